@@ -6,7 +6,7 @@ use std::time::{Duration, SystemTime};
 use anyhow::Context as _;
 use clap::{CommandFactory, Parser};
 use rtk_run::Exit;
-use rtk_store::{Expired, LogWriter};
+use rtk_store::{Expired, LogWriter, MarkerNumbers};
 
 use crate::cli::{self, Command};
 use crate::context::{Context, Flags};
@@ -50,6 +50,8 @@ fn run(flags: Flags, args: &[OsString]) -> anyhow::Result<Exit> {
         .contexts()?
         .expire(CONVERSATION_AGE, SystemTime::now())
         .context("cannot expire old conversations")?;
+    MarkerNumbers::expire(context.tracking_folder()?, CONVERSATION_AGE, SystemTime::now())
+        .context("cannot expire the markers' numbers")?;
     context.parses()?.expire(SystemTime::now()).context("cannot expire the cached parses")?;
     let Expired { removed, removed_bytes, kept, kept_bytes } =
         context.logs()?.expire(SystemTime::now()).context("cannot expire the raw logs")?;

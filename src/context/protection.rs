@@ -3,8 +3,9 @@
 use regex::Regex;
 use rtk_redact::Redactor;
 use rtk_sh::Refusal;
+use rtk_store::MarkerNumbers;
 
-use super::Context;
+use super::{Context, SESSION_VARIABLES};
 
 impl Context {
     pub fn redactor(&self) -> &Redactor {
@@ -21,9 +22,23 @@ impl Context {
             if !self.settings.redaction {
                 return (Redactor::off(), Vec::new());
             }
-            let (redactor, errors) = Redactor::new(&self.settings.secret_patterns);
+            let (mut redactor, errors) = Redactor::new(&self.settings.secret_patterns);
+            if let Ok(folder) = self.tracking_folder() {
+                let numbers = MarkerNumbers::new(folder, self.numbering_scope());
+                redactor =
+                    redactor.numbered_by(Box::new(move |kind, value| numbers.number(kind, value).ok()));
+            }
             (redactor, errors.iter().map(|error| format!("redaction.patterns: {error}")).collect())
         })
+    }
+
+    /// The conversation or the project within which a secret keeps its marker. Some agents name their conversation
+    /// to hooks but not to commands. Their hooks use the project too, or the two could give out the same number.
+    fn numbering_scope(&self) -> String {
+        let tells_commands = |agent: &str| SESSION_VARIABLES.iter().any(|&(_, known)| known == agent);
+        let is_known_throughout = self.agent.as_deref().is_none_or(tells_commands);
+        let session = self.session.clone().filter(|id| is_known_throughout && !id.is_empty());
+        session.unwrap_or_else(|| self.project_name())
     }
 
     /// Why the line must not run, if a guardrail says so.

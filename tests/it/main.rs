@@ -44,6 +44,7 @@ mod project_scripts;
 mod read;
 mod read_views;
 mod recall;
+mod redaction;
 mod repeats;
 mod rewrite;
 mod rgai;

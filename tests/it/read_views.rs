@@ -259,7 +259,7 @@ fn changes_run_no_program_of_the_repository_and_show_no_secret() {
     sandbox.bash("for key in diff.external diff.spy.textconv filter.spy.clean; do git config $key spy; done");
     let ran = sandbox.rtk(&["read", "--changed", "f"]);
     assert!(
-        ran.stdout.ends_with("-key = \"[REDACTED_API_KEY]\"\n+key = \"[REDACTED_API_KEY]\"\n"),
+        ran.stdout.ends_with("-key = \"[REDACTED_API_KEY_2]\"\n+key = \"[REDACTED_API_KEY]\"\n"),
         "{ran:?}"
     );
     assert!(!sandbox.home.join("ran").exists());

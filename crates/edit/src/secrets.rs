@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::ops::Range;
 
 use memchr::memmem;
-use rtk_redact::{Mode, Redactor, markers};
+use rtk_redact::{Mode, Redactor, markers, without_numbers};
 
 use crate::error::Cause;
 use crate::replace::{self, Occurrences, Unified, line_at, lines};
@@ -17,17 +17,19 @@ pub(crate) fn replace_around(
     redactor: &Redactor,
 ) -> Result<Option<Vec<u8>>, Cause> {
     let [real, from, to] = [text, from, to].map(|text| Unified::of(text).text);
+    // The agent's markers may have been numbered by another conversation, or within one output.
+    let quoted = without_numbers(&from);
     // The agent may have seen the file in a read, or in a command's output.
     for mode in [Mode::Source, Mode::Output] {
-        let seen = redactor.redact(&real, mode);
+        let seen = without_numbers(&redactor.redact(&real, mode));
         // Each match hides another secret, so `--all` cannot apply.
-        let starts = replace::matches(&seen, &from, Occurrences::One).map_err(|_| Cause::Secret)?;
+        let starts = replace::matches(&seen, &quoted, Occurrences::One).map_err(|_| Cause::Secret)?;
         let Some(&start) = starts.first() else { continue };
-        let real_from = unredacted(&real, &seen, start..start + from.len()).ok_or(Cause::Secret)?;
+        let real_from = unredacted(&real, &seen, start..start + quoted.len()).ok_or(Cause::Secret)?;
         let mut hidden = hidden_in(&from, real_from).ok_or(Cause::Secret)?;
         let real_to = restore(&to, &mut hidden).ok_or(Cause::Secret)?;
         let (edited, _) = replace::replace(text, real_from, &real_to, Occurrences::One)?;
-        let shown = redactor.redact(&edited, mode);
+        let shown = without_numbers(&redactor.redact(&edited, mode));
         let times = |text: &[u8], line: &Hidden| memmem::find_iter(text, line.real).count();
         if hidden.iter().any(|line| !line.is_kept || times(&shown, line) > times(&seen, line)) {
             return Err(Cause::Secret);

@@ -150,6 +150,8 @@ fn extract(
     };
     // One file that trips a parser must not cost the whole index.
     let analyse = |text| std::panic::catch_unwind(|| analyse(text)).map_err(|_| Skip::Unreadable);
+    // What is stored must not depend on the conversation that happened to build the index.
+    let redactor = &redactor.renumbered();
     Some(Extracted {
         hash,
         content: bytes.and_then(|bytes| source::text_of(path, &bytes, redactor)).and_then(analyse),

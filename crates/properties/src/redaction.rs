@@ -18,7 +18,8 @@ static REDACTORS: LazyLock<[Redactor; 2]> =
 pub fn check(input: &[u8]) {
     let [options, text] = parts(input);
     let dice = &mut dice(options);
-    let (redactor, mode) = (&REDACTORS[pick(dice, &[0, 0, 0, 1])], pick(dice, &[Mode::Output, Mode::Source]));
+    let (redactor, mode) =
+        (&REDACTORS[pick(dice, &[0, 0, 0, 1])].renumbered(), pick(dice, &[Mode::Output, Mode::Source]));
 
     let whole = redactor.redact(text, mode);
     assert!(in_chunks(redactor, mode, text, dice, false) == *whole, "chunks changed the result");

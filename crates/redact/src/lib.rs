@@ -7,6 +7,7 @@ mod colour;
 mod cues;
 mod entropy;
 mod line;
+mod marker;
 mod names;
 mod rules;
 mod scan;
@@ -18,6 +19,8 @@ use std::borrow::Cow;
 use std::sync::Arc;
 
 use line::Subject;
+use marker::Numbering;
+pub use marker::{Registry, contains_marker, markers, without_numbers};
 pub use rules::patterns::PatternError;
 use rules::patterns::Patterns;
 pub use stream::Stream;
@@ -32,11 +35,12 @@ pub enum Mode {
     Source,
 }
 
-/// The rules in force. Cheap to build and to clone.
-#[derive(Clone, Debug)]
+/// The rules in force. Cheap to build and to clone. A secret has one marker in all that it and its clones redact.
+#[derive(Clone)]
 pub struct Redactor {
     /// `None` when redaction is off.
     patterns: Option<Arc<Patterns>>,
+    numbering: Arc<Numbering>,
 }
 
 impl Redactor {
@@ -44,12 +48,22 @@ impl Redactor {
     /// others still apply.
     pub fn new(user_patterns: &[String]) -> (Redactor, Vec<PatternError>) {
         let (patterns, errors) = Patterns::new(user_patterns);
-        (Redactor { patterns: Some(Arc::new(patterns)) }, errors)
+        (Redactor { patterns: Some(Arc::new(patterns)), numbering: Arc::default() }, errors)
     }
 
     /// A redactor that changes nothing.
     pub fn off() -> Redactor {
-        Redactor { patterns: None }
+        Redactor { patterns: None, numbering: Arc::default() }
+    }
+
+    /// The same rules, with markers that keep their numbers in `registry`.
+    pub fn numbered_by(&self, registry: Registry) -> Redactor {
+        Redactor { numbering: Arc::new(Numbering::kept_in(registry)), ..self.clone() }
+    }
+
+    /// The same rules, with markers that are numbered from the start and in memory alone.
+    pub fn renumbered(&self) -> Redactor {
+        Redactor { numbering: Arc::default(), ..self.clone() }
     }
 
     /// Redacts a whole text, exactly as a [`Stream`] would.
@@ -63,31 +77,21 @@ impl Redactor {
     }
 
     /// The marker for the value of an environment variable whose name alone says that it is a secret.
-    pub fn marker_for_variable(&self, name: &str) -> Option<&'static str> {
+    pub fn marker_for_variable(&self, name: &str, value: &str) -> Option<String> {
         self.patterns.as_ref()?;
-        str::from_utf8(names::classify_variable(name.as_bytes())?.kind.marker()).ok()
+        Some(self.numbering.marker(names::classify_variable(name.as_bytes())?.kind, value.as_bytes()))
     }
 
     /// Starts redacting text that arrives in pieces.
     pub fn stream(&self, mode: Mode) -> Stream {
-        Stream::new(self.patterns.clone(), mode.into())
+        Stream::new(self, mode.into())
     }
 
     fn redact_whole<'a>(&self, text: &'a [u8], subject: Subject) -> Cow<'a, [u8]> {
-        let mut stream = Stream::new(self.patterns.clone(), subject);
+        let mut stream = Stream::new(self, subject);
         let mut out = Vec::with_capacity(text.len());
         stream.push(text, &mut out);
         stream.finish(&mut out);
         if stream.count() == 0 { Cow::Borrowed(text) } else { Cow::Owned(out) }
     }
-}
-
-/// Whether `text` holds one of the markers, and so is not what its source really says.
-pub fn contains_marker(text: &str) -> bool {
-    span::markers(text.as_bytes()).next().is_some()
-}
-
-/// Where the markers in `text` are.
-pub fn markers(text: &[u8]) -> impl Iterator<Item = std::ops::Range<usize>> {
-    span::markers(text)
 }

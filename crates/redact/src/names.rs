@@ -3,7 +3,7 @@
 //! The last word decides: `db_password` is a password, and `password_file` is a file.
 
 use crate::line::{is_listed, run_start, strip_ending};
-use crate::span::Kind;
+use crate::marker::Kind;
 
 /// How surely a name labels a secret.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -1,30 +1,8 @@
-//! A secret's place in a line, and the marker that replaces it.
+//! A secret's place in a line.
 
 use std::ops::Range;
 
-/// What a secret is, as far as its shape or context tells.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Kind {
-    ApiKey,
-    Secret,
-    Jwt,
-    PrivateKey,
-    Password,
-}
-
-impl Kind {
-    const ALL: [Kind; 5] = [Kind::ApiKey, Kind::Secret, Kind::Jwt, Kind::PrivateKey, Kind::Password];
-
-    pub(crate) fn marker(self) -> &'static [u8] {
-        match self {
-            Kind::ApiKey => b"[REDACTED_API_KEY]",
-            Kind::Secret => b"[REDACTED_SECRET]",
-            Kind::Jwt => b"[REDACTED_JWT]",
-            Kind::PrivateKey => b"[REDACTED_PRIVATE_KEY]",
-            Kind::Password => b"[REDACTED_PASSWORD]",
-        }
-    }
-}
+use crate::marker::Kind;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Span {
@@ -54,13 +32,4 @@ pub(crate) fn merge(spans: &mut Vec<Span>) {
         }
         overlaps
     });
-}
-
-/// The markers that `text` holds already.
-pub(crate) fn markers(text: &[u8]) -> impl Iterator<Item = Range<usize>> {
-    memchr::memchr_iter(b'[', text).filter_map(|start| {
-        let marker =
-            Kind::ALL.map(Kind::marker).into_iter().find(|marker| text[start..].starts_with(marker))?;
-        Some(start..start + marker.len())
-    })
 }

@@ -5,9 +5,10 @@
 
 use std::sync::Arc;
 
-use crate::colour;
+use crate::Redactor;
+use crate::colour::{self, Plain};
 use crate::line::Subject;
-use crate::rules::patterns::Patterns;
+use crate::marker::Numbering;
 use crate::scan::Scanner;
 use crate::span::Span;
 
@@ -19,7 +20,6 @@ const LOOKAHEAD: usize = 16 * 1024;
 const CONTEXT: usize = 1024;
 
 /// A redaction in progress. Use one for each output stream.
-#[derive(Debug)]
 pub struct Stream {
     /// `None` when redaction is off.
     scanner: Option<Scanner>,
@@ -29,9 +29,10 @@ pub struct Stream {
 }
 
 impl Stream {
-    pub(crate) fn new(patterns: Option<Arc<Patterns>>, subject: Subject) -> Stream {
-        let scanner = patterns.map(|patterns| Scanner::new(patterns, subject));
-        Stream { scanner, pending: Vec::new(), writer: Writer::default() }
+    pub(crate) fn new(redactor: &Redactor, subject: Subject) -> Stream {
+        let scanner = redactor.patterns.clone().map(|patterns| Scanner::new(patterns, subject));
+        let writer = Writer { numbering: redactor.numbering.clone(), released: 0, count: 0 };
+        Stream { scanner, pending: Vec::new(), writer }
     }
 
     /// Appends the redacted form of the lines that `chunk` completes.
@@ -93,8 +94,8 @@ fn whole_characters(text: &[u8]) -> &[u8] {
 }
 
 /// Writes out a line with its secrets replaced, in one go or in parts.
-#[derive(Debug, Default)]
 struct Writer {
+    numbering: Arc<Numbering>,
     /// How much of the current line has been written.
     released: usize,
     count: usize,
@@ -116,7 +117,9 @@ impl Writer {
             if span.end > self.released {
                 let start = span.start.max(self.released);
                 out.extend_from_slice(&line[self.released..start]);
-                out.extend_from_slice(span.kind.marker());
+                let mut value = Plain::default();
+                value.load(&line[span.start..span.end]);
+                out.extend_from_slice(self.numbering.marker(span.kind, &value.text).as_bytes());
                 colour::copy_codes(&line[start..span.end], out);
                 self.released = span.end;
                 self.count += usize::from(!span.continues);

@@ -4,8 +4,8 @@ use std::ops::Range;
 
 use crate::entropy;
 use crate::line::{is_listed, is_quote, mentions, run_len, strip_ending};
+use crate::marker::Kind;
 use crate::names;
-use crate::span::Kind;
 
 /// What a value must be to count, given the strength of its context.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]

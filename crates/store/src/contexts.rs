@@ -42,13 +42,10 @@ impl Contexts {
 
     /// Removes the conversations that have been silent for longer than `age`.
     pub fn expire(&self, age: Duration, now: SystemTime) -> io::Result<()> {
-        let is_recent = |file: fs::DirEntry| {
-            file.metadata()
-                .and_then(|file| file.modified())
-                .is_ok_and(|written| now.duration_since(written).unwrap_or_default() <= age)
-        };
         for conversation in fs::read_dir(&self.folder).into_iter().flatten().flatten() {
-            if fs::read_dir(conversation.path()).is_ok_and(|files| !files.flatten().any(is_recent)) {
+            if fs::read_dir(conversation.path())
+                .is_ok_and(|files| !files.flatten().any(|file| is_recent(&file, age, now)))
+            {
                 private::unless_missing(fs::remove_dir_all(conversation.path()))?;
             }
         }
@@ -58,6 +55,12 @@ impl Contexts {
     fn conversation(&self, conversation: &str) -> PathBuf {
         self.folder.join(private::file_name_for(conversation.as_bytes()))
     }
+}
+
+/// Whether the file was last written no more than `age` ago.
+pub(crate) fn is_recent(file: &fs::DirEntry, age: Duration, now: SystemTime) -> bool {
+    let written = file.metadata().and_then(|file| file.modified());
+    written.is_ok_and(|written| now.duration_since(written).unwrap_or_default() <= age)
 }
 
 impl ContextFile {

@@ -1,15 +1,10 @@
 //! The one small file that hands out log ids and says when expiry is due.
 
-use std::fs::{File, OpenOptions, TryLockError};
+use std::fs::{File, OpenOptions};
 use std::io::{self, Read, Seek, Write};
 use std::path::Path;
-use std::time::Duration;
 
 use crate::private;
-
-/// A holder that was stopped must not stop every command with it, so waiting is bounded: about a second.
-const LOCK_TRIES: u32 = 2_000;
-const LOCK_PAUSE: Duration = Duration::from_micros(500);
 
 #[derive(Debug, Clone, Copy, Default)]
 pub struct Counts {
@@ -26,13 +21,8 @@ impl Counter {
     pub fn lock(folder: &Path) -> io::Result<Self> {
         let file =
             private::open(&folder.join("counter"), OpenOptions::new().read(true).write(true).create(true))?;
-        for _ in 0..LOCK_TRIES {
-            match file.try_lock() {
-                Err(TryLockError::WouldBlock) => std::thread::sleep(LOCK_PAUSE),
-                // Without a lock, ids are still unique: a log is only ever created, never opened anew.
-                Ok(()) | Err(TryLockError::Error(_)) => break,
-            }
-        }
+        // Without a lock, ids are still unique: a log is only ever created, never opened anew.
+        let _ = private::lock(&file);
         Ok(Self(file))
     }
 

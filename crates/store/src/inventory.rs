@@ -4,7 +4,7 @@ use std::fs::File;
 use std::io::{self, BufRead, BufReader};
 use std::path::{Path, PathBuf};
 
-use crate::{Record, audit, contexts, ledger, logs, parses};
+use crate::{Record, audit, contexts, ledger, logs, markers, parses};
 
 /// The accounts, unless the user has moved them.
 pub const DATABASE_FILE: &str = "rtk.db";
@@ -22,7 +22,7 @@ pub enum StoreKind {
     Text,
 }
 
-pub fn stores(data_folder: &Path, database: &Path) -> [Store; 7] {
+pub fn stores(data_folder: &Path, database: &Path) -> [Store; 8] {
     let inside = |name: &str| data_folder.join(name);
     [
         ("raw logs", inside(logs::FOLDER), StoreKind::Folder),
@@ -31,6 +31,7 @@ pub fn stores(data_folder: &Path, database: &Path) -> [Store; 7] {
         ("database", database.into(), StoreKind::Text),
         ("audit log", inside(audit::FILE), StoreKind::Text),
         ("histories", inside(contexts::FOLDER), StoreKind::Folder),
+        ("marker numbers", inside(markers::FOLDER), StoreKind::Folder),
         ("parse cache", inside(parses::FOLDER), StoreKind::Folder),
     ]
     .map(|(label, path, kind)| Store { label, path, kind })

@@ -1,8 +1,13 @@
 //! Opens files that only their owner can read, making their folder on first need.
 
-use std::fs::{File, OpenOptions};
+use std::fs::{File, OpenOptions, TryLockError};
 use std::io;
 use std::path::Path;
+use std::time::Duration;
+
+/// A holder that was stopped must not stop every command with it, so waiting is bounded: about a second.
+const LOCK_TRIES: u32 = 2_000;
+const LOCK_PAUSE: Duration = Duration::from_micros(500);
 
 pub fn open(path: &Path, options: &mut OpenOptions) -> io::Result<File> {
     rtk_files::with_mode(options, rtk_files::PRIVATE_FILE);
@@ -13,6 +18,17 @@ pub fn open(path: &Path, options: &mut OpenOptions) -> io::Result<File> {
         }
         (opened, _) => opened,
     }
+}
+
+/// Locks the file until it is closed.
+pub fn lock(file: &File) -> io::Result<()> {
+    for _ in 0..LOCK_TRIES {
+        match file.try_lock() {
+            Err(TryLockError::WouldBlock) => std::thread::sleep(LOCK_PAUSE),
+            locked => return Ok(locked?),
+        }
+    }
+    Err(io::ErrorKind::TimedOut.into())
 }
 
 /// Leaves one that exists as it is.

@@ -5,8 +5,9 @@
 use std::ops::Range;
 
 use crate::line::{is_listed, is_quote, mentions, run_len, run_start, skip_blanks};
+use crate::marker::Kind;
 use crate::names::{self, Certainty};
-use crate::span::{Kind, Span};
+use crate::span::Span;
 use crate::value::{self, Ending};
 
 /// Where a flag's secret is.

@@ -7,8 +7,9 @@ use std::ops::Range;
 use crate::line::{
     Line, Subject, is_listed, is_quote, mentions, run_len, run_start, skip_blanks, strip_ending,
 };
+use crate::marker::Kind;
 use crate::names::{self, Certainty, SecretName};
-use crate::span::{Kind, Span};
+use crate::span::Span;
 use crate::value::{self, Ending, Need};
 
 /// How a name and its value are written.

@@ -1,8 +1,9 @@
 //! Authorization and cookie headers. The scheme, and the names of cookies, stay visible.
 
 use crate::line::{Line, Subject, is_listed, is_quote, mentions, run_len, skip_blanks, strip_ending};
+use crate::marker::Kind;
 use crate::names::is_name_byte;
-use crate::span::{Kind, Span};
+use crate::span::Span;
 use crate::value::{self, Ending, Need};
 
 const SCHEMES: &str = "bearer basic token bot apikey api-key key negotiate ntlm oauth ssws splunk jwt dpop";

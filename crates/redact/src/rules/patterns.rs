@@ -2,7 +2,8 @@
 
 use regex::bytes::Regex;
 
-use crate::span::{self, Kind, Span};
+use crate::marker::{self, Kind};
+use crate::span::Span;
 
 /// A user's pattern that is not a valid regular expression.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -41,7 +42,7 @@ impl Patterns {
 
     pub(crate) fn find(&self, line: &[u8], spans: &mut Vec<Span>) {
         for regex in self.0.iter().filter(|regex| regex.is_match(line)) {
-            let mut markers = span::markers(line).peekable();
+            let mut markers = marker::markers(line).peekable();
             for captures in regex.captures_iter(line) {
                 let found = captures.name(SECRET_GROUP).unwrap_or_else(|| captures.get_match());
                 while markers.next_if(|marker| marker.end <= found.start()).is_some() {}

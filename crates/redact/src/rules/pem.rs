@@ -7,7 +7,8 @@ use std::ops::Range;
 
 use crate::entropy;
 use crate::line::{is_quote, mentions, run_len, run_start};
-use crate::span::{Kind, Span};
+use crate::marker::Kind;
+use crate::span::Span;
 
 /// The fewest characters on a line of a body, but for its last.
 const FULL_LINE: usize = 32;

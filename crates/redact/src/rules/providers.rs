@@ -2,7 +2,8 @@
 
 use crate::entropy;
 use crate::line::{run_len, starts_word};
-use crate::span::{Kind, Span};
+use crate::marker::Kind;
+use crate::span::Span;
 
 /// The characters that may follow a prefix.
 #[derive(Clone, Copy)]

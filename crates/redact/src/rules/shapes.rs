@@ -2,8 +2,9 @@
 
 use crate::entropy;
 use crate::line::{run_len, run_start, starts_word};
+use crate::marker::Kind;
 use crate::names::is_name_byte;
-use crate::span::{Kind, Span};
+use crate::span::Span;
 
 /// Every token that `find_in_long_words` knows is at least this long.
 const LONG_WORD: usize = 32;

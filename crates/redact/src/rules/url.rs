@@ -2,7 +2,8 @@
 
 use crate::entropy;
 use crate::line::{Line, Subject, is_listed, mentions, run_len, run_start};
-use crate::span::{Kind, Span};
+use crate::marker::Kind;
+use crate::span::Span;
 use crate::value::{self, Need};
 
 /// Cloud databases sign in with tokens of this order of length.

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use fastrand::Rng;
-use rtk_redact::{Mode, Redactor, contains_marker};
+use rtk_redact::{Mode, Redactor};
 
 use crate::samples::{Case, cases, check, redact, redactor};
 
@@ -60,10 +60,4 @@ fn off_changes_nothing() {
     let line = "DB_PASSWORD=hunter2 mysql -phunter2";
     assert_eq!(&*Redactor::off().redact(line.as_bytes(), Mode::Output), line.as_bytes());
     assert_eq!(Redactor::off().redact_command(line), line);
-}
-
-#[test]
-fn only_real_markers_are_recognised() {
-    assert!(contains_marker("x = [a, '[REDACTED_JWT]']"));
-    assert!(!contains_marker("[REDACTED] [REDACTED_OTHER] REDACTED_SECRET"));
 }

@@ -2,6 +2,7 @@
 
 mod cases;
 mod commands;
+mod markers;
 mod private_keys;
 mod samples;
 mod streaming;

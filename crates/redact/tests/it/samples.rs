@@ -1,7 +1,9 @@
 //! Generated secrets, and the notation that the cases are written in.
 //!
-//! In a case, `«KIND text»` is a secret that becomes `[REDACTED_KIND]`, and `‹a40›` stands for 40
+//! In a case, `«KIND text»` is a secret that becomes a marker of that kind, and `‹a40›` stands for 40
 //! random characters: `a` letters and digits, `h` hex, `u` capitals and digits, `b` base64.
+
+use std::collections::HashMap;
 
 use fastrand::Rng;
 use rtk_redact::{Mode, Redactor};
@@ -22,10 +24,19 @@ pub struct Case {
 impl Case {
     pub fn new(notation: &str, rng: &mut Rng) -> Case {
         let filled = replace_between(notation, '‹', '›', |request| random(request, rng));
+        let mut met: HashMap<String, Vec<String>> = HashMap::new();
         Case {
             text: replace_between(&filled, '«', '»', |secret| secret.split_once(' ').unwrap().1.to_owned()),
             redacted: replace_between(&filled, '«', '»', |secret| {
-                format!("[REDACTED_{}]", secret.split_once(' ').unwrap().0)
+                let (kind, value) = secret.split_once(' ').unwrap();
+                let values = met.entry(kind.into()).or_default();
+                let index = values.iter().position(|known| known == value).unwrap_or(values.len());
+                values.extend((index == values.len()).then(|| value.into()));
+                if index == 0 {
+                    format!("[REDACTED_{kind}]")
+                } else {
+                    format!("[REDACTED_{kind}_{}]", index + 1)
+                }
             }),
         }
     }

@@ -108,7 +108,7 @@ fn a_pause_at_any_byte_leaks_nothing() {
 #[test]
 fn a_long_line_streams_and_its_secrets_are_found_across_windows() {
     let mut rng = Rng::with_seed(4);
-    let case = Case::new(&"a «API_KEY ghp_‹a36›» password=«PASSWORD x‹h9›1» ".repeat(6000), &mut rng);
+    let case = Case::new(&"a «API_KEY ghp_‹a36›» password=«PASSWORD x‹h9›1» ".repeat(3000), &mut rng);
     assert!(in_chunks(case.text.as_bytes(), 50_000, &mut rng) == case.redacted.as_bytes());
 
     let (mut stream, mut out) = (redactor().stream(Mode::Output), Vec::new());

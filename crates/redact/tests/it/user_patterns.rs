@@ -18,7 +18,7 @@ fn patterns_apply_in_source_and_leave_markers_and_line_ends_alone() {
         &mut Rng::with_seed(1),
     );
     check(&cases, |text| {
-        String::from_utf8_lossy(&redactor.redact(text.as_bytes(), Mode::Source)).into_owned()
+        String::from_utf8_lossy(&redactor.renumbered().redact(text.as_bytes(), Mode::Source)).into_owned()
     });
 }
 
