@@ -35,8 +35,8 @@ fn run(flags: Flags, words: &[OsString]) -> anyhow::Result<Exit> {
     let context = Context::with_flags(flags);
     let command = format!("rtk log {}", execute::line_of(words));
     let captured = Captured { command: &command, status: 0, conversation: None };
-    captured
-        .view(&context, viewer::plan_for(&context, UNNAMED), log, &mut viewer::print)
-        .with_context(name)?;
+    let mut plan = viewer::plan_for(&context, UNNAMED);
+    plan.is_requested = true;
+    captured.view(&context, plan, log, &mut viewer::print).with_context(name)?;
     Ok(Exit::SUCCESS)
 }

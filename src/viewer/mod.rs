@@ -168,11 +168,8 @@ impl<'v> Viewer<'v> {
             options: self.context.view_options(),
         };
         let mut view = rtk_filters::view(&request);
-        if self.plan.treatment == Treatment::Filtered && view.text != *output {
-            // Taking out a progress meter or a backspace can put a secret together that was in pieces.
-            view.rewrite(|text| {
-                self.context.redactor().redact(text, redaction_mode(self.plan.content)).into_owned()
-            });
+        if self.plan.treatment == Treatment::Filtered {
+            self.redact_joined_secrets(&mut view, &output);
         }
         match self.folding.take() {
             Some((conversation, command)) if is_last => conversation.fold(&request, &mut view, command),
@@ -192,6 +189,20 @@ impl<'v> Viewer<'v> {
         self.plan.continue_with(&view.filters);
         self.count(&view, overflow);
         self.show(Stream::Out, &view.text)
+    }
+
+    /// A backspace or a progress meter can split a secret, which shows only once they are taken out.
+    fn redact_joined_secrets(&self, view: &mut View, output: &[u8]) {
+        let has_codes = view.text.iter().any(|byte| matches!(byte, b'\r' | b'\x08' | b'\x1b'));
+        if view.text == output && !has_codes {
+            return;
+        }
+        view.rewrite(|text| {
+            let drawn = has_codes.then(|| rtk_filters::as_drawn(&self.plan, text));
+            let joined = drawn.as_ref().map_or(text, String::as_bytes);
+            let redacted = self.context.redactor().redact(joined, redaction_mode(self.plan.content));
+            if redacted == joined { text.to_vec() } else { redacted.into_owned() }
+        });
     }
 
     fn show(&mut self, stream: Stream, text: &[u8]) -> io::Result<()> {

@@ -77,9 +77,9 @@ fn env_with_a_command_runs_it_with_its_filter_and_guardrails() {
     assert_ne!(sandbox.rtk(&["env", "A=b", "git", "reset", "--hard"]).code, 0);
     assert!(!sandbox.project.join("ran").exists());
 
-    sandbox.tool("pytest", "echo '=== test session starts ==='; echo 'rootdir: /p'; echo 'a.py .. [100%]'; echo '=== 2 passed in 0.01s ==='");
+    sandbox.tool("pytest", "echo '=== test session starts ==='; echo 'rootdir: /p'; seq -f 'test_%g.py .. [100%%]' 50; echo '=== 100 passed in 0.01s ==='");
     let view = sandbox.rtk(&["env", "A=b", "pytest"]).stdout;
-    assert!(view.contains("2 passed") && !view.contains("rootdir"), "{view}");
+    assert!(view.contains("100 passed") && !view.contains("rootdir"), "{view}");
 }
 
 #[test]

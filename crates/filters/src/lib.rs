@@ -32,5 +32,5 @@ pub use report::Layout;
 pub use terminal::{resolve as resolve_terminal_codes, without_colour};
 pub use tokens::estimate_tokens;
 pub use tool::{Access, Family, Tool};
-pub use view::{Options, Request, Status, View, view};
+pub use view::{Options, Request, Status, View, as_drawn, view};
 pub use working_set::WorkingSet;

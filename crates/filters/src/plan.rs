@@ -32,6 +32,8 @@ pub struct Plan {
     pub declined: bool,
     /// Only rtk's own commands print, and they keep their own logs.
     pub is_rtks_own: bool,
+    /// The user asked for a view by name, so it is made however little it saves.
+    pub is_requested: bool,
     pub focus: Focus,
     /// They run before any filter.
     pub plugins: Vec<Plugin>,
@@ -74,6 +76,7 @@ impl Plan {
             interactive: false,
             declined: false,
             is_rtks_own: false,
+            is_requested: false,
             focus: Focus::Everything,
             plugins: Vec::new(),
             producers: Vec::new(),
@@ -103,6 +106,7 @@ impl Plan {
     pub fn insist(&mut self) {
         if !self.declined {
             self.treatment = Treatment::Filtered;
+            self.is_requested = true;
         }
     }
 

@@ -1,5 +1,6 @@
 //! The one function from a command's output to what the agent reads. It keeps the promises that
-//! no single filter can: never longer than the raw output, and never silent about a failure or a gap.
+//! no single filter can: a change is worth its risk, the view is never longer than the raw output, and it is
+//! never silent about a failure or a gap.
 
 use std::borrow::Cow;
 use std::collections::HashSet;
@@ -14,8 +15,10 @@ use crate::report::{Layout, Report};
 use crate::tokens::estimate_tokens;
 use crate::{cap, generic, registry, terminal};
 
-/// Leaving a fact out risks a recall, which a saving of a few tokens does not pay for.
-const LEAST_SAVING_FOR_A_GAP: usize = 25;
+/// The tokens that a change to a tool's own layout must save, since a model knows that layout best.
+const MIN_LAYOUT_SAVING: usize = 150;
+/// The tokens that leaving out a possible fact must save, since a recall costs a whole turn.
+const MIN_OMISSION_SAVING: usize = 500;
 const GENERAL_ADVICE: &str = "narrow the command, or pipe it to grep or tail";
 
 #[derive(Debug, Clone, Copy)]
@@ -87,7 +90,7 @@ impl View {
 pub fn view(request: &Request) -> View {
     let made = catch_unwind(AssertUnwindSafe(|| match request.plan.treatment {
         Treatment::Verbatim => View { text: request.output.to_vec(), ..View::default() },
-        Treatment::Capped => finish(request, Draft::unchanged(request.output.to_vec())),
+        Treatment::Capped => finish(request, Draft::unchanged(request.output)),
         Treatment::Filtered => filtered(request),
     }));
     made.unwrap_or_else(|_| {
@@ -104,58 +107,92 @@ struct Draft {
 }
 
 impl Draft {
-    fn unchanged(text: Vec<u8>) -> Self {
-        Self { view: View { text, ..View::default() }, shortened: false }
+    fn unchanged(output: &[u8]) -> Self {
+        Self { view: View { text: output.to_vec(), ..View::default() }, shortened: false }
+    }
+
+    fn of(report: &Report, text: String, omitted_lines: usize) -> Self {
+        let noise_lines = report.noise.len();
+        let view = View { text: text.into_bytes(), noise_lines, omitted_lines, ..View::default() };
+        Self { view, shortened: true }
+    }
+
+    fn is_only_noise(&self) -> bool {
+        self.view.omitted_lines == 0 && self.view.noise_lines > 0 && self.view.text.trim_ascii().is_empty()
+    }
+
+    /// Its tokens with the last line. `None` if it is longer than the output, or has a gap that nothing can recall.
+    fn cost(&self, request: &Request, filters: &[&Filter]) -> Option<usize> {
+        let View { text, omitted_lines, .. } = &self.view;
+        if *omitted_lines > 0 && request.recall.is_none() {
+            return None;
+        }
+        let tokens = estimate_tokens(text);
+        let advice = (tokens > request.options.advice_tokens).then(|| advice_of(filters));
+        // Only the text's last byte decides whether the last line needs a line end before it.
+        let mut end = Vec::from_iter(text.last().copied());
+        append_line(&mut end, &footer(request, omitted_lines + request.omitted_before, advice));
+        let fits = text.len().saturating_sub(1) + end.len() <= request.output.len();
+        fits.then(|| tokens + estimate_tokens(end.trim_ascii_start()))
     }
 }
 
 fn filtered(request: &Request) -> View {
-    let untangled = |text: Cow<'_, str>| {
-        let repairs = request.plan.steps.iter().filter_map(|step| step.filter.untangle);
-        repairs.fold(text.into_owned(), |text, untangle| untangle(&text))
-    };
-    let text = match (request.plan.content, std::str::from_utf8(request.output)) {
-        (Content::Source, Ok(source)) => untangled(terminal::without_colour(source)),
-        // Source in another encoding would not survive the conversion.
-        (Content::Source, Err(_)) => return finish(request, Draft::unchanged(request.output.to_vec())),
-        (Content::Log, _) => terminal::resolve(&untangled(String::from_utf8_lossy(request.output))),
-    };
+    let plan = request.plan;
+    let Some(text) = readable_text(request) else { return finish(request, Draft::unchanged(request.output)) };
     let (report, filters) = read(request, &text);
-    let draft = |text: String, omitted_lines: usize| {
-        let (filters, noise_lines) = (filters.clone(), report.noise.len());
-        let headlines = report.headlines.clone();
-        let view = View {
-            text: text.into_bytes(),
-            filters,
-            noise_lines,
-            omitted_lines,
-            headlines,
-            ..View::default()
-        };
-        Draft { view, shortened: true }
-    };
-    let plain_tokens = estimate_tokens(text.as_bytes());
-    let is_shorter = |view: &View| {
-        let asked_for = request.plan.focus != Focus::Everything || !request.plan.plugins.is_empty();
-        let least = if view.omitted_lines > 0 && !asked_for { LEAST_SAVING_FOR_A_GAP } else { 1 };
-        view.text.len() <= request.output.len() && estimate_tokens(&view.text) + least <= plain_tokens
+    let (min_layout_saving, min_omission_saving) = match request.options.layout {
+        _ if plan.is_requested => (1, 1),
+        Layout::Dense => (1, MIN_OMISSION_SAVING),
+        Layout::Normal => (MIN_LAYOUT_SAVING, MIN_OMISSION_SAVING),
     };
 
-    if report.omitted == 0 || request.recall.is_some() {
-        let view = finish(request, draft(report.text(), report.omitted));
-        if is_shorter(&view) {
-            return view;
+    // The drafts come in order of risk, and each must pay for its own.
+    let mut best = Draft::unchanged(request.output);
+    let mut best_tokens = estimate_tokens(request.output);
+    if !plan.plugins.is_empty() {
+        let by_plugins = apply_plugins(request, &text);
+        let draft = Draft::of(&by_plugins, by_plugins.text(), by_plugins.omitted);
+        if let Some(tokens) = draft.cost(request, &filters).filter(|&tokens| tokens < best_tokens) {
+            (best, best_tokens) = (draft, tokens);
         }
     }
-    if !report.noise.is_empty() {
-        let view = finish(request, draft(without_noise(&text, &report.noise), 0));
-        if is_shorter(&view) {
-            return view;
+    let max_tokens_in_new_layout = best_tokens.saturating_sub(min_layout_saving);
+    let without_gaps =
+        (report.omitted > 0).then(|| Draft::of(&report, without_noise(&text, &report.noise), 0));
+    for draft in without_gaps.into_iter().chain([Draft::of(&report, report.text(), report.omitted)]) {
+        let min_saving =
+            if draft.view.omitted_lines > best.view.omitted_lines { min_omission_saving } else { 0 };
+        // A part that is all noise shows nothing yet, and is judged again with what follows.
+        let can_wait = request.status == Status::Running && draft.is_only_noise();
+        let pays = |&tokens: &usize| {
+            can_wait || tokens <= max_tokens_in_new_layout && tokens + min_saving <= best_tokens
+        };
+        if let Some(tokens) = draft.cost(request, &filters).filter(pays) {
+            (best, best_tokens) = (draft, tokens);
         }
     }
-    let plain =
-        if text.len() < request.output.len() { text.clone().into_bytes() } else { request.output.to_vec() };
-    View { filters, headlines: report.headlines.clone(), ..finish(request, Draft::unchanged(plain)) }
+    (best.view.filters, best.view.headlines) = (filters, report.headlines);
+    finish(request, best)
+}
+
+/// The output as filters read it. `None` for source in another encoding, which would not survive.
+fn readable_text(request: &Request) -> Option<String> {
+    let Request { plan, output, .. } = *request;
+    Some(match plan.content {
+        Content::Source => untangled(plan, terminal::without_colour(std::str::from_utf8(output).ok()?)),
+        Content::Log => as_drawn(plan, output),
+    })
+}
+
+/// The text that a person would have seen: terminal codes are resolved, and a meter in mid-line is taken out.
+pub fn as_drawn(plan: &Plan, output: &[u8]) -> String {
+    terminal::resolve(&untangled(plan, String::from_utf8_lossy(output)))
+}
+
+fn untangled(plan: &Plan, text: Cow<'_, str>) -> String {
+    let repairs = plan.steps.iter().filter_map(|step| step.filter.untangle);
+    repairs.fold(text.into_owned(), |text, untangle| untangle(&text))
 }
 
 /// Runs the chain: the filters that the command chose, those that the content chooses, the generic one.
@@ -244,8 +281,11 @@ fn finish(request: &Request, draft: Draft) -> View {
 
 /// How to ask for less, if the text is still long.
 pub(crate) fn advice(request: &Request, text: &[u8], filters: &[&Filter]) -> Option<&'static str> {
-    (estimate_tokens(text) > request.options.advice_tokens)
-        .then(|| filters.iter().find_map(|filter| filter.narrow).unwrap_or(GENERAL_ADVICE))
+    (estimate_tokens(text) > request.options.advice_tokens).then(|| advice_of(filters))
+}
+
+fn advice_of(filters: &[&Filter]) -> &'static str {
+    filters.iter().find_map(|filter| filter.narrow).unwrap_or(GENERAL_ADVICE)
 }
 
 /// `[exit 1; 320 lines left out] rtk show-log 42`, or nothing if there is nothing to say.

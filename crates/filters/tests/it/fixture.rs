@@ -77,23 +77,28 @@ fn subfolders(folder: &Path) -> Vec<PathBuf> {
     folders
 }
 
-pub fn view_with(command: &str, output: &[u8], exit: i32, recall: Option<&str>, options: Options) -> View {
-    let plan = Plan::for_line(command);
-    let made = view(&Request {
-        plan: &plan,
-        output,
-        status: Status::Exited(exit),
-        recall,
-        omitted_before: 0,
-        options,
-    });
-    assert!(!made.panicked, "a filter panicked on `{command}`:\n{}", String::from_utf8_lossy(output));
+/// The plan of a view that was asked for by name. Its filters show their work on an output of any size.
+pub fn requested(command: &str) -> Plan {
+    let mut plan = Plan::for_line(command);
+    plan.is_requested = true;
+    plan
+}
+
+pub fn view_with(plan: &Plan, output: &[u8], exit: i32, recall: Option<&str>, options: Options) -> View {
+    let made =
+        view(&Request { plan, output, status: Status::Exited(exit), recall, omitted_before: 0, options });
+    assert!(!made.panicked, "a filter panicked on:\n{}", String::from_utf8_lossy(output));
     made
 }
 
-/// The view with default options, its raw log stored as `1`.
+/// What the filters make of an output, however little that saves. Its raw log is stored as `1`.
 pub fn view_of(command: &str, output: impl AsRef<[u8]>, exit: i32) -> String {
-    text(&view_with(command, output.as_ref(), exit, Some("1"), Options::default()))
+    text(&view_with(&requested(command), output.as_ref(), exit, Some("1"), Options::default()))
+}
+
+/// What an agent gets under default settings.
+pub fn default_view_of(command: &str, output: impl AsRef<[u8]>, exit: i32) -> String {
+    text(&view_with(&Plan::for_line(command), output.as_ref(), exit, Some("1"), Options::default()))
 }
 
 pub fn text(view: &View) -> String {

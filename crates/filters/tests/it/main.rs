@@ -12,3 +12,4 @@ mod php_ruby;
 mod properties;
 mod python;
 mod recordings;
+mod savings;

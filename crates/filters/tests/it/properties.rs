@@ -1,8 +1,8 @@
 //! What holds for every filter on cut, shuffled and foreign input.
 
-use rtk_filters::{Options, Plan, Request, Status, view};
+use rtk_filters::{Options, Request, Status, view};
 
-use crate::fixture::{self, text, view_with};
+use crate::fixture::{self, requested, text, view_with};
 
 /// No filter knows this line, so each must keep it.
 const STRANGER: &str = "FATAL: the quorum was lost on shard omega\n";
@@ -33,7 +33,7 @@ fn mangled_output_never_panics_grows_or_reads_as_success() {
             let foreign = &fixtures[rng.usize(..fixtures.len())].output;
             for output in mangled(&mut rng, &fixture.output, foreign) {
                 let exit = rng.i32(0..=1);
-                let made = view_with(command, &output, exit, Some("1"), Options::default());
+                let made = view_with(&requested(command), &output, exit, Some("1"), Options::default());
                 let view = text(&made);
                 assert!(made.text.len() <= output.len(), "{name}: grew to\n{view}");
                 if made.omitted_lines > 0 {
@@ -56,7 +56,13 @@ fn an_unknown_failure_after_any_output_is_shown_under_a_zero_status() {
             let mut output = lines[..kept].concat();
             output.extend(output.last().is_some_and(|&last| last != b'\n').then_some(b'\n'));
             output.extend(STRANGER.bytes());
-            let view = text(&view_with(&fixture.case.command, &output, 0, Some("1"), Options::default()));
+            let view = text(&view_with(
+                &requested(&fixture.case.command),
+                &output,
+                0,
+                Some("1"),
+                Options::default(),
+            ));
             assert!(view.contains(STRANGER.trim_end()), "{} cut after line {kept}:\n{view}", fixture.name);
         }
     }
@@ -71,7 +77,7 @@ fn facts_survive_when_a_pause_splits_the_output() {
         let raw = String::from_utf8_lossy(&fixture.output);
         let lines: Vec<&[u8]> = fixture.output.split_inclusive(|&byte| byte == b'\n').collect();
         let (before, after) = lines.split_at(rng.usize(..=lines.len()));
-        let mut plan = Plan::for_line(&fixture.case.command);
+        let mut plan = requested(&fixture.case.command);
         let mut shown = String::new();
         for (part, status) in [(before, Status::Running), (after, Status::Exited(fixture.case.exit))] {
             let (output, options) = (&part.concat(), Options::default());

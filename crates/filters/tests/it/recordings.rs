@@ -4,7 +4,7 @@ use std::fs;
 
 use rtk_filters::{Layout, Options};
 
-use crate::fixture::{self, Fixture, text, view_of, view_with};
+use crate::fixture::{self, Fact, Fixture, default_view_of, requested, text, view_of, view_with};
 
 fn check_all(check: impl Fn(&Fixture) -> Vec<String>) {
     let faults: Vec<String> = fixture::all()
@@ -42,17 +42,31 @@ fn facts_survive_in_both_layouts() {
     for layout in [Layout::Normal, Layout::Dense] {
         check_all(|fixture| {
             let options = Options { layout, ..Options::default() };
-            let view =
-                view_with(&fixture.case.command, &fixture.output, fixture.case.exit, Some("1"), options);
+            let view = view_with(
+                &requested(&fixture.case.command),
+                &fixture.output,
+                fixture.case.exit,
+                Some("1"),
+                options,
+            );
             wrong_facts(fixture, &text(&view)).iter().map(|fault| format!("{fault} ({layout:?})")).collect()
         });
     }
 }
 
 #[test]
+fn facts_survive_under_default_settings() {
+    check_all(|Fixture { case, output, .. }| {
+        let view = default_view_of(&case.command, output, case.exit);
+        let is_lost = |fact: &&Fact| !fact.is_in(&view) && view.as_bytes() != output;
+        case.keep.iter().filter(is_lost).map(|fact| format!("lost {fact:?}")).collect()
+    });
+}
+
+#[test]
 fn without_a_raw_log_only_noise_is_left_out() {
     check_all(|Fixture { case, output, .. }| {
-        let view = view_with(&case.command, output, case.exit, None, Options::default());
+        let view = view_with(&requested(&case.command), output, case.exit, None, Options::default());
         let lost = case
             .keep
             .iter()
@@ -67,7 +81,7 @@ fn content_chooses_the_filter_under_an_unknown_name() {
     check_all(|fixture| {
         let Some(expected) = &fixture.case.detected else { return vec![] };
         // The zero status is that of `| tail` or `|| true`: the facts alone must tell of a failure.
-        let view = view_with("./check.sh", &fixture.output, 0, Some("1"), Options::default());
+        let view = view_with(&requested("./check.sh"), &fixture.output, 0, Some("1"), Options::default());
         let mut faults = wrong_facts(fixture, &text(&view));
         if !view.filters.iter().any(|filter| filter.name == expected) {
             faults.push(format!("{expected} was not chosen"));
