@@ -5,7 +5,7 @@ use std::ffi::OsString;
 use std::path::Path;
 
 use rtk_redact::Mode;
-use rtk_run::Exit;
+use rtk_run::{Exit, Stream};
 use rtk_store::Record;
 
 use crate::context::{Context, Flags, unlogged};
@@ -60,7 +60,11 @@ impl Digest {
                 estimated_raw_tokens: None,
                 ..unlogged("", view)
             };
-            self.context.record(execute::read_event(), &rtk_sh::join(&line), figures);
+            self.context.record(
+                execute::read_event(rtk_run::reader(Stream::Out)),
+                &rtk_sh::join(&line),
+                figures,
+            );
         }
         Ok(exit)
     }

@@ -1,25 +1,18 @@
-//! Runs a user's command under a viewer, keeping a long runner visible and its background children alive.
+//! Runs a user's command, and gives each reader its due: an agent the view, a program the raw bytes.
 
 use std::ffi::OsString;
 use std::io::{self, IsTerminal};
-use std::time::{Duration, Instant};
 
 use rtk_filters::{Plan, Treatment};
-use rtk_run::{Capture, Exit, Reader, Running};
+use rtk_run::{Capture, Exit, Reader, Running, Stream};
 use rtk_store::{Event, Record};
 
 use crate::context::{Context, INSIDE_VARIABLE};
 use crate::output;
 use crate::relay;
 use crate::viewer::{self, Viewer};
+use crate::watch::{self, Watch};
 
-/// Pending lines are shown after this much quiet.
-const QUIET: Duration = Duration::from_secs(2);
-/// Verbatim output holds back only an unfinished line, and has no reason to hold it long.
-pub const VERBATIM_QUIET: Duration = Duration::from_millis(100);
-/// A command that never goes quiet is shown at intervals that double: each part costs a few lines more.
-const FIRST_INTERVAL: Duration = Duration::from_secs(8);
-const LONGEST_INTERVAL: Duration = Duration::from_secs(60);
 /// The status of a line that a guardrail stopped, as `rtk rewrite` gives it.
 pub const REFUSED: Exit = Exit::Code(2);
 
@@ -30,7 +23,7 @@ pub fn run_line(context: &Context, argv: &[OsString], line: &str, adjust: impl F
         adjust(&mut plan);
         plan
     };
-    Job { context, argv, line, event: Event::Line }.guard_and_run(sure_reader(), plan)
+    Job { context, argv, line, event: Event::Line }.guard_and_run(Readers::of_line(), plan)
 }
 
 /// Runs one command, and makes a view unless a program or an outer rtk reads it.
@@ -44,29 +37,21 @@ pub fn run_command(context: &Context, argv: &[OsString], adjust: impl FnOnce(&mu
         adjust(&mut plan);
         plan
     };
-    Job { context, argv, line, event: Event::Run }.guard_and_run(rtk_run::reader(), plan)
+    Job { context, argv, line, event: Event::Run }.guard_and_run(Readers::of_command(), plan)
 }
 
 /// Runs one command for a view that was asked for by name, and so is made whoever reads it.
 pub fn run_for_view(context: &Context, argv: &[OsString], plan: Plan) -> Exit {
-    Job { context, argv, line: &line_of(argv), event: Event::Run }.guard_and_run(sure_reader(), || plan)
+    Job { context, argv, line: &line_of(argv), event: Event::Run }.guard_and_run(Readers::of_view(), || plan)
 }
 
 /// How a read or a digest goes on record. What a program or a file takes has saved no agent anything.
-pub fn read_event() -> Event {
-    if rtk_run::reader() == Reader::Program { Event::Passthrough } else { Event::Read }
+pub fn read_event(reader: Reader) -> Event {
+    if reader == Reader::Agent { Event::Read } else { Event::Passthrough }
 }
 
 pub fn line_of(argv: &[OsString]) -> String {
     rtk_sh::join(&argv.iter().map(|word| word.to_string_lossy()).collect::<Vec<_>>())
-}
-
-/// The reader, where it is known to be no program.
-fn sure_reader() -> Reader {
-    match rtk_run::reader() {
-        Reader::Program => Reader::Split,
-        reader => reader,
-    }
 }
 
 /// Says why and records it, if a guardrail stops the line.
@@ -100,39 +85,84 @@ struct Job<'j> {
     event: Event,
 }
 
-impl Job<'_> {
-    fn guard_and_run(&self, reader: Reader, plan: impl FnOnce() -> Plan) -> Exit {
-        refuse(self.context, self.line).unwrap_or_else(|| self.run(plan(), reader))
+/// Who reads stdout, and who stderr if that is a stream of its own.
+struct Readers {
+    stdout: Reader,
+    stderr: Option<Reader>,
+}
+
+impl Readers {
+    fn of_command() -> Self {
+        let stdout = rtk_run::reader(Stream::Out);
+        let is_for_program = matches!(stdout, Reader::Program | Reader::Nobody);
+        // A tool whose stdout is redirected may draw its progress or ask questions on the terminal.
+        let stderr = || match is_for_program && io::stderr().is_terminal() {
+            true => Reader::Program,
+            false => rtk_run::reader(Stream::Err),
+        };
+        Self { stdout, stderr: (!rtk_run::streams_are_joined()).then(stderr) }
     }
 
-    fn run(&self, plan: Plan, reader: Reader) -> Exit {
-        let capture = match reader {
-            _ if plan.interactive && io::stdout().is_terminal() => Capture::Nothing,
-            Reader::Program => Capture::Nothing,
-            Reader::StdoutOnly => Capture::Stdout,
-            Reader::Split if plan.treatment != Treatment::Filtered => Capture::Separate,
-            Reader::Split | Reader::Joined => Capture::Merged,
+    /// A line has said for itself what goes to programs and files, so all the rest is at least redacted.
+    fn of_line() -> Self {
+        let reader = |stream| match rtk_run::reader(stream) {
+            Reader::Program => Reader::Indirect,
+            reader => reader,
         };
+        match rtk_run::streams_are_joined() {
+            true => Self { stdout: Reader::Agent, stderr: None },
+            false => Self { stdout: reader(Stream::Out), stderr: Some(reader(Stream::Err)) },
+        }
+    }
+
+    fn of_view() -> Self {
+        let is_discarded = !rtk_run::streams_are_joined() && rtk_run::reader(Stream::Err) == Reader::Nobody;
+        Self { stdout: Reader::Agent, stderr: is_discarded.then_some(Reader::Nobody) }
+    }
+
+    fn capture(&self, plan: &Plan) -> Capture {
+        use Reader::{Agent, Indirect, Nobody, Program};
+        match (self.stdout, self.stderr) {
+            _ if plan.interactive && io::stdout().is_terminal() => Capture::Nothing,
+            (Program | Nobody, None | Some(Program | Nobody)) => Capture::Nothing,
+            (Program | Nobody, Some(Agent | Indirect)) => Capture::Stderr,
+            (Agent | Indirect, Some(Program | Nobody)) => Capture::Stdout,
+            (Agent | Indirect, None) => Capture::Merged,
+            (Agent, Some(Agent)) if plan.treatment == Treatment::Filtered => Capture::Merged,
+            (Agent | Indirect, Some(Agent | Indirect)) => Capture::Separate,
+        }
+    }
+}
+
+impl Job<'_> {
+    fn guard_and_run(&self, readers: Readers, plan: impl FnOnce() -> Plan) -> Exit {
+        refuse(self.context, self.line).unwrap_or_else(|| self.run(plan(), &readers))
+    }
+
+    fn run(&self, mut plan: Plan, readers: &Readers) -> Exit {
+        let mut event = self.event;
+        if readers.stdout != Reader::Agent {
+            self.context.explain(1, || "no filter: the output goes to a program or a file".into());
+            (plan.treatment, plan.declined, event) = (Treatment::Verbatim, false, Event::Passthrough);
+        }
+        let (capture, content) = (readers.capture(&plan), plan.content);
         let env: &[_] = if capture == Capture::Nothing { &[] } else { &[(INSIDE_VARIABLE, "1")] };
+        let mut watch = Watch::new(self.line);
         let mut running = match Running::spawn(self.argv, capture, env) {
             Ok(running) => running,
             Err(error) => return self.unseen(not_started(self.argv, &error)),
         };
-        let (content, quiet) =
-            (plan.content, if plan.treatment == Treatment::Verbatim { VERBATIM_QUIET } else { QUIET });
         if capture == Capture::Nothing {
-            self.context.explain(1, || {
-                "no filter: the output goes to a program, a file or an interactive terminal".into()
-            });
-            return self.unseen(watch(&mut running, None, quiet));
+            return self.unseen(watch::wait(&mut running));
         }
 
         let mut print = viewer::print;
         let mut viewer = Viewer::new(self.context, plan, &mut print);
-        let exit = watch(&mut running, Some(&mut viewer), quiet);
-        if let Err(error) = viewer.finish(self.event, self.line, exit.code()) {
-            report_unwritten(&error);
+        let exit = watch.feed(&mut running, &mut viewer);
+        if let Err(error) = viewer.finish(event, self.line, exit.code()) {
+            watch::report_unwritten(&error);
         }
+        drop(watch);
         running.into_leftovers().for_each(|(stream, pipe)| relay::start(pipe, stream, content));
         exit
     }
@@ -144,45 +174,5 @@ impl Job<'_> {
             Record { status: exit.code(), ..Record::default() },
         );
         exit
-    }
-}
-
-/// Feeds the viewer until the command ends.
-fn watch(running: &mut Running, mut viewer: Option<&mut Viewer>, quiet: Duration) -> Exit {
-    let mut interval = FIRST_INTERVAL;
-    let mut unshown_since: Option<Instant> = None;
-    loop {
-        let shown = match (running.next(unshown_since.map(|_| quiet)), &mut viewer) {
-            (Ok(rtk_run::Event::Exited(exit)), _) => return exit,
-            (Ok(rtk_run::Event::Output(stream, chunk)), Some(viewer)) => {
-                viewer.push(stream, chunk).and_then(|()| {
-                    if unshown_since.get_or_insert_with(Instant::now).elapsed() < interval {
-                        return Ok(());
-                    }
-                    interval = LONGEST_INTERVAL.min(interval * 2);
-                    unshown_since = Some(Instant::now());
-                    viewer.show_progress()
-                })
-            }
-            (Ok(rtk_run::Event::Quiet), Some(viewer)) => {
-                unshown_since = None;
-                viewer.pause()
-            }
-            (Ok(_), None) => Ok(()),
-            (Err(error), _) => {
-                output::warn(format_args!("lost sight of the command: {error}"));
-                return Exit::Code(1);
-            }
-        };
-        if let Err(error) = shown {
-            report_unwritten(&error);
-            running.close_output();
-        }
-    }
-}
-
-fn report_unwritten(error: &io::Error) {
-    if error.kind() != io::ErrorKind::BrokenPipe {
-        output::warn(format_args!("cannot write the output: {error}"));
     }
 }

@@ -36,9 +36,11 @@ mod rgt;
 mod searching;
 mod shell;
 mod shorthand;
+mod standby;
 mod typed_search;
 mod update;
 mod viewer;
+mod watch;
 mod wording;
 
 pub use cli::main;

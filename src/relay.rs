@@ -11,7 +11,7 @@ use rtk_run::{Exit, Stream};
 
 use crate::cli::Command;
 use crate::context::{Context, Flags};
-use crate::execute::VERBATIM_QUIET;
+use crate::watch::VERBATIM_QUIET;
 use crate::{output, viewer};
 
 pub const COMMAND: Command = Command { name: "--relay", definition: || clap::Command::new("--relay"), run };

@@ -98,5 +98,6 @@ pub static COMMANDS: &[Command] = &[
     hook::COMMAND,
     claude_shell::COMMAND,
     crate::relay::COMMAND,
+    crate::standby::COMMAND,
     crate::expiry::IN_BACKGROUND,
 ];

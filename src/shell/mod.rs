@@ -9,17 +9,17 @@ use std::ffi::OsString;
 
 use rtk_agents::claude;
 use rtk_filters::Treatment;
-use rtk_run::{Exit, Reader};
+use rtk_run::Exit;
 use rtk_sh::{Invocation, Lookup};
 
 use crate::context::{Context, Flags};
-use crate::{cli, execute, expiry, output, relay, typed_search};
+use crate::{cli, execute, expiry, output, relay, standby, typed_search};
 
 /// `argv` starts with the name that the program was called by.
 pub fn main(argv: &[OsString]) -> Exit {
     let Some((name, args)) = argv.split_first() else { return cli::USAGE };
     // What rtk starts for its own housekeeping is the running binary, whichever of them that is.
-    if let Some(own) = [relay::COMMAND, expiry::IN_BACKGROUND]
+    if let Some(own) = [relay::COMMAND, standby::COMMAND, expiry::IN_BACKGROUND]
         .iter()
         .find(|own| args.first().is_some_and(|first| first == own.name))
     {
@@ -41,9 +41,8 @@ pub fn main(argv: &[OsString]) -> Exit {
 
     let Some(script) = arguments::command_string(args) else { return become_shell() };
     let line = claude::command_in(&script.text).unwrap_or_else(|| script.text.clone());
-    // Editors, ssh and make start `$SHELL` too, and parse what it prints.
-    let has_reader = !context.is_inside_rtk() && matches!(rtk_run::reader(), Reader::Joined | Reader::Split);
-    if script.is_interactive || !has_reader {
+    // An agent's commands, such as ssh and make, start `$SHELL` too, and parse what it prints.
+    if script.is_interactive || context.is_inside_rtk() {
         return execute::refuse(&context, &line).unwrap_or_else(become_shell);
     }
     let (argv, line) = typed_search::with_functions(&argv, &script.text, &line).unwrap_or((argv, line));

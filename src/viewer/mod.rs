@@ -8,7 +8,7 @@ use std::time::{Duration, Instant};
 
 use rtk_filters::{Plan, Request, Status, Treatment, View, WorkingSet};
 use rtk_run::Stream;
-use rtk_store::{Event, LogWriter, Record};
+use rtk_store::{Event, LogId, LogWriter, Record};
 
 pub use self::captured::{Captured, UNNAMED};
 pub use self::plan::{plan_for, plan_for_agent, plan_without_plugins, redaction_mode};
@@ -46,6 +46,8 @@ struct Totals {
     parts: usize,
     filters: Vec<&'static str>,
     raw_bytes: u64,
+    /// How many of the raw bytes the parts so far have covered.
+    shown_bytes: u64,
     view_bytes: u64,
     noise_lines: usize,
     omitted_lines: usize,
@@ -76,6 +78,27 @@ impl<'v> Viewer<'v> {
     /// Shows the pending lines, unless all are noise: those wait, to be read with what follows.
     pub fn show_progress(&mut self) -> io::Result<()> {
         self.show_part(Status::Running, false)
+    }
+
+    /// Shows the pending lines, and passes on what follows as it comes.
+    pub fn stop_filtering(&mut self) -> io::Result<()> {
+        let shown = self.show_part(Status::Running, true);
+        self.plan.treatment = Treatment::Verbatim;
+        shown
+    }
+
+    pub fn is_verbatim(&self) -> bool {
+        self.plan.treatment == Treatment::Verbatim
+    }
+
+    /// The log that holds all the output so far.
+    pub fn log_id(&self) -> Option<LogId> {
+        self.log.as_ref().filter(|_| !self.log_failed).map(LogWriter::id)
+    }
+
+    /// Where in the log the pending output starts.
+    pub fn shown_bytes(&self) -> u64 {
+        self.totals.shown_bytes
     }
 
     /// Shows the rest, and records the run even if the reader has gone.
@@ -122,7 +145,7 @@ impl<'v> Viewer<'v> {
             self.show_part(Status::Running, true)?;
             self.log_failed = true;
         }
-        let is_verbatim = self.plan.treatment == Treatment::Verbatim;
+        let is_verbatim = self.is_verbatim();
         if is_verbatim && self.pending.would_overflow(text.len()) {
             self.show_part(Status::Running, true)?;
         }
@@ -216,6 +239,7 @@ impl<'v> Viewer<'v> {
         }
         let totals = &mut self.totals;
         totals.parts += 1;
+        totals.shown_bytes = totals.raw_bytes;
         totals.repeated_lines += view.repeated_lines;
         totals.noise_lines += view.noise_lines;
         totals.omitted_lines += view.omitted_lines + overflow;

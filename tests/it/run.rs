@@ -17,10 +17,11 @@ pub fn with_noisy_tool() -> Sandbox {
     sandbox
 }
 
-/// Both streams go to the file `seen`, as Claude Code has it.
-fn start(sandbox: &Sandbox, args: &[&str]) -> Child {
+/// Both streams go to the file `seen`, which the caller holds open as an agent would.
+fn start(sandbox: &Sandbox, args: &[&str]) -> (Child, File) {
     let seen = File::create(sandbox.project.join("seen")).unwrap();
-    sandbox.command(RTK).args(args).stderr(seen.try_clone().unwrap()).stdout(seen).spawn().unwrap()
+    let [out, err] = [(); 2].map(|()| seen.try_clone().unwrap());
+    (sandbox.command(RTK).args(args).stdout(out).stderr(err).spawn().unwrap(), seen)
 }
 
 #[test]
@@ -61,7 +62,7 @@ fn a_program_that_cannot_start_gives_the_shells_status() {
 fn a_signal_reaches_the_command_and_its_death_is_rtks_too() {
     let sandbox = Sandbox::new();
     sandbox.tool("server", "echo 'so far'; touch ready; exec sleep 100");
-    let mut rtk = start(&sandbox, &["server"]);
+    let (mut rtk, _seen) = start(&sandbox, &["server"]);
     eventually("the server starts", || sandbox.project.join("ready").exists());
     sandbox.bash(&format!("kill -TERM {}", rtk.id()));
     assert_eq!(rtk.wait().unwrap().signal(), Some(libc::SIGTERM));
@@ -72,7 +73,7 @@ fn a_signal_reaches_the_command_and_its_death_is_rtks_too() {
 fn a_prompt_is_shown_while_the_command_waits_and_not_again() {
     let sandbox = Sandbox::new();
     sandbox.tool("asker", "printf 'Overwrite? '; until [ -e go ]; do sleep 0.05; done; echo done");
-    let mut rtk = start(&sandbox, &["asker"]);
+    let (mut rtk, _seen) = start(&sandbox, &["asker"]);
     eventually("the prompt shows", || sandbox.read("seen") == "Overwrite? ");
     sandbox.write("go", "");
     assert!(rtk.wait().unwrap().success());
@@ -86,7 +87,7 @@ fn a_background_child_lives_on_and_is_still_redacted() {
         "starter",
         &format!("(until [ -e go ]; do sleep 0.05; done; echo 'late {}') & echo started", fake_token()),
     );
-    assert!(start(&sandbox, &["starter"]).wait().unwrap().success());
+    assert!(start(&sandbox, &["starter"]).0.wait().unwrap().success());
     sandbox.write("go", "");
     eventually("the child logs", || sandbox.read("seen") == "started\nlate [REDACTED_API_KEY]\n");
 }

@@ -59,6 +59,17 @@ impl Sandbox {
         run(self.command("bash").args(["-c", line]), b"")
     }
 
+    /// Runs a command on a terminal of its own, and gives what it wrote there.
+    pub fn on_terminal(&self, argv: &[&str]) -> String {
+        let mut script = self.command("script");
+        script.args(["-qec", &rtk_sh::join(argv), "/dev/null"]).stdin(Stdio::piped()).stdout(Stdio::piped());
+        let mut child = script.spawn().unwrap();
+        // Its input stays open, or the terminal would be sent an end of file.
+        let shown = std::io::read_to_string(child.stdout.take().unwrap()).unwrap();
+        child.wait().unwrap();
+        shown
+    }
+
     /// Puts a shell script on PATH.
     pub fn tool(&self, name: &str, script: &str) {
         // A child writes it: a file that this process holds open while another thread forks cannot be run.

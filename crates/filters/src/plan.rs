@@ -137,6 +137,9 @@ impl Plan {
         let mut producers = Vec::new();
         let status_shows =
             add_producers(pipelines, Passage::Direct, MOST_HOPS, &mut producers) && status_shows;
+        // A pager or a picker at the end of a pipeline draws on the terminal.
+        let mut last_stages = pipelines.iter().filter_map(|pipeline| pipeline.stages.get(1..)?.last());
+        plan.interactive = last_stages.any(|stage| registry::classify(stage).interactive);
         for &(ref command, passage) in &producers {
             let call = registry::classify(command);
             plan.interactive |= call.interactive && passage == Passage::Direct;

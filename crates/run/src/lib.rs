@@ -11,21 +11,16 @@ use std::io::{self, PipeReader, PipeWriter};
 use std::process::{Command, Stdio};
 
 pub use platform::{
-    BROWSER_OPENER, NO_SHELL_ADVICE, Running, command, end_like, locations, login_shell,
-    outlive_group_signals, reader, replace_process, stdout_is_file, stdout_is_socket, survive_size_limit,
-    system_shells,
+    BROWSER_OPENER, NO_SHELL_ADVICE, Running, command, detach, end_like, locations, login_shell,
+    outlive_group_signals, reader, replace_process, stdout_is_file, stdout_is_socket, streams_are_joined,
+    survive_size_limit, system_shells, terminal_is_raw,
 };
 
 const CHUNK_BYTES: usize = 64 << 10;
 
 /// Starts housekeeping that nobody waits for, and that holds none of the caller's streams.
 pub fn spawn_detached(command: &mut Command) -> io::Result<()> {
-    platform::detach(command)
-        .stdin(Stdio::null())
-        .stdout(Stdio::null())
-        .stderr(Stdio::null())
-        .spawn()
-        .map(drop)
+    detach(command).stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null()).spawn().map(drop)
 }
 
 /// Sets a variable for every command that is started from now on. Call it before starting any thread.
@@ -59,6 +54,7 @@ impl Exit {
 pub enum Capture {
     Nothing,
     Stdout,
+    Stderr,
     /// Both through one pipe, which keeps their order. They arrive as [`Stream::Out`].
     Merged,
     Separate,
@@ -80,6 +76,7 @@ impl Capture {
         match self {
             Self::Nothing => command,
             Self::Stdout => command.stdout(pipe(Stream::Out)?),
+            Self::Stderr => command.stderr(pipe(Stream::Err)?),
             Self::Merged => {
                 let writer = pipe(Stream::Out)?;
                 command.stderr(writer.try_clone()?).stdout(writer)
@@ -105,15 +102,15 @@ pub enum Event<'a> {
     Exited(Exit),
 }
 
-/// Who reads rtk's output, as far as its two streams tell.
+/// Who reads one of rtk's streams.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Reader {
-    /// An agent or a person, on both streams through one file, pipe or terminal.
-    Joined,
-    /// An agent, on two pipes or sockets.
-    Split,
-    /// An agent or a person, with stderr discarded.
-    StdoutOnly,
-    /// Someone has redirected.
+    /// An agent or a person.
+    Agent,
+    /// The same, but only after a command such as `head` or `grep`, which must get the text as it was printed.
+    Indirect,
+    /// A program or a file.
     Program,
+    /// It is closed or discarded.
+    Nobody,
 }

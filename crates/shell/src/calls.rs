@@ -46,7 +46,8 @@ pub(crate) struct Calls {
     pub has_unparsed: bool,
     /// The line has an effect that no call shows: a file redirection, a loop over an environment variable.
     pub has_side_effect: bool,
-    pub writes_file: bool,
+    /// The files that output is redirected to, as typed.
+    pub written: Vec<String>,
     pub functions: Vec<String>,
 }
 
@@ -150,7 +151,8 @@ impl Walk {
         if let Kind::Function(name) = &command.kind {
             self.calls.functions.push(name.clone());
         }
-        self.calls.writes_file |= command.redirects.iter().any(Redirect::writes_file);
+        let written = command.redirects.iter().filter(|redirect| redirect.writes_file());
+        self.calls.written.extend(written.map(|redirect| redirect.target.text()));
         let mut inline = inline.last().map(|word| match self.spelling {
             Spelling::Typed => word.text(),
             Spelling::Expanded => self.variables.text(word),

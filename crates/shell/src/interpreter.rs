@@ -11,12 +11,21 @@ pub(crate) enum Script {
     Stdin,
 }
 
-/// The line that a shell's `-c` or `eval` runs, whose output is then the command's own.
-pub(crate) fn inline_script(invocation: &Invocation) -> Option<String> {
-    let args: Vec<&str> = invocation.args.iter().map(String::as_str).collect();
-    match shell_script(&invocation.program, &args)? {
-        Script::Text(text) => Some(text),
-        Script::Stdin => None,
+/// Whether a process of this name is a shell. A login shell's name starts with a dash.
+pub fn is_shell(program: &str) -> bool {
+    let name = base_name(program).trim_start_matches('-');
+    // While it runs under its own name, rtk-shell is the reader of a real shell.
+    name != "rtk-shell" && SHELLS.contains(&name)
+}
+
+impl Invocation {
+    /// The line that a shell's `-c` or `eval` runs, whose output is then the command's own.
+    pub fn inline_script(&self) -> Option<String> {
+        let args: Vec<&str> = self.args.iter().map(String::as_str).collect();
+        match shell_script(&self.program, &args)? {
+            Script::Text(text) => Some(text),
+            Script::Stdin => None,
+        }
     }
 }
 

@@ -19,12 +19,14 @@ mod rules;
 mod scan;
 mod searches;
 mod shorthands;
+mod stages;
 mod streams;
 mod syntax;
 
 pub use command_text::{CommandText, command_texts};
 pub use git::GIT_OPTIONS_WITH_VALUE;
 pub use guard::{Refusal, guard};
+pub use interpreter::is_shell;
 pub use invocation::{Invocation, Lookup};
 pub use own_commands::OWN_COMMANDS;
 pub use printers::{Pipeline, printers};
@@ -33,6 +35,7 @@ pub use reads::files_read;
 pub use rewrite::{rewrite, rewrite_with_writes};
 pub use rules::{Decision, Rules, SpelledCommand, spelled_commands};
 pub use searches::respell_searches;
+pub use stages::StageOutput;
 
 use calls::{Calls, Spelling};
 
@@ -73,7 +76,14 @@ pub fn functions(line: &str) -> Vec<String> {
 
 /// Whether the line redirects some output into a file.
 pub fn writes_file(line: &str) -> bool {
-    line.contains('>') && Calls::of_line(line, Spelling::Typed).writes_file
+    line.contains('>') && !Calls::of_line(line, Spelling::Typed).written.is_empty()
+}
+
+/// Whether some redirection of the line may lead to a file of this name, in any folder.
+pub fn may_write(line: &str, file_name: &str) -> bool {
+    let calls = Calls::of_line(line, Spelling::Typed);
+    let may_name = |path: &String| path.contains(['$', '`']) || path.rsplit('/').next() == Some(file_name);
+    calls.has_unparsed || calls.written.iter().any(may_name)
 }
 
 /// Whether the line runs one of these commands, each a name or the first words of a command.

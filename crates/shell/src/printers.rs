@@ -1,6 +1,5 @@
 //! Finds the commands whose output the reader of a line sees.
 
-use crate::interpreter::inline_script;
 use crate::invocation::Invocation;
 use crate::streams::{Sink, Streams};
 use crate::syntax::{self, Chain, Command, Kind};
@@ -74,7 +73,7 @@ impl Search {
         let Some(invocation) = Invocation::from_argv(&command.argv()).filter(|_| is_shown) else {
             return Some(Vec::new());
         };
-        if let Some(script) = inline_script(&invocation) {
+        if let Some(script) = invocation.inline_script() {
             self.budget = self.budget.checked_sub(script.len())?;
             if let Some(list) = syntax::parse_nested(&script, depth + 1) {
                 return self.list(&list, &mut streams, depth + 1);

@@ -154,7 +154,7 @@ impl Splicer<'_> {
             return Some((name.start..last.start + last.raw.len(), write));
         }
         let invocation = Invocation::from_argv(words)?;
-        if matches!(invocation.program.as_str(), "cat" | "head") {
+        if matches!(invocation.program.as_str(), "cat" | "head") && !(self.wraps)(&invocation) {
             return as_read(&command.words[at..], command, self.is_edited_by_hand);
         }
         let is_wrapped = (self.wraps)(&invocation) || self.wraps_as_script(&invocation, words, &layers);

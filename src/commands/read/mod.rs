@@ -13,7 +13,7 @@ use std::ffi::OsString;
 use std::io;
 
 use clap::CommandFactory;
-use rtk_run::Exit;
+use rtk_run::{Exit, Stream};
 
 use self::args::Args;
 use self::printer::Printer;
@@ -26,7 +26,8 @@ pub const COMMAND: Command = Command { name: "read", definition: Args::command, 
 fn run(flags: Flags, words: &[OsString]) -> anyhow::Result<Exit> {
     let args: Args = cli::parse(words);
     let context = Context::with_flags(flags);
-    let mut printer = Printer::new(&context, &args)?;
+    let reader = rtk_run::reader(Stream::Out);
+    let mut printer = Printer::new(&context, &args, reader)?;
     let mut exit = Exit::SUCCESS;
     for file in &args.files {
         let Err(error) = printer.print(file) else { continue };
@@ -39,7 +40,7 @@ fn run(flags: Flags, words: &[OsString]) -> anyhow::Result<Exit> {
     // Inside a line that rtk runs, the outer rtk keeps the record.
     if !context.is_inside_rtk() {
         context.record(
-            execute::read_event(),
+            execute::read_event(reader),
             &format!("rtk read {}", execute::line_of(words)),
             printer.into_record(exit),
         );

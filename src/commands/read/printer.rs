@@ -23,17 +23,11 @@ const LARGE_DATA_BYTES: u64 = 16_000;
 /// The same for a file that people edit, whose text an agent is likelier to need.
 const LARGE_EDITED_BYTES: u64 = 64_000;
 
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Audience {
-    Agent,
-    Program,
-}
-
 pub struct Printer<'a> {
     context: &'a Context,
     args: &'a Args,
     window: Window,
-    audience: Audience,
+    reader: Reader,
     has_headers: bool,
     /// The last byte printed.
     last_byte: Option<u8>,
@@ -42,33 +36,33 @@ pub struct Printer<'a> {
 }
 
 impl<'a> Printer<'a> {
-    pub fn new(context: &'a Context, args: &'a Args) -> anyhow::Result<Self> {
-        let reader = rtk_run::reader();
-        let audience = match reader {
-            Reader::Program => Audience::Program,
-            _ if !context.is_inside_rtk() => Audience::Agent,
-            // The outer rtk reads a pipe. It could redact neither UTF-16 nor a range that starts inside a key.
-            Reader::Joined if !rtk_run::stdout_is_file() => Audience::Agent,
-            Reader::Joined | Reader::Split | Reader::StdoutOnly => Audience::Program,
-        };
+    pub fn new(context: &'a Context, args: &'a Args, reader: Reader) -> anyhow::Result<Self> {
         let has_headers = match args.view() {
             _ if args.files.len() == 1 => false,
             View::Symbols => false,
-            View::Text => reader != Reader::Program,
+            View::Text => reader == Reader::Agent,
             _ => true,
         };
+        // The outer rtk reads one pipe. It could redact neither UTF-16 nor a range that starts inside a key.
+        let is_outer_rtk =
+            || reader == Reader::Agent && rtk_run::streams_are_joined() && !rtk_run::stdout_is_file();
+        let is_for_program = reader == Reader::Nobody || context.is_inside_rtk() && !is_outer_rtk();
+        let reader = if is_for_program { Reader::Program } else { reader };
         let (window, views, totals) = (args.window()?, Vec::new(), Record::default());
-        Ok(Self { context, args, window, audience, has_headers, last_byte: None, views, totals })
+        Ok(Self { context, args, window, reader, has_headers, last_byte: None, views, totals })
     }
 
     pub fn print(&mut self, path: &Path) -> anyhow::Result<()> {
         let view = self.args.view();
         let is_text = matches!(view, View::Text);
         let mut input = Input::open(path).map_err(|error| with_advice(error, path))?;
-        let wants_bytes = is_text && self.audience == Audience::Program;
+        let wants_bytes = is_text && self.reader == Reader::Program;
         let detected = if wants_bytes { Ok(()) } else { input.detect()? };
         match detected {
-            Err(binary) if !(is_text && self.args.level == Some(Level::None)) => {
+            Err(binary)
+                if !(is_text
+                    && (self.args.level == Some(Level::None) || self.reader == Reader::Indirect)) =>
+            {
                 let what = format!("{}, {}", binary.kind, counted(input.measure()? as usize, "byte"));
                 ensure!(!matches!(view, View::Symbols), "not text but {what}");
                 self.header(path)?;
@@ -97,7 +91,7 @@ impl<'a> Printer<'a> {
             input.size.is_some_and(|size| (least..=MOST_BYTES / 2).contains(&size))
         };
         self.args.leaves_the_view_open()
-            && self.audience != Audience::Program
+            && self.reader == Reader::Agent
             && !self.context.filtering_is_disabled()
             && Format::of(path).is_some_and(is_large)
     }
@@ -171,7 +165,7 @@ impl<'a> Printer<'a> {
 
     fn verbatim(&mut self, mut next: impl FnMut() -> anyhow::Result<Option<Vec<u8>>>) -> anyhow::Result<()> {
         self.name_view("verbatim");
-        let is_redacted = self.audience == Audience::Agent || !matches!(self.args.view(), View::Text);
+        let is_redacted = self.reader != Reader::Program || !matches!(self.args.view(), View::Text);
         let redactor = if is_redacted { self.context.redactor().clone() } else { Redactor::off() };
         // Lines are chosen after redaction, which must see the start of a key to know its middle.
         let (mut redactor, mut picker) = (redactor.stream(Mode::Source), self.window.picker());

@@ -96,7 +96,10 @@ pub static FAMILY: Family = Family {
             },
         },
         Tool {
-            programs: &["vi", "vim", "nvim", "nano", "emacs", "hx", "less", "more"],
+            programs: &[
+                "vi", "vim", "nvim", "nano", "emacs", "hx", "micro", "editor", "less", "more", "most",
+                "pager", "vimdiff", "visudo", "sudoedit",
+            ],
             summary: "They get the terminal",
             classify: |_| Some(Call::mutating(Prints::Files).interactive().left_alone()),
         },

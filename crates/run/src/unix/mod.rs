@@ -4,7 +4,9 @@
 #[cfg_attr(target_os = "linux", path = "linux.rs")]
 #[cfg_attr(not(target_os = "linux"), path = "bsd.rs")]
 mod kernel;
+mod process;
 mod programs;
+mod reader;
 mod running;
 mod signals;
 mod streams;
@@ -15,9 +17,10 @@ use std::os::unix::process::CommandExt;
 use std::process::Command;
 
 pub use programs::{command, locations, login_shell, system_shells};
+pub use reader::reader;
 pub use running::Running;
 pub use signals::{end_like, outlive_group_signals, survive_size_limit};
-pub use streams::{reader, stdout_is_file, stdout_is_socket};
+pub use streams::{stdout_is_file, stdout_is_socket, streams_are_joined, terminal_is_raw};
 
 /// The program and arguments that open the address which follows them.
 pub const BROWSER_OPENER: &[&str] = &[if cfg!(target_os = "macos") { "open" } else { "xdg-open" }];
@@ -28,7 +31,7 @@ pub fn replace_process(argv: &[OsString]) -> io::Error {
     command(argv).map_or_else(|error| error, |mut command| command.exec())
 }
 
-/// An agent may end its child's whole group.
+/// Starts the command outside rtk's process group, which an agent may end as a whole.
 pub fn detach(command: &mut Command) -> &mut Command {
     command.process_group(0)
 }

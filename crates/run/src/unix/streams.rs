@@ -1,43 +1,45 @@
-//! Guesses from stdout and stderr who will read them.
+//! What kind of file rtk's own stdout and stderr are.
 
 use std::fs::{File, Metadata};
 use std::io;
-use std::os::fd::{AsFd, BorrowedFd};
-use std::os::unix::fs::{FileTypeExt, MetadataExt};
+use std::os::fd::AsFd;
+use std::os::unix::fs::MetadataExt;
 
-use crate::Reader;
+use super::process::Kind;
+use crate::Stream;
 
-pub fn reader() -> Reader {
-    let (Some(out), Some(err)) = (metadata(io::stdout().as_fd()), metadata(io::stderr().as_fd())) else {
-        return Reader::Program;
-    };
-    let (out_kind, err_kind) = (out.file_type(), err.file_type());
-    if is_discarded(&out) {
-        Reader::Program
-    } else if (out.dev(), out.ino()) == (err.dev(), err.ino()) {
-        Reader::Joined
-    } else if is_discarded(&err) && !out_kind.is_file() {
-        Reader::StdoutOnly
-    } else if (out_kind.is_fifo() && err_kind.is_fifo()) || (out_kind.is_socket() && err_kind.is_socket()) {
-        Reader::Split
-    } else {
-        Reader::Program
-    }
+/// Whether stdout and stderr are one file, pipe or terminal.
+pub fn streams_are_joined() -> bool {
+    let identity = |stream| metadata(stream).map(|file| (file.dev(), file.ino()));
+    identity(Stream::Out).is_some_and(|out| Some(out) == identity(Stream::Err))
 }
 
 pub fn stdout_is_file() -> bool {
-    metadata(io::stdout().as_fd()).is_some_and(|out| out.is_file())
+    kind(Stream::Out) == Some(Kind::File)
 }
 
 pub fn stdout_is_socket() -> bool {
-    metadata(io::stdout().as_fd()).is_some_and(|out| out.file_type().is_socket())
+    kind(Stream::Out) == Some(Kind::Socket)
 }
 
-fn metadata(stream: BorrowedFd<'_>) -> Option<Metadata> {
-    File::from(stream.try_clone_to_owned().ok()?).metadata().ok()
+/// Whether stdout is a terminal that hands on each key at once, as an editor or a pager sets it to.
+pub fn terminal_is_raw() -> bool {
+    // SAFETY: all zeroes is a valid termios, which the call fills in.
+    unsafe {
+        let mut settings: libc::termios = std::mem::zeroed();
+        libc::tcgetattr(libc::STDOUT_FILENO, &mut settings) == 0 && settings.c_lflag & libc::ICANON == 0
+    }
 }
 
-fn is_discarded(stream: &Metadata) -> bool {
-    stream.file_type().is_char_device()
-        && std::fs::metadata("/dev/null").is_ok_and(|null| null.rdev() == stream.rdev())
+/// `None` if the stream is closed.
+pub(super) fn kind(stream: Stream) -> Option<Kind> {
+    metadata(stream).map(|file| Kind::of(&file))
+}
+
+fn metadata(stream: Stream) -> Option<Metadata> {
+    let copy = match stream {
+        Stream::Out => io::stdout().as_fd().try_clone_to_owned(),
+        Stream::Err => io::stderr().as_fd().try_clone_to_owned(),
+    };
+    File::from(copy.ok()?).metadata().ok()
 }

@@ -1,4 +1,4 @@
-//! Guesses from stdout and stderr who will read them.
+//! Tells from the kinds of stdout and stderr who reads them. Windows does not say who holds a handle.
 
 use std::io::{self, IsTerminal};
 use std::os::windows::io::{AsRawHandle, RawHandle};
@@ -7,8 +7,9 @@ use windows_sys::Win32::Foundation::{CompareObjectHandles, HANDLE_FLAG_INHERIT, 
 use windows_sys::Win32::Storage::FileSystem::{
     FILE_TYPE_CHAR, FILE_TYPE_DISK, FILE_TYPE_PIPE, FileNameInfo, GetFileInformationByHandleEx, GetFileType,
 };
+use windows_sys::Win32::System::Console::{ENABLE_LINE_INPUT, GetConsoleMode};
 
-use crate::Reader;
+use crate::{Reader, Stream};
 
 /// Is in the name of each pipe that Git Bash makes for `|` and `$(…)`.
 const SHELL_PIPE_MARK: &str = "-pipe-";
@@ -23,19 +24,31 @@ enum Kind {
     Closed,
 }
 
-pub fn reader() -> Reader {
+pub fn reader(stream: Stream) -> Reader {
+    let (out, err) = (kind(&io::stdout()), kind(&io::stderr()));
+    match if stream == Stream::Out { out } else { err } {
+        Kind::Closed | Kind::Discarded => Reader::Nobody,
+        Kind::Terminal => Reader::Agent,
+        // A program that parses stdout leaves the errors on the terminal.
+        Kind::Pipe if err != Kind::Terminal => Reader::Agent,
+        Kind::ShellPipe if streams_are_joined() => Reader::Indirect,
+        Kind::Pipe | Kind::ShellPipe | Kind::File => Reader::Program,
+    }
+}
+
+/// Whether stdout and stderr are one file, pipe or terminal.
+pub fn streams_are_joined() -> bool {
     let (out, err) = (io::stdout(), io::stderr());
     // SAFETY: the call takes no pointer, and says no for a handle that is not open.
-    let is_one_stream = || unsafe { CompareObjectHandles(out.as_raw_handle(), err.as_raw_handle()) } != 0;
-    match (kind(&out), kind(&err)) {
-        (Kind::Closed | Kind::Discarded, _) | (_, Kind::Closed) => Reader::Program,
-        (Kind::Terminal, Kind::Terminal) => Reader::Joined,
-        _ if is_one_stream() => Reader::Joined,
-        (Kind::File, _) => Reader::Program,
-        (_, Kind::Discarded) => Reader::StdoutOnly,
-        (Kind::Pipe, Kind::Pipe) => Reader::Split,
-        _ => Reader::Program,
-    }
+    out.is_terminal() && err.is_terminal()
+        || unsafe { CompareObjectHandles(out.as_raw_handle(), err.as_raw_handle()) } != 0
+}
+
+/// Whether the console hands on each key at once, as an editor or a pager sets it to.
+pub fn terminal_is_raw() -> bool {
+    let mut mode = 0;
+    // SAFETY: the call writes one integer through the pointer, and fails for a handle that is no console.
+    unsafe { GetConsoleMode(io::stdin().as_raw_handle(), &mut mode) != 0 && mode & ENABLE_LINE_INPUT == 0 }
 }
 
 pub fn stdout_is_file() -> bool {

@@ -123,10 +123,13 @@ pub(super) fn classify(command: &Invocation) -> Call {
         "lfs" => listing(&["ls-files", "status", "env", "version", "locks"]),
         "help" => Call::read_only(Prints::Machine).interactive(),
         name if QUERIES.contains(&name) => Call::read_only(Prints::Machine),
-        // Plumbing and the user's aliases, which may print anything.
-        _ => Call::mutating(Prints::Machine),
+        "rm" | "mv" | "prune" => Call::mutating(Prints::Machine),
+        // Plumbing, add-ons and the user's aliases, which may print anything, or open an editor or a pager.
+        _ => Call::mutating(Prints::Machine).interactive(),
     };
-    if wants_terminal(sub) { call.interactive() } else { call }
+    let mut options = command.args.iter().take_while(|&arg| *arg != sub.program);
+    let asks_for_pager = options.any(|option| option == "-p" || option == "--paginate");
+    if asks_for_pager || wants_terminal(sub) { call.interactive() } else { call }
 }
 
 fn query_if(reads_only: bool) -> Call {

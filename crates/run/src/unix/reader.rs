@@ -1,0 +1,146 @@
+//! Finds out who holds the other end of stdout or stderr.
+//!
+//! A stream is followed up through the processes that inherited it. If the one that opened it is no shell, that is
+//! an agent. A shell has opened it for a redirection, a substitution or a pipeline, whose stages are then followed.
+
+use std::os::fd::RawFd;
+use std::time::{Duration, Instant};
+
+use libc::{STDERR_FILENO, STDIN_FILENO, STDOUT_FILENO};
+use rtk_sh::StageOutput;
+
+use super::process::{Channel, Kind, Process};
+use super::streams;
+use crate::{Reader, Stream};
+
+const MAX_STAGES: usize = 16;
+/// A shell starts a pipeline's stages one by one, so the next may not be there yet.
+const MAX_STAGE_WAIT: Duration = Duration::from_secs(1);
+const STAGE_POLL: Duration = Duration::from_micros(100);
+
+pub fn reader(stream: Stream) -> Reader {
+    let descriptor = if stream == Stream::Out { STDOUT_FILENO } else { STDERR_FILENO };
+    let writer = || Writer { process: Process::own(), descriptor, has_errors: streams::streams_are_joined() };
+    match streams::kind(stream) {
+        None | Some(Kind::Null) => Reader::Nobody,
+        Some(Kind::Terminal) => Reader::Agent,
+        Some(Kind::File) => writer().reader(MAX_STAGES).unwrap_or(Reader::Program),
+        Some(Kind::Pipe | Kind::Socket) => writer().reader_or_guess(MAX_STAGES),
+    }
+}
+
+/// A process that writes the command's output: rtk, or a later stage of its pipeline.
+#[derive(Clone, Copy)]
+struct Writer {
+    process: Process,
+    descriptor: RawFd,
+    /// Stderr has been mixed in, as by `2>&1`.
+    has_errors: bool,
+}
+
+impl Writer {
+    fn reader_or_guess(self, stages_left: usize) -> Reader {
+        // No parser wants errors among its data, so such text is meant to be read.
+        self.reader(stages_left).unwrap_or(if self.has_errors { Reader::Indirect } else { Reader::Program })
+    }
+
+    /// `None` if the system does not say, or if a shell keeps the text to itself.
+    fn reader(self, stages_left: usize) -> Option<Reader> {
+        let channel = self.process.channel(self.descriptor).filter(|channel| channel.kind != Kind::Null)?;
+        if channel.kind == Kind::Terminal {
+            return Some(Reader::Agent);
+        }
+        // With no opener in sight, it came from outside the sandbox or container.
+        let (heir, Some(opener)) = origin(self.process, channel) else { return Some(Reader::Agent) };
+        let is_agent = match (channel.kind, is_shell(opener)) {
+            (Kind::File, true) => false,
+            (Kind::File, false) => opener.holds(channel) || self.is_inherited_file(heir),
+            (_, false) if may_read(opener, channel) => !self.takes_only_stdout(opener),
+            _ => return self.through(next_stage(opener, channel)?, stages_left.checked_sub(1)?),
+        };
+        Some(if is_agent { Reader::Agent } else { Reader::Program })
+    }
+
+    /// Who reads once the output has passed through another stage.
+    fn through(self, stage: Process, stages_left: usize) -> Option<Reader> {
+        let passes_text = match stage.command()?.stage_output() {
+            StageOutput::Lines => true,
+            StageOutput::Verdict => self.has_errors,
+            // It is a loop or a function, of which nothing is known.
+            StageOutput::Other => self.has_errors && is_shell(stage),
+        };
+        if !passes_text {
+            return Some(Reader::Program);
+        }
+        let has_errors = self.has_errors || stage.has(STDERR_FILENO, stage.channel(STDOUT_FILENO)?);
+        let next = Writer { process: stage, descriptor: STDOUT_FILENO, has_errors };
+        Some(match next.reader_or_guess(stages_left) {
+            Reader::Agent => Reader::Indirect,
+            reader => reader,
+        })
+    }
+
+    /// An agent takes the errors too. A program that parses the output leaves them where its own go.
+    fn takes_only_stdout(self, opener: Process) -> bool {
+        let errors = self.process.channel(STDERR_FILENO).filter(|errors| errors.kind != Kind::Null);
+        errors.is_some_and(|errors| opener.has(STDERR_FILENO, errors))
+    }
+
+    /// An agent may close its capture file once its shell has started. The shell's line then shows whether the
+    /// shell could have opened the file itself.
+    fn is_inherited_file(self, heir: Process) -> bool {
+        let may_write = || {
+            let (line, path) = (heir.command()?.inline_script()?, self.process.path(self.descriptor)?);
+            Some(rtk_sh::may_write(&line, path.file_name()?.to_str()?))
+        };
+        is_shell(heir) && may_write() == Some(false)
+    }
+}
+
+/// The oldest process that has the channel for its output, and that one's parent.
+fn origin(mut heir: Process, channel: Channel) -> (Process, Option<Process>) {
+    loop {
+        match heir.parent() {
+            Some(parent) if parent.has(STDOUT_FILENO, channel) || parent.has(STDERR_FILENO, channel) => {
+                heir = parent;
+            }
+            opener => return (heir, opener),
+        }
+    }
+}
+
+/// A parent that has only adopted rtk holds no end of the pipe. Some agents hide their files from other processes.
+fn may_read(parent: Process, channel: Channel) -> bool {
+    channel.kind == Kind::Socket
+        || parent.holds(channel)
+        || !parent.is_init()
+            && parent.channel(STDIN_FILENO).is_none()
+            && parent.channel(STDOUT_FILENO).is_none()
+}
+
+/// The shell's child that has the pipe for its stdin. `None` if the shell reads it, as for `$(…)`.
+fn next_stage(shell: Process, pipe: Channel) -> Option<Process> {
+    // Until a new stage has become its program, it is a copy of the shell, and for an instant it has no name.
+    let is_starting =
+        |process: Process| process.is_running() && (is_shell(process) || process.arguments().is_empty());
+    let started = Instant::now();
+    while started.elapsed() < MAX_STAGE_WAIT {
+        let mut is_complete = !is_starting(shell);
+        for child in shell.children().into_iter().filter(|&child| child != Process::own()) {
+            if is_starting(child) {
+                is_complete &= !child.holds(pipe);
+            } else if child.has(STDIN_FILENO, pipe) {
+                return Some(child);
+            }
+        }
+        if is_complete {
+            break;
+        }
+        std::thread::sleep(STAGE_POLL);
+    }
+    None
+}
+
+fn is_shell(process: Process) -> bool {
+    process.arguments().first().is_some_and(|program| rtk_sh::is_shell(program))
+}
