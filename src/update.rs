@@ -53,6 +53,12 @@ fn run(program: &str, args: &Args, warn: &dyn Fn(&str)) -> anyhow::Result<Exit> 
     if let Some(owner) = owner.as_ref().filter(|_| !args.check) {
         bail!("{owner}");
     }
+    if !args.check && installation.finish_interrupted()? {
+        say(format_args!(
+            "finished an update that was interrupted; run `{program} update` again for any other"
+        ))?;
+        return Ok(Exit::SUCCESS);
+    }
     let context = Context::load();
     // A mistake in the settings would otherwise mean another address or trust root, unsaid.
     context.problems().for_each(|problem| warn(problem));

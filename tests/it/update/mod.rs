@@ -233,3 +233,15 @@ fn a_package_managers_copy_is_left_to_it() {
     );
     built.refuses("cargo install");
 }
+
+#[test]
+fn an_update_that_was_killed_between_its_renames_is_finished() {
+    let world = World::new();
+    let stage = world.folder.join(".rtk-update-killed");
+    let line = "mkdir $s && touch $s/ready && ln $s/../rtk-shell $s/old-rtk-shell
+        for p in rtk-shell rgt; do printf '#!/bin/sh\\necho new\\n' > $s/$p && chmod +x $s/$p; done";
+    assert_eq!(world.sandbox.bash(&format!("s='{}'; {line}", stage.display())).code, 0);
+    assert!(world.run("rtk update").stdout.contains("finished an update"));
+    assert_eq!([world.run("rtk-shell x").stdout, world.run("rgt x").stdout], ["new\n"; 2]);
+    assert_eq!(world.files().len(), 3);
+}
