@@ -145,3 +145,19 @@ fn rtk_takes_the_hook_for_no_rival() {
     succeed(&sandbox, "rgt init -g --agent claude");
     assert!(!rtk_agents::claude::has_rival_hook("Read", &sandbox.home.join(".claude"), &sandbox.project));
 }
+
+#[test]
+fn stale_results_are_told_after_git_clean() {
+    let sandbox = with_store();
+    sandbox.write("b.csv", BUDGET);
+    succeed(&sandbox, "rgt record b.csv");
+    let rent = ids(&sandbox, 1200).remove(0);
+    succeed(
+        &sandbox,
+        &format!("rgt derive --parents {rent} --operation EXPRESSION --expression a*2 --result 2400"),
+    );
+    succeed(&sandbox, "rm -r .rgt");
+    sandbox.write("b.csv", BUDGET.replace("1200", "1300"));
+    let ran = run(sandbox.command("rgt").args(["hook", "post"]), shell("cat b.csv").to_string().as_bytes());
+    assert!(ran.stdout.contains("gone stale") && ran.stdout.contains("2400"), "{ran:?}");
+}

@@ -100,8 +100,9 @@ fn sender(payload: &Value) -> Option<&'static Agent> {
 fn observe(agent: &Agent, payload: &Value, phase: Phase) -> Option<String> {
     let activity = (agent.capture.read)(payload)?;
     let cwd = activity.cwd.as_deref().unwrap_or(".".as_ref()).canonicalize().ok()?;
-    let root = find_root(&cwd)?;
     let context = Context::in_folder(Some(cwd.clone()));
+    // After `git clean -x` the store comes back from its copy, or stale results would go untold.
+    let root = find_root(&cwd).or_else(|| project::open(&context).ok().and_then(|_| find_root(&cwd)))?;
     let tell = (agent.capture.tell)(payload).filter(|_| phase == Phase::Post);
     let files = data_read(&context, root, &activity, phase);
     if files.is_empty() && tell.is_none() {
