@@ -35,6 +35,12 @@ impl Context {
         self.data_folder()
     }
 
+    /// Whether a project's store has this copy in the data folder. None is begun while tracking is off, but one
+    /// that exists is still used, since it may be all that is left of the store.
+    pub fn keeps_copy(&self, copy: Option<&Path>) -> bool {
+        self.settings.tracking || copy.is_some_and(Path::exists)
+    }
+
     fn log_age(&self) -> Duration {
         Duration::from_secs(self.settings.log_age_days.saturating_mul(24 * 60 * 60))
     }

@@ -17,8 +17,10 @@ use crate::output;
 pub fn open(context: &Context, folder: &Path) -> anyhow::Result<Store> {
     let folder = context.resolve(folder)?;
     let home = context.places.home.as_ref().and_then(|home| home.canonicalize().ok());
-    // Notes are stored on request, so their copy is kept even while tracking is off.
-    let place = |root: &Path| Place::new(root, context.places.data.as_deref());
+    let place = |root: &Path| {
+        let with_copy = Place::new(root, context.places.data.as_deref());
+        if context.keeps_copy(with_copy.copy().as_deref()) { with_copy } else { Place::new(root, None) }
+    };
     // Notes taken in the home folder are not those of every folder below it.
     let is_narrow =
         |root: &Path| root.parent().is_some() && !home.as_ref().is_some_and(|it| it.starts_with(root));

@@ -47,7 +47,7 @@ pub fn open(context: &Context) -> anyhow::Result<Store> {
     open_or_create(context)
 }
 
-/// Due after any change to the derivations. They are made on request, so it is kept even while tracking is off.
+/// Due after any change to the derivations.
 pub fn save_copy(context: &Context, store: &Store) {
     if let Some(copy) = copy_of(context, store.root())
         && let Err(error) = store.save_copy(&copy)
@@ -60,7 +60,8 @@ pub fn save_copy(context: &Context, store: &Store) {
 }
 
 fn copy_of(context: &Context, root: &Path) -> Option<PathBuf> {
-    Some(copy_file(context.places.data.as_deref()?, &root.canonicalize().ok()?))
+    let copy = copy_file(context.places.data.as_deref()?, &root.canonicalize().ok()?);
+    context.keeps_copy(Some(&copy)).then_some(copy)
 }
 
 /// With staleness up to date. Says on stderr which files could not be checked.

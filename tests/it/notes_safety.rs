@@ -8,6 +8,7 @@ use std::time::{Duration, Instant};
 use rtk_notes::{Origin, Place, Store};
 
 use crate::notes::{memory, repository, shell};
+use crate::rgt_store::RGT;
 use crate::sandbox::{RTK, Sandbox};
 
 /// Written by the first release of the store. Never make it again: later versions must open it as it is.
@@ -34,12 +35,22 @@ fn a_store_of_version_1_opens() {
 }
 
 #[test]
-fn git_clean_loses_nothing_even_with_tracking_off() {
+fn without_tracking_no_copy_is_begun() {
     let sandbox = repository();
     sandbox.global_settings("tracking.enabled = false");
+    assert!(sandbox.rtk(&["memory", "set", "a", "1"]).stderr.contains("no copy to outlast"));
+    let derive = "$rgt derive --parents $($rgt record n.txt | cut -d' ' -f1) --operation EXPRESSION --expression a --result 5";
+    let ran = sandbox.bash(&format!("rgt={RGT}; echo rent 5 > n.txt && {derive} >&2 && rtk memory get a"));
+    assert!(ran.stdout == "1\n" && !sandbox.data().exists(), "{ran:?}");
+}
+
+#[test]
+fn git_clean_loses_nothing_even_after_tracking_is_turned_off() {
+    let sandbox = repository();
     shell(&sandbox, "rtk memory set a 1 && rtk memory set a 2 && rtk memory set b 3 && rtk memory delete b");
     let all = "rtk memory export && rtk memory history a && rtk memory history b && rtk memory search idea";
     let before = shell(&sandbox, &format!("rtk think an idea >&2 && {all}"));
+    sandbox.global_settings("tracking.enabled = false");
     assert!(shell(&sandbox, "git clean -fdxq && rtk status").contains("restored on next use"));
     assert_eq!(shell(&sandbox, all), before);
     assert_eq!(store(&sandbox).origin().unwrap(), Origin::Own);

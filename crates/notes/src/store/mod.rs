@@ -212,7 +212,7 @@ impl Store {
     }
 
     fn open_copy(&self, is_damaged: bool) -> Result<Connection> {
-        let path = self.place.copy().ok_or_else(|| Error::Invalid("there is no data folder".into()))?;
+        let path = self.place.copy().ok_or_else(|| Error::Invalid("no data folder is in use".into()))?;
         if is_damaged {
             self.notify(Notice::SetAside(disk::set_aside(&path)?));
         }
