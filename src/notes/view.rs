@@ -85,11 +85,11 @@ pub fn history(versions: &[Version]) -> String {
 }
 
 pub fn imported(imported: &Imported) -> String {
-    let Imported { created, updated, unchanged, thoughts, redacted } = imported;
-    let redactions = redactions(*redacted);
-    format!(
-        "notes: {created} new, {updated} updated, {unchanged} unchanged; thoughts: {thoughts} new{redactions}"
-    )
+    let Imported { created, updated, unchanged, thoughts, items, history, redacted } = imported;
+    let others = [("tasks and decisions", items), ("earlier values", history)];
+    let others = others.iter().filter(|(_, new)| **new > 0).map(|(what, new)| format!("; {what}: {new} new"));
+    let rest = others.collect::<String>() + &redactions(*redacted);
+    format!("notes: {created} new, {updated} updated, {unchanged} unchanged; thoughts: {thoughts} new{rest}")
 }
 
 fn row(key: &str, text: &str, stale: &[Stale]) -> String {

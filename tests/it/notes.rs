@@ -159,7 +159,7 @@ fn bad_input_is_refused_with_its_cause() {
         ("rtk memory set k v --about nowhere", "nowhere: No such file"),
         ("rtk memory set k v --about ..", "outside the project"),
         ("rtk memory import src/db.py", "no export of notes"),
-        ("echo rtk notes 2 | rtk memory import", "newer rtk"),
+        ("echo rtk notes 3 | rtk memory import", "newer rtk"),
         (
             "printf 'rtk notes 1\\nnote a\\n| b\\n=======' | rtk memory import",
             "line 4 is an unresolved merge",
@@ -184,11 +184,18 @@ fn export_then_import_gives_the_same_notes() {
         memory(&from, &["set", &format!("\"key\" {number}"), &value, "--about", "src"]);
     }
     shell(&from, "printf 'one\\n\\ntwo' | rtk think");
+    shell(&from, "rtk memory set gone 1 && rtk memory set gone 2 && rtk memory delete gone");
+    shell(&from, "rtk context add task old && rtk context done 1 && rtk context compact");
+    shell(&from, "rtk context add task open && rtk context add decision why");
+    assert!(!memory(&from, &["export", "--no-history"]).contains("gone"));
     let export = memory(&from, &["export"]);
     // As git checks it out on Windows.
     to.write("notes.txt", export.replace('\n', "\r\n"));
     memory(&to, &["import", "notes.txt"]);
-    assert_eq!(memory(&to, &["export", "--json"]), memory(&from, &["export", "--json"]));
+    let all =
+        "rtk memory export --json; rtk memory history gone; rtk context show; rtk context show --archived";
+    assert_eq!(shell(&to, all), shell(&from, all));
+    assert!(shell(&to, all).contains("deleted: 2") && shell(&to, all).contains("#2 open"));
     assert_eq!(
         memory(&to, &["import", "notes.txt"]),
         "notes: 0 new, 0 updated, 12 unchanged; thoughts: 0 new\n"

@@ -1,19 +1,34 @@
-//! Export and import: a block for each note or thought, and a line for each line of it, so that it diffs well.
+//! Export and import: a block for each entry, and a line for each line of it, so that it diffs well.
 
 use std::fmt::Write;
 
+use rusqlite::Connection;
 use serde::Serialize;
 
 use crate::notes::{self, SELECT};
-use crate::{Error, Note, Outcome, Result, Store, Thought, Tie, Time};
+use crate::{Error, Item, ItemKind, Note, Outcome, Result, Store, Thought, Tie, Time, state};
 
 const HEADING: &str = "rtk notes ";
-const VERSION: u32 = 1;
+/// The first version has notes and thoughts alone.
+const VERSION: u32 = 2;
 
 #[derive(Debug, Default, Serialize)]
 pub struct Export {
     pub notes: Vec<Note>,
     pub thoughts: Vec<Thought>,
+    /// Tasks and decisions, archived ones too.
+    pub items: Vec<Item>,
+    pub history: Vec<EarlierValue>,
+}
+
+/// A value that a note had until it was overwritten or deleted.
+#[derive(Debug, Serialize)]
+pub struct EarlierValue {
+    pub key: String,
+    pub value: String,
+    pub updated: Time,
+    pub ended: Time,
+    pub deleted: bool,
 }
 
 #[derive(Debug, Default, PartialEq, Eq, Serialize)]
@@ -21,16 +36,28 @@ pub struct Imported {
     pub created: usize,
     pub updated: usize,
     pub unchanged: usize,
-    /// Those that were not there yet.
+    /// These three count what was not there yet.
     pub thoughts: usize,
+    pub items: usize,
+    pub history: usize,
     pub redacted: usize,
+}
+
+enum Entry {
+    Note(String),
+    Earlier(String),
+    Thought,
+    Item(ItemKind),
 }
 
 struct Block {
     line: usize,
-    /// `None` for a thought.
-    key: Option<String>,
+    entry: Entry,
     time: Option<Time>,
+    /// When a value was overwritten or deleted, or an item was done.
+    ended: Option<Time>,
+    is_deleted: bool,
+    archived: Option<Time>,
     about: Vec<Tie>,
     lines: Vec<String>,
 }
@@ -40,9 +67,17 @@ impl Store {
         let mut export = self.read(|db| {
             let mut notes = db.prepare(&format!("{SELECT} ORDER BY key"))?;
             let mut thoughts = db.prepare("SELECT id, text, created FROM thoughts ORDER BY created, id")?;
+            let mut history = db
+                .prepare("SELECT key, value, updated, ended, deleted FROM history ORDER BY key, ended, id")?;
+            let history = history.query_map([], |row| {
+                let (key, value, updated, ended, deleted) = row.try_into()?;
+                Ok(EarlierValue { key, value, updated, ended, deleted })
+            })?;
             Ok(Export {
                 notes: notes.query_map([], notes::note_from)?.collect::<rusqlite::Result<_>>()?,
                 thoughts: thoughts.query_map([], notes::thought_from)?.collect::<rusqlite::Result<_>>()?,
+                items: state::items(db, "true ORDER BY id")?,
+                history: history.collect::<rusqlite::Result<_>>()?,
             })
         })?;
         let files = self.files();
@@ -50,42 +85,70 @@ impl Store {
         Ok(export)
     }
 
-    /// All of it or nothing. A note that it overwrites goes to the history, and no note is removed.
+    /// All of it or nothing. A note that it overwrites goes to the history, and nothing is removed.
     pub fn import(&self, text: &str) -> Result<Imported> {
-        let (mut notes, mut thoughts, mut redacted) = (Vec::new(), Vec::new(), 0);
-        for Block { line, key, time, about, lines } in parse(text)? {
-            let (text, updated) = (lines.join("\n"), time.unwrap_or_else(Time::now));
-            let at_line = |error| Error::Invalid(format!("line {line}: {error}"));
-            let accepted = key
-                .as_ref()
-                .map_or_else(|| self.accept("thought", &text), |key| self.accept_value(key, &text));
-            let accepted = accepted.map_err(at_line)?;
+        let (mut blocks, mut redacted) = (Vec::new(), 0);
+        for mut block in parse(text)? {
+            let text = block.lines.join("\n");
+            let accepted = match &mut block.entry {
+                Entry::Note(key) | Entry::Earlier(key) => {
+                    self.accept_key(key).map(String::from).and_then(|accepted| {
+                        *key = accepted;
+                        self.accept_value(key, &text)
+                    })
+                }
+                Entry::Thought => self.accept("thought", &text),
+                Entry::Item(kind) => self.accept(kind.name(), &text),
+            };
+            let accepted =
+                accepted.map_err(|error| Error::Invalid(format!("line {}: {error}", block.line)))?;
             redacted += accepted.redacted;
-            if let Some(key) = key {
-                let key = self.accept_key(&key).map_err(at_line)?.into();
-                notes.push(Note { key, value: accepted.text, updated, about, stale: Vec::new() });
-            } else {
-                thoughts.push((accepted.text, updated));
-            }
+            blocks.push((block, accepted.text));
         }
         self.write(|db| {
             let mut imported = Imported { redacted, ..Imported::default() };
-            for note in &notes {
-                match notes::put(db, note)? {
+            blocks.iter().try_for_each(|(block, text)| block.store(db, text, &mut imported))?;
+            Ok(imported)
+        })
+    }
+}
+
+impl Block {
+    /// `text` is the block's own, redacted.
+    fn store(&self, db: &Connection, text: &str, imported: &mut Imported) -> Result<()> {
+        let time = self.time.unwrap_or_else(Time::now);
+        match &self.entry {
+            Entry::Note(key) => {
+                let (key, value, about) = (key.clone(), text.into(), self.about.clone());
+                match notes::put(db, &Note { key, value, updated: time, about, stale: Vec::new() })? {
                     Outcome::Created => imported.created += 1,
                     Outcome::Updated => imported.updated += 1,
                     Outcome::Unchanged => imported.unchanged += 1,
                 }
             }
-            let mut insert = db.prepare(
-                "INSERT INTO thoughts (text, created) SELECT ?1, ?2
-                 WHERE NOT EXISTS (SELECT 1 FROM thoughts WHERE text = ?1 AND created = ?2)",
-            )?;
-            for (text, created) in &thoughts {
-                imported.thoughts += insert.execute((text, created))?;
+            Entry::Earlier(key) => {
+                let insert =
+                    "INSERT INTO history (key, value, updated, ended, deleted) SELECT ?1, ?2, ?3, ?4, ?5
+                     WHERE NOT EXISTS (SELECT 1 FROM history WHERE (key, value, updated) = (?1, ?2, ?3))";
+                let row = (key, text, time, self.ended.unwrap_or(time), self.is_deleted);
+                imported.history += db.prepare_cached(insert)?.execute(row)?;
             }
-            Ok(imported)
-        })
+            Entry::Thought => {
+                let insert = "INSERT INTO thoughts (text, created) SELECT ?1, ?2
+                     WHERE NOT EXISTS (SELECT 1 FROM thoughts WHERE text = ?1 AND created = ?2)";
+                imported.thoughts += db.prepare_cached(insert)?.execute((text, time))?;
+            }
+            Entry::Item(kind) => {
+                let update = "UPDATE items SET done = coalesce(done, ?4), archived = coalesce(archived, ?5)
+                     WHERE (kind, text, created) = (?1, ?2, ?3)";
+                let insert = "INSERT INTO items (kind, text, created, done, archived) VALUES (?, ?, ?, ?, ?)";
+                let row = (kind.name(), text, time, self.ended, self.archived);
+                if db.prepare_cached(update)?.execute(row)? == 0 {
+                    imported.items += db.prepare_cached(insert)?.execute(row)?;
+                }
+            }
+        }
+        Ok(())
     }
 }
 
@@ -97,9 +160,20 @@ impl std::fmt::Display for Export {
             note.about.iter().try_for_each(|tie| writeln!(out, "about {} {}", tie.hash, field(&tie.path)))?;
             write_text(out, &note.value)?;
         }
-        self.thoughts.iter().try_for_each(|thought| {
+        for thought in &self.thoughts {
             writeln!(out, "\nthought\ntime {}", thought.created)?;
-            write_text(out, &thought.text)
+            write_text(out, &thought.text)?;
+        }
+        for item in &self.items {
+            writeln!(out, "\n{}\ntime {}", item.kind.name(), item.created)?;
+            item.done.iter().try_for_each(|time| writeln!(out, "done {time}"))?;
+            item.archived.iter().try_for_each(|time| writeln!(out, "archived {time}"))?;
+            write_text(out, &item.text)?;
+        }
+        self.history.iter().try_for_each(|EarlierValue { key, value, updated, ended, deleted }| {
+            let end = if *deleted { "deleted" } else { "replaced" };
+            writeln!(out, "\nearlier {}\ntime {updated}\n{end} {ended}", field(key))?;
+            write_text(out, value)
         })
     }
 }
@@ -131,8 +205,7 @@ fn unquoted(field: &str) -> Option<String> {
 
 fn parse(text: &str) -> Result<Vec<Block>> {
     let refuse = |why: String| Err(Error::Invalid(format!("{why}; nothing was imported")));
-    let mut lines =
-        (1..).zip(text.trim_start_matches('\u{feff}').lines()).filter(|(_, it)| !it.trim().is_empty());
+    let mut lines = (1..).zip(text.lines()).filter(|(_, it)| !it.trim().is_empty());
     match lines.next().and_then(|(_, first)| first.strip_prefix(HEADING)?.trim().parse::<u32>().ok()) {
         None => return refuse(format!("this is no export of notes, which starts with `{HEADING}{VERSION}`")),
         Some(version) if version > VERSION => return refuse(format!("format {version} needs a newer rtk")),
@@ -145,7 +218,7 @@ fn parse(text: &str) -> Result<Vec<Block>> {
             let why = if is_conflict {
                 "an unresolved merge conflict"
             } else {
-                "not a well-formed `note`, `thought`, `time`, `about` or `|` line"
+                "neither the start of an entry, such as `note KEY`, nor one of its fields or `|` lines"
             };
             return refuse(format!("line {number} is {why}"));
         }
@@ -154,18 +227,43 @@ fn parse(text: &str) -> Result<Vec<Block>> {
 }
 
 fn add_line(blocks: &mut Vec<Block>, number: usize, line: &str) -> Option<()> {
-    let block = |key| Block { line: number, key, time: None, about: Vec::new(), lines: Vec::new() };
-    match line.split_once(' ').unwrap_or((line, "")) {
-        ("note", key) => blocks.push(block(Some(unquoted(key)?))),
-        ("thought", "") => blocks.push(block(None)),
-        ("time", time) => blocks.last_mut()?.time = Some(time.trim().parse().ok()?),
-        ("about", tie) => {
-            let (hash, path) = tie.split_once(' ')?;
-            let note = blocks.last_mut().filter(|block| block.key.is_some())?;
-            note.about.push(Tie { path: unquoted(path)?, hash: hash.into() });
+    let (word, rest) = line.split_once(' ').unwrap_or((line, ""));
+    let entry = match (word, rest) {
+        ("note", key) => Entry::Note(unquoted(key)?),
+        ("earlier", key) => Entry::Earlier(unquoted(key)?),
+        ("thought", "") => Entry::Thought,
+        ("task", "") => Entry::Item(ItemKind::Task),
+        ("decision", "") => Entry::Item(ItemKind::Decision),
+        _ => return add_field(blocks.last_mut()?, line, word, rest),
+    };
+    let (about, lines) = (Vec::new(), Vec::new());
+    blocks.push(Block {
+        line: number,
+        entry,
+        time: None,
+        ended: None,
+        is_deleted: false,
+        archived: None,
+        about,
+        lines,
+    });
+    Some(())
+}
+
+fn add_field(block: &mut Block, line: &str, word: &str, rest: &str) -> Option<()> {
+    let time = || rest.trim().parse().ok();
+    match (word, &block.entry) {
+        ("time", _) => block.time = Some(time()?),
+        ("done", Entry::Item(_)) | ("replaced" | "deleted", Entry::Earlier(_)) => {
+            (block.ended, block.is_deleted) = (Some(time()?), word == "deleted");
         }
-        ("|", text) => blocks.last_mut()?.lines.push(text.into()),
-        _ => blocks.last_mut()?.lines.push(serde_json::from_str(line).ok()?),
+        ("archived", Entry::Item(_)) => block.archived = Some(time()?),
+        ("about", Entry::Note(_)) => {
+            let (hash, path) = rest.split_once(' ')?;
+            block.about.push(Tie { path: unquoted(path)?, hash: hash.into() });
+        }
+        ("|", _) => block.lines.push(rest.into()),
+        _ => block.lines.push(serde_json::from_str(line).ok()?),
     }
     Some(())
 }

@@ -14,7 +14,7 @@ mod time;
 
 pub use about::{Change, Stale, Tie};
 pub use error::{Error, Result};
-pub use exchange::{Export, Imported};
+pub use exchange::{EarlierValue, Export, Imported};
 pub use input::{Accepted, MOST_KEY_BYTES, MOST_TEXT_BYTES};
 pub use notes::{Listing, Note, Outcome, Saved, Thought, Version};
 pub use search::{Found, Hit, Kind};

@@ -176,7 +176,7 @@ fn state_where(db: &Connection, condition: &str) -> Result<State> {
     Ok(State { tasks, decisions, archived })
 }
 
-fn items(db: &Connection, clauses: &str) -> Result<Vec<Item>> {
+pub(crate) fn items(db: &Connection, clauses: &str) -> Result<Vec<Item>> {
     let mut select = db.prepare(&format!("SELECT {COLUMNS} FROM items WHERE {clauses}"))?;
     Ok(select.query_map([], item_from)?.collect::<rusqlite::Result<_>>()?)
 }

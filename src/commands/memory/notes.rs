@@ -57,9 +57,15 @@ pub enum Args {
     Delete(Key),
     /// Print every value that a note has had, the latest first
     History(Key),
-    /// Print all notes and thoughts as text that diffs well
-    Export(Format),
-    /// Add the notes and thoughts of an export; overwritten values stay in the history
+    /// Print all notes, thoughts, tasks, decisions and earlier values as text that diffs well
+    Export {
+        /// Leave out overwritten and deleted values, as for an export that you share
+        #[arg(long)]
+        no_history: bool,
+        #[command(flatten)]
+        format: Format,
+    },
+    /// Add what an export holds; overwritten values stay in the history
     Import {
         /// Default: stdin
         file: Option<PathBuf>,
@@ -114,11 +120,18 @@ pub fn run(context: &Context, args: Args) -> anyhow::Result<Exit> {
                 .format
                 .print(&json!({ "key": asked.key, "versions": versions }), |_| view::history(versions)),
         },
-        Args::Export(format) => format.print(&store.export()?, |it| it.to_string().trim_end().into()),
+        Args::Export { no_history, format } => {
+            let mut export = store.export()?;
+            if no_history {
+                export.history.clear();
+            }
+            format.print(&export, |it| it.to_string().trim_end().into())
+        }
         Args::Import { file, format } => {
             let file = file.as_deref().unwrap_or(Path::new("-"));
             let name = || if file == "-" { "stdin".into() } else { file.display().to_string() };
-            let text = String::from_utf8(crate::input::whole(file).with_context(name)?).with_context(name)?;
+            let text =
+                rtk_edit::text_of(&crate::input::whole(file).with_context(name)?).with_context(name)?;
             format.print(&store.import(&text)?, view::imported)
         }
     })
