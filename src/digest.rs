@@ -26,7 +26,7 @@ impl Digest {
     pub fn read(&self, file: &Path) -> anyhow::Result<String> {
         let bytes = input::whole(file)?;
         self.count_raw(bytes.len());
-        Ok(rtk_data::decode(&bytes)?.text.into_owned())
+        Ok(rtk_text::decode(&bytes)?.text.into_owned())
     }
 
     pub fn count_raw(&self, bytes: usize) {

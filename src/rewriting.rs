@@ -5,7 +5,6 @@ use std::fs::File;
 use std::io::Read;
 use std::path::Path;
 
-use rtk_data::digest::Format;
 use rtk_sh::Invocation;
 
 use crate::context::Context;
@@ -24,12 +23,11 @@ pub fn rewritten(context: &Context, line: &str) -> Option<String> {
         let needs_bytes = || matches!(command.program.as_str(), "cat" | "head") && *reads_other_than_utf8;
         (rtk_filters::wraps(command) || has_plugin() || needs_bytes()) && !shorthand::would_change(command)
     };
-    let is_edited_by_hand = |file: &str| Format::of(file.as_ref()).is_some_and(Format::is_edited_by_hand);
     let rewrite = if context.settings.rewrite_writes { rtk_sh::rewrite_with_writes } else { rtk_sh::rewrite };
     // A command that is not wrapped is not redacted either. So a project's exclusions only stop the filter.
     let excluded = &context.user_settings.excluded_commands;
     let respelt = typed_search::respelt(line).filter(|_| !rtk_sh::runs_any(line, excluded));
-    rewrite(respelt.as_deref().unwrap_or(line), &wraps, excluded, is_edited_by_hand).or(respelt)
+    rewrite(respelt.as_deref().unwrap_or(line), &wraps, excluded).or(respelt)
 }
 
 fn reads_other_than_utf8(context: &Context, line: &str) -> bool {

@@ -1,6 +1,7 @@
 //! `rtk json`: a file's structure without its values.
 
 use std::ffi::OsString;
+use std::io::Read;
 use std::path::PathBuf;
 
 use anyhow::Context as _;
@@ -8,6 +9,7 @@ use clap::{CommandFactory, Parser};
 use rtk_data::json::{self, Keys, Options};
 use rtk_run::Exit;
 
+use super::read::input::Input;
 use crate::cli::{self, Command};
 use crate::context::Flags;
 use crate::digest::Digest;
@@ -32,9 +34,18 @@ fn run(flags: Flags, words: &[OsString]) -> anyhow::Result<Exit> {
     let args: Args = cli::parse(words);
     let digest = Digest::new(flags);
     let name = if args.file.as_os_str() == "-" { "stdin".into() } else { args.file.display().to_string() };
-    let documents = digest.read(&args.file).and_then(|text| Ok(json::parse(&text)?)).context(name)?;
+    let view = structure(&digest, &args).context(name)?;
+    digest.finish(COMMAND.name, words, &view, Exit::SUCCESS)
+}
+
+fn structure(digest: &Digest, args: &Args) -> anyhow::Result<String> {
+    let mut text = Input::open(&args.file)?.text;
+    text.detect()??;
+    // What is left of this limit tells how much was read.
+    let mut text = text.take(u64::MAX);
     let keys = if args.all_keys { Keys::All } else { Keys::FoldMaps };
     let view =
-        json::structure(&documents, Options { depth: args.depth, keys, redact: &|key| digest.redact(key) });
-    digest.finish(COMMAND.name, words, &view, Exit::SUCCESS)
+        json::structure(&mut text, Options { depth: args.depth, keys, redact: &|key| digest.redact(key) })?;
+    digest.count_raw((u64::MAX - text.limit()) as usize);
+    Ok(view)
 }

@@ -1,14 +1,13 @@
 //! `rtk log FILE|-`
 
 use std::ffi::OsString;
-use std::fs::File;
-use std::io::{self, BufRead, BufReader};
 use std::path::PathBuf;
 
 use anyhow::Context as _;
 use clap::{CommandFactory, Parser};
 use rtk_run::Exit;
 
+use super::read::input::Input;
 use crate::cli::{self, Command};
 use crate::context::{Context, Flags};
 use crate::execute;
@@ -28,10 +27,9 @@ struct Args {
 fn run(flags: Flags, words: &[OsString]) -> anyhow::Result<Exit> {
     let Args { file } = cli::parse(words);
     let name = || file.display().to_string();
-    let log: Box<dyn BufRead> = match file.to_str() {
-        Some("-") => Box::new(io::stdin().lock()),
-        _ => Box::new(BufReader::new(File::open(&file).with_context(name)?)),
-    };
+    let mut log = Input::open(&file).with_context(name)?.text;
+    // A log that looks binary, as one with a run of zeros after a crash does, is still worth folding.
+    let _ = log.detect().with_context(name)?;
     let context = Context::with_flags(flags);
     let command = format!("rtk log {}", execute::line_of(words));
     let captured = Captured { command: &command, status: 0, conversation: None };

@@ -6,16 +6,16 @@ use std::path::{Path, PathBuf};
 use anyhow::Context as _;
 use clap::{CommandFactory, Parser};
 use rtk_code::{Kind, Outline, Symbol};
+use rtk_data::ReadError;
 use rtk_data::digest::Format;
 use rtk_run::Exit;
 
 use super::read::document::Document;
 use super::read::input::Input;
-use super::read::{code, counted};
+use super::read::{self, code, counted};
 use crate::cli::{self, Command};
 use crate::context::Flags;
 use crate::digest::Digest;
-use crate::input::MOST_BYTES;
 
 pub const COMMAND: Command = Command { name: "smart", definition: Args::command, run };
 
@@ -40,22 +40,31 @@ fn run(flags: Flags, words: &[OsString]) -> anyhow::Result<Exit> {
 
 fn summary(digest: &Digest, path: &Path) -> anyhow::Result<[String; 2]> {
     let mut input = Input::open(path)?;
-    if let Err(binary) = input.detect()? {
+    if let Err(binary) = input.text.detect()? {
         let size = counted(input.measure()? as usize, "byte");
         return Ok([format!("{}, {size}", binary.kind), "It is not text.".into()]);
     }
-    let document = Document::new(&digest.context, path, &input.rest(MOST_BYTES)?);
+    let size = |lines, input: &Input| {
+        let encoding = input.text.foreign_encoding().map(|encoding| format!(" in {}", encoding.name()));
+        counted(lines, "line") + &encoding.unwrap_or_default()
+    };
+    if let Some(format) = Format::of(path) {
+        let made = match read::digest::digest(&digest.context, path, format, &mut input.text) {
+            Ok(made) => made,
+            Err(ReadError::Syntax(error)) => {
+                return Ok([format.name().into(), format!("It does not parse: {error}")]);
+            }
+            Err(ReadError::Io(error)) => return Err(error.into()),
+        };
+        digest.count_raw(made.bytes);
+        digest.count_redactions(made.redactions);
+        let about = shortened(&made.digest.lines().map(str::trim).collect::<Vec<_>>().join("; "));
+        return Ok([format!("{}, {}", format.name(), size(made.lines, &input)), about]);
+    }
+    let document = Document::new(&digest.context, path, &input.rest()?);
     digest.count_raw(document.text.len());
     digest.count_redactions(document.redactions);
-    let encoding = input.foreign_encoding().map(|encoding| format!(" in {encoding}"));
-    let size = counted(document.lines().count(), "line") + &encoding.unwrap_or_default();
-    if let Some(format) = Format::of(path) {
-        let about = match document.digest(format) {
-            Ok(digest) => shortened(&digest.lines().map(str::trim).collect::<Vec<_>>().join("; ")),
-            Err(error) => format!("It does not parse: {error}"),
-        };
-        return Ok([format!("{}, {size}", format.name()), about]);
-    }
+    let size = size(document.lines().count(), &input);
     let outline = document.outline();
     let language = document.language().map_or("text", |language| language.name());
     Ok([format!("{language}, {size}{}", inventory(&outline)), about(&document, &outline)])

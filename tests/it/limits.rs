@@ -88,7 +88,6 @@ fn endless_input_ends_in_an_error() {
     for (line, code) in [
         ("rtk hook claude", 0),
         (&format!("{RGT} hook post --agent claude"), 0),
-        ("rtk json -", 1),
         ("rtk smart /dev/zero", 1),
         ("rtk memory import", 1),
         ("rtk config import", 1),

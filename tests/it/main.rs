@@ -64,5 +64,6 @@ mod sync_rules;
 mod transcripts;
 mod update;
 mod write;
+mod write_encodings;
 mod write_rewrite;
 mod write_safety;

@@ -4,6 +4,7 @@ use std::fs;
 use std::os::unix::fs::PermissionsExt;
 use std::path::PathBuf;
 
+use crate::rgt_store::RGT;
 use crate::sandbox::{Sandbox, fake_token};
 
 const SHAPES: &str = r##""""Areas of shapes."""
@@ -90,7 +91,7 @@ fn numbers_are_the_files_own_at_every_level() {
 }
 
 #[test]
-fn only_a_large_file_read_whole_by_an_agent_is_digested_unasked() {
+fn only_data_too_large_for_the_agents_client_is_digested_unasked() {
     let sandbox = Sandbox::new();
     let text = table(3000);
     sandbox.write("t.csv", &text);
@@ -108,13 +109,13 @@ fn only_a_large_file_read_whole_by_an_agent_is_digested_unasked() {
     ] {
         assert!(sandbox.bash(line).stdout == text, "{line}");
     }
-    sandbox.write("t.csv", table(3));
-    assert_eq!(sandbox.rtk(&["read", "t.csv"]).stdout, table(3));
+    sandbox.write("t.csv", table(2400));
+    assert!(sandbox.rtk(&["read", "t.csv"]).stdout == table(2400));
     assert!(sandbox.bash("RTK_ACTIVE=1 rtk read --digest t.csv | cat").stdout.starts_with("[CSV digest"));
 }
 
 #[test]
-fn a_rewritten_cat_of_what_people_edit_is_never_digested() {
+fn what_people_edit_is_never_digested_unasked() {
     let sandbox = Sandbox::new();
     let prose = "some words ".repeat(8000);
     for (name, text) in [
@@ -126,10 +127,9 @@ fn a_rewritten_cat_of_what_people_edit_is_never_digested() {
         ("docs/A.MD", format!("# Title\n\n{prose}\n")),
     ] {
         sandbox.write(name, &text);
-        let rewritten = sandbox.rtk(&["rewrite", &format!("cat {name}")]).stdout;
-        assert!(rewritten.starts_with("rtk read ") && sandbox.bash(&rewritten).stdout == text, "{name}");
+        assert!(sandbox.rtk(&["read", name]).stdout == text, "{name}");
     }
-    assert!(sandbox.rtk(&["read", "docs/A.MD"]).stdout.starts_with("[Markdown digest"));
+    assert!(sandbox.rtk(&["read", "--digest", "docs/A.MD"]).stdout.starts_with("[Markdown digest"));
 }
 
 #[test]
@@ -137,7 +137,8 @@ fn a_file_that_does_not_parse_is_shown_as_text() {
     let sandbox = Sandbox::new();
     let broken = format!("{{\"name\": {}\n", "oops ".repeat(20_000));
     sandbox.write("package.json", &broken);
-    assert!(sandbox.rtk(&["read", "package.json"]).stdout == broken);
+    sandbox.write("a.jsonl", &broken);
+    assert!(sandbox.rtk(&["read", "a.jsonl"]).stdout == broken);
     let asked = sandbox.rtk(&["read", "--digest", "package.json"]);
     assert!(
         asked.stdout == broken && asked.stderr.contains("not valid package.json: line"),
@@ -161,7 +162,7 @@ fn other_encodings_are_decoded_and_then_redacted() {
         assert_eq!(sandbox.bash("rtk read f > copy; cmp f copy").code, 0);
     }
     let ascii = "a".repeat((64 << 10) - 1);
-    for (ending, remark) in [(&b"\xe9t\xe9\n"[..], "Windows-1252"), ("été\n".as_bytes(), "")] {
+    for (ending, remark) in [(&b"\xe9t\xe9\n"[..], "windows-1252"), ("été\n".as_bytes(), "")] {
         sandbox.write("f", [ascii.as_bytes(), ending].concat());
         let ran = sandbox.rtk(&["read", "f"]);
         assert!(ran.stdout == format!("{ascii}été\n"));
@@ -170,18 +171,30 @@ fn other_encodings_are_decoded_and_then_redacted() {
 }
 
 #[test]
-fn code_pages_are_guessed_and_latin_text_is_left_western() {
+fn legacy_encodings_are_read_by_every_reader() {
     let sandbox = Sandbox::new();
     for (encoding, name, line) in [
         ("SHIFT_JIS", "Shift_JIS", "// 設定ファイルを読み込んで、表を表示します。\n"),
         ("GBK", "GBK", "// 读取配置文件并显示所有用户的列表。\n"),
         ("CP1251", "windows-1251", "// Читает файл настроек и показывает таблицу.\n"),
-        ("CP1252", "Windows-1252", "£5,Müller,ação\n"),
+        ("CP1252", "windows-1252", "// £5, Müller, ação\n"),
+        ("UTF-16", "UTF-16LE", "// 設定, café\n"),
     ] {
         let text = line.repeat(5000);
         sandbox.write("utf8", &text);
         let ran = sandbox.bash(&format!("iconv -f UTF-8 -t {encoding} utf8 > f && rtk read f"));
         assert!(ran.stdout == text && ran.stderr.contains(name), "{name}: {}", ran.stderr);
+        let words = line.trim_matches(['/', ' ', '\n']).replace([',', '£'], "");
+        sandbox.write("t", format!("name;amount\n{words};7\n"));
+        sandbox.write("j", format!("{{\"{words}\": 7}}"));
+        let convert = format!("iconv -f UTF-8 -t {encoding}");
+        sandbox.bash(&format!("{convert} t > t.csv; {convert} j > j.json"));
+        for reader in
+            ["rtk read --digest t.csv", "rtk log t.csv", "rtk json j.json", &format!("{RGT} record t.csv")]
+        {
+            let ran = sandbox.bash(reader);
+            assert!(ran.stdout.contains(&words), "{name}: {ran:?}");
+        }
     }
 }
 
@@ -265,6 +278,9 @@ fn changes_run_no_program_of_the_repository_and_show_no_secret() {
     assert!(!sandbox.home.join("ran").exists());
     sandbox.bash("git diff");
     assert!(sandbox.home.join("ran").exists());
+
+    let ran = sandbox.bash("git config filter.spy.smudge spy && rtk read --changed f");
+    assert!(ran.code == 1 && ran.stderr.contains("through its `spy` filter"), "{ran:?}");
 }
 
 #[test]

@@ -35,7 +35,8 @@ fn arguments_are_literal_and_every_other_byte_stays() {
         (b"a\nb\n", "a\r\nb", "x\r\ny", b"x\ny\n"),
         (b"a\r\nb\n", "\r\n", "\n", b"a\nb\n"),
         (b"\xef\xbb\xbfa = 1\n", "a", "é", b"\xef\xbb\xbf\xc3\xa9 = 1\n"),
-        (b"caf\xe9 \x81 x\n", "café", "thé€", b"th\xe9\x80 \x81 x\n"),
+        (b"un caf\xe9 x\n", "café", "thé €", b"un th\xe9 \x80 x\n"),
+        (b"caf\xe9 \x81 x\n", "x", "y", b"caf\xe9 \x81 y\n"),
         (b"\xc3\xa9\xc3\xa9 \xff x", "x", "y", b"\xc3\xa9\xc3\xa9 \xff y"),
         (&utf16("\u{feff}é\r\nb\r\n"), "é\nb", "🦀\nc", &utf16("\u{feff}🦀\r\nc\r\n")),
     ];
@@ -61,7 +62,7 @@ fn a_refusal_says_what_to_do_next() {
     );
     assert!(refusal("aaa", "aa", "b").contains("2 matches"));
     assert!(refusal(text, "", "x").contains("empty"));
-    assert!(refusal(b"caf\xe9", "caf", "日").contains("8-bit"));
+    assert!(refusal(b"caf\xe9 x", "x", "日").contains("which has no '日'"));
     assert!(refusal(b"\x89PNG x", "x", "y").contains("PNG image"));
     assert_eq!(edited(text, "total", "n", &["--all"]).0.stdout, "ok replace: 2 occurrence(s)\n");
 }

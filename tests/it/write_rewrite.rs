@@ -6,7 +6,7 @@ use fastrand::Rng;
 use crate::sandbox::Sandbox;
 
 fn rewritten(line: &str) -> Option<String> {
-    rtk_sh::rewrite_with_writes(line, &|_| false, &[], |_| false)
+    rtk_sh::rewrite_with_writes(line, &|_| false, &[])
 }
 
 #[test]
@@ -67,9 +67,10 @@ fn a_rewritten_command_gives_the_bytes_and_status_of_the_real_one() {
         let Some(write) = rewritten(&line) else { continue };
 
         let bare = from.replace("\\\\", "\u{1}").replace('\\', "").replace('\u{1}', "\\");
+        // Half of a character makes the file invalid as UTF-8. A match right after it would be refused.
+        let other = random.choice(["é", "¤ \n"]).unwrap();
         let text =
-            pieces(&mut random, &[&bare, &bare, &from, "a", "\n", "\r\n", "é", "\0", "¤"], 0..14).concat();
-        // Half of a character makes the file invalid as UTF-8.
+            pieces(&mut random, &[&bare, &bare, &from, "a", "\n", "\r\n", "\0", other], 0..14).concat();
         let content: Vec<u8> = text.bytes().filter(|&byte| byte != 0xc2).collect();
         let setups = ["rm F", "rm F; mkdir F", "mv F F.real; ln -s F.real F", "ln F F.twin", "chmod 444 F"];
         let setup = setups.get(random.usize(..20)).unwrap_or(&":").replace('F', &format!("f{cases}"));

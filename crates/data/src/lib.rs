@@ -1,14 +1,19 @@
-//! Summaries of data files. Pure: no I/O and no environment.
+//! Summaries of data files. It opens no file and reads no environment.
 
-mod code_page;
 pub mod deps;
 pub mod digest;
-mod encoding;
 pub mod json;
+mod lines;
 pub mod table;
 
-pub use code_page::CodePage;
-pub use encoding::{Binary, Decoded, Encoding, decode};
+/// Why a text that is read as a stream gave no summary.
+#[derive(Debug, thiserror::Error)]
+pub enum ReadError {
+    #[error(transparent)]
+    Syntax(#[from] SyntaxError),
+    #[error(transparent)]
+    Io(#[from] std::io::Error),
+}
 
 /// Why a text is not of its format. It never quotes the text, which may hold secrets.
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
@@ -25,8 +30,12 @@ impl SyntaxError {
     }
 
     /// Names what a paste brings along, which a parser's own message does not.
-    pub fn with_hint(mut self, text: &str) -> Self {
+    pub fn with_hint(self, text: &str) -> Self {
         let line = text.lines().nth(self.line.saturating_sub(1)).unwrap_or_default();
+        self.with_hint_from(line)
+    }
+
+    fn with_hint_from(mut self, line: &str) -> Self {
         let hints = [
             ("\u{a0}", "a no-break space"),
             ("“", "curly quotes"),

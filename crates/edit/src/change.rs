@@ -48,7 +48,7 @@ impl Change {
                 Err(Cause::EmptyText)
             }
             Change::Substitute { from, to, per_line } => {
-                let (edited, count) = replace::substitute(bytes, from.as_bytes(), to.as_bytes(), *per_line);
+                let (edited, count) = substitute(bytes, from, to, *per_line)?;
                 if secrets::overwrites(bytes, &edited, redactor) {
                     Err(Cause::Secret)
                 } else {
@@ -56,14 +56,14 @@ impl Change {
                 }
             }
             Change::Replace { from, to, occurrences } => {
-                let mut document = Document::decode(bytes)?;
-                let count;
-                (document.text, count) = replace_text(&document.text, from, to, *occurrences, redactor)?;
-                Ok((document.encode()?, count))
+                let document = Document::decode(bytes)?;
+                let (edited, count) = replace_text(&document.text, from, to, *occurrences, redactor)?;
+                document.check_whole_characters(from)?;
+                Ok((document.encode(&edited)?, count))
             }
             Change::Overwrite(content) => Ok((content.clone(), 1)),
             Change::Set { key, value } => {
-                let mut document = Document::decode(bytes)?;
+                let document = Document::decode(bytes)?;
                 let edited = set_value(file, document.as_str()?, key, value).map_err(|message| {
                     Cause::Set(
                         String::from_utf8_lossy(&redactor.redact(message.as_bytes(), Mode::Output)).into(),
@@ -73,11 +73,25 @@ impl Change {
                 if secrets::adds_marker(&document.text, edited.as_bytes()) {
                     return Err(Cause::Secret);
                 }
-                document.text = edited.into_bytes();
-                Ok((document.encode()?, 1))
+                Ok((document.encode(edited.as_bytes())?, 1))
             }
         }
     }
+}
+
+/// The bytes that sed would write, unless they would damage a file that is not UTF-8.
+fn substitute(bytes: &[u8], from: &str, to: &str, per_line: Occurrences) -> Result<(Vec<u8>, usize), Cause> {
+    let apply = |text: &[u8]| replace::substitute(text, from.as_bytes(), to.as_bytes(), per_line);
+    let (edited, count) = apply(bytes);
+    if let (Ok(document), 1..) = (Document::decode(bytes), count) {
+        document.check_whole_characters(from)?;
+        if document.encode(&apply(&document.text).0)? != edited {
+            let cause =
+                "the file is not UTF-8, and replacing its bytes would break a character; leave out --like";
+            return Err(Cause::Encoding(cause.into()));
+        }
+    }
+    Ok((edited, count))
 }
 
 fn set_value(file: &Path, text: &str, key: &str, value: &str) -> Result<String, String> {

@@ -58,7 +58,7 @@ pub fn read_bytes(root: &Path, path: &str) -> Result<Vec<u8>, Skip> {
 }
 
 pub fn text_of(path: &str, bytes: &[u8], redactor: &Redactor) -> Result<String, Skip> {
-    let text = rtk_data::decode(bytes).map_err(|_| Skip::Binary)?.text;
+    let text = rtk_text::decode(bytes).map_err(|_| Skip::Binary)?.text;
     if is_minified(path, &text) {
         return Err(Skip::Minified);
     }

@@ -19,13 +19,13 @@ pub fn check(input: &[u8]) {
         assert!(found.place.line > 0 && found.place.column > 0, "{} is nowhere", found.text);
     }
 
-    let Ok(decoded) = rtk_data::decode(bytes) else { return };
+    let Ok(decoded) = rtk_text::decode(bytes) else { return };
     let text = &*decoded.text;
     if let Ok(value) = text.parse() {
         parses_back(&value);
     }
     if let Some(format) = digest::Format::of(Path::new(&*name)) {
-        let _ = format.digest(text);
+        let _ = format.digest(text.as_bytes());
     }
     if let Some(format) = deps::Format::of("", &name) {
         let _ = format.parse(text).map(|manifest| manifest.to_string());

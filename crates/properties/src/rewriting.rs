@@ -23,16 +23,16 @@ pub fn check(input: &[u8]) {
     assert_eq!(split_words(&join(&words)), Some(words), "quoted words do not split back");
     assert!(command_in(&script_for(line)).is_none_or(|found| found == line), "a script gave another command");
 
-    if let Some(rewritten) = rewrite_with_writes(line, &rtk_filters::wraps, &[], |_| false) {
+    if let Some(rewritten) = rewrite_with_writes(line, &rtk_filters::wraps, &[]) {
         assert!(commands(&rewritten).is_some(), "{rewritten:?} does not parse");
     }
-    let Some(rewritten) = rewrite(line, &rtk_filters::wraps, &[], |_| false) else { return };
+    let Some(rewritten) = rewrite(line, &rtk_filters::wraps, &[]) else { return };
     assert!(commands(&rewritten).is_some(), "{rewritten:?} does not parse");
     if !rewritten.contains("rtk read ") {
         assert_eq!(commands(&rewritten), commands(line), "{rewritten:?} runs other commands");
         assert!(guard(line).is_none() || guard(&rewritten).is_some(), "{rewritten:?} gets past a guardrail");
     }
-    assert_eq!(rewrite(&rewritten, &rtk_filters::wraps, &[], |_| false), None, "it is rewritten twice");
+    assert_eq!(rewrite(&rewritten, &rtk_filters::wraps, &[]), None, "it is rewritten twice");
 }
 
 /// These must only end, and not panic.

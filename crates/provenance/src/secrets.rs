@@ -8,9 +8,10 @@ use rtk_values::{Extraction, Names, Warning};
 
 const MARKER: &str = "[REDACTED]";
 
-/// The source's lines are judged, and so is each value under its names, as workbooks and UTF-16 have no such lines.
+/// The source's lines are judged, and so is each value under its names, as workbooks have no such lines.
 pub(crate) fn remove(redactor: &Redactor, bytes: &[u8], extraction: &mut Extraction) {
-    let lines = changed_lines(redactor, bytes);
+    let decoded = rtk_text::decode(bytes);
+    let lines = changed_lines(redactor, decoded.as_ref().map_or(bytes, |decoded| decoded.text.as_bytes()));
     let mut named = String::new();
     for found in &extraction.values {
         let sheet = if let Names::Sheet { sheet, .. } = &found.place.names { sheet.as_str() } else { "" };

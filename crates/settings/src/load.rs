@@ -111,7 +111,7 @@ pub fn value_at<'d>(document: &'d Value, name: &str) -> Option<&'d Value> {
 /// The text of a file that a user wrote; `None` if there is none.
 pub fn read_text(file: &Path) -> std::io::Result<Option<String>> {
     match rtk_files::read_bytes(file) {
-        Ok(bytes) => Ok(Some(decode(&bytes))),
+        Ok(bytes) => Ok(Some(rtk_text::decode(&bytes).map_err(std::io::Error::other)?.text.into())),
         Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => Ok(None),
         Err(error) => Err(error),
     }
@@ -128,17 +128,5 @@ pub fn parse(file: &Path, text: &str) -> Result<Value, String> {
             let before = error.span().and_then(|span| text.get(..span.start)).unwrap_or_default();
             format!("line {}: {}", before.matches('\n').count() + 1, error.message())
         })
-    }
-}
-
-/// Windows editors and PowerShell write a byte order mark, and often UTF-16.
-fn decode(bytes: &[u8]) -> String {
-    let utf16 = |rest: &[u8], unit: fn([u8; 2]) -> u16| {
-        String::from_utf16_lossy(&rest.as_chunks().0.iter().copied().map(unit).collect::<Vec<_>>())
-    };
-    match bytes {
-        [0xff, 0xfe, rest @ ..] => utf16(rest, u16::from_le_bytes),
-        [0xfe, 0xff, rest @ ..] => utf16(rest, u16::from_be_bytes),
-        [0xef, 0xbb, 0xbf, rest @ ..] | rest => String::from_utf8_lossy(rest).into_owned(),
     }
 }

@@ -12,14 +12,8 @@ use crate::syntax::{self, Chain, Command, Kind, Word};
 /// The line with its commands wrapped, or `None` if it is to be left alone. Guardrails are not checked here.
 ///
 /// `wraps` says whether rtk has a view for a call. `excluded` lists program names or command prefixes to leave.
-/// `is_edited_by_hand` names the files that `rtk read` might digest, though whoever runs `cat` needs their text.
-pub fn rewrite(
-    line: &str,
-    wraps: &dyn Fn(&Invocation) -> bool,
-    excluded: &[String],
-    is_edited_by_hand: fn(&str) -> bool,
-) -> Option<String> {
-    splice(line, wraps, excluded, is_edited_by_hand, |_| None)
+pub fn rewrite(line: &str, wraps: &dyn Fn(&Invocation) -> bool, excluded: &[String]) -> Option<String> {
+    splice(line, wraps, excluded, |_| None)
 }
 
 /// As [`rewrite`], and a `sed -i` or `perl -pi` of literal text becomes `rtk write replace`.
@@ -27,31 +21,22 @@ pub fn rewrite_with_writes(
     line: &str,
     wraps: &dyn Fn(&Invocation) -> bool,
     excluded: &[String],
-    is_edited_by_hand: fn(&str) -> bool,
 ) -> Option<String> {
-    splice(line, wraps, excluded, is_edited_by_hand, crate::in_place::as_write)
+    splice(line, wraps, excluded, crate::in_place::as_write)
 }
 
 fn splice(
     line: &str,
     wraps: &dyn Fn(&Invocation) -> bool,
     excluded: &[String],
-    is_edited_by_hand: fn(&str) -> bool,
     as_write: fn(&Command) -> Option<String>,
 ) -> Option<String> {
     // Shells differ on what a NUL does.
     if line.contains('\0') {
         return None;
     }
-    let mut splicer = Splicer {
-        wraps,
-        excluded,
-        is_edited_by_hand,
-        as_write,
-        functions: HashSet::new(),
-        is_off: false,
-        edits: Vec::new(),
-    };
+    let mut splicer =
+        Splicer { wraps, excluded, as_write, functions: HashSet::new(), is_off: false, edits: Vec::new() };
     splicer.list(&syntax::parse(line)?, &mut Streams::INHERITED.clone());
     let mut rewritten = String::new();
     let mut copied = 0;
@@ -67,7 +52,6 @@ type Edit = (Range<usize>, String);
 struct Splicer<'a> {
     wraps: &'a dyn Fn(&Invocation) -> bool,
     excluded: &'a [String],
-    is_edited_by_hand: fn(&str) -> bool,
     as_write: fn(&Command) -> Option<String>,
     /// Names that the line defines, which rtk could not run.
     functions: HashSet<String>,
@@ -155,7 +139,7 @@ impl Splicer<'_> {
         }
         let invocation = Invocation::from_argv(words)?;
         if matches!(invocation.program.as_str(), "cat" | "head") && !(self.wraps)(&invocation) {
-            return as_read(&command.words[at..], command, self.is_edited_by_hand);
+            return as_read(&command.words[at..], command);
         }
         let is_wrapped = (self.wraps)(&invocation) || self.wraps_as_script(&invocation, words, &layers);
         (is_wrapped && invocation.program != "rtk" && !shorthands::changes(&words[at..]))
@@ -218,7 +202,7 @@ fn clears_path(launcher: &[&str]) -> bool {
 }
 
 /// `cat` or `head` of one file as `rtk read`, which prints the same for any text but a large data file.
-fn as_read(words: &[Word], command: &Command, is_edited_by_hand: fn(&str) -> bool) -> Option<Edit> {
+fn as_read(words: &[Word], command: &Command) -> Option<Edit> {
     let (file, before) = words.split_last()?;
     let start = before.first()?.start;
     let path = file.text();
@@ -238,7 +222,6 @@ fn as_read(words: &[Word], command: &Command, is_edited_by_hand: fn(&str) -> boo
         is_count.then(|| format!("--max-lines {count} "))
     };
     let flags = match before.iter().map(|word| word.raw.as_str()).collect::<Vec<_>>()[..] {
-        ["cat"] if is_edited_by_hand(&path) => "--level none ".into(),
         ["cat"] => String::new(),
         ["cat", "-n"] => "-n ".into(),
         ["head"] => max_lines("10")?,

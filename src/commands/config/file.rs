@@ -35,7 +35,6 @@ impl SettingsFile {
         let typed = match (self.get(name)?, value) {
             (Some(held), _) if held == *value => return Ok(()),
             (Some(Value::Array(held)), Value::Array(items)) => return self.set_items(name, &held, items),
-            (Some(Value::String(_)), Value::String(text)) => text.clone(),
             (Some(held), _)
                 if std::mem::discriminant(&held) == std::mem::discriminant(value) && !held.is_f64() =>
             {

@@ -4,7 +4,6 @@
 use std::path::Path;
 
 use rtk_code::{Language, Level, Outline, PARSER_VERSION};
-use rtk_data::digest::Format;
 use rtk_redact::Mode;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
@@ -49,17 +48,6 @@ impl<'a> Document<'a> {
         self.cached(&format!("{} {}", level_name(level), language.name()), || {
             let lines = rtk_code::reduce(language, &self.text, level);
             lines.into_iter().map(|line| (line.number, line.text)).collect()
-        })
-    }
-
-    /// The error says where the text is not of its format.
-    pub fn digest(&self, format: Format) -> Result<String, String> {
-        // One name can cover several dialects, which the file's own name tells apart.
-        let job = format!("digest {}", self.path.file_name().unwrap_or_default().display());
-        self.cached(&job, || {
-            let digest = format.digest(&self.text).map_err(|error| error.to_string())?;
-            // Parsing undoes escapes, which may have hidden a secret.
-            Ok(Self::new(self.context, self.path, digest.as_bytes()).text)
         })
     }
 

@@ -29,11 +29,27 @@ pub fn committed(file: &Path, revision: Option<&str>) -> anyhow::Result<Option<V
         None if revision.is_none() => return Ok(None),
         None => bail!("`{name}` is not a commit in this repository"),
     };
+    if let Some(filter) = checkout_filter(folder, file)? {
+        bail!("git stores this file through its `{filter}` filter, which rtk does not run; use `git diff`");
+    }
     let listed = stdout(git(folder, &["ls-tree".as_ref(), commit.as_ref(), "--".as_ref(), file])?)?;
     match String::from_utf8_lossy(&listed).split_whitespace().take(3).collect::<Vec<_>>()[..] {
         [_, "blob", blob] => stdout(git(folder, &["cat-file", "blob", blob].map(OsStr::new))?).map(Some),
         _ => Ok(None),
     }
+}
+
+/// The filter, such as that of Git LFS or git-crypt, that makes the file differ from what a commit holds of it.
+fn checkout_filter(folder: &Path, file: &OsStr) -> anyhow::Result<Option<String>> {
+    let answer = stdout(git(folder, &["check-attr".as_ref(), "filter".as_ref(), "--".as_ref(), file])?)?;
+    let answer = String::from_utf8_lossy(&answer);
+    let name = answer.trim_end().rsplit_once(": filter: ").map(|(_, name)| name);
+    let is_set = |key: String| {
+        git(folder, &["config", "--get", &key].map(OsStr::new)).is_ok_and(|ran| ran.status.success())
+    };
+    let has_program =
+        |name: &&str| ["smudge", "process"].iter().any(|key| is_set(format!("filter.{name}.{key}")));
+    Ok(name.filter(|name| *name != "unspecified").filter(has_program).map(String::from))
 }
 
 fn git(folder: &Path, args: &[&OsStr]) -> anyhow::Result<Output> {

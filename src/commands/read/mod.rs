@@ -3,6 +3,7 @@
 mod args;
 mod changes;
 pub mod code;
+pub mod digest;
 pub mod document;
 mod git;
 pub mod input;

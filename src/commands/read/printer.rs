@@ -1,8 +1,10 @@
 //! Chooses each file's view by the flags and the reader, prints it, and keeps count.
 
+use std::io::BufRead;
 use std::path::Path;
 
 use anyhow::{anyhow, ensure};
+use rtk_data::ReadError;
 use rtk_data::digest::Format;
 use rtk_redact::{Mode, Redactor};
 use rtk_run::{Exit, Reader};
@@ -13,15 +15,9 @@ use super::changes::{self, Version};
 use super::document::{self, Document};
 use super::input::{self, Input};
 use super::window::{Row, Window};
-use super::{code, counted, git};
+use super::{code, counted, digest, git};
 use crate::context::Context;
-use crate::input::MOST_BYTES;
 use crate::output;
-
-/// From this size on, a data or generated file gets its digest unasked.
-const LARGE_DATA_BYTES: u64 = 16_000;
-/// The same for a file that people edit, whose text an agent is likelier to need.
-const LARGE_EDITED_BYTES: u64 = 64_000;
 
 pub struct Printer<'a> {
     context: &'a Context,
@@ -57,7 +53,7 @@ impl<'a> Printer<'a> {
         let is_text = matches!(view, View::Text);
         let mut input = Input::open(path).map_err(|error| with_advice(error, path))?;
         let wants_bytes = is_text && self.reader == Reader::Program;
-        let detected = if wants_bytes { Ok(()) } else { input.detect()? };
+        let detected = if wants_bytes { Ok(()) } else { input.text.detect()? };
         match detected {
             Err(binary)
                 if !(is_text
@@ -68,14 +64,18 @@ impl<'a> Printer<'a> {
                 self.header(path)?;
                 return self.summary("binary", 0, &format!("[not text but {what}; bytes: --level none]\n"));
             }
-            _ if is_text && !self.deserves_digest(path, &input) => {
+            _ if matches!(view, View::Digest) || is_text && self.is_too_large_data(path, &input) => {
                 self.header(path)?;
-                self.verbatim(|| Ok(input.next()?))?;
+                self.digest(path, &mut input)?;
             }
-            _ => self.parsed(path, view, &input.rest(MOST_BYTES)?)?,
+            _ if is_text => {
+                self.header(path)?;
+                self.verbatim(&mut input.text)?;
+            }
+            _ => self.parsed(path, view, &input.rest()?)?,
         }
-        if let Some(encoding) = input.foreign_encoding() {
-            self.remark(path, &format!("read as {encoding}, shown as UTF-8"));
+        if let Some(encoding) = input.text.foreign_encoding() {
+            self.remark(path, &format!("read as {}, shown as UTF-8", encoding.name()));
         }
         Ok(())
     }
@@ -85,15 +85,51 @@ impl<'a> Printer<'a> {
         Record { filter, status: exit.code(), ..self.totals }
     }
 
-    fn deserves_digest(&self, path: &Path, input: &Input) -> bool {
-        let is_large = |format: Format| {
-            let least = if format.is_edited_by_hand() { LARGE_EDITED_BYTES } else { LARGE_DATA_BYTES };
-            input.size.is_some_and(|size| (least..=MOST_BYTES / 2).contains(&size))
-        };
+    /// A first read is whole wherever it can be. This is data that the agent's client would cut short anyway.
+    fn is_too_large_data(&self, path: &Path, input: &Input) -> bool {
+        let clients_limit = rtk_accounts::output_limit(self.context.agent.as_deref(), 0);
+        let limit = clients_limit.max(self.context.settings.output_limit_bytes) as u64;
         self.args.leaves_the_view_open()
             && self.reader == Reader::Agent
             && !self.context.filtering_is_disabled()
-            && Format::of(path).is_some_and(is_large)
+            && Format::of(path).is_some_and(|format| !format.is_edited_by_hand())
+            && input.size.is_some_and(|size| size > limit)
+    }
+
+    /// Prints the file's digest. Where there is none to be had, it prints the text.
+    fn digest(&mut self, path: &Path, input: &mut Input) -> anyhow::Result<()> {
+        let Some(format) = Format::of(path) else {
+            self.remark(path, "no digest for this kind of file; showing the text");
+            return self.verbatim(&mut input.text);
+        };
+        let is_asked = matches!(self.args.view(), View::Digest);
+        match digest::digest(self.context, path, format, &mut input.text) {
+            Ok(made) if is_asked || made.digest.len() * 2 < made.bytes => {
+                let rows: Vec<_> =
+                    made.digest.lines().map(|line| Row { number: None, text: line.into() }).collect();
+                let command = rtk_sh::join(&["rtk", "read", "--level", "none", &path.to_string_lossy()]);
+                let size = counted(made.lines, "line");
+                let header =
+                    format!("[{} digest of {size}; text: {command}, or --from N --to M]\n", format.name());
+                self.totals.redactions += made.redactions as u64;
+                return self.summary(
+                    "digest",
+                    made.bytes,
+                    &(header + &self.window.unnumbered().render(&rows)),
+                );
+            }
+            Err(ReadError::Io(error)) => return Err(error.into()),
+            Err(ReadError::Syntax(error)) if is_asked => {
+                let cause = format!("not valid {}: {error}", format.name());
+                // A pipe cannot be read again.
+                ensure!(input.size.is_some(), cause);
+                self.remark(path, &format!("{cause}; showing the text"));
+            }
+            Ok(_) | Err(ReadError::Syntax(_)) => {}
+        }
+        *input = Input::open(path)?;
+        input.text.detect()??;
+        self.verbatim(&mut input.text)
     }
 
     /// Prints a view that needs the whole text. Where there is none to be had, it prints the text.
@@ -117,13 +153,9 @@ impl<'a> Printer<'a> {
                 {
                     Ok(("outline", code::outline(&document, window)))
                 }
-                None => Err(Some("no grammar for this file".into())),
+                None => Err("no grammar for this file"),
             },
-            View::Digest => digest(&document, window).map(|digest| ("digest", digest)).map_err(Some),
-            View::Text => match digest(&document, window) {
-                Ok(digest) if digest.len() * 2 < decoded.len() => Ok(("digest", digest)),
-                _ => Err(None),
-            },
+            View::Text | View::Digest => unreachable!("these views stream"),
         };
         self.header(path)?;
         match made {
@@ -134,9 +166,8 @@ impl<'a> Printer<'a> {
                 self.summary(name, range.picker().pick(document.text.as_bytes()).len(), &text)
             }
             Err(cause) => {
-                cause.inspect(|cause| self.remark(path, &format!("{cause}; showing the text")));
-                let mut whole = Some(decoded.to_vec());
-                self.verbatim(|| Ok(whole.take()))
+                self.remark(path, &format!("{cause}; showing the text"));
+                self.verbatim(decoded)
             }
         }
     }
@@ -150,10 +181,10 @@ impl<'a> Printer<'a> {
     ) -> anyhow::Result<String> {
         ensure!(!input::is_stdin(now.path), "stdin has no history; name a file");
         let revision = since.unwrap_or("HEAD");
-        let decode = |bytes| -> anyhow::Result<String> {
-            let mut input = Input::of_bytes(bytes);
-            input.detect()?.map_err(|binary| anyhow!("at {revision} it was {binary}"))?;
-            Ok(String::from_utf8_lossy(&input.rest(MOST_BYTES)?).into_owned())
+        let decode = |bytes: Vec<u8>| match rtk_text::decode(&bytes) {
+            Ok(old) if old.encoding == rtk_text::UTF_8 => Ok(String::from_utf8_lossy(&bytes).into_owned()),
+            Ok(old) => Ok(old.text.into_owned()),
+            Err(binary) => Err(anyhow!("at {revision} it was {binary}")),
         };
         let old_text = git::committed(now.path, since)?.map(decode).transpose()?;
         let then = old_text.as_ref().map(|text| Document::new(self.context, now.path, text.as_bytes()));
@@ -163,7 +194,7 @@ impl<'a> Printer<'a> {
         Ok(changes::hunks(old, new, revision, context, self.window))
     }
 
-    fn verbatim(&mut self, mut next: impl FnMut() -> anyhow::Result<Option<Vec<u8>>>) -> anyhow::Result<()> {
+    fn verbatim(&mut self, mut source: impl BufRead) -> anyhow::Result<()> {
         self.name_view("verbatim");
         let is_redacted = self.reader != Reader::Program || !matches!(self.args.view(), View::Text);
         let redactor = if is_redacted { self.context.redactor().clone() } else { Redactor::off() };
@@ -172,11 +203,15 @@ impl<'a> Printer<'a> {
         let mut is_at_end = false;
         while !is_at_end && !picker.is_past_end() {
             let (mut text, earlier) = (Vec::new(), redactor.count());
-            match next()? {
-                Some(chunk) => redactor.push(&chunk, &mut text),
-                None => {
+            match source.fill_buf()? {
+                [] => {
                     redactor.finish(&mut text);
                     is_at_end = true;
+                }
+                chunk => {
+                    redactor.push(chunk, &mut text);
+                    let length = chunk.len();
+                    source.consume(length);
                 }
             }
             self.totals.redactions += (redactor.count() - earlier) as u64;
@@ -225,17 +260,6 @@ impl<'a> Printer<'a> {
         self.last_byte = bytes.last().copied().or(self.last_byte);
         Ok(output::to_stdout(bytes)?)
     }
-}
-
-/// The error says why there is none.
-fn digest(document: &Document, window: Window) -> Result<String, String> {
-    let format = Format::of(document.path).ok_or("no digest for this kind of file")?;
-    let digest = document.digest(format).map_err(|error| format!("not valid {}: {error}", format.name()))?;
-    let rows: Vec<_> = digest.lines().map(|line| Row { number: None, text: line.into() }).collect();
-    let command = rtk_sh::join(&["rtk", "read", "--level", "none", &document.path.to_string_lossy()]);
-    let size = counted(document.lines().count(), "line");
-    let header = format!("[{} digest of {size}; text: {command}, or --from N --to M]\n", format.name());
-    Ok(header + &window.unnumbered().render(&rows))
 }
 
 /// Search and the graph print places as `FILE:LINE`, which get pasted whole.

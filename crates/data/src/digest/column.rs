@@ -1,143 +1,222 @@
-//! One column of a table: its type, range and gaps. Values are shown as written, never converted.
+//! One column of a table, summed up cell by cell: its type, range and gaps. Values are shown as written.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashSet};
+use std::hash::BuildHasher;
 
 use super::shortened;
-use crate::table::{Row, date, is_missing, number};
+use crate::table::{date, is_missing, number};
 
 /// A column with no more different values than this lists them.
-const MOST_LISTED: usize = 6;
+const MAX_LISTED: usize = 6;
 const CELL_BYTES: usize = 40;
 
-/// A value under each of two conventions.
-struct Reading<'a> {
-    written: &'a str,
-    as_either: [Option<f64>; 2],
+#[derive(Default)]
+pub(super) struct Column {
+    filled: usize,
+    /// Words such as `NA`.
+    missing: Tally,
+    numbers: Values,
+    /// That of the first number.
+    unit: Option<String>,
+    has_mixed_units: bool,
+    has_fractions: bool,
+    /// Where some cells have leading zeros, all are codes.
+    has_codes: bool,
+    dates: Values,
+    first_two_digit_year: Option<String>,
+    texts: Texts,
 }
 
-/// A cell's line and text.
-type Cell<'a> = (usize, &'a str);
-
-pub(super) fn describe(rows: &[Row], column: usize) -> String {
-    let cells: Vec<Cell> =
-        rows.iter().map(|row| (row.line, row.cell(column))).filter(|(_, cell)| !cell.is_empty()).collect();
-    let description = numbers(&cells).or_else(|| dates(&cells)).unwrap_or_else(|| texts(&cells));
-    match rows.len() - cells.len() {
-        _ if cells.is_empty() => "blank".into(),
-        0 => description,
-        blanks => format!("{description}; {blanks} blank"),
+impl Column {
+    /// Takes a cell that is not empty. Past `max_different` values, they are no longer told apart.
+    pub fn add(&mut self, line: usize, cell: &str, max_different: usize) {
+        self.filled += 1;
+        self.texts.add(cell, max_different);
+        if is_missing(cell) {
+            return self.missing.add(cell);
+        }
+        self.has_codes |=
+            cell.len() > 1 && cell.starts_with('0') && cell.bytes().all(|byte| byte.is_ascii_digit());
+        let has_digit = cell.contains(char::is_numeric);
+        let number = has_digit.then(|| number::read(cell)).flatten();
+        let date = (has_digit && number.is_none()).then(|| date::read(cell)).flatten();
+        if let Some(number) = &number {
+            self.has_mixed_units |= *self.unit.get_or_insert_with(|| number.unit.clone()) != number.unit;
+            self.has_fractions |= cell.contains(['.', ',', 'e', 'E']);
+        }
+        let days = date.map(|date| [date.month_first, date.day_first]);
+        if days == Some([None, None]) {
+            self.first_two_digit_year.get_or_insert_with(|| cell.into());
+        }
+        self.numbers.add(
+            line,
+            cell,
+            number.map(|number| [number.with_decimal_point, number.with_decimal_comma]),
+        );
+        self.dates.add(line, cell, days);
     }
-}
 
-/// What `read` makes of the cells, and a note on the rest. None unless it takes most of them.
-fn mostly<'a, T>(
-    cells: &[Cell<'a>],
-    read: impl Fn(&str) -> Option<T>,
-) -> Option<(Vec<(&'a str, T)>, String)> {
-    let (mut values, mut missing, mut others) = (Vec::new(), Vec::new(), Vec::new());
-    for &(line, cell) in cells {
-        match read(cell) {
-            Some(value) => values.push((cell, value)),
-            None if is_missing(cell) => missing.push((line, cell)),
-            None if 4 * (others.len() + 1) > cells.len() => return None,
-            None => others.push((line, cell)),
+    pub fn describe(&self, rows: usize) -> String {
+        let description =
+            self.as_numbers().or_else(|| self.as_dates()).unwrap_or_else(|| self.texts.describe(self.filled));
+        match rows - self.filled {
+            _ if self.filled == 0 => "blank".into(),
+            0 => description,
+            blanks => format!("{description}; {blanks} blank"),
         }
     }
-    let mut note: String =
-        tally(&missing).iter().map(|(word, count)| format!("; {count} \"{word}\"")).collect();
-    if let Some((line, cell)) = others.first() {
-        note +=
-            &format!("; {} other, first \"{}\" on line {line}", others.len(), shortened(cell, CELL_BYTES));
+
+    fn as_numbers(&self) -> Option<String> {
+        let note = self.note_on_the_rest(&self.numbers).filter(|_| !self.has_codes)?;
+        if self.has_mixed_units {
+            return Some(format!("number in mixed units{note}"));
+        }
+        let kind = if self.has_fractions { "number" } else { "integer" };
+        Some(self.numbers.range(kind, ["", " with decimal comma"], "decimals or thousands") + &note)
     }
-    (values.len() > others.len()).then_some((values, note))
+
+    fn as_dates(&self) -> Option<String> {
+        let note = self.note_on_the_rest(&self.dates)?;
+        if let Some(short) = &self.first_two_digit_year {
+            return Some(format!("date, ambiguous: {short} has a two-digit year{note}"));
+        }
+        Some(self.dates.range("date", [" with month first", " with day first"], "day or month first") + &note)
+    }
+
+    /// What the column holds besides these values. None unless they are most of it.
+    fn note_on_the_rest(&self, values: &Values) -> Option<String> {
+        let mut note: String = self.missing.listed().iter().map(|entry| format!("; {entry}")).collect();
+        if let Some((line, cell)) = &values.first_other {
+            note += &format!("; {} other, first \"{cell}\" on line {line}", values.others);
+        }
+        (4 * values.others <= self.filled && values.count > values.others).then_some(note)
+    }
 }
 
-fn numbers(cells: &[Cell]) -> Option<String> {
-    // Where some have leading zeros, all are codes.
-    let is_code = |(_, cell): &Cell| {
-        cell.len() > 1 && cell.starts_with('0') && cell.bytes().all(|byte| byte.is_ascii_digit())
-    };
-    let (numbers, note) = mostly(cells, number::read).filter(|_| !cells.iter().any(is_code))?;
-    if numbers.iter().any(|(_, number)| number.unit != numbers[0].1.unit) {
-        return Some(format!("number in mixed units{note}"));
-    }
-    let readings = numbers.iter().map(|(written, number)| Reading {
-        written,
-        as_either: [number.with_decimal_point, number.with_decimal_comma],
-    });
-    let kind = if numbers.iter().any(|(written, _)| written.contains(['.', ',', 'e', 'E'])) {
-        "number"
-    } else {
-        "integer"
-    };
-    let conventions = ["", " with decimal comma"];
-    Some(range(kind, &readings.collect::<Vec<_>>(), conventions, "decimals or thousands") + &note)
+/// The cells that are of one type, each read under two conventions, and a count of those that are not.
+#[derive(Default)]
+struct Values {
+    count: usize,
+    conventions: [Convention; 2],
+    /// The first value that the conventions read differently.
+    first_doubtful: Option<String>,
+    others: usize,
+    first_other: Option<(usize, String)>,
 }
 
-fn dates(cells: &[Cell]) -> Option<String> {
-    let (dates, note) = mostly(cells, date::read)?;
-    let readings: Vec<_> = dates
-        .iter()
-        .map(|(written, date)| Reading { written, as_either: [date.month_first, date.day_first] })
-        .collect();
-    if let Some(short) = readings.iter().find(|reading| reading.as_either == [None, None]) {
-        return Some(format!("date, ambiguous: {} has a two-digit year{note}", short.written));
-    }
-    Some(range("date", &readings, [" with month first", " with day first"], "day or month first") + &note)
+#[derive(Default)]
+struct Convention {
+    least: Option<(f64, String)>,
+    most: Option<(f64, String)>,
+    first_unreadable: Option<String>,
 }
 
-/// A convention holds if every value can be read by it. Where both hold and differ, none is chosen.
-fn range(kind: &str, readings: &[Reading], conventions: [&str; 2], doubt: &str) -> String {
-    let extremes = |convention: usize| {
-        let values = readings.iter().map(|reading| Some((reading.as_either[convention]?, reading.written)));
-        let values: Vec<_> = values.collect::<Option<_>>()?;
-        let least = values.iter().min_by(|one, other| one.0.total_cmp(&other.0))?;
-        let most = values.iter().max_by(|one, other| one.0.total_cmp(&other.0))?;
+impl Values {
+    fn add(&mut self, line: usize, cell: &str, readings: Option<[Option<f64>; 2]>) {
+        let Some(readings) = readings else {
+            self.others += 1;
+            self.first_other.get_or_insert_with(|| (line, shortened(cell, CELL_BYTES)));
+            return;
+        };
+        self.count += 1;
+        if readings[0] != readings[1] {
+            self.first_doubtful.get_or_insert_with(|| cell.into());
+        }
+        self.conventions.iter_mut().zip(readings).for_each(|(convention, value)| convention.add(cell, value));
+    }
+
+    /// A convention holds if every value can be read by it. Where both hold and differ, none is chosen.
+    fn range(&self, kind: &str, names: [&str; 2], doubt: &str) -> String {
+        let [one, other] = &self.conventions;
+        match (one.range(), other.range(), &self.first_doubtful) {
+            (Some(range), Some(_), None) => format!("{kind}, {range}"),
+            (Some(range), Some(other), Some(_)) if range == other => {
+                format!("{kind}, {range} (ambiguous: {doubt})")
+            }
+            (Some(_), Some(_), Some(cell)) => format!("{kind}, ambiguous: {cell} may have {doubt}"),
+            (Some(range), None, _) => format!("{kind}{}, {range}", names[0]),
+            (None, Some(range), _) => format!("{kind}{}, {range}", names[1]),
+            (None, None, _) => {
+                let [one, other] = [other, one].map(|it| it.first_unreadable.as_deref().unwrap_or_default());
+                format!("{kind} in mixed notations, such as {one} and {other}")
+            }
+        }
+    }
+}
+
+impl Convention {
+    fn add(&mut self, cell: &str, value: Option<f64>) {
+        let Some(value) = value else {
+            self.first_unreadable.get_or_insert_with(|| cell.into());
+            return;
+        };
+        if self.least.as_ref().is_none_or(|(least, _)| value < *least) {
+            self.least = Some((value, cell.into()));
+        }
+        if self.most.as_ref().is_none_or(|(most, _)| value > *most) {
+            self.most = Some((value, cell.into()));
+        }
+    }
+
+    fn range(&self) -> Option<String> {
+        let (least, most) =
+            self.least.as_ref().zip(self.most.as_ref()).filter(|_| self.first_unreadable.is_none())?;
         Some(if least.0 == most.0 {
             format!("always {}", least.1)
         } else {
             format!("{} to {}", least.1, most.1)
         })
-    };
-    let unreadable =
-        |convention: usize| readings.iter().find(|reading| reading.as_either[convention].is_none());
-    let doubtful = readings.iter().find(|reading| reading.as_either[0] != reading.as_either[1]);
-    match (extremes(0), extremes(1), doubtful) {
-        (Some(range), Some(_), None) => format!("{kind}, {range}"),
-        (Some(range), Some(other), Some(_)) if range == other => {
-            format!("{kind}, {range} (ambiguous: {doubt})")
+    }
+}
+
+/// How many different cells there are, and which while they are few.
+#[derive(Default)]
+struct Texts {
+    hashes: HashSet<u64>,
+    has_more: bool,
+    short: Tally,
+}
+
+impl Texts {
+    fn add(&mut self, cell: &str, max_different: usize) {
+        if self.has_more {
+            return;
         }
-        (Some(_), Some(_), Some(reading)) => {
-            format!("{kind}, ambiguous: {} may have {doubt}", reading.written)
+        let hash = self.hashes.hasher().hash_one(cell);
+        if self.hashes.len() < max_different {
+            self.hashes.insert(hash);
+        } else {
+            self.has_more = !self.hashes.contains(&hash);
         }
-        (Some(range), None, _) => format!("{kind}{}, {range}", conventions[0]),
-        (None, Some(range), _) => format!("{kind}{}, {range}", conventions[1]),
-        (None, None, _) => {
-            let [one, other] =
-                [1, 0].map(|convention| unreadable(convention).map_or("", |reading| reading.written));
-            format!("{kind} in mixed notations, such as {one} and {other}")
+        if self.hashes.len() <= MAX_LISTED && cell.len() <= CELL_BYTES {
+            self.short.add(cell);
+        }
+    }
+
+    fn describe(&self, filled: usize) -> String {
+        match self.hashes.len() {
+            different if self.has_more => format!("text, more than {different} different"),
+            different if different == filled => "text, all different".into(),
+            different if different == self.short.0.len() => {
+                format!("text, {}", self.short.listed().join(", "))
+            }
+            different => format!("text, {different} different"),
         }
     }
 }
 
-fn texts(cells: &[Cell]) -> String {
-    let counts = tally(cells);
-    let is_short = |(text, _): &(&str, usize)| text.len() <= CELL_BYTES;
-    if counts.len() == cells.len() {
-        "text, all different".into()
-    } else if counts.len() <= MOST_LISTED && counts.iter().all(is_short) {
-        let listed: Vec<_> = counts.iter().map(|(text, count)| format!("{count} \"{text}\"")).collect();
-        format!("text, {}", listed.join(", "))
-    } else {
-        format!("text, {} different", counts.len())
-    }
-}
+#[derive(Default)]
+struct Tally(BTreeMap<String, usize>);
 
-/// Each text with its count, the most frequent first.
-fn tally<'a>(cells: &[Cell<'a>]) -> Vec<(&'a str, usize)> {
-    let mut counts = HashMap::new();
-    cells.iter().for_each(|(_, cell)| *counts.entry(*cell).or_insert(0) += 1);
-    let mut counts: Vec<_> = counts.into_iter().collect();
-    counts.sort_unstable_by_key(|&(text, count)| (std::cmp::Reverse(count), text));
-    counts
+impl Tally {
+    fn add(&mut self, text: &str) {
+        *self.0.entry(text.into()).or_default() += 1;
+    }
+
+    /// Each text with its count, the most frequent first.
+    fn listed(&self) -> Vec<String> {
+        let mut counts: Vec<_> = self.0.iter().collect();
+        counts.sort_by_key(|(_, count)| std::cmp::Reverse(**count));
+        counts.into_iter().map(|(text, count)| format!("{count} \"{text}\"")).collect()
+    }
 }

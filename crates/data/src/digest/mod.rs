@@ -8,12 +8,15 @@ mod manifests;
 mod markdown;
 mod table;
 
+use std::io::{BufRead, Read};
 use std::path::Path;
 
-use crate::{SyntaxError, json};
+use crate::{ReadError, SyntaxError, json};
 
 /// How many levels of objects the digest of a JSON file shows.
 const JSON_DEPTH: usize = 8;
+/// For the formats that people write, which are read whole.
+const MAX_WHOLE_BYTES: u64 = 256_000_000;
 const LOCK: &str = "lock file";
 
 /// A kind of file that has a digest.
@@ -24,7 +27,7 @@ pub struct Format {
     digest: Digest,
 }
 
-type Digest = fn(&str) -> Result<String, SyntaxError>;
+type Digest = fn(&mut dyn BufRead) -> Result<String, ReadError>;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 enum Author {
@@ -47,18 +50,20 @@ impl Format {
             ("go.sum" | "go.work.sum", _) => (LOCK, Program, locks::go),
             (_, "csv") => ("CSV", Program, table::digest),
             (_, "tsv") => ("TSV", Program, table::digest),
-            ("package.json", _) => ("package.json", Person, manifests::package),
-            ("cargo.toml", _) => ("Cargo.toml", Person, manifests::cargo),
+            ("package.json", _) => ("package.json", Person, |text| whole(text, manifests::package)),
+            ("cargo.toml", _) => ("Cargo.toml", Person, |text| whole(text, manifests::cargo)),
             (_, "json") if matches!(stem.split('.').next(), Some("tsconfig" | "jsconfig")) => {
-                ("tsconfig.json", Person, manifests::tsconfig)
+                ("tsconfig.json", Person, |text| whole(text, manifests::tsconfig))
             }
             // The name does not tell a dump from settings or translations.
             (_, "json" | "jsonc") => ("JSON", Person, structure),
             (_, "geojson" | "har") => ("JSON", Program, structure),
             (_, "jsonl" | "ndjson") => ("JSON Lines", Program, structure),
-            (_, "md" | "markdown" | "mdx") => ("Markdown", Person, markdown::digest),
-            _ if dotenv::is_named(&file) => (".env", Person, dotenv::digest),
-            _ if dockerfile::is_named(&file) => ("Dockerfile", Person, dockerfile::digest),
+            (_, "md" | "markdown" | "mdx") => ("Markdown", Person, |text| whole(text, markdown::digest)),
+            _ if dotenv::is_named(&file) => (".env", Person, |text| whole(text, dotenv::digest)),
+            _ if dockerfile::is_named(&file) => {
+                ("Dockerfile", Person, |text| whole(text, dockerfile::digest))
+            }
             _ => return None,
         };
         Some(Format { name, author, digest })
@@ -73,20 +78,33 @@ impl Format {
         self.author == Author::Person
     }
 
-    /// Whole lines, not yet redacted. They do not say that they are a digest.
-    pub fn digest(self, text: &str) -> Result<String, SyntaxError> {
-        let text = text.trim_start_matches('\u{feff}').trim_end_matches('\x1a');
-        match text.contains('\r') {
-            true if text.contains('\n') => (self.digest)(&text.replace("\r\n", "\n")),
-            true => (self.digest)(&text.replace('\r', "\n")),
-            false => (self.digest)(text),
-        }
+    /// Whole lines, not yet redacted. They do not say that they are a digest. Data and lock files are not held.
+    pub fn digest(self, mut text: impl BufRead) -> Result<String, ReadError> {
+        (self.digest)(&mut text)
     }
 }
 
-fn structure(text: &str) -> Result<String, SyntaxError> {
+fn whole(
+    source: &mut dyn BufRead,
+    digest: fn(&str) -> Result<String, SyntaxError>,
+) -> Result<String, ReadError> {
+    let mut bytes = Vec::new();
+    if source.take(MAX_WHOLE_BYTES + 1).read_to_end(&mut bytes)? as u64 > MAX_WHOLE_BYTES {
+        let cause = format!("over {} MB, too large to parse", MAX_WHOLE_BYTES / 1_000_000);
+        return Err(std::io::Error::new(std::io::ErrorKind::FileTooLarge, cause).into());
+    }
+    let text = String::from_utf8_lossy(&bytes);
+    let text = text.trim_start_matches('\u{feff}').trim_end_matches('\x1a');
+    Ok(match text.contains('\r') {
+        true if text.contains('\n') => digest(&text.replace("\r\n", "\n")),
+        true => digest(&text.replace('\r', "\n")),
+        false => digest(text),
+    }?)
+}
+
+fn structure(text: &mut dyn BufRead) -> Result<String, ReadError> {
     let options = json::Options { depth: JSON_DEPTH, keys: json::Keys::FoldMaps, redact: &str::to_owned };
-    Ok(json::structure(&json::parse(text)?, options))
+    json::structure(text, options)
 }
 
 /// `1 row`, `2 rows`.

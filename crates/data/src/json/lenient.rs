@@ -1,99 +1,79 @@
-//! Reads JSON with comments and trailing commas, and JSON Lines.
-//!
-//! What strict JSON forbids is overwritten in place, so that errors keep their line and column.
+//! Reads JSON with comments and trailing commas, and JSON Lines, whole or as a stream.
+
+use std::io::{self, BufReader, Read};
 
 use serde::de::DeserializeOwned;
-use serde_json::Value;
+use serde_json::de::IoRead;
+use serde_json::{Deserializer, Value};
 
-use crate::SyntaxError;
+use super::strict::{Mender, Stream};
+use crate::{ReadError, SyntaxError};
 
 /// Every document in the text, at least one. `NaN` and `Infinity`, which Python writes, read as zero.
 pub fn parse(text: &str) -> Result<Vec<Value>, SyntaxError> {
     documents(text, &to_strict(text)?)
 }
 
-pub(super) fn documents<T: DeserializeOwned>(text: &str, strict: &[u8]) -> Result<Vec<T>, SyntaxError> {
-    let documents: Result<Vec<T>, _> = serde_json::Deserializer::from_slice(strict).into_iter().collect();
-    match documents {
-        Ok(documents) if documents.is_empty() => {
-            Err(SyntaxError::at_offset(text, 0, "there is no JSON value"))
-        }
-        Ok(documents) => Ok(documents),
-        Err(error) => {
-            let message = error.to_string();
-            let cause = match message.rsplit_once(" at line ").map_or(message.as_str(), |(cause, _)| cause) {
-                "recursion limit exceeded" => "nested more than 127 levels deep".into(),
-                cause => cause.replace("EOF while parsing", "the text ends inside"),
-            };
-            Err(SyntaxError { line: error.line(), cause: format!("{cause} (column {})", error.column()) }
-                .with_hint(text))
-        }
-    }
-}
-
 pub(super) fn to_strict(text: &str) -> Result<Vec<u8>, SyntaxError> {
-    let mut bytes = text.trim_end_matches(['\x1a', '\n', '\r']).as_bytes().to_vec();
-    if !text.contains('\n') {
-        bytes.iter_mut().filter(|byte| **byte == b'\r').for_each(|byte| *byte = b'\n');
-    }
-    let (mut at, mut last_token, mut comma) = (0, b'[', None);
-    while let Some(&byte) = bytes.get(at) {
-        let rest = &mut bytes[at..];
-        let blank = match rest {
-            // A model's answer is often saved with its Markdown fence.
-            [b'/', b'/', ..] | [b'`', b'`', b'`', ..] => {
-                rest.iter().position(|byte| b"\r\n".contains(byte)).unwrap_or(rest.len())
-            }
-            [b'/', b'*', inside @ ..] => {
-                let end = inside.windows(2).position(|pair| pair == b"*/");
-                4 + end.ok_or_else(|| SyntaxError::at_offset(text, at, "a comment is never closed"))?
-            }
-            // Files that were joined keep their byte order marks.
-            [0xef, 0xbb, 0xbf, ..] => 3,
-            [b' ' | b'\t' | b'\r' | b'\n' | 0x1e, ..] => 1,
-            _ => 0,
-        };
-        if blank > 0 {
-            rest[..blank].iter_mut().filter(|byte| **byte != b'\n').for_each(|byte| *byte = b' ');
-            at += blank;
-            continue;
-        }
-        if let Some(word) = ["NaN", "Infinity"].iter().find(|word| rest.starts_with(word.as_bytes())) {
-            rest[..word.len()].fill(b'0');
-            rest[1] = b'.';
-        }
-        let length = if byte == b'"' { mend_string(rest) } else { 1 };
-        if let (Some(comma), b'}' | b']') = (comma, byte) {
-            bytes[comma] = b' ';
-        }
-        comma = (byte == b',' && !b"[{,:".contains(&last_token)).then_some(at);
-        last_token = byte;
-        at += length;
-    }
+    let mut bytes = text.as_bytes().to_vec();
+    Mender::default().mend(&mut bytes, true).map_err(|at| SyntaxError::at_offset(text, at, OPEN_COMMENT))?;
     Ok(bytes)
 }
 
-/// The length of the string at the start. Half a surrogate pair, as JavaScript leaves it after cutting a
-/// string, becomes the replacement character.
-fn mend_string(bytes: &mut [u8]) -> usize {
-    let surrogate = |bytes: &[u8], digits: &[u8]| matches!(bytes, [b'\\', b'u', b'd' | b'D', digit, _, _, ..] if digits.contains(&digit.to_ascii_lowercase()));
-    let mut at = 1;
-    while let Some(&byte) = bytes.get(at) {
-        at += match byte {
-            b'"' | b'\n' => return at + 1,
-            b'\\' if surrogate(&bytes[at..], b"89ab") && surrogate(&bytes[at + 6..], b"cdef") => 12,
-            b'\\' if surrogate(&bytes[at..], b"89abcdef") => {
-                bytes[at + 2..at + 4].copy_from_slice(b"ff");
-                bytes[at + 4..at + 6]
-                    .iter_mut()
-                    .zip(*b"fd")
-                    .filter(|(old, _)| old.is_ascii_hexdigit())
-                    .for_each(|(old, new)| *old = new);
-                4
-            }
-            b'\\' => 2,
-            _ => 1,
-        };
+pub(super) const OPEN_COMMENT: &str = "a comment is never closed";
+
+pub(super) fn documents<T: DeserializeOwned>(text: &str, strict: &[u8]) -> Result<Vec<T>, SyntaxError> {
+    match Deserializer::from_slice(strict).into_iter().collect::<Result<Vec<T>, _>>() {
+        Ok(documents) if documents.is_empty() => Err(no_value()),
+        Ok(documents) => Ok(documents),
+        Err(error) => Err(syntax_error(&error).with_hint(text)),
     }
-    at
+}
+
+type StreamedText<'a, 'b> = Deserializer<IoRead<BufReader<&'a mut Stream<'b>>>>;
+
+/// Has `read_document` take each document of the text, of which there is at least one.
+pub(crate) fn stream(
+    source: &mut dyn Read,
+    mut read_document: impl FnMut(&mut StreamedText) -> serde_json::Result<()>,
+) -> Result<(), ReadError> {
+    let mut strict = Stream::new(source);
+    let mut text = Deserializer::from_reader(BufReader::new(&mut strict));
+    let mut count = 0;
+    let error = loop {
+        // `end` fails where another document follows, and takes nothing of it.
+        match text.end() {
+            Ok(()) => return if count == 0 { Err(no_value().into()) } else { Ok(()) },
+            Err(error) if error.is_io() => break error,
+            Err(_) => count += 1,
+        }
+        if let Err(error) = read_document(&mut text) {
+            break error;
+        }
+    };
+    if error.is_io() {
+        return Err(io::Error::from(error).downcast().map_or_else(ReadError::Io, ReadError::Syntax));
+    }
+    let error = syntax_error(&error);
+    let line = strict.held_line(error.line);
+    Err(error.with_hint_from(&line).into())
+}
+
+fn no_value() -> SyntaxError {
+    SyntaxError { line: 1, cause: "there is no JSON value".into() }
+}
+
+fn syntax_error(error: &serde_json::Error) -> SyntaxError {
+    let message = error.to_string();
+    let cause = match message.rsplit_once(" at line ").map_or(message.as_str(), |(cause, _)| cause) {
+        // This message quotes the value.
+        _ if error.is_data() => "a value is not of the type that belongs there".into(),
+        "recursion limit exceeded" => "nested more than 127 levels deep".into(),
+        cause => cause.replace("EOF while parsing", "the text ends inside"),
+    };
+    match error.column() {
+        // The place is after the text's last line feed.
+        0 if error.is_eof() => SyntaxError { line: error.line().saturating_sub(1), cause },
+        column => SyntaxError { line: error.line(), cause: format!("{cause} (column {column})") },
+    }
 }

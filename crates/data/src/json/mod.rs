@@ -2,8 +2,12 @@
 
 mod lenient;
 mod located;
+mod shape;
+mod strict;
 mod structure;
 
 pub use lenient::parse;
+pub(crate) use lenient::stream;
 pub use located::{Node, parse_located};
-pub use structure::{Keys, Options, structure};
+pub use shape::Keys;
+pub use structure::{Options, structure};

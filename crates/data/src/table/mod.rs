@@ -4,6 +4,7 @@
 pub mod date;
 pub mod number;
 mod records;
+pub(crate) mod stream;
 
 pub use records::Row;
 
@@ -21,8 +22,6 @@ pub struct Table<'a> {
     pub rows: Vec<Row<'a>>,
     /// Totals and notes below the table, and units, comments and repeated headers in it.
     pub asides: Vec<Row<'a>>,
-    /// How many rows hold nothing. They are in none of the lists.
-    pub empty_rows: usize,
     pub width: usize,
 }
 
@@ -31,34 +30,37 @@ impl<'a> Table<'a> {
     pub fn read(text: &'a str) -> Table<'a> {
         let declared = declared_separator(text);
         let separator = declared.or_else(|| records::sniff(text).filter(|_| !is_one_column_of_numbers(text)));
-        let all = records::rows(text, separator).skip(usize::from(declared.is_some()));
-        // A model's answer is often saved with its Markdown fence.
-        let all = all.filter(|row| !(row.text.starts_with("```") && row.reach() == 1));
+        let all = content_rows(text, separator, 1).skip(usize::from(declared.is_some()));
         Table { separator, ..Table::of_rows(all) }
     }
 
     /// Finds the table in rows that are already split, such as those of a sheet.
     pub fn of_rows(all: impl Iterator<Item = Row<'a>>) -> Table<'a> {
-        let mut empty_rows = 0;
-        let mut rows: Vec<_> = all
-            .inspect(|row| empty_rows += usize::from(row.reach() == 0))
-            .filter(|row| row.reach() > 0)
-            .collect();
+        let mut rows: Vec<_> = all.filter(|row| row.reach() > 0).collect();
         let titles: Vec<_> = rows.drain(..title_count(&rows)).collect();
         let header = starts_with_header(&rows).then(|| rows.remove(0));
         let units = (header.is_some() && starts_with_units(&rows)).then(|| rows.remove(0));
         let usual = records::most_common(rows.iter().map(Row::reach)).unwrap_or(0);
         let width = header.as_ref().map_or(0, Row::reach).max(usual);
-        let footers = rows.split_off(rows.len() - footer_count(&rows, usual));
-        let is_aside = |row: &mut Row| {
-            let is_comment = row.text.starts_with("# ") && row.cells.len() < width;
-            is_comment || header.as_ref().is_some_and(|header| width > 1 && header.cells == row.cells)
-        };
-        let asides = units.into_iter().chain(rows.extract_if(.., is_aside)).chain(footers).collect();
+        let footers = rows.split_off(rows.len() - footer_count(&rows, usual, false));
+        let inside = rows.extract_if(.., |row| is_aside(row, header.as_ref(), width));
+        let asides = units.into_iter().chain(inside).chain(footers).collect();
         let widest = || rows.iter().map(Row::reach).max().unwrap_or(0);
         let width = if header.is_some() { width } else { widest() };
-        Table { separator: None, titles, header, rows, asides, empty_rows, width }
+        Table { separator: None, titles, header, rows, asides, width }
     }
+}
+
+/// A model's answer is often saved with its Markdown fence, which is no row.
+fn content_rows(text: &str, separator: Option<char>, first_line: usize) -> impl Iterator<Item = Row<'_>> {
+    records::rows(text, separator, first_line)
+        .filter(|row| !(row.text.starts_with("```") && row.reach() == 1))
+}
+
+/// A comment, or the header once more.
+fn is_aside(row: &Row, header: Option<&Row>, width: usize) -> bool {
+    let is_comment = row.text.starts_with("# ") && row.cells.len() < width;
+    is_comment || header.is_some_and(|header| width > 1 && header.cells == row.cells)
 }
 
 /// Excel's `sep=;` line.
@@ -139,18 +141,24 @@ fn starts_with_units(rows: &[Row]) -> bool {
         && first.cells.iter().map(|cell| &**cell).enumerate().all(is_unit)
 }
 
-fn footer_count(rows: &[Row], usual: usize) -> usize {
+fn is_total(row: &Row) -> bool {
+    let label = row.filled().next().unwrap_or_default().trim_end_matches(':');
+    ["total", "totals", "grand total", "sum", "summe", "gesamt", "totale", "totaal"]
+        .iter()
+        .any(|word| label.eq_ignore_ascii_case(word))
+}
+
+/// `rows` are the last of a table. A total among those above them makes a last one a row like the others.
+fn footer_count(rows: &[Row], usual: usize, has_total_above: bool) -> usize {
     let is_note = |row: &Row| usual > 1 && row.reach() == 1 && is_all_labels(row);
     let notes = rows.iter().rev().take_while(|row| is_note(row)).count();
     let (body, _) = rows.split_at(rows.len() - notes);
-    let is_total = |row: &Row| {
-        let label = row.filled().next().unwrap_or_default().trim_end_matches(':').to_lowercase();
-        ["total", "totals", "grand total", "sum", "summe", "gesamt", "totale", "totaal"]
-            .contains(&label.as_str())
-    };
     let Some((last, above)) = body.split_last() else { return 0 };
-    let has_total =
-        is_total(last) && !is_all_labels(last) && !above.is_empty() && !above.iter().any(is_total);
+    let has_total = is_total(last)
+        && !is_all_labels(last)
+        && !above.is_empty()
+        && !has_total_above
+        && !above.iter().any(is_total);
     // A lone word right below the table is as likely a short row.
     let is_apart = |note: &Row| {
         note.line > last.line + 1 + last.text.matches('\n').count() || note.cell(0).contains(": ")

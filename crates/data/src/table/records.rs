@@ -38,8 +38,12 @@ impl Row<'_> {
 }
 
 /// Without a separator, each row is one cell.
-pub(super) fn rows(mut text: &str, separator: Option<char>) -> impl Iterator<Item = Row<'_>> {
-    let mut line = 1;
+pub(super) fn rows(
+    mut text: &str,
+    separator: Option<char>,
+    first_line: usize,
+) -> impl Iterator<Item = Row<'_>> {
+    let mut line = first_line;
     std::iter::from_fn(move || {
         let (mut rest, mut cells, mut has_stray_quote) =
             (Some(text).filter(|text| !text.is_empty())?, Vec::new(), false);
@@ -98,7 +102,8 @@ fn quoted(text: &str, may_follow: impl Fn(&str) -> bool) -> Option<(Cow<'_, str>
 /// The separator that splits most rows, and most evenly.
 pub(super) fn sniff(text: &str) -> Option<char> {
     let score = |separator: char| {
-        let sample = rows(text, Some(separator)).filter(|row| row.reach() > 0 && !row.text.starts_with('#'));
+        let sample =
+            rows(text, Some(separator), 1).filter(|row| row.reach() > 0 && !row.text.starts_with('#'));
         let sample: Vec<_> = sample.take(SAMPLE_ROWS).collect();
         let widths = || {
             sample

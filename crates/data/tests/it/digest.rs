@@ -11,13 +11,14 @@ fn format(name: &str) -> Format {
 /// The digest, which must be the same as Windows saves the file.
 #[track_caller]
 pub fn digest(name: &str, text: &str) -> String {
-    let digest = format(name).digest(text).unwrap();
-    assert_eq!(format(name).digest(&format!("\u{feff}{}", text.replace('\n', "\r\n"))).as_ref(), Ok(&digest));
+    let digest = format(name).digest(text.as_bytes()).unwrap();
+    let windows = format!("\u{feff}{}", text.replace('\n', "\r\n"));
+    assert_eq!(format(name).digest(windows.as_bytes()).unwrap(), digest);
     digest
 }
 
 pub fn error(name: &str, text: &str) -> String {
-    format(name).digest(text).unwrap_err().to_string()
+    format(name).digest(text.as_bytes()).unwrap_err().to_string()
 }
 
 #[test]
@@ -93,7 +94,7 @@ fn no_text_makes_a_digest_panic() {
         let text: String = (0..rng.usize(..40)).map(|_| pieces[rng.usize(..pieces.len())]).collect();
         for name in names {
             assert!(
-                format(name).digest(&text).map_or(true, |digest| digest.ends_with('\n')),
+                format(name).digest(text.as_bytes()).map_or(true, |digest| digest.ends_with('\n')),
                 "{name}: {text:?}"
             );
         }

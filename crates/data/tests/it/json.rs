@@ -1,7 +1,15 @@
 use rtk_data::json::{Keys, Options, parse, structure};
 
 fn shape_with(text: &str, depth: usize, keys: Keys) -> String {
-    structure(&parse(text).unwrap(), Options { depth, keys, redact: &str::to_owned }).trim_end().into()
+    structure(&mut text.as_bytes(), Options { depth, keys, redact: &str::to_owned })
+        .unwrap()
+        .trim_end()
+        .into()
+}
+
+fn streamed(text: &str) -> Result<String, String> {
+    let options = Options { depth: 8, keys: Keys::FoldMaps, redact: &str::to_owned };
+    structure(&mut text.as_bytes(), options).map_err(|error| error.to_string())
 }
 
 fn shape(text: &str) -> String {
@@ -54,6 +62,7 @@ fn an_error_names_its_line() {
         ("", 1),
     ] {
         assert_eq!(parse(text).unwrap_err().line, line, "{text}");
+        assert_eq!(streamed(text).unwrap_err().split_once(':').unwrap().0, format!("line {line}"), "{text}");
     }
     assert!(parse(&"[".repeat(100_000)).unwrap_err().cause.contains("levels deep"));
 }
@@ -67,10 +76,32 @@ fn whatever_strict_json_takes_reads_the_same() {
     for _ in 0..30_000 {
         let text: String = (0..random.usize(..7)).map(|_| pieces[random.usize(..pieces.len())]).collect();
         let lenient = parse(&text);
+        assert_eq!(streamed(&text).is_ok(), lenient.is_ok(), "{text}");
         if let Ok(strict) = serde_json::from_str::<serde_json::Value>(&text) {
             assert_eq!(lenient, Ok(vec![strict]), "{text}");
             valid += 1;
         }
     }
     assert!(valid > 100);
+}
+
+#[test]
+fn a_stream_reads_the_same_wherever_its_chunks_end() {
+    let piece = "{\"\\ud83d\\ude00\": [NaN, -Infinity, /* ] */ ], // }\r\n\"b\": \"\\\"\",\n}";
+    for padding in (64 << 10) - piece.len() - 10..64 << 10 {
+        assert_eq!(shape(&format!("{}{piece}", " ".repeat(padding))), "{\"😀\": [2] number, b: string}");
+    }
+    let late = streamed(&("{}\n".repeat(30_000) + "{“a”: 1}")).unwrap_err();
+    assert!(late.starts_with("line 30001: ") && late.ends_with("curly quotes"), "{late}");
+}
+
+#[test]
+fn a_map_that_is_folded_on_the_way_loses_no_type() {
+    let entries: String = (0..30_000).map(|id| format!("\"u_{id:05}\": {{\"n\": 1}},")).collect();
+    let text =
+        format!("{{\"users\": {{{entries} \"u_last\": {{\"n\": null, \"x\": \"\"}}}}, \"next\": true}}");
+    assert_eq!(
+        shape(&text),
+        "{\n  users: {<30001 keys like u_00000>: {n: number | null, x?: string}}\n  next: boolean\n}"
+    );
 }

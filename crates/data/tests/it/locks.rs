@@ -48,6 +48,9 @@ fn a_source_that_is_no_registry_is_named_without_credentials() {
     assert_eq!(digest("Gemfile.lock", gems), "2 packages\na 1 (.)\nb 2\n");
     let composer = r#"{"packages": [], "packages-dev": [{"name": "a/b", "version": "v1"}]}"#;
     assert_eq!(digest("composer.lock", composer), "1 package\na/b v1 (dev)\n");
+    let forked = r#"{"packages": [{"name": "a/b", "version": "v1", "source": {"url": "https://example.com/b"}},
+        {"name": "c/d", "version": "v2", "source": {"url": "https://example.com/d"}, "notification-url": "x"}]}"#;
+    assert_eq!(digest("composer.lock", forked), "2 packages\na/b v1 (https://example.com/b)\nc/d v2\n");
     let go = "a v1/go.mod h1:x\na v2 h1:x\nb v1/go.mod h1:x\n";
     assert_eq!(digest("go.sum", go), "1 package\na v2\n… 1 more module with a hash of go.mod alone\n");
 }
@@ -58,4 +61,6 @@ fn a_broken_lock_file_does_not_pass_for_an_empty_one() {
         assert!(error(name, "<<<<<<< HEAD\n").contains("merge conflict"), "{name}");
         assert!(error(name, "nothing\n").starts_with("line 1"), "{name}");
     }
+    assert!(error("Cargo.lock", "[[package]]\nname = 'a'\n[[package]]\nname = \n").starts_with("line 4"));
+    assert!(!error("package-lock.json", r#"{"packages": "hunter2"}"#).contains("hunter2"));
 }

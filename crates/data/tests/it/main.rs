@@ -2,7 +2,6 @@
 
 mod deps;
 mod digest;
-mod encoding;
 mod json;
 mod locks;
 mod table;

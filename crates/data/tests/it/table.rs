@@ -101,3 +101,30 @@ fn a_date_knows_its_calendar_and_zone() {
     assert_eq!(seconds("9/9/2001 1:46:40 AM"), Some(1e9));
     assert_eq!([seconds("2100-02-29"), seconds("2024-13-01"), seconds("1/1/99999999")], [None; 3]);
 }
+
+#[test]
+fn a_table_too_large_to_hold_is_summed_up_to_its_end() {
+    // Each row takes two lines, so that what is held at a time ends inside some quoted cell.
+    let row = |id: usize| format!("{id},\"{0}\n{0}\"\n", "x".repeat(1500));
+    let rows: String = (1..=3000).map(row).collect();
+    let text = format!("Stock\n\nid,note\n{rows}id,note\n-5\nTotal,9\n");
+    let digest = rtk_data::digest::Format::of("a.csv".as_ref()).unwrap().digest(text.as_bytes()).unwrap();
+    let start = "3001 rows, 2 columns, separated by \",\", header on line 3, 1 empty row skipped
+  id (integer, -5 to 3000)
+  note (text, 1 different; 1 blank)
+1 row with too few cells: line 6005
+";
+    assert!(digest.starts_with(start), "{digest}");
+    assert!(
+        digest.ends_with("  6005: -5\nnot counted as rows, by line:\n  6004: id,note\n  6006: Total,9\n"),
+        "{digest}"
+    );
+}
+
+#[test]
+fn past_what_can_be_told_apart_a_count_is_a_floor() {
+    let header: String = (0..100).map(|column| format!("c{column},")).collect();
+    let rows: String = (0..5_001).map(|row| format!("id{row}\n")).collect();
+    let digest = digest("a.csv", &format!("sep=,\n{header}\n{rows}"));
+    assert!(digest.contains("  c0 (text, more than 5000 different)"), "{digest}");
+}

@@ -23,10 +23,13 @@ pub(super) fn for_place(text: &str, syntax: Syntax, place: &Place, value: &str) 
         _ if !place.missing().is_empty() => inferred(text, syntax, place, value),
         _ if old.form != Form::Inline => return Err(SetError::Spread { key: key() }),
         Value::Scalar(Scalar::Null, _) => inferred(text, syntax, place, value),
-        Value::Scalar(Scalar::String, held) if held == value || is_quoted(syntax, held, value) => {
-            return Ok(text[old.span.clone()].into());
+        Value::Scalar(Scalar::String, held) => {
+            let string = unquoted(syntax, value).unwrap_or_else(|| value.into());
+            if *held == value || *held == string {
+                return Ok(text[old.span.clone()].into());
+            }
+            string_like(syntax, &text[old.span.clone()], &string)
         }
-        Value::Scalar(Scalar::String, _) => string_like(syntax, &text[old.span.clone()], value),
         _ => same_type(syntax, old, value.trim()).ok_or_else(|| SetError::WrongType {
             key: key(),
             held: old.type_name(),
@@ -36,11 +39,12 @@ pub(super) fn for_place(text: &str, syntax: Syntax, place: &Place, value: &str) 
     Ok(literal.replace("\r\n", "\n").replace('\n', insert::line_end(text)))
 }
 
-/// A new key's value loses its double quotes, so the same command run again must not add them.
-fn is_quoted(syntax: Syntax, held: &str, value: &str) -> bool {
-    value.starts_with('"')
-        && typed(syntax, value)
-            .is_some_and(|(_, node)| matches!(node.value, Value::Scalar(_, text) if text == held))
+/// What a value in double quotes stands for.
+fn unquoted(syntax: Syntax, value: &str) -> Option<String> {
+    match parse(syntax, value).filter(|_| value.starts_with('"'))?.value {
+        Value::Scalar(Scalar::String, string) => Some(string),
+        _ => None,
+    }
 }
 
 fn same_type(syntax: Syntax, old: &Node, value: &str) -> Option<String> {

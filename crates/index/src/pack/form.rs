@@ -100,7 +100,7 @@ fn skeleton(path: &Path, text: &str) -> Option<String> {
     }
     if let Some(format) = Format::of(path) {
         return format
-            .digest(text)
+            .digest(text.as_bytes())
             .ok()
             .filter(|digest| digest.len() < text.len() || format.name() == ".env");
     }

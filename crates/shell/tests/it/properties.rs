@@ -43,7 +43,7 @@ fn nested(rng: &mut Rng, depth: usize) -> String {
 fn exercise(line: &str) {
     let entries = ["Bash(git * a)".to_owned()];
     let _ = (guard(line), printers(line), typed_rtk(line), Rules::new(&entries, &[], &entries).decide(line));
-    if let Some(rewritten) = rewrite(line, &wraps, &[], |_| false) {
+    if let Some(rewritten) = rewrite(line, &wraps, &[]) {
         assert_eq!(rewritten.replace("rtk ", ""), line, "splicing only inserts");
         assert_eq!(commands(&rewritten), commands(line), "the same commands run: {rewritten:?}");
     }

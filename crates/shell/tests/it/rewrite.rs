@@ -14,7 +14,7 @@ fn the_case_table_holds() {
     for row in table.lines() {
         let case: serde_json::Value = serde_json::from_str(row).unwrap();
         let line = case["command"].as_str().unwrap();
-        let (verdict, text) = match (guard(line), rewrite(line, &wraps, &[], |_| false)) {
+        let (verdict, text) = match (guard(line), rewrite(line, &wraps, &[])) {
             (Some(_), _) => ("deny", String::new()),
             (None, Some(text)) => ("rewrite", text),
             (None, None) => ("leave", String::new()),
@@ -29,7 +29,7 @@ fn the_case_table_holds() {
 fn check(marked: &[&str]) {
     for marked in marked {
         let expected = marked.contains('@').then(|| marked.replace('@', "rtk "));
-        assert_eq!(rewrite(&marked.replace('@', ""), &wraps, &[], |_| false), expected, "{marked}");
+        assert_eq!(rewrite(&marked.replace('@', ""), &wraps, &[]), expected, "{marked}");
     }
 }
 
@@ -106,12 +106,12 @@ fn nothing_becomes_a_shorthand_or_a_command_of_rtk() {
 #[test]
 fn cat_and_head_become_read_only_where_it_prints_the_same() {
     for (line, expected) in [
-        ("cat 'my notes.md'", "rtk read --level none 'my notes.md'"),
+        ("cat 'my notes.md'", "rtk read 'my notes.md'"),
         ("cat -n ~/a.rs 2>/dev/null", "rtk read -n ~/a.rs 2>/dev/null"),
         ("head a", "rtk read --max-lines 10 a"),
         ("head -n 5 a; head -n7 b", "rtk read --max-lines 5 a; rtk read --max-lines 7 b"),
     ] {
-        assert_eq!(rewrite(line, &wraps, &[], |file| file.ends_with(".md")).as_deref(), Some(expected));
+        assert_eq!(rewrite(line, &wraps, &[]).as_deref(), Some(expected));
     }
     check(&["cat", "cat a b", "cat *.rs", "cat $file", "cat {a,b}", "cat -", "cat < a", "cat /dev/urandom"]);
     check(&[
@@ -129,5 +129,5 @@ fn cat_and_head_become_read_only_where_it_prints_the_same() {
 fn excluded_names_and_prefixes_are_left() {
     let excluded = ["curl".to_owned(), "git log".to_owned(), "pytest".to_owned(), "cat".to_owned()];
     let line = "A=1 /usr/bin/curl x; git log -1; python -m pytest; cat a; git logs";
-    assert_eq!(rewrite(line, &wraps, &excluded, |_| false), Some(line.replace("git logs", "rtk git logs")));
+    assert_eq!(rewrite(line, &wraps, &excluded), Some(line.replace("git logs", "rtk git logs")));
 }

@@ -34,7 +34,7 @@ pub fn extract(name: &str, bytes: &[u8], format: NumberFormat) -> Result<Extract
     } else {
         let bytes = &without_padding(bytes, &extension);
         let decoded =
-            rtk_data::decode(bytes).map_err(|binary| ExtractError::Unsupported(binary.kind.into()))?;
+            rtk_text::decode(bytes).map_err(|binary| ExtractError::Unsupported(binary.kind.into()))?;
         read_text(&with_line_feeds(&decoded.text), &extension, &mut collector)?;
     }
     Ok(collector.finish())

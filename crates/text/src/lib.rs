@@ -1,0 +1,10 @@
+//! Turns the bytes of users' files into text, and back. It opens no file and reads no environment.
+
+mod binary;
+mod encoding;
+mod reader;
+
+pub use binary::Binary;
+pub use encoding::{Decoded, decode, encode};
+pub use encoding_rs::{Encoding, UTF_8};
+pub use reader::Reader;
