@@ -22,9 +22,20 @@ pub struct Command {
 }
 
 pub fn main(args: &[OsString]) -> Exit {
-    let (flags, rest) = leading_flags(args);
-    prepare(flags);
-    exit_of(dispatch(flags, rest), output::warn)
+    let (mut flags, args) = leading_flags(args);
+    let own = args.first().and_then(|name| COMMANDS.iter().find(|command| name == command.name));
+    let result = match own {
+        Some(command) => {
+            flags.add(flags_after_name(command, &args[1..]));
+            prepare(flags);
+            (command.run)(flags, &args[1..])
+        }
+        None => {
+            prepare(flags);
+            run_other(flags, args)
+        }
+    };
+    exit_of(result, output::warn)
 }
 
 /// A closed pipe ends quietly. Any other error is told, and exits 1.
@@ -51,14 +62,12 @@ pub fn prepare(flags: Flags) {
     }
 }
 
-fn dispatch(flags: Flags, args: &[OsString]) -> anyhow::Result<Exit> {
+/// Runs a program, or answers `help` and the options of rtk itself.
+fn run_other(flags: Flags, args: &[OsString]) -> anyhow::Result<Exit> {
     let Some((first, rest)) = args.split_first() else {
         output::to_stderr(definition().render_help().to_string().as_bytes())?;
         return Ok(USAGE);
     };
-    if let Some(command) = COMMANDS.iter().find(|command| first == command.name) {
-        return (command.run)(flags, rest);
-    }
     match first.to_str() {
         Some("--") if !rest.is_empty() => Ok(commands::run::run(flags, rest)),
         Some(word) if word == "help" || word.starts_with('-') => {
@@ -88,23 +97,53 @@ fn leading_flags(mut args: &[OsString]) -> (Flags, &[OsString]) {
     (flags, args)
 }
 
-/// Parses the words after a command's name. On `--help` or a mistake, clap prints and exits.
-pub fn parse<Args: clap::Parser>(args: &[OsString]) -> Args {
-    parse_for("rtk", args)
+pub fn is_global_flag(word: &OsString) -> bool {
+    leading_flags(std::slice::from_ref(word)).1.is_empty()
 }
 
-pub fn parse_for<Args: clap::Parser>(program: &str, args: &[OsString]) -> Args {
-    Args::from_arg_matches(&matches(program, Args::command(), args)).unwrap_or_else(|error| error.exit())
+/// The global flags among a command's own arguments. Only clap can tell `-v` from a value or a flag of CMD's, so it
+/// is asked when some word may be one.
+fn flags_after_name(command: &Command, args: &[OsString]) -> Flags {
+    let may_be_one = |word: &str| match word.strip_prefix("--") {
+        Some(name) => matches!(name, "verbose" | "ultra-compact"),
+        None => word.starts_with('-') && word.contains(['u', 'v']),
+    };
+    if !args.iter().filter_map(|word| word.to_str()).any(may_be_one) {
+        return Flags::default();
+    }
+    let definition = (command.definition)().args(global_flags()).no_binary_name(true);
+    definition.try_get_matches_from(args).map_or(Flags::default(), |found| Flags {
+        verbosity: found.get_count("verbose").into(),
+        ultra_compact: found.get_flag("ultra-compact"),
+    })
+}
+
+fn global_flags() -> [clap::Arg; 2] {
+    [
+        clap::arg!(-v --verbose ... "On stderr: which filter; twice, what was dropped; three times, timings"),
+        clap::arg!(-u --"ultra-compact" "A denser layout with the same facts"),
+    ]
+    .map(|flag| flag.global(true))
+}
+
+/// Parses the words after a command's name. On `--help` or a mistake, clap prints and exits.
+pub fn parse<Args: clap::Parser>(args: &[OsString]) -> Args {
+    parse_for("rtk", Args::command().args(global_flags()), args)
+}
+
+pub fn parse_for<Args: clap::Parser>(program: &str, definition: clap::Command, args: &[OsString]) -> Args {
+    Args::from_arg_matches(&matches(program, definition, args)).unwrap_or_else(|error| error.exit())
 }
 
 /// The `CMD…` of a command that takes nothing else. clap would take a `--` out of its arguments, and costs
 /// time, so it only gives the help and the errors.
 pub fn command_to_run<'a>(command: &Command, args: &'a [OsString]) -> &'a [OsString] {
+    let (_, args) = leading_flags(args);
     match args {
         [first, rest @ ..] if first == "--" && !rest.is_empty() => rest,
         [first, ..] if !first.as_encoded_bytes().starts_with(b"-") => args,
         _ => {
-            matches("rtk", (command.definition)(), args);
+            matches("rtk", (command.definition)().args(global_flags()), args);
             args
         }
     }
@@ -122,15 +161,20 @@ pub fn definition() -> clap::Command {
         .version(env!("CARGO_PKG_VERSION"))
         .about("Runs a command once, as typed, and prints a short view of its output that keeps the facts")
         .override_usage("rtk [OPTIONS] CMD [ARGS]...\n       rtk [OPTIONS] <COMMAND>")
-        .after_help("To run a program that has the name of one of these commands: rtk -- CMD")
-        .arg(clap::arg!(-v --verbose ... "On stderr: which filter; twice, what was dropped; three times, timings"))
-        .arg(clap::arg!(-u --"ultra-compact" "A denser layout with the same facts"))
+        .after_help(
+            "-v and -u may also follow the name of one of these commands.\n\
+             To run a program that has such a name: rtk -- CMD",
+        )
+        .args(global_flags().map(|flag| flag.global(false)))
         .subcommands(public.map(|command| (command.definition)()))
 }
 
 #[cfg(test)]
 mod tests {
     use std::collections::BTreeSet;
+    use std::path::PathBuf;
+
+    use rtk_sh::{Line, Place};
 
     #[test]
     fn the_shell_parser_knows_every_command_and_no_other() {
@@ -138,5 +182,39 @@ mod tests {
         definition.build();
         let defined: BTreeSet<_> = definition.get_subcommands().map(clap::Command::get_name).collect();
         assert_eq!(defined, rtk_sh::OWN_COMMANDS.iter().copied().collect());
+    }
+
+    /// Permission rules are held against the files that the shell parser finds, so it must find each path and no other
+    /// value.
+    #[test]
+    fn the_shell_parser_knows_which_arguments_are_paths() {
+        // These only name a project, or are for the programs' own use.
+        const UNREAD: [&str; 4] = ["rtk gain", "rtk stats", "rtk mcp install", "rgt hook"];
+        let mut pending =
+            [super::definition(), crate::rgt::definition()].map(|tree| (String::new(), tree)).to_vec();
+        while let Some((parent, mut command)) = pending.pop() {
+            command.build();
+            let words = format!("{parent}{}", command.get_name());
+            pending.extend(command.get_subcommands().map(|child| (format!("{words} "), child.clone())));
+            let (mut line, mut paths) = (words.clone(), BTreeSet::new());
+            for argument in command.get_arguments().filter(|argument| argument.get_action().takes_values()) {
+                let long =
+                    argument.get_long().into_iter().chain(argument.get_all_aliases().unwrap_or_default());
+                let flags = long
+                    .map(|name| format!("--{name}"))
+                    .chain(argument.get_short().map(|letter| format!("-{letter}")));
+                for flag in flags.chain(argument.is_positional().then(String::new)) {
+                    let value = format!("/{}{flag}", argument.get_id());
+                    line += &format!(" {flag} {value}");
+                    let is_path = argument.get_value_parser().type_id()
+                        == clap::value_parser!(PathBuf).type_id()
+                        || argument.get_value_names().is_some_and(|names| names == ["PATH"]);
+                    paths.extend(is_path.then_some(value));
+                }
+            }
+            let found =
+                Line::new(&line, Place::UNKNOWN).hidden_files().into_iter().filter_map(|file| file.path);
+            assert!(UNREAD.contains(&words.as_str()) || found.collect::<BTreeSet<_>>() == paths, "{line}");
+        }
     }
 }

@@ -20,6 +20,7 @@ mod graph_view;
 mod hooks;
 mod input;
 mod installs;
+mod marker_guard;
 mod mcp;
 mod notes;
 mod output;

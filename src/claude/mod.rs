@@ -10,6 +10,7 @@ use rtk_redact::Mode;
 
 use crate::context::Context;
 use crate::hooks::payload::MOST_LINE_BYTES;
+use crate::marker_guard;
 use folding::Folding;
 
 pub fn answer(payload: &Payload, event: Event) -> Option<String> {
@@ -25,7 +26,9 @@ pub fn answer(payload: &Payload, event: Event) -> Option<String> {
             folding()?.remember(&results);
             None
         }
-        Event::Changing(change) => Some(Objection::Deny(secrets::overwritten(&context, &change)?).reply()),
+        Event::Changing(contents) => {
+            Some(Objection::Deny(marker_guard::refusal_of_tool(&context, contents)?).reply())
+        }
         Event::Finished { id, request: Request::Command(line), output: Output::Stdout(view) }
             if line.len() <= MOST_LINE_BYTES =>
         {

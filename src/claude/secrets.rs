@@ -1,11 +1,10 @@
-//! Hides the secrets in what the native tools read, and keeps a marker from being written over its secret.
+//! Hides the secrets in what the native tools read.
 
-use std::collections::HashSet;
 use std::fs::File;
 use std::io::{BufRead, BufReader, Read};
 use std::path::Path;
 
-use rtk_agents::claude::{Change, Slice};
+use rtk_agents::claude::Slice;
 
 use super::redacted;
 use crate::context::Context;
@@ -46,30 +45,4 @@ fn key_opening(slice: Slice) -> Option<String> {
     let near = lines.map_while(Result::ok).take(before).skip(before.saturating_sub(LONGEST_KEY_LINES));
     let near: Vec<String> = near.map(|line| format!("{}\n", String::from_utf8_lossy(&line))).collect();
     Some(near[near.iter().rposition(|line| line.contains("-----BEGIN"))?..].concat())
-}
-
-/// Why the change must not be made, if it holds a marker and would not leave each line with a secret as it is.
-pub fn overwritten(context: &Context, change: &Change) -> Option<String> {
-    let has_marker = change.old.into_iter().chain([change.new]).any(rtk_redact::contains_marker);
-    if !has_marker || !Path::new(change.path).is_file() {
-        return None;
-    }
-    let before =
-        String::from_utf8_lossy(&rtk_files::read_bytes(change.path.as_ref()).ok()?).replace("\r\n", "\n");
-    let shown = redacted(context, &before)?;
-    let after = match change.old {
-        Some(old) if before.contains(old) => before.replace(old, change.new),
-        // It quotes the file as it was shown.
-        Some(old) => shown.replace(old, change.new),
-        None => change.new.to_owned(),
-    };
-    let kept: HashSet<&str> = after.lines().collect();
-    let lost =
-        before.lines().zip(shown.lines()).position(|(real, shown)| real != shown && !kept.contains(real))?;
-    Some(format!(
-        "rtk: line {} of {} holds a secret, which you were shown as a [REDACTED_…] marker. This would write the \
-         marker over it. Use Edit on the text around the secret, with no marker in old_string or new_string.",
-        lost + 1,
-        change.path
-    ))
 }

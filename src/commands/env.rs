@@ -63,7 +63,9 @@ fn run(flags: Flags, words: &[OsString]) -> anyhow::Result<Exit> {
 }
 
 fn is_listing(words: &[OsString]) -> bool {
-    match words.iter().map(|word| word.as_encoded_bytes()).collect::<Vec<_>>().as_slice() {
+    // Before a name, `-u` is env's own flag, and the name is then left over here.
+    let own = words.iter().filter(|word| !cli::is_global_flag(word));
+    match own.map(|word| word.as_encoded_bytes()).collect::<Vec<_>>().as_slice() {
         [] | [b"-h" | b"--help" | b"--filter"] | [b"-f" | b"--filter", _] => true,
         [word] => word.starts_with(b"-f") || word.starts_with(b"--filter="),
         _ => false,

@@ -114,8 +114,10 @@ impl Init<'_> {
             return self.args.agent.clone();
         }
         let is_found = |agent: &&Agent| {
-            self.context.with_environment(agent.is_present)
-                || scopes.iter().any(|&scope| matches!(self.installs.choices(agent, scope), Ok(Some(_))))
+            scopes.iter().any(|&scope| {
+                self.context.has_agent(agent, scope)
+                    || matches!(self.installs.choices(agent, scope), Ok(Some(_)))
+            })
         };
         AGENTS.iter().copied().filter(is_found).collect()
     }

@@ -3,13 +3,14 @@
 use std::ffi::OsString;
 
 use clap::{CommandFactory, Parser};
+use rtk_agents::claude;
 use rtk_run::Exit;
 use rtk_sh::Decision;
 
 use crate::cli::{self, Command};
 use crate::context::{Context, Flags};
 use crate::rewriting::rewritten;
-use crate::{execute, output};
+use crate::{execute, hooks, output};
 
 pub const COMMAND: Command = Command { name: "rewrite", definition: Args::command, run };
 
@@ -41,21 +42,22 @@ fn run(flags: Flags, words: &[OsString]) -> anyhow::Result<Exit> {
     if let Some(refused) = execute::refuse(&context, &line) {
         return Ok(refused);
     }
-    let verdict = match context.permission_rules().decide(&line) {
-        Decision::Deny(rule) => {
+    // A line that is not UTF-8 could not be printed back byte for byte.
+    let is_left = context.filtering_is_disabled() || typed.to_str().is_none();
+    let rewritten = if is_left { None } else { rewritten(&context, &line) };
+    // The agent checks the file of `cat FILE`, but not that of `rtk read FILE`.
+    let on_files = hooks::file_rule(&context, &claude::AGENT, rewritten.as_deref().unwrap_or(&line));
+    let verdict = match (context.permission_rules().decide(&line), on_files) {
+        (Decision::Deny(rule), _) | (_, Decision::Deny(rule)) => {
             output::warn(format_args!(
                 "The permission rule {rule} denies this command. Do without it, or ask the user to run it."
             ));
             return Ok(execute::REFUSED);
         }
-        Decision::Allow => ALLOWED,
-        Decision::Ask(_) | Decision::Default => NEEDS_APPROVAL,
+        (Decision::Allow, Decision::Default) => ALLOWED,
+        _ => NEEDS_APPROVAL,
     };
-    // A line that is not UTF-8 could not be printed back byte for byte.
-    if context.filtering_is_disabled() || typed.to_str().is_none() {
-        return Ok(LEAVE);
-    }
-    match rewritten(&context, &line) {
+    match rewritten {
         Some(rewritten) => output::say(rewritten).map(|()| Ok(verdict))?,
         None => Ok(LEAVE),
     }

@@ -3,8 +3,8 @@
 use std::env;
 use std::path::{Path, PathBuf};
 
-use rtk_agents::Environment;
-use rtk_agents::claude::{Folders, GuardedFiles};
+use rtk_agents::claude::GuardedFiles;
+use rtk_agents::{Agent, Environment, Scope};
 use rtk_sh::Rules;
 
 use super::Context;
@@ -22,21 +22,24 @@ impl Context {
 
     /// The user's rules for shell commands.
     pub fn permission_rules(&self) -> Rules {
-        // A folder that is unknown must hold no rules; an empty path would mean the working folder.
-        let [global, project] = [self.claude_folder(), self.claude_project()]
-            .map(|folder| folder.unwrap_or_else(|| "/dev/null".into()));
-        rtk_agents::claude::permission_rules(&global, &project)
+        self.with_environment(rtk_agents::claude::permission_rules)
     }
 
     /// The files that the user's rules keep from the agent: its own project's rules, and those of `root`.
     pub fn guarded_files(&self, root: &Path) -> Vec<GuardedFiles> {
-        let [home, config_dir, own] = [self.places.home.clone(), self.claude_folder(), self.claude_project()]
-            .map(|folder| folder.unwrap_or_else(|| "/dev/null".into()));
-        let cwd = self.working_folder.as_deref().unwrap_or(root);
-        let load = |project_root| {
-            GuardedFiles::load(Folders { home: &home, config_dir: &config_dir, project_root }, cwd)
-        };
-        std::iter::once(root).chain((own != root).then_some(&*own)).map(load).collect()
+        let own = self.claude_project().filter(|own| own != root);
+        let load = |start| self.with_environment(|environment| GuardedFiles::load(environment, start));
+        std::iter::once(root).chain(own.as_deref()).map(load).collect()
+    }
+
+    /// Whether the agent is in use. A project's files do not tell what is used in all projects.
+    pub fn has_agent(&self, agent: &Agent, scope: Scope) -> bool {
+        self.with_environment(|environment| match scope {
+            Scope::Global => {
+                (agent.is_present)(&Environment { project_root: "/dev/null".as_ref(), ..*environment })
+            }
+            Scope::Project => (agent.is_present)(environment),
+        })
     }
 
     /// A folder that is unknown must hold no settings; an empty path would mean the working folder.
@@ -47,7 +50,7 @@ impl Context {
             "PWD" => self.working_folder.clone().map(Into::into),
             _ => env::var_os(name),
         };
-        read(&Environment { home, project_root, variable })
+        read(&Environment { home, project_root, variable, permission_mode: self.permission_mode.as_deref() })
     }
 }
 

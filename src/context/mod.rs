@@ -29,11 +29,18 @@ const CLAUDE_FAILURE_BYTES: usize = 9_900;
 /// A smaller cap would leave no room for a view's errors and last line.
 pub const LEAST_VIEW_BYTES: usize = 2_000;
 
-/// rtk's own flags, which stand before the command.
+/// rtk's global flags.
 #[derive(Debug, Clone, Copy, Default)]
 pub struct Flags {
     pub verbosity: usize,
     pub ultra_compact: bool,
+}
+
+impl Flags {
+    pub fn add(&mut self, more: Flags) {
+        self.verbosity += more.verbosity;
+        self.ultra_compact |= more.ultra_compact;
+    }
 }
 
 pub struct Context {
@@ -47,6 +54,8 @@ pub struct Context {
     pub user_settings: Settings,
     pub agent: Option<String>,
     pub session: Option<String>,
+    /// As the payload of a hook names it.
+    pub permission_mode: Option<String>,
     settings_problems: Vec<String>,
     /// The user's patterns are compiled only if something is redacted.
     redactor: OnceCell<(Redactor, Vec<String>)>,
@@ -81,6 +90,7 @@ impl Context {
             user_settings: loaded.user_settings,
             agent,
             session,
+            permission_mode: None,
             settings_problems: loaded.problems.iter().map(ToString::to_string).collect(),
             redactor: OnceCell::new(),
             denied: OnceCell::new(),

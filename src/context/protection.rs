@@ -2,10 +2,11 @@
 
 use regex::Regex;
 use rtk_redact::Redactor;
-use rtk_sh::Refusal;
+use rtk_sh::{Line, Place, Refusal};
 use rtk_store::MarkerNumbers;
 
 use super::{Context, SESSION_VARIABLES};
+use crate::marker_guard::{self, MarkedFiles};
 
 impl Context {
     pub fn redactor(&self) -> &Redactor {
@@ -41,10 +42,14 @@ impl Context {
         session.unwrap_or_else(|| self.project_name())
     }
 
-    /// Why the line must not run, if a guardrail says so.
+    /// Why the line must not run, if a guardrail says so or it would destroy a secret.
     pub fn refusal(&self, line: &str) -> Option<Refusal> {
-        let built_in = self.settings.guardrails.then(|| rtk_sh::guard(line)).flatten();
-        built_in.or_else(|| self.denial(line))
+        let [folder, home] =
+            [&self.working_folder, &self.places.home].map(|path| path.clone().map(rtk_agents::shell_text));
+        let disk = &MarkedFiles(self);
+        let parsed = Line::new(line, Place { folder: folder.as_deref(), home: home.as_deref(), disk });
+        let built_in = self.settings.guardrails.then(|| parsed.refusal()).flatten();
+        built_in.or_else(|| self.denial(line)).or_else(|| marker_guard::refusal(self, &parsed.new_contents()))
     }
 
     fn denial(&self, line: &str) -> Option<Refusal> {

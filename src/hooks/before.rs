@@ -69,26 +69,30 @@ fn decide(context: &Context, agent: &Agent, way: Way, line: &str, access: Access
     if let Some(refusal) = execute::recorded_refusal(context, line) {
         return Answer::Deny(format!("rtk: {refusal}"));
     }
-    // Behind a shell prefix, `decide` gives only the rules that rtk hides, those on `rtk read`'s files among them.
-    let hides_command =
-        if agent.way == Way::ShellPrefix { line.contains("rtk") } else { rtk_sh::typed_rtk(line) };
+    let hides_command = line.contains("rtk") && rtk_sh::typed_rtk(line);
     let rewrites = way == Way::Rewrites;
     let decision = if hides_command || rewrites {
         context.with_environment(|environment| (agent.hooks.decide)(environment, line))
     } else {
         Decision::Default
     };
+    let on_command = if hides_command { decision.clone() } else { Decision::Default };
+    match (on_command, file_rule(context, agent, line)) {
+        (Decision::Deny(rule), _) | (_, Decision::Deny(rule)) => {
+            return Answer::Deny(format!("The permission rule {rule} denies this, with or without rtk."));
+        }
+        (Decision::Ask(rule), _) | (_, Decision::Ask(rule)) if agent.hooks.can_ask => {
+            return Answer::Ask(format!("The permission rule {rule} asks about this, with or without rtk."));
+        }
+        (Decision::Ask(rule), _) | (_, Decision::Ask(rule)) => {
+            return Answer::Deny(format!(
+                "The permission rule {rule} asks about this. Run it without rtk, so that the user is asked."
+            ));
+        }
+        _ => {}
+    }
     let policy = if access == Access::Mutating { context.settings.mutating } else { MutatingPolicy::Wrap };
     match decision {
-        Decision::Deny(rule) if hides_command => {
-            Answer::Deny(format!("The user's rule {rule} denies this, with or without rtk."))
-        }
-        Decision::Ask(rule) if hides_command && agent.hooks.can_ask => {
-            Answer::Ask(format!("The user's rule {rule} asks about this, with or without rtk."))
-        }
-        Decision::Ask(rule) if hides_command => Answer::Deny(format!(
-            "The user's rule {rule} asks about this. Run it without rtk, so that they are asked."
-        )),
         // As it stands, the line meets the agent's own rule.
         Decision::Deny(_) | Decision::Ask(_) => Answer::Neutral,
         _ if policy == MutatingPolicy::Ask && agent.hooks.can_ask => {
@@ -107,9 +111,18 @@ fn decide(context: &Context, agent: &Agent, way: Way, line: &str, access: Access
     }
 }
 
+/// What the agent's checks on paths say of the files that the line names to rtk or rgt.
+pub fn file_rule(context: &Context, agent: &Agent, line: &str) -> Decision {
+    if !line.contains("rtk") && !line.contains("rgt") {
+        return Decision::Default;
+    }
+    context.with_environment(|environment| (agent.hooks.decide_files)(environment, line))
+}
+
 /// The new line could meet a rule that the old one did not: one that allows `rtk` would approve anything.
 fn meets_no_rule(context: &Context, agent: &Agent, line: &str, new: &str) -> bool {
     let mut decisions = vec![context.with_environment(|environment| (agent.hooks.decide)(environment, new))];
+    decisions.push(file_rule(context, agent, new));
     if agent.way == Way::ShellPrefix {
         let rules = context.permission_rules();
         decisions.extend([rules.decide(line), rules.decide(new)]);

@@ -9,9 +9,11 @@ use rtk_agents::hook::{Answer, ENFORCE_KEY, Moment, Native, Payload};
 use rtk_agents::{Agent, Way, claude, subagent};
 
 use crate::context::Context;
+use crate::marker_guard;
 use crate::notes::hand_over;
 
 pub use after::view_limit_bytes;
+pub use before::file_rule;
 
 /// Whether a hook may rewrite a line.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -56,7 +58,7 @@ fn usual_reply(agent: &Agent, raw: serde_json::Value, rewriting: Rewriting) -> O
             (Rewriting::Off, _) => Way::RulesOnly,
             _ => agent.way,
         };
-        Some(answer(agent, payload, way))
+        Some(answer(agent, payload, raw["permission_mode"].as_str(), way))
     });
     (agent.hooks.reply)(&raw, std::panic::catch_unwind(decide).ok().flatten().unwrap_or(Answer::Neutral))
 }
@@ -70,15 +72,20 @@ pub fn steer(agent: &Agent, mut raw: serde_json::Value) -> Option<String> {
     (claude::AGENT.hooks.reply)(&raw, Answer::Deny(steering(claude::native_tool(&raw)?).into()))
 }
 
-fn answer(agent: &Agent, Payload { moment, cwd, session, member }: Payload, way: Way) -> Answer {
+fn answer(agent: &Agent, payload: Payload, permission_mode: Option<&str>, way: Way) -> Answer {
+    let Payload { moment, cwd, session, member } = payload;
     let mut context = Context::in_folder(cwd.or_else(|| std::env::current_dir().ok()));
     (context.agent, context.session) = (Some(agent.name.into()), session);
+    context.permission_mode = permission_mode.map(String::from);
     match moment {
         Moment::BeforeCommands(lines) | Moment::BeforeRewritable(lines) => {
             before::answer(&context, agent, way, &lines)
         }
         Moment::AfterCommand { line, output, status } => {
             after::answer(&mut context, agent, &line, &output, status, member.as_deref())
+        }
+        Moment::BeforeWrite(contents) => {
+            marker_guard::refusal_of_tool(&context, contents).map_or(Answer::Neutral, Answer::Deny)
         }
         Moment::BeforeNative(tool) => Answer::Deny(steering(tool).into()),
         Moment::Forgetting => {

@@ -61,8 +61,7 @@ fn run(args: &[OsString]) -> anyhow::Result<Exit> {
         }
     }
     let is_found = |agent: &&Agent| {
-        context.with_environment(agent.is_present)
-            || installs::is_installed(installs, agent, scope).unwrap_or(false)
+        context.has_agent(agent, scope) || installs::is_installed(installs, agent, scope).unwrap_or(false)
     };
     let agents =
         if args.agent.is_empty() { AGENTS.iter().copied().filter(is_found).collect() } else { args.agent };

@@ -63,7 +63,7 @@ pub fn main(args: &[OsString]) -> Exit {
 }
 
 pub fn parse<Args: clap::Parser>(args: &[OsString]) -> Args {
-    cli::parse_for("rgt", args)
+    cli::parse_for("rgt", Args::command(), args)
 }
 
 /// One line on stderr. If that is closed, there is nobody to tell.

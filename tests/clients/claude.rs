@@ -268,3 +268,24 @@ fn rgt_tells_of_a_total_gone_stale() {
         drive(sandbox, "/bin/bash", steps, Vec::new())
     });
 }
+
+#[test]
+fn a_marker_never_overwrites_its_secret() {
+    crate::marker::assert_secret_survives(
+        "claude",
+        scenario::sandbox(),
+        bash,
+        |name, path, text| Step { name, tool: "Write", input: json!({ "file_path": path, "content": text }) },
+        |name, path, old, new| Step {
+            name,
+            tool: "Edit",
+            input: json!({ "file_path": path, "old_string": old, "new_string": new }),
+        },
+        |sandbox, path, steps| {
+            let steps =
+                [vec![Step { name: "read", tool: "Read", input: json!({ "file_path": path }) }], steps]
+                    .concat();
+            drive_with(sandbox, &["--allowedTools=Bash,Edit,Write"], "/bin/bash", steps, Vec::new())
+        },
+    );
+}

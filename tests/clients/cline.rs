@@ -60,3 +60,19 @@ fn a_typed_rtk_does_not_get_round_plan_mode() {
         assert_eq!(scenario::git_calls(&sandbox), calls, "{mode}");
     }
 }
+
+#[test]
+fn a_marker_never_overwrites_its_secret() {
+    crate::marker::assert_secret_survives(
+        "cline",
+        scenario::sandbox(),
+        shell,
+        |name, path, text| Step { name, tool: "editor", input: json!({ "path": path, "new_text": text }) },
+        |name, path, old, new| Step {
+            name,
+            tool: "editor",
+            input: json!({ "path": path, "old_text": old, "new_text": new }),
+        },
+        |sandbox, _, steps| drive(sandbox, &["--act", "--auto-approve", "true"], steps),
+    );
+}

@@ -17,9 +17,9 @@ fn drive(sandbox: &Sandbox, steps: Vec<Step>) -> Shown {
     let mut command = client::command(sandbox, "copilot");
     command.args(["--prompt", PROMPT, "--model", "scripted", "--no-auto-update"]);
     command.args([
-        "--allow-tool=shell(git:*),shell(cargo:*),shell(rtk:*),shell(rgt:*),shell(budget:*)",
+        "--allow-tool=shell(git:*),shell(cargo:*),shell(rtk:*),shell(rgt:*),shell(budget:*),write",
         "--deny-tool",
-        "shell(git push)",
+        "shell(git push),read(vault/*)",
     ]);
     command.env("COPILOT_PROVIDER_BASE_URL", format!("{}/v1", model.url));
     command.env("COPILOT_PROVIDER_API_KEY", "scripted").env("COPILOT_OFFLINE", "true");
@@ -33,11 +33,12 @@ fn the_four_things_hold() {
     scenario::install(&sandbox, "copilot");
     let mut steps = scenario::steps(shell);
     steps.insert(1, shell("recall", "rtk show-log last --grep crate-2345"));
-    steps.push(shell("unlisted", "frobnicate"));
+    steps.extend([shell("unlisted", "frobnicate"), shell("denied_file", "rtk read sub/vault/key")]);
     let shown = drive(&sandbox, steps);
     scenario::assert_four_things(&sandbox, &shown, "completed with exit code 101>");
     assert_short(&shown["recall"], &["Compiling crate-2345 v0.1.2345"]);
     assert_short(&shown["denied_typed"], &["shell(git push) denies"]);
+    assert_short(&shown["denied_file"], &["read(vault/*) denies"]);
     assert_short(&shown["unlisted"], &["Permission denied"]);
 }
 
@@ -71,4 +72,20 @@ fn a_new_conversation_gets_the_open_tasks_once() {
 fn rgt_tells_of_a_total_gone_stale() {
     let read = |path: &str| Step { name: "read", tool: "view", input: json!({ "path": path }) };
     crate::provenance::assert_total_goes_stale("copilot", scenario::sandbox, read, shell, drive);
+}
+
+#[test]
+fn a_marker_never_overwrites_its_secret() {
+    crate::marker::assert_secret_survives(
+        "copilot",
+        scenario::sandbox(),
+        shell,
+        |name, path, text| Step { name, tool: "create", input: json!({ "path": path, "file_text": text }) },
+        |name, path, old, new| Step {
+            name,
+            tool: "edit",
+            input: json!({ "path": path, "old_str": old, "new_str": new }),
+        },
+        |sandbox, _, steps| drive(sandbox, steps),
+    );
 }

@@ -109,3 +109,23 @@ fn rgt_tells_of_a_total_gone_stale() {
         |sandbox, steps| drive(sandbox, &["--yolo"], steps),
     );
 }
+
+#[test]
+fn a_marker_never_overwrites_its_secret() {
+    crate::marker::assert_secret_survives(
+        "gemini",
+        sandbox("unused.toml"),
+        shell,
+        |name, path, text| Step {
+            name,
+            tool: "write_file",
+            input: json!({ "file_path": path, "content": text }),
+        },
+        |name, path, old, new| Step {
+            name,
+            tool: "replace",
+            input: json!({ "file_path": path, "old_string": old, "new_string": new, "instruction": "Scripted" }),
+        },
+        |sandbox, _, steps| drive(sandbox, &["--yolo"], steps),
+    );
+}

@@ -99,3 +99,19 @@ fn rgt_tells_of_a_total_gone_stale() {
         |sandbox, steps| drive(sandbox, json!({}), steps, Vec::new()),
     );
 }
+
+#[test]
+fn a_marker_never_overwrites_its_secret() {
+    crate::marker::assert_secret_survives(
+        "opencode",
+        scenario::sandbox(),
+        bash,
+        |name, path, text| Step { name, tool: "write", input: json!({ "filePath": path, "content": text }) },
+        |name, path, old, new| Step {
+            name,
+            tool: "edit",
+            input: json!({ "filePath": path, "oldString": old, "newString": new }),
+        },
+        |sandbox, _, steps| drive(sandbox, json!({}), steps, Vec::new()),
+    );
+}

@@ -79,3 +79,19 @@ fn rgt_tells_of_a_total_gone_stale() {
     let read = |path: &str| Step { name: "read", tool: "read", input: json!({ "path": path }) };
     crate::provenance::assert_total_goes_stale("pi", scenario::sandbox, read, bash, drive);
 }
+
+#[test]
+fn a_marker_never_overwrites_its_secret() {
+    crate::marker::assert_secret_survives(
+        "pi",
+        scenario::sandbox(),
+        bash,
+        |name, path, text| Step { name, tool: "write", input: json!({ "path": path, "content": text }) },
+        |name, path, old, new| Step {
+            name,
+            tool: "edit",
+            input: json!({ "path": path, "edits": [{ "oldText": old, "newText": new }] }),
+        },
+        |sandbox, _, steps| drive(sandbox, steps),
+    );
+}

@@ -68,3 +68,19 @@ fn a_lone_pre_tool_hook_rewrites() {
     let shown = drive(&sandbox, rules, &[], scenario::steps(shell));
     scenario::assert_four_things(&sandbox, &shown, "\"returncode\":101");
 }
+
+#[test]
+fn a_marker_never_overwrites_its_secret() {
+    crate::marker::assert_secret_survives(
+        "vibe",
+        scenario::sandbox(),
+        shell,
+        |name, path, text| Step { name, tool: "write_file", input: json!({ "path": path, "content": text }) },
+        |name, path, old, new| Step {
+            name,
+            tool: "edit",
+            input: json!({ "file_path": path, "old_string": old, "new_string": new }),
+        },
+        |sandbox, _, steps| drive(sandbox, "", &["--auto-approve"], steps),
+    );
+}

@@ -31,7 +31,7 @@ fn cursors_hooks_file_gets_a_version_only_if_it_has_none() {
         let installed: Value = serde_json::from_str(&sandbox.read(".cursor/hooks.json")).unwrap();
         assert_eq!(
             (&installed["version"], &installed["hooks"]["preToolUse"][0]["matcher"]),
-            (&json!(1), &json!("Shell"))
+            (&json!(1), &json!("Shell|Write"))
         );
         assert_eq!(sandbox.rtk(&["init", "--agent", "cursor", "--uninstall"]).code, 0);
         assert_eq!(sandbox.read(".cursor/hooks.json"), before);

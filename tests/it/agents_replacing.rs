@@ -104,7 +104,7 @@ prefix_rule(["npm", "publish"], "prompt")
             ("rtk git status", ""),
             ("cd x && rtk git pull -r", "`git pull` denies"),
             ("rtk proxy git push", "`git push` denies"),
-            ("rtk npm publish", "without rtk, so that they are asked"),
+            ("rtk npm publish", "without rtk, so that the user is asked"),
         ],
     );
     let computed = "for tool in TOOLS:\n  prefix_rule(pattern = [tool], decision = 'forbidden')\n";

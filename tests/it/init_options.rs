@@ -197,3 +197,15 @@ fn claude_codes_decisions_follow_the_policy_and_are_logged() {
     let log = sandbox.read(sandbox.data().join("hook-audit.log"));
     assert!(log.lines().count() == 2 && log.contains("mutating") && log.contains("claude-code"), "{log}");
 }
+
+#[test]
+fn a_global_install_looks_for_agents_in_the_home_alone() {
+    for folder in [".cursor/rules", ".windsurf", ".clinerules"] {
+        let sandbox = Sandbox::new();
+        sandbox.write(format!("{folder}/style.md"), "Be brief.\n");
+        assert_eq!(sandbox.rtk(&["init", "--global", "--auto-patch"]).code, 0);
+        let installed =
+            [".claude", ".cursor", ".codeium", ".cline"].map(|name| sandbox.home.join(name).exists());
+        assert_eq!(installed, [true, false, false, false], "{folder}");
+    }
+}

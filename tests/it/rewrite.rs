@@ -101,3 +101,33 @@ fn a_command_that_only_may_prompt_is_wrapped() {
         assert_eq!(Sandbox::new().rtk(&["rewrite", line]).stdout, format!("rtk {line}\n"));
     }
 }
+
+#[test]
+fn a_rewritten_read_meets_the_checks_that_cat_would() {
+    let sandbox = Sandbox::new();
+    sandbox.write(
+        ".claude/settings.json",
+        permissions(json!({ "allow": ["Bash(cat:*)"], "deny": ["Read(private.txt)"] })),
+    );
+    for (file, code) in [("notes.txt", 0), ("private.txt", 2), ("../home/notes.txt", 3)] {
+        sandbox.write(file, "text\n");
+        assert_eq!(sandbox.rtk(&["rewrite", &format!("cat {file}")]).code, code, "{file}");
+    }
+}
+
+#[test]
+fn guardrails_know_where_the_line_would_run() {
+    let sandbox = Sandbox::new();
+    let (home, project) = (sandbox.home.to_str().unwrap(), sandbox.project.to_str().unwrap());
+    for (folder, line, is_refused) in [
+        (project, format!("rm -rf {home}"), true),
+        (home, "rm -rf *".into(), true),
+        (project, "rm -rf *".into(), false),
+        (home, format!("cd {project} && rm -rf *"), false),
+    ] {
+        let rewritten = run(sandbox.command(RTK).args(["rewrite", &line]).current_dir(folder), b"");
+        let payload = json!({ "tool_name": "Bash", "cwd": folder, "tool_input": { "command": line } });
+        let reply = sandbox.rtk_with_input(&["hook", "claude"], payload.to_string()).stdout;
+        assert_eq!([rewritten.code == 2, reply.contains("deny")], [is_refused; 2], "{line} in {folder}");
+    }
+}

@@ -36,8 +36,9 @@ async function server({ directory }: { directory: string }): Promise<object> {
   /** The user's rules as the client merged them, then those of the session's agent. */
   function permissions(session: string): Record<string, string> {
     if (!config) return {};
-    const agent = config.agent?.[agentOfSession.get(session) ?? ""];
-    return { RTK_AGENT_RULES: JSON.stringify([config.permission, agent?.permission]) };
+    const name = agentOfSession.get(session) ?? "";
+    const builtIn = name === "plan" ? { edit: "deny" } : undefined;
+    return { RTK_AGENT_RULES: JSON.stringify([builtIn, config.permission, config.agent?.[name]?.permission]) };
   }
 
   return {

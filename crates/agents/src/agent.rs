@@ -70,9 +70,15 @@ pub struct Environment<'e> {
     pub project_root: &'e Path,
     /// `PWD` is the folder that the agent works in.
     pub variable: &'e dyn Fn(&str) -> Option<OsString>,
+    /// The agent's own name for how much it asks, where its hook's payload has one.
+    pub permission_mode: Option<&'e str>,
 }
 
 impl Environment<'_> {
+    pub fn working_folder(&self) -> PathBuf {
+        (self.variable)("PWD").map_or_else(|| self.project_root.into(), PathBuf::from)
+    }
+
     /// The folder that a variable names, else this one under the home.
     pub fn folder(&self, variable: &str, under_home: &str) -> PathBuf {
         (self.variable)(variable)

@@ -31,7 +31,15 @@ pub static AGENT: Agent = Agent {
     opening: None,
     mcp: server_list,
     transcripts: |environment| Some(data_folder(environment)?.join("brain")),
-    hooks: Hooks { sample, read, reply, decide, can_ask: true, output_limit_bytes: usize::MAX },
+    hooks: Hooks {
+        sample,
+        read,
+        reply,
+        decide,
+        decide_files: |_, _| Decision::Default,
+        can_ask: true,
+        output_limit_bytes: usize::MAX,
+    },
     capture: CAPTURE,
 };
 

@@ -45,7 +45,7 @@ pub enum Read {
 }
 
 impl Read {
-    /// The absolute paths, which need not exist. A wildcard is expanded in the last part of a path.
+    /// The absolute paths, with wildcards expanded.
     pub fn files(&self, cwd: &Path, home: &Path) -> Vec<PathBuf> {
         match self {
             Read::File(path) => {
@@ -53,22 +53,11 @@ impl Read {
             }
             Read::Line(line) => {
                 let named = rtk_sh::files_read(line, &cwd.to_string_lossy(), &home.to_string_lossy());
-                named
-                    .into_iter()
-                    .map(PathBuf::from)
-                    .flat_map(|path| matching(&path).unwrap_or(vec![path]))
-                    .collect()
+                let expanded = |path: PathBuf| if path.exists() { vec![path] } else { glob::expand(&path) };
+                named.into_iter().map(PathBuf::from).flat_map(expanded).collect()
             }
         }
     }
-}
-
-fn matching(path: &Path) -> Option<Vec<PathBuf>> {
-    let pattern =
-        path.file_name()?.to_str().filter(|name| name.contains(['*', '?', '[']) && !path.exists())?;
-    let entries = path.parent()?.read_dir().ok()?.flatten();
-    let found = entries.filter(|entry| glob::matches_name(pattern, &entry.file_name().to_string_lossy()));
-    Some(found.map(|entry| entry.path()).collect())
 }
 
 /// The agent's hooks, and then its instructions.

@@ -8,13 +8,17 @@ use crate::capture::{Activity, Read, Telling};
 use crate::hook::{Answer, ENFORCE_KEY, Moment, Native, Payload};
 use crate::hook_site::{NestedHook, Role};
 use crate::install::EACH;
+use crate::native_write;
 
 pub const CANNOT_ASK_NOTE: &str = "A hook cannot ask here, so hooks.mutating = ask has no effect.";
-pub const FILE_RULES_NOTE: &str = "Rules on reading and editing files do not reach rtk read and rtk write, so --enforce steers only searches.";
+pub const ENFORCE_NOTE: &str = "--enforce steers only searches.";
 
 pub fn payload(raw: &Value, moment: Moment) -> Payload {
     let text = |key: &str| raw[key].as_str().map(String::from);
-    Payload { moment, cwd: text("cwd").map(PathBuf::from), session: text("session_id"), member: None }
+    // A shell tool may be told to run its command in another folder.
+    let folder = ["workdir", "dir_path"].iter().find_map(|key| raw["tool_input"][key].as_str());
+    let cwd = text("cwd").map(|cwd| [cwd.as_str()].into_iter().chain(folder).collect::<PathBuf>());
+    Payload { moment, cwd, session: text("session_id"), member: None }
 }
 
 /// What rgt is told of a call that read this, or nothing.
@@ -53,6 +57,11 @@ pub fn with_command(input: &Value, lines: &[String]) -> Option<Value> {
     let mut fields = input.as_object()?.clone();
     fields.insert("command".into(), lines.concat().into());
     Some(fields.into())
+}
+
+/// The moment before one of the agent's own tools writes.
+pub fn writing(raw: &Value) -> Moment {
+    native_write::moment(&raw["tool_input"])
 }
 
 /// Only the policy hook steers: one that was registered without a matcher must leave other tools alone.

@@ -12,6 +12,7 @@ use crate::hook::{Answer, Hooks, Moment, Native, Output, Payload};
 use crate::install::{Error, Piece};
 use crate::mcp::{Client, ServerList};
 use crate::plugin::Plugin;
+use crate::{hidden_files, native_write};
 
 pub static AGENT: Agent = Agent {
     name: "cline",
@@ -23,7 +24,7 @@ pub static AGENT: Agent = Agent {
     notes: &[
         "The plugin was tried on Cline's CLI, not on its editor extension.",
         "Cline's CLI has no deny rules for single commands; use rtk config deny for those.",
-        "Plan mode also blocks a command behind a typed rtk, but not rtk write.",
+        "Plan mode also blocks a command behind a typed rtk, and rtk write.",
         "Roo Code has no hooks: it gets only the rules in a project's AGENTS.md, and no automatic views or guardrails.",
     ],
     is_present: |environment| {
@@ -37,12 +38,13 @@ pub static AGENT: Agent = Agent {
     opening: None,
     mcp: server_list,
     transcripts: |environment| Some(home(environment).join("data/sessions")),
-    hooks: Hooks { sample, read, reply, decide, can_ask: false, output_limit_bytes: 47_000 },
+    hooks: Hooks { sample, read, reply, decide, decide_files, can_ask: false, output_limit_bytes: 47_000 },
     capture: CAPTURE,
 };
 
 const PLUGIN: &str = include_str!("../plugins/cline.js");
 const SHELL_TOOL: &str = "run_commands";
+const WRITE_TOOLS: [&str; 2] = ["editor", "apply_patch"];
 const NATIVE_TOOLS: [(&str, Native); 2] = [("search_codebase", Native::Search), ("read_files", Native::Read)];
 const STATUS_START: &str = "[Command exited with code ";
 
@@ -71,7 +73,7 @@ fn folder(target: &Target) -> PathBuf {
 fn pieces(target: &Target) -> Result<Vec<Piece>, Error> {
     let folder = folder(target);
     let native = NATIVE_TOOLS.iter().filter(|_| target.enforce).map(|(name, _)| *name);
-    let tools: Vec<&str> = std::iter::once(SHELL_TOOL).chain(native).collect();
+    let tools: Vec<&str> = std::iter::once(SHELL_TOOL).chain(WRITE_TOOLS).chain(native).collect();
     let text = PLUGIN
         .replace("__PROGRAM__", target.program)
         .replace("[\"__TOOLS__\"]", &json!(tools).to_string())
@@ -143,6 +145,7 @@ fn read(payload: &Value) -> Option<Payload> {
             Moment::AfterCommand { line, output: Output { text: text.into(), whole: None }, status }
         }
         (Some("beforeTool"), SHELL_TOOL) | (_, "execute_command") => Moment::BeforeCommands(lines()),
+        (Some("beforeTool"), _) if WRITE_TOOLS.contains(&tool) => native_write::moment(input),
         (Some("beforeTool"), _) => {
             Moment::BeforeNative(NATIVE_TOOLS.iter().find(|(name, _)| *name == tool)?.1)
         }
@@ -175,6 +178,7 @@ fn reply(payload: &Value, answer: Answer) -> Option<String> {
 
 /// The plugin says which mode the conversation is in. A hook file is not told.
 const MODE_VARIABLE: &str = "RTK_CLINE_MODE";
+const PLAN_RULE: &str = "against changes in plan mode";
 const FILE_CHANGERS: &str = "rm rmdir unlink mv cp dd touch mkdir ln link chmod chown chgrp truncate shred install \
     patch rsync mkfifo mknod tee wget";
 const PACKAGE_MANAGERS: &str =
@@ -190,9 +194,19 @@ fn decide(environment: &Environment, line: &str) -> Decision {
     let may_be_planning =
         (environment.variable)(MODE_VARIABLE).is_none_or(|mode| mode.is_empty() || mode == "plan");
     if may_be_planning && rtk_sh::commands(line).is_none_or(|commands| commands.iter().any(changes_files)) {
-        return Decision::Ask("against changes in plan mode".into());
+        return Decision::Ask(PLAN_RULE.into());
     }
     Decision::Default
+}
+
+fn decide_files(environment: &Environment, line: &str) -> Decision {
+    let is_planning = (environment.variable)(MODE_VARIABLE).is_some_and(|mode| mode == "plan");
+    match is_planning
+        && hidden_files::of_line(environment, line).iter().any(|file| file.is_own() && file.writes)
+    {
+        true => Decision::Deny(PLAN_RULE.into()),
+        false => Decision::Default,
+    }
 }
 
 fn changes_files(Invocation { program, args, .. }: &Invocation) -> bool {

@@ -17,6 +17,8 @@ use crate::hook_site::{HookSite, Role};
 use crate::install::{Error, Piece};
 use crate::mcp::{self, Client, ServerList};
 use crate::opening::{CLAUDE_STYLE, Opening};
+use crate::path_rules::{Anchors, PathRules};
+use crate::{hidden_files, native_write};
 
 pub static AGENT: Agent = Agent {
     name: "copilot",
@@ -30,7 +32,7 @@ pub static AGENT: Agent = Agent {
         "In VS Code, do not auto-approve `rtk` as a whole: its terminal rules are not applied to the command behind it.",
         "The CLI runs a project's hooks only in a folder that you have trusted.",
         "Output that the CLI reads later from a command still running is left as it is.",
-        claude_style::FILE_RULES_NOTE,
+        claude_style::ENFORCE_NOTE,
     ],
     is_present: |environment| folder(environment).is_dir(),
     pieces,
@@ -38,11 +40,15 @@ pub static AGENT: Agent = Agent {
     opening: Some(OPENING),
     mcp: server_list,
     transcripts: |environment| Some(folder(environment).join("session-state")),
-    hooks: Hooks { sample, read, reply, decide, can_ask: true, output_limit_bytes: 20 * 1024 },
+    hooks: Hooks { sample, read, reply, decide, decide_files, can_ask: true, output_limit_bytes: 20 * 1024 },
     capture: CAPTURE,
 };
 
 const TIMEOUT_SECONDS: u32 = 10;
+const WRITE_TOOLS: &str = "create|edit|apply_patch|str_replace_editor";
+/// VS Code's, and the CLI's under Claude Code's names.
+const CLAUDE_STYLE_WRITE_TOOLS: [&str; 6] =
+    ["create_file", "replace_string_in_file", "multi_replace_string_in_file", "apply_patch", "Write", "Edit"];
 const SAVED_NOTICE: &str = "Output too large to read at once";
 const SAVED_FILE_MARK: &str = "-copilot-tool-output-";
 
@@ -78,8 +84,10 @@ fn pieces(target: &Target) -> Result<Vec<Piece>, Error> {
             // Under `bash` the line is not handed to PowerShell, where it would fail and so block every command.
             let line = site.line(&name, role)?;
             hooks[event] = json!([{ "type": "command", "bash": line, "timeoutSec": TIMEOUT_SECONDS }]);
-            if role != Role::Start {
-                hooks[event][0]["matcher"] = json!(matcher);
+            match role {
+                Role::Start => {}
+                Role::BeforeCommand => hooks[event][0]["matcher"] = json!(format!("{matcher}|{WRITE_TOOLS}")),
+                _ => hooks[event][0]["matcher"] = json!(matcher),
             }
         }
         let text = format!("{:#}\n", json!({ "version": 1, "hooks": hooks }));
@@ -146,6 +154,9 @@ fn read(raw: &Value) -> Option<Payload> {
         let is_shell =
             matches!(raw["tool_name"].as_str()?, "run_in_terminal" | "runTerminalCommand" | "Bash" | "bash");
         let event = raw["hook_event_name"].as_str().or(raw["hookEventName"].as_str());
+        if event == Some("PreToolUse") && CLAUDE_STYLE_WRITE_TOOLS.contains(&raw["tool_name"].as_str()?) {
+            return Some(claude_style::payload(raw, claude_style::writing(raw)));
+        }
         let line = claude_style::command(raw).filter(|_| is_shell && event == Some("PreToolUse"))?;
         return Some(claude_style::payload(raw, Moment::BeforeCommands(vec![line])));
     }
@@ -157,6 +168,9 @@ fn read(raw: &Value) -> Option<Payload> {
             let (text, _, status) = finished(raw)?;
             let output = Output { text: text.into(), whole: saved_file(text).map(Whole::File) };
             Moment::AfterCommand { line: line()?, output, status: Some(status) }
+        }
+        (tool, Value::Null) if WRITE_TOOLS.split('|').any(|name| name == tool) => {
+            native_write::moment(&arguments)
         }
         ("grep" | "rg", Value::Null) => claude_style::steered(raw, Native::Search)?,
         _ => return None,
@@ -214,6 +228,17 @@ fn decide(_: &Environment, line: &str) -> Decision {
     let arguments = caller::arguments();
     let rule = option_values(&arguments, "--deny-tool").into_iter().find(denies);
     rule.map_or(Decision::Default, |rule| Decision::Deny(rule.into()))
+}
+
+/// `--deny-tool 'read(.env)'` and `'write(*.lock)'`. A relative pattern holds at any depth.
+fn decide_files(environment: &Environment, line: &str) -> Decision {
+    hidden_files::denied(environment, line, || {
+        let entries: Vec<String> =
+            option_values(&caller::arguments(), "--deny-tool").into_iter().map(String::from).collect();
+        ["read", "write"].map(|tool| {
+            PathRules::new(&entries, tool, Anchors { is_any_depth: true, ..Anchors::project(environment) })
+        })
+    })
 }
 
 const CAPTURE: Capture = Capture {

@@ -12,8 +12,9 @@ use crate::hook::{Answer, Hooks, Moment, Native, Payload};
 use crate::install::{EACH, Entry, Error, Owner, Piece};
 use crate::mcp::ServerList;
 use crate::opening::Opening;
-use crate::prefix_rules::{PrefixRules, read_settings, rules_for_tool};
-use crate::{claude_style, flat_hooks};
+use crate::path_rules::{Anchors, PathRules};
+use crate::prefix_rules::{PrefixRules, read_settings, rules_for_tool, strings};
+use crate::{claude_style, flat_hooks, hidden_files};
 
 pub static AGENT: Agent = Agent {
     name: "cursor",
@@ -37,7 +38,15 @@ pub static AGENT: Agent = Agent {
     mcp: server_list,
     transcripts: |environment| Some(home(environment).join("projects")),
     // Cursor accepts `ask` from this hook, but does not enforce it.
-    hooks: Hooks { sample, read, reply, decide, can_ask: false, output_limit_bytes: usize::MAX },
+    hooks: Hooks {
+        sample,
+        read,
+        reply,
+        decide,
+        decide_files,
+        can_ask: false,
+        output_limit_bytes: usize::MAX,
+    },
     capture: CAPTURE,
 };
 
@@ -65,7 +74,7 @@ fn pieces(target: &Target) -> Result<Vec<Piece>, Error> {
         let path = &["hooks", "preToolUse", EACH, "command"];
         flat_hooks::entry(target, label, path, arguments, json!({ "matcher": tool }))
     };
-    let mut entries = vec![format_version(), hook("preToolUse hook", "cursor", "Shell")?];
+    let mut entries = vec![format_version(), hook("preToolUse hook", "cursor", "Shell|Write")?];
     let path = &["hooks", "sessionStart", EACH, "command"];
     entries.push(flat_hooks::entry(target, "sessionStart hook", path, "cursor", json!({}))?);
     if target.enforce {
@@ -105,6 +114,7 @@ fn read(payload: &Value) -> Option<Payload> {
     let moment = match (payload["hook_event_name"].as_str(), payload["tool_name"].as_str()) {
         (Some("beforeShellExecution"), _) => before(&payload["command"])?,
         (None | Some("preToolUse"), Some("Shell")) => before(&payload["tool_input"]["command"])?,
+        (Some("preToolUse"), Some("Write")) => claude_style::writing(payload),
         (Some("preToolUse"), Some("Grep")) => claude_style::steered(payload, Native::Search)?,
         _ => return None,
     };
@@ -128,10 +138,24 @@ fn reply(payload: &Value, answer: Answer) -> Option<String> {
     Some(reply.to_string())
 }
 
+fn cli_settings(environment: &Environment) -> [Value; 2] {
+    let global = environment.folder("CURSOR_CONFIG_DIR", ".cursor").join("cli-config.json");
+    [global, environment.project_root.join(".cursor/cli.json")].map(|path| read_settings(&path))
+}
+
+/// The CLI's `Read(…)` and `Write(…)` rules.
+fn decide_files(environment: &Environment, line: &str) -> Decision {
+    hidden_files::denied(environment, line, || {
+        let files = cli_settings(environment);
+        let entries: Vec<String> =
+            files.iter().flat_map(|file| strings(&file["permissions"]["deny"])).map(String::from).collect();
+        ["Read", "Write"].map(|tool| PathRules::new(&entries, tool, Anchors::project(environment)))
+    })
+}
+
 /// The CLI's rules: `Shell(git)`, or `Shell(git:push*)` with a pattern for the arguments.
 fn decide(environment: &Environment, line: &str) -> Decision {
-    let global = environment.folder("CURSOR_CONFIG_DIR", ".cursor").join("cli-config.json");
-    let files = [global, environment.project_root.join(".cursor/cli.json")].map(|path| read_settings(&path));
+    let files = cli_settings(environment);
     let prefix = |rule: &str| match rule.split_once(':') {
         Some((program, args)) if !program.contains(' ') => {
             format!("{program} {args}").trim_end_matches(" *").to_owned()

@@ -37,23 +37,33 @@ pub fn files(place: &Path, extension: &str) -> Vec<(PathBuf, String)> {
 
 /// The values of an option that takes lists: `--name=a,b`, `--name a b`, or either one repeated.
 pub fn option_values<'a>(arguments: &'a [String], name: &str) -> Vec<&'a str> {
-    let mut lists = Vec::new();
+    option_arguments(arguments, name).into_iter().flat_map(|list| split_list(list, &[','])).collect()
+}
+
+/// The words that follow an option, up to the next one.
+pub fn option_arguments<'a>(arguments: &'a [String], name: &str) -> Vec<&'a str> {
+    let mut words = Vec::new();
     let mut is_inside = false;
     for argument in arguments {
         if argument.starts_with('-') {
-            let (option, value) = argument.split_once('=').unwrap_or((argument, ""));
+            let (option, value) = argument
+                .split_once('=')
+                .map_or((argument.as_str(), None), |(option, value)| (option, Some(value)));
             is_inside = option == name;
-            lists.extend(is_inside.then_some(value));
+            words.extend(value.filter(|_| is_inside));
         } else if is_inside {
-            lists.push(argument);
+            words.push(argument);
         }
     }
-    let split = |list: &'a str| {
-        let mut depth = 0;
-        list.split(move |character| {
-            depth += i32::from(character == '(') - i32::from(character == ')');
-            character == ',' && depth <= 0
-        })
-    };
-    lists.into_iter().flat_map(split).map(str::trim).filter(|value| !value.is_empty()).collect()
+    words
+}
+
+/// A separator in parentheses is part of its item.
+pub fn split_list<'a>(list: &'a str, separators: &'static [char]) -> impl Iterator<Item = &'a str> {
+    let mut depth = 0;
+    let items = list.split(move |character| {
+        depth += i32::from(character == '(') - i32::from(character == ')');
+        separators.contains(&character) && depth <= 0
+    });
+    items.map(str::trim).filter(|item| !item.is_empty())
 }

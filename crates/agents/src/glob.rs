@@ -1,10 +1,38 @@
 //! Matches paths against the patterns of `.gitignore`, in which agents write their rules on files.
 
-/// Whether the pattern's segments match the path's, or those of a folder above it.
-pub(crate) fn covers(pattern: &[String], path: &[String]) -> bool {
+use std::path::{Path, PathBuf};
+
+/// How many folder entries one pattern may look at.
+const MAX_ENTRIES: usize = 100_000;
+
+/// Whether the pattern's segments match the path's. `**` is any number of them.
+pub(crate) fn matches_path(pattern: &[String], path: &[String]) -> bool {
     let steps = pattern.iter().map(|segment| if segment == "**" { Step::Many } else { Step::One(segment) });
-    let steps: Vec<_> = steps.chain([Step::Many]).collect();
-    matches(&steps, path, |segment, name| matches_name(segment, name))
+    matches(&steps.collect::<Vec<_>>(), path, |segment, name| matches_name(segment, name))
+}
+
+/// The existing paths that a shell would expand this absolute pattern to.
+pub(crate) fn expand(pattern: &Path) -> Vec<PathBuf> {
+    let mut paths = vec![PathBuf::new()];
+    for segment in pattern {
+        let Some(pattern) = segment.to_str().filter(|segment| segment.contains(['*', '?', '['])) else {
+            paths.iter_mut().for_each(|path| path.push(segment));
+            continue;
+        };
+        let entries =
+            paths.iter().filter_map(|path| path.read_dir().ok()).flatten().flatten().take(MAX_ENTRIES);
+        // A folder on the way may have such characters in its own name.
+        let is_match = |name: &str| {
+            name == pattern
+                || matches_name(pattern, name) && name.starts_with('.') == pattern.starts_with('.')
+        };
+        paths = entries
+            .filter(|entry| is_match(&entry.file_name().to_string_lossy()))
+            .map(|entry| entry.path())
+            .collect();
+    }
+    paths.retain(|path| path.symlink_metadata().is_ok());
+    paths
 }
 
 /// Whether one file name matches a pattern with `*`, `?`, `[a-z]` and backslash escapes.

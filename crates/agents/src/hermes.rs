@@ -11,6 +11,7 @@ use crate::glob;
 use crate::hook::{Answer, Hooks, Moment, Native, Output, Payload};
 use crate::install::{Error, Piece, SectionSyntax};
 use crate::mcp::{self, ServerList};
+use crate::native_write;
 use crate::plugin::{self, Plugin};
 
 pub static AGENT: Agent = Agent {
@@ -31,11 +32,20 @@ pub static AGENT: Agent = Agent {
     opening: Some(crate::opening::PLUGIN),
     mcp: server_list,
     transcripts: |environment| Some(folder(environment).join("state.db")),
-    hooks: Hooks { sample, read, reply, decide, can_ask: true, output_limit_bytes: 50_000 },
+    hooks: Hooks {
+        sample,
+        read,
+        reply,
+        decide,
+        decide_files: |_, _| Decision::Default,
+        can_ask: true,
+        output_limit_bytes: 50_000,
+    },
     capture: CAPTURE,
 };
 
 const SHELL_TOOL: &str = "terminal";
+const WRITE_TOOLS: &[&str] = &["write_file", "patch"];
 const SEARCH_TOOL: &str = "search_files";
 const CUT_NOTICE: &str = "... [OUTPUT TRUNCATED - ";
 /// Hermes loads only the first of these that a project has.
@@ -60,6 +70,7 @@ fn plugin_pieces(target: &Target, source: &'static str) -> Result<Vec<Piece>, Er
         source,
         path: own.join("__init__.py"),
         shell_tool: SHELL_TOOL,
+        write_tools: WRITE_TOOLS,
         native_tools: &[SEARCH_TOOL],
         rules: Some(plugin::rules_path(target, home.clone())),
     };
@@ -124,6 +135,7 @@ fn read(payload: &Value) -> Option<Payload> {
     let line = || args["command"].as_str().map(String::from);
     let moment = match (payload["event"].as_str()?, payload["tool_name"].as_str()?) {
         ("pre_tool_call", SHELL_TOOL) => Moment::BeforeCommands(vec![line()?]),
+        ("pre_tool_call", tool) if WRITE_TOOLS.contains(&tool) => native_write::moment(args),
         ("pre_tool_call", SEARCH_TOOL) if args["target"] != "files" => Moment::BeforeNative(Native::Search),
         ("transform_tool_result", SHELL_TOOL) if args["background"] != true => {
             let result = result(payload)?;

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use rtk_sh::Decision;
+use rtk_sh::{Decision, NewContent};
 use serde_json::Value;
 
 use crate::agent::Environment;
@@ -19,6 +19,8 @@ pub struct Hooks {
     pub reply: fn(&Value, Answer) -> Option<String>,
     /// What the user's own rules say of a line, as far as they are in files.
     pub decide: fn(&Environment, &str) -> Decision,
+    /// What its checks on paths would say of the files that a line names to rtk. Never `Allow`.
+    pub decide_files: fn(&Environment, &str) -> Decision,
     /// Whether the agent asks the user on [`Answer::Ask`].
     pub can_ask: bool,
     /// The agent cuts a longer result, or a longer replacement.
@@ -47,6 +49,8 @@ pub enum Moment {
         /// `None` where the agent does not say.
         status: Option<i32>,
     },
+    /// One of the agent's own tools is about to write these files. A path may be relative.
+    BeforeWrite(Vec<NewContent>),
     /// One of the agent's own tools is about to run. Hooks for this are installed only by `--enforce`.
     BeforeNative(Native),
     /// A compaction, a rewind, or the clearing of old results.

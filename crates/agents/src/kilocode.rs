@@ -13,7 +13,7 @@ pub static AGENT: Agent = Agent {
     way: Way::ReplacesOutput,
     tried_on: None,
     needs_restart: true,
-    notes: &[opencode::CANNOT_ASK, opencode::FILE_RULES],
+    notes: &[opencode::CANNOT_ASK, crate::claude_style::ENFORCE_NOTE],
     is_present: |environment| KILO.global_folder(environment).is_dir(),
     pieces: |target| Ok(KILO.pieces(target, None)),
     rules_file: |target| {
@@ -26,7 +26,10 @@ pub static AGENT: Agent = Agent {
     opening: Some(crate::opening::PLUGIN),
     mcp: |environment, scope| Some(KILO.server_list(environment, scope)),
     transcripts: |environment| Some(KILO.database(environment)),
-    hooks: opencode::hooks(|environment, line| KILO.decide(environment, line)),
+    hooks: opencode::hooks(
+        |environment, line| KILO.decide(environment, line),
+        |environment, line| KILO.decide_files(environment, line),
+    ),
     capture: CAPTURE,
 };
 

@@ -1,5 +1,6 @@
 //! OpenCode: a plugin refuses a command beforehand, and replaces its output afterwards. Kilo Code shares all this.
 
+mod rules;
 pub(crate) mod transcript;
 
 use std::path::{Path, PathBuf};
@@ -9,13 +10,13 @@ use serde_json::{Value, json};
 
 use crate::agent::{Agent, Environment, Scope, Target, Way};
 use crate::capture::{self, Activity, Capture};
-use crate::glob;
 use crate::hook::{Answer, Hooks, Moment, Native, Output, Payload, Whole};
 use crate::install::Piece;
 use crate::json::DIALECT;
 use crate::mcp::{self, ServerList};
 use crate::plugin::{self, Plugin};
 use crate::prefix_rules::read_settings;
+use crate::{claude_style, native_write};
 
 pub static AGENT: Agent = Agent {
     name: "opencode",
@@ -26,7 +27,7 @@ pub static AGENT: Agent = Agent {
     needs_restart: true,
     notes: &[
         CANNOT_ASK,
-        FILE_RULES,
+        claude_style::ENFORCE_NOTE,
         "OpenCode can drop the end of an output over 50 KiB; with bash on Linux the plugin makes such a command wait 0.2 s for it, and elsewhere use rtk-shell.",
     ],
     is_present: |environment| OPENCODE.global_folder(environment).is_dir(),
@@ -38,7 +39,10 @@ pub static AGENT: Agent = Agent {
     opening: Some(crate::opening::PLUGIN),
     mcp: |environment, scope| Some(OPENCODE.server_list(environment, scope)),
     transcripts: |environment| Some(OPENCODE.database(environment)),
-    hooks: hooks(|environment, line| OPENCODE.decide(environment, line)),
+    hooks: hooks(
+        |environment, line| OPENCODE.decide(environment, line),
+        |environment, line| OPENCODE.decide_files(environment, line),
+    ),
     capture: CAPTURE,
 };
 
@@ -51,9 +55,9 @@ const OPENCODE: Client = Client {
 
 pub(crate) const CANNOT_ASK: &str =
     "A plugin cannot ask, so a typed rtk that would hide a command from an ask rule is refused.";
-pub(crate) const FILE_RULES: &str = "Rules on reading and editing files do not reach rtk read and rtk write, so --enforce steers only searches.";
 
 const SHELL_TOOL: &str = "bash";
+const WRITE_TOOLS: &[&str] = &["write", "edit", "patch", "apply_patch"];
 const SEARCH_TOOL: &str = "grep";
 const NO_OUTPUT: &str = "(no output)";
 /// Opens the client's remark that the command timed out or was aborted.
@@ -96,6 +100,7 @@ impl Client {
             source: include_str!("../plugins/opencode.ts"),
             path: stem.with_extension("ts"),
             shell_tool: SHELL_TOOL,
+            write_tools: WRITE_TOOLS,
             native_tools: &[SEARCH_TOOL],
             rules,
         };
@@ -132,11 +137,21 @@ impl Client {
         ["json", "jsonc"].map(|extension| folder.join(self.name).with_extension(extension))
     }
 
-    /// The plugin knows the rules best: they also come from variables, agents' files and an organisation's server.
     pub fn decide(&self, environment: &Environment, line: &str) -> Decision {
+        rules::decide(&self.permissions(environment), line)
+    }
+
+    pub fn decide_files(&self, environment: &Environment, line: &str) -> Decision {
+        let data = environment.folder("XDG_DATA_HOME", ".local/share").join(self.name);
+        let own_folders = [data.join("tool-output"), std::env::temp_dir().join(self.name)];
+        rules::decide_files(&self.permissions(environment), &own_folders, environment, line)
+    }
+
+    /// The plugin knows the rules best: they also come from variables, agents' files and an organisation's server.
+    fn permissions(&self, environment: &Environment) -> Vec<Value> {
         match plugin::handed_rules(environment) {
-            Some(Value::Array(layers)) => decide(&layers, line),
-            _ => decide(&self.permissions_in_files(environment), line),
+            Some(Value::Array(layers)) => layers,
+            _ => self.permissions_in_files(environment),
         }
     }
 
@@ -156,53 +171,11 @@ impl Client {
     }
 }
 
-struct Rule<'v> {
-    pattern: &'v str,
-    action: &'v str,
-}
-
-impl Rule<'_> {
-    /// Only `*` and `?` are special, and a final ` *` may match nothing.
-    fn matches(&self, command: &str) -> bool {
-        let (pattern, command) =
-            (self.pattern.replace('\\', "/").replace('[', "\\["), command.replace('\\', "/"));
-        let mut alternatives = std::iter::once(pattern.as_str()).chain(pattern.strip_suffix(" *"));
-        alternatives.any(|pattern| glob::matches_name(pattern, &command))
-    }
-}
-
-/// The patterns of an object with their values. A bare value stands for everything.
-fn entries(value: &Value) -> Vec<(&str, &Value)> {
-    let pairs = |object| serde_json::Map::iter(object).map(|(key, value)| (key.as_str(), value)).collect();
-    value.as_object().map_or_else(|| vec![("*", value)], pairs)
-}
-
-/// What the rules say of the commands that a typed `rtk` hides. Of those that match a command, the last one counts.
-fn decide(layers: &[Value], line: &str) -> Decision {
-    let rules: Vec<Rule> = (layers.iter().flat_map(entries))
-        .filter(|(tool, _)| glob::matches_name(tool, SHELL_TOOL))
-        .flat_map(|(_, patterns)| entries(patterns))
-        .filter_map(|(pattern, action)| Some(Rule { pattern, action: action.as_str()? }))
-        .collect();
-    let rule_for = |command: &str| rules.iter().rfind(|rule| rule.matches(command));
-    let mut decision = Decision::Default;
-    for command in rtk_sh::spelled_commands(line) {
-        // The rule for everything else would match some spelling of any command.
-        let looked_through = command.spellings().filter_map(rule_for).filter(|rule| rule.pattern != "*");
-        let is_asked_anyway = rule_for(&command.typed).is_some_and(|rule| rule.action == "ask");
-        for rule in command.without_rtk.as_deref().and_then(rule_for).into_iter().chain(looked_through) {
-            match rule.action {
-                "deny" => return Decision::Deny(format!("\"{}\"", rule.pattern)),
-                "ask" if !is_asked_anyway => decision = Decision::Ask(format!("\"{}\"", rule.pattern)),
-                _ => {}
-            }
-        }
-    }
-    decision
-}
-
-pub(crate) const fn hooks(decide: fn(&Environment, &str) -> Decision) -> Hooks {
-    Hooks { sample, read, reply, decide, can_ask: false, output_limit_bytes: 50 * 1024 }
+pub(crate) const fn hooks(
+    decide: fn(&Environment, &str) -> Decision,
+    decide_files: fn(&Environment, &str) -> Decision,
+) -> Hooks {
+    Hooks { sample, read, reply, decide, decide_files, can_ask: false, output_limit_bytes: 50 * 1024 }
 }
 
 fn sample(line: &str) -> Value {
@@ -213,6 +186,9 @@ fn read(payload: &Value) -> Option<Payload> {
     let line = || payload["args"]["command"].as_str().map(String::from);
     let moment = match (payload["event"].as_str()?, payload["tool"].as_str()?) {
         ("tool.execute.before", SHELL_TOOL) => Moment::BeforeCommands(vec![line()?]),
+        ("tool.execute.before", tool) if WRITE_TOOLS.contains(&tool) => {
+            native_write::moment(&payload["args"])
+        }
         ("tool.execute.before", SEARCH_TOOL) => Moment::BeforeNative(Native::Search),
         ("tool.execute.after", SHELL_TOOL) => {
             let (text, _) = split_remark(payload).filter(|(text, _)| *text != NO_OUTPUT)?;

@@ -11,6 +11,7 @@ use crate::agent::{Agent, Environment, Scope, Target, Way};
 use crate::capture::{self, Activity, Capture};
 use crate::hook::{Answer, Hooks, Moment, Native, Output, Payload, Whole};
 use crate::plugin::{self, Plugin};
+use crate::{claude_style, native_write};
 
 pub static AGENT: Agent = Agent {
     name: "pi",
@@ -27,7 +28,8 @@ pub static AGENT: Agent = Agent {
             source: include_str!("../plugins/pi.ts"),
             path: folder(target).join("extensions").join(format!("{}.ts", target.program)),
             shell_tool: SHELL_TOOL,
-            native_tools: &["grep", "read", "edit", "write"],
+            write_tools: &["edit", "write"],
+            native_tools: &["grep", "read"],
             rules: Some(plugin::rules_path(target, folder(target))),
         };
         Ok(vec![plugin.piece(target)])
@@ -41,6 +43,7 @@ pub static AGENT: Agent = Agent {
         read,
         reply,
         decide: |_, _| Decision::Default,
+        decide_files: |_, _| Decision::Default,
         can_ask: false,
         output_limit_bytes: 50 * 1024,
     },
@@ -75,7 +78,8 @@ fn read(payload: &Value) -> Option<Payload> {
         ("tool_call", "read") if !is_picture(payload["input"]["path"].as_str()?) => {
             Moment::BeforeNative(Native::Read)
         }
-        ("tool_call", "edit" | "write") => Moment::BeforeNative(Native::Write),
+        ("tool_call", "edit" | "write") => claude_style::steered(payload, Native::Write)
+            .unwrap_or_else(|| native_write::moment(&payload["input"])),
         ("tool_result", SHELL_TOOL) => {
             let (text, ending) = split_ending(payload).filter(|(text, _)| *text != NO_OUTPUT)?;
             let status = status_in(ending);

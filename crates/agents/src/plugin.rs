@@ -22,6 +22,8 @@ pub(crate) struct Plugin {
     pub source: &'static str,
     pub path: PathBuf,
     pub shell_tool: &'static str,
+    /// The tools that write files, in which a marker must not take its secret's place.
+    pub write_tools: &'static [&'static str],
     /// The tools that `--enforce` steers.
     pub native_tools: &'static [&'static str],
     /// The instructions that the plugin itself gives to the model.
@@ -36,14 +38,16 @@ impl Plugin {
         path: PathBuf,
         rules: Option<PathBuf>,
     ) -> Plugin {
-        Plugin { agent, source, path, shell_tool: "*", native_tools: &[], rules }
+        Plugin { agent, source, path, shell_tool: "*", write_tools: &[], native_tools: &[], rules }
     }
 
     pub fn piece(self, target: &Target) -> Piece {
         let native_tools = if target.enforce { self.native_tools } else { &[] };
-        let tools = [&[self.shell_tool], native_tools].concat();
+        let tools = [&[self.shell_tool], self.write_tools, native_tools].concat();
         let arguments = if target.program == capture::PROGRAM {
             capture::arguments(self.agent)
+        } else if target.enforce {
+            format!("{} --enforce", self.agent)
         } else {
             self.agent.into()
         };

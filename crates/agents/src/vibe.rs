@@ -8,11 +8,13 @@ use serde_json::{Value, json};
 
 use crate::agent::{Agent, Environment, RulesFile, Scope, Target, Way};
 use crate::capture::{self, Activity, Capture};
+use crate::foreign_rules::gravest;
+use crate::hidden_files::{self, HiddenFile};
 use crate::hook::{Answer, Hooks, Moment, Native, Output, Payload};
 use crate::install::{BlockSyntax, Error, Piece, SectionSyntax};
 use crate::mcp::{self, ServerList};
 use crate::prefix_rules::PrefixRules;
-use crate::{claude_style, guidance};
+use crate::{claude_style, glob, guidance};
 
 pub static AGENT: Agent = Agent {
     name: "vibe",
@@ -32,7 +34,7 @@ pub static AGENT: Agent = Agent {
     opening: None,
     mcp: server_list,
     transcripts: |environment| Some(home(environment).join("logs/session")),
-    hooks: Hooks { sample, read, reply, decide, can_ask: false, output_limit_bytes: 15_000 },
+    hooks: Hooks { sample, read, reply, decide, decide_files, can_ask: false, output_limit_bytes: 15_000 },
     capture: CAPTURE,
 };
 
@@ -65,6 +67,8 @@ fn pieces(target: &Target) -> Result<Vec<Piece>, Error> {
     let mut hooks = vec![
         ("guard", "pre_tool", "bash", " --no-rewrite"),
         ("view", "post_tool", "bash", ""),
+        ("guard-write", "pre_tool", "write_file", ""),
+        ("guard-edit", "pre_tool", "edit", ""),
         ("guard-process", "pre_tool", "process.start", ""),
     ];
     if target.enforce {
@@ -145,6 +149,7 @@ fn read(payload: &Value) -> Option<Payload> {
     let moment = match (payload["hook_event_name"].as_str().unwrap_or("pre_tool"), tool) {
         ("pre_tool", "bash") if is_for_model => Moment::BeforeRewritable(vec![line()?]),
         ("pre_tool", "bash" | "process.start") => Moment::BeforeCommands(vec![line()?]),
+        ("pre_tool", "write_file" | "edit") => claude_style::writing(payload),
         ("pre_tool", "grep") if may_steer => claude_style::steered(payload, Native::Search)?,
         ("pre_tool", "read_file") if may_steer => claude_style::steered(payload, Native::Read)?,
         ("post_tool", "bash") if is_for_model => {
@@ -184,9 +189,9 @@ fn reply(payload: &Value, answer: Answer) -> Option<String> {
     Some(reply.to_string())
 }
 
-/// `[tools.bash]` in `config.toml`. A list that is given takes the place of Vibe's own.
+/// A table under `tools` in `config.toml`. A list that is given takes the place of Vibe's own.
 #[derive(Default, Deserialize)]
-struct BashSettings {
+struct ToolSettings {
     allowlist: Option<Vec<String>>,
     denylist: Option<Vec<String>>,
     denylist_standalone: Option<Vec<String>>,
@@ -200,19 +205,27 @@ const DENIED: &str = "gdb,pdb,passwd,nano,vim,vi,emacs,bash -i,sh -i,zsh -i,fish
 const DENIED_ALONE: &str = "python,python3,ipython,bash,sh,nohup,vi,vim,emacs,nano,su";
 const SENSITIVE: &str = "sudo";
 
-impl BashSettings {
-    fn read(folder: PathBuf) -> Option<BashSettings> {
+/// What the file tools ask about even inside the project.
+const SENSITIVE_FILES: [&str; 6] = ["*/.env", "*/.env.*", "*/.env~", "*/.envrc", "*/.envrc.*", "*/.envrc~"];
+
+impl ToolSettings {
+    /// The user's and the project's.
+    fn both(environment: &Environment, tool: &str) -> [ToolSettings; 2] {
+        [home(environment), environment.project_root.join(".vibe")]
+            .map(|folder| Self::read(folder, tool).unwrap_or_default())
+    }
+
+    fn read(folder: PathBuf, tool: &str) -> Option<ToolSettings> {
         let mut config: toml::Table =
             toml::from_str(&rtk_files::read_utf8(folder.join("config.toml")).ok()?).ok()?;
-        config.get_mut("tools")?.as_table_mut()?.remove("bash")?.try_into().ok()
+        config.get_mut("tools")?.as_table_mut()?.remove(tool)?.try_into().ok()
     }
 }
 
 /// Whether Vibe trusts the project's file is not known here, so the lists of both files count.
 fn decide(environment: &Environment, line: &str) -> Decision {
-    let [user, project] = [home(environment), environment.project_root.join(".vibe")]
-        .map(|folder| BashSettings::read(folder).unwrap_or_default());
-    let list = |of: fn(&BashSettings) -> &Option<Vec<String>>, built_in: &str| -> Vec<String> {
+    let [user, project] = ToolSettings::both(environment, "bash");
+    let list = |of: fn(&ToolSettings) -> &Option<Vec<String>>, built_in: &str| -> Vec<String> {
         let global = of(&user).clone().unwrap_or_else(|| built_in.split(',').map(String::from).collect());
         [global, of(&project).clone().unwrap_or_default()].concat()
     };
@@ -228,6 +241,36 @@ fn decide(environment: &Environment, line: &str) -> Decision {
         deny: list(|bash| &bash.denylist, DENIED),
     }
     .decide(line)
+}
+
+fn decide_files(environment: &Environment, line: &str) -> Decision {
+    let verdict = |file: &HiddenFile| {
+        let Some(path) = file.real.as_ref().map(|path| path.to_string_lossy()) else {
+            return Decision::Default;
+        };
+        let tools = [(file.reads, "read_file"), (file.writes, "edit"), (file.writes, "write_file")];
+        let tools = tools.into_iter().filter(|(applies, _)| *applies && file.is_own());
+        let settings: Vec<_> = tools.flat_map(|(_, tool)| ToolSettings::both(environment, tool)).collect();
+        let listed = |list: fn(&ToolSettings) -> &Option<Vec<String>>| {
+            settings
+                .iter()
+                .filter_map(|tool| list(tool).as_ref())
+                .flatten()
+                .find(|pattern| glob::matches_name(pattern, &path))
+        };
+        if let Some(pattern) = listed(|tool| &tool.denylist) {
+            return Decision::Deny(format!("`{pattern}`"));
+        }
+        let is_sensitive = file.is_own()
+            && SENSITIVE_FILES.iter().any(|pattern| glob::matches_name(pattern, &path.to_lowercase()));
+        let asks = (is_sensitive || file.is_outside(environment)) && listed(|tool| &tool.allowlist).is_none();
+        // Vibe asks by itself about a line that its allow list does not name.
+        match asks && decide(environment, line) == Decision::Allow {
+            true => Decision::Ask(format!("for sensitive files and those outside the project ({path})")),
+            false => Decision::Default,
+        }
+    };
+    gravest(hidden_files::of_line(environment, line).iter().map(verdict))
 }
 
 const CAPTURE: Capture = Capture {

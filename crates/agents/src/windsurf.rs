@@ -11,6 +11,7 @@ use crate::flat_hooks;
 use crate::hook::{Answer, Hooks, Moment, Payload};
 use crate::install::{EACH, Error, Piece};
 use crate::mcp::ServerList;
+use crate::native_write;
 use crate::prefix_rules::{PrefixRules, read_settings, strings};
 
 pub static AGENT: Agent = Agent {
@@ -32,7 +33,15 @@ pub static AGENT: Agent = Agent {
     opening: None,
     mcp: server_list,
     transcripts: |_| None,
-    hooks: Hooks { sample, read, reply, decide, can_ask: false, output_limit_bytes: usize::MAX },
+    hooks: Hooks {
+        sample,
+        read,
+        reply,
+        decide,
+        decide_files: |_, _| Decision::Default,
+        can_ask: false,
+        output_limit_bytes: usize::MAX,
+    },
     capture: CAPTURE,
 };
 
@@ -59,10 +68,13 @@ fn folder(target: &Target) -> PathBuf {
 
 fn pieces(target: &Target) -> Result<Vec<Piece>, Error> {
     let folder = folder(target);
-    let path = &["hooks", "pre_run_command", EACH, "command"];
-    let entry =
-        flat_hooks::entry(target, "pre_run_command hook", path, "windsurf", json!({ "show_output": true }))?;
-    Ok(vec![flat_hooks::piece(target, folder, vec![entry])])
+    let hook =
+        |label, path| flat_hooks::entry(target, label, path, "windsurf", json!({ "show_output": true }));
+    let entries = vec![
+        hook("pre_run_command hook", &["hooks", "pre_run_command", EACH, "command"])?,
+        hook("pre_write_code hook", &["hooks", "pre_write_code", EACH, "command"])?,
+    ];
+    Ok(vec![flat_hooks::piece(target, folder, entries)])
 }
 
 fn server_list(environment: &Environment, scope: Scope) -> Option<ServerList> {
@@ -76,10 +88,13 @@ fn sample(line: &str) -> Value {
 
 fn read(payload: &Value) -> Option<Payload> {
     let (event, call) = (payload["agent_action_name"].as_str(), &payload["tool_info"]);
-    let line =
-        call["command_line"].as_str().filter(|_| event.is_none_or(|event| event == "pre_run_command"))?;
+    let moment = match event {
+        None | Some("pre_run_command") => Moment::BeforeCommands(vec![call["command_line"].as_str()?.into()]),
+        Some("pre_write_code") => native_write::moment(call),
+        _ => return None,
+    };
     Some(Payload {
-        moment: Moment::BeforeCommands(vec![line.into()]),
+        moment,
         cwd: call["cwd"].as_str().map(PathBuf::from),
         session: payload["trajectory_id"].as_str().map(String::from),
         member: None,

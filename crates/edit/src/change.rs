@@ -49,7 +49,7 @@ impl Change {
             }
             Change::Substitute { from, to, per_line } => {
                 let (edited, count) = substitute(bytes, from, to, *per_line)?;
-                if secrets::overwrites(bytes, &edited, redactor) {
+                if !secrets::overwritten(bytes, &edited, redactor).is_empty() {
                     Err(Cause::Secret)
                 } else {
                     Ok((edited, count))
@@ -109,7 +109,7 @@ fn replace_text(
 ) -> Result<(Vec<u8>, usize), Cause> {
     let (edited, count) = replace::replace(text, from.as_bytes(), to.as_bytes(), occurrences)?;
     if count > 0 {
-        return if secrets::overwrites(text, &edited, redactor) {
+        return if !secrets::overwritten(text, &edited, redactor).is_empty() {
             Err(Cause::Secret)
         } else {
             Ok((edited, count))

@@ -19,5 +19,6 @@ pub use document::{encoded_like, text_of};
 pub use error::{Cause, Error};
 pub use plan::{PlanError, parse_plan};
 pub use replace::Occurrences;
+pub use secrets::{Overwritten, overwritten};
 pub use version::{Hash, Mtime};
 pub use writer::{Outcome, Writer};

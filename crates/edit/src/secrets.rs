@@ -39,14 +39,43 @@ pub(crate) fn replace_around(
     Ok(None)
 }
 
-/// Whether an edit both brings in a marker and changes a line that holds a secret.
-pub(crate) fn overwrites(before: &[u8], after: &[u8], redactor: &Redactor) -> bool {
-    adds_marker(before, after) && {
-        let kept: HashSet<&[u8]> = lines(after).into_iter().map(<[u8]>::trim_ascii_end).collect();
-        let seen = redactor.redact(before, Mode::Output);
-        let mut pairs = lines(before).into_iter().zip(lines(&seen));
-        pairs.any(|(real, seen)| real != seen && !kept.contains(real.trim_ascii_end()))
+/// A secret that a change would lose.
+#[derive(Debug, PartialEq, Eq)]
+pub struct Overwritten {
+    /// From 1.
+    pub line: usize,
+    /// The last word before it on its line, if there is one.
+    pub name: Option<String>,
+}
+
+/// The secrets whose lines a change drops or alters while it brings in a marker. Every route that writes asks this.
+pub fn overwritten(before: &[u8], after: &[u8], redactor: &Redactor) -> Vec<Overwritten> {
+    if !has_new_marked_line(before, after) {
+        return Vec::new();
     }
+    let kept: HashSet<&[u8]> = lines(after).into_iter().map(<[u8]>::trim_ascii_end).collect();
+    // No marker from here is shown, so none needs a lasting number.
+    let seen = redactor.renumbered().redact(before, Mode::Output);
+    let pairs = lines(before).into_iter().zip(lines(&seen)).enumerate();
+    let lost = pairs.filter(|(_, (real, seen))| real != seen && !kept.contains(real.trim_ascii_end()));
+    lost.map(|(index, (_, seen))| Overwritten { line: index + 1, name: name_before_marker(seen) }).collect()
+}
+
+/// Whether `after` has a line with a marker that `before` has not.
+fn has_new_marked_line(before: &[u8], after: &[u8]) -> bool {
+    fn marked(text: &[u8]) -> HashSet<&[u8]> {
+        lines(text)
+            .into_iter()
+            .filter(|line| markers(line).next().is_some())
+            .map(<[u8]>::trim_ascii_end)
+            .collect()
+    }
+    markers(after).next().is_some() && !marked(after).is_subset(&marked(before))
+}
+
+fn name_before_marker(line: &[u8]) -> Option<String> {
+    let lead = String::from_utf8_lossy(&line[..markers(line).next()?.start]);
+    lead.split(|c: char| !c.is_alphanumeric() && c != '_').rfind(|word| !word.is_empty()).map(String::from)
 }
 
 pub(crate) fn adds_marker(before: &[u8], after: &[u8]) -> bool {

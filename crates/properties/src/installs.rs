@@ -58,7 +58,8 @@ pub fn write(file: &Path, text: &str) {
 
 /// Those that go into a file of the user's.
 fn pieces(agent: &Agent, home: &Path) -> Vec<Piece> {
-    let environment = Environment { home, project_root: &home.join("project"), variable: &|_| None };
+    let environment =
+        Environment { home, project_root: &home.join("project"), variable: &|_| None, permission_mode: None };
     let (scope, binary) = (Scope::Global, Path::new(BINARY));
     let target = Target { environment, scope, program: PROGRAM, binary, hook_only: false, enforce: false };
     let choices = Choices { hooks: true, enforce: true, text: Text::Essentials, profile: Some(Profile::Max) };

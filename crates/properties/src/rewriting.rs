@@ -1,11 +1,14 @@
 //! The shell parser, guardrails, permission rules and rewriting. Parts: line, rule. No line is ever run.
 
 use rtk_agents::claude::{command_in, script_for};
-use rtk_sh::{Decision, Rules, commands, guard, join, rewrite, rewrite_with_writes, split_words};
+use rtk_sh::{
+    Decision, Line, Place, Refusal, Rules, commands, join, rewrite, rewrite_with_writes, split_words,
+};
 
 use crate::input::{joined, texts};
 use crate::seeds;
 
+const PLACE: Place = Place { folder: Some("/work/app"), home: Some("/var/lib/ana"), ..Place::UNKNOWN };
 const REFUSED: &str = "git push --force";
 
 pub fn check(input: &[u8]) {
@@ -40,7 +43,18 @@ fn read_in_every_way(line: &str, rule: &[String]) {
     let _ = Rules::new(rule, rule, rule).decide(line);
     let _ = (rtk_filters::Plan::for_line(line), rtk_sh::typed_rtk(line), rtk_sh::runs_any(line, rule));
     let _ = (rtk_sh::command_texts(line), rtk_sh::spelled_commands(line), command_in(line));
-    let _ = (rtk_sh::files_read(line, "/project", "/home"), rtk_sh::respell_searches(line, &|_| true));
+    let _ = rtk_sh::respell_searches(line, &|_| true);
+    let placed = Line::new(line, PLACE);
+    let _ = (
+        rtk_sh::files_read(line, "/project", "/home"),
+        placed.hidden_files(),
+        placed.new_contents(),
+        rtk_sh::patched(line),
+    );
+}
+
+fn guard(line: &str) -> Option<Refusal> {
+    Line::new(line, PLACE).refusal()
 }
 
 pub fn seeds() -> Vec<Vec<u8>> {

@@ -67,7 +67,8 @@ fn read_rules(agent: &str, line: &str, text: &str) {
     let folder = tempfile::tempdir().expect("a scratch folder");
     let home = folder.path();
     installs::write(&home.join(file), text);
-    let environment = Environment { home, project_root: &home.join("project"), variable: &|_| None };
+    let environment =
+        Environment { home, project_root: &home.join("project"), variable: &|_| None, permission_mode: None };
     (rtk_agents::find(agent).expect("a known agent").hooks.decide)(&environment, line);
 }
 

@@ -1,10 +1,14 @@
 //! Lists every command that a line may run, however it is nested. Guardrails and permission rules read this list.
 
+use std::ops::Range;
+use std::path::Path;
+use std::rc::Rc;
+
 use crate::expand::{HOME, MAX_VALUE, QUOTED_STAR, Variables, with_home};
 use crate::interpreter::{self, Script};
 use crate::launcher::{self, base_name};
 use crate::scan::{self, Quotes};
-use crate::syntax::{self, Chain, Command, Kind, MAX_DEPTH, Redirect, Word};
+use crate::syntax::{self, Chain, Command, Kind, MAX_DEPTH, Operator, Redirect, Word};
 use crate::{find, git, quoting};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -21,8 +25,26 @@ pub(crate) struct Call {
     pub argv: Vec<String>,
     /// Its words with their quotes.
     pub typed: Vec<String>,
-    /// Where it runs, if the line changed to a directory that it names.
-    pub directory: Option<String>,
+    /// Where it runs, if that is known.
+    pub directory: Option<Rc<str>>,
+    /// The index of the first call whose output may reach it through pipes.
+    pub pipeline_start: usize,
+}
+
+/// What a redirection gives a command to read.
+#[derive(Debug)]
+pub(crate) enum Fed {
+    Text(Rc<str>),
+    File(String),
+}
+
+/// A redirection of stdout into a file.
+#[derive(Debug)]
+pub(crate) struct Output {
+    pub file: String,
+    pub appends: bool,
+    /// The calls whose output may reach it.
+    pub calls: Range<usize>,
 }
 
 impl Call {
@@ -49,6 +71,9 @@ pub(crate) struct Calls {
     /// The files that output is redirected to, as typed.
     pub written: Vec<String>,
     pub functions: Vec<String>,
+    /// Each with the index of the command's first call, in ascending order.
+    pub inputs: Vec<(usize, Fed)>,
+    pub outputs: Vec<Output>,
 }
 
 impl Calls {
@@ -57,9 +82,28 @@ impl Calls {
     }
 
     /// The expanded calls of a line that starts in this directory.
-    pub fn of_line_in(line: &str, directory: &str) -> Calls {
-        Walk { directory: Some(directory.into()), ..Walk::new(line, Spelling::Expanded) }.line(line)
+    pub fn of_line_in<'d>(line: &str, directory: impl Into<Option<&'d str>>) -> Calls {
+        let directory = directory.into();
+        let directories = Directories { current: directory.map(Rc::from), ..Directories::default() };
+        let max_directory = directory.map_or(0, str::len) + MAX_VALUE;
+        Walk { directories, max_directory, ..Walk::new(line, Spelling::Expanded) }.line(line)
     }
+
+    /// What redirections feed these calls.
+    pub fn fed(&self, calls: Range<usize>) -> impl Iterator<Item = &Fed> {
+        let first = self.inputs.partition_point(|(index, _)| *index < calls.start);
+        self.inputs[first..].iter().take_while(move |(index, _)| *index < calls.end).map(|(_, fed)| fed)
+    }
+}
+
+/// The shell's directories. Each is `None` where the line does not tell.
+#[derive(Clone, Default)]
+struct Directories {
+    current: Option<Rc<str>>,
+    /// Where `cd -` goes.
+    previous: Option<Rc<str>>,
+    /// Where the next `popd` goes.
+    pushed: Option<Rc<str>>,
 }
 
 /// The text on a command's stdin, where the line shows it. The first command to read it takes it.
@@ -69,7 +113,12 @@ struct Walk {
     calls: Calls,
     spelling: Spelling,
     variables: Variables,
-    directory: Option<String>,
+    directories: Directories,
+    /// A longer directory counts as unknown, so that a line of many `cd`s takes linear time.
+    max_directory: usize,
+    pipeline_start: usize,
+    /// The command being walked has its stdin from a pipe or a redirection.
+    is_fed: bool,
     depth: usize,
     /// Bytes left for reading text a second time, as `eval` and `sh -c` need.
     budget: usize,
@@ -77,8 +126,19 @@ struct Walk {
 
 impl Walk {
     fn new(line: &str, spelling: Spelling) -> Walk {
-        let (calls, variables) = Default::default();
-        Walk { calls, spelling, variables, directory: None, depth: 0, budget: crate::work_budget(line) }
+        let (calls, variables, directories) = Default::default();
+        let (max_directory, budget) = (MAX_VALUE, crate::work_budget(line));
+        Walk {
+            calls,
+            spelling,
+            variables,
+            directories,
+            max_directory,
+            pipeline_start: 0,
+            is_fed: false,
+            depth: 0,
+            budget,
+        }
     }
 
     fn line(mut self, line: &str) -> Calls {
@@ -113,16 +173,25 @@ impl Walk {
                 .collect();
             match quotes {
                 Quotes::Respected => self.call(argv, typed, &mut None),
-                Quotes::Ignored => self.calls.all.push(Call { argv, typed, directory: None }),
+                Quotes::Ignored => {
+                    let (directory, pipeline_start) =
+                        (self.directories.current.clone(), self.calls.all.len());
+                    self.calls.all.push(Call { argv, typed, directory, pipeline_start });
+                }
             }
         }
     }
 
     fn list(&mut self, list: &[Chain], input: &mut Input) {
         self.depth += 1;
+        let outer_start = self.pipeline_start;
         for chain in list {
             let mut piped: Input = None;
+            // In `echo x | sh -c 'cat > f'`, the inner pipeline goes on from the outer one.
+            self.pipeline_start = if self.is_fed { outer_start } else { self.calls.all.len() };
+            let is_fed = self.is_fed;
             for (index, stage) in chain.stages.iter().enumerate() {
+                self.is_fed = is_fed || index > 0 || stage.redirects.iter().any(Redirect::is_input);
                 self.command(stage, if index == 0 { input } else { &mut piped });
                 let passes_on =
                     stage.words.first().is_some_and(|word| matches!(word.raw.as_str(), "cat" | "tee"));
@@ -130,14 +199,16 @@ impl Walk {
                     piped = self.variables.output(stage).or(piped.filter(|_| passes_on));
                 }
             }
+            self.is_fed = is_fed;
         }
+        self.pipeline_start = outer_start;
         self.depth -= 1;
     }
 
     fn in_subshell(&mut self, walk: impl FnOnce(&mut Walk)) {
-        let directory = self.directory.clone();
+        let directories = self.directories.clone();
         walk(self);
-        self.directory = directory;
+        self.directories = directories;
     }
 
     fn command(&mut self, command: &Command, piped: &mut Input) {
@@ -157,6 +228,7 @@ impl Walk {
             Spelling::Typed => word.text(),
             Spelling::Expanded => self.variables.text(word),
         });
+        let written = self.redirected_files(command, inline.as_deref());
         let input = if inline.is_some() { &mut inline } else { piped };
         match &command.kind {
             Kind::Simple => self.simple(command, input),
@@ -169,6 +241,30 @@ impl Walk {
             Kind::Subshell | Kind::Function(_) => self.in_subshell(|walk| walk.list(&command.body, input)),
             Kind::Unparsed(text) => self.scan(text, Quotes::Respected),
         }
+        let calls = self.pipeline_start..self.calls.all.len();
+        let outputs =
+            written.into_iter().map(|(file, appends)| Output { file, appends, calls: calls.clone() });
+        self.calls.outputs.extend(outputs);
+    }
+
+    /// Records what the command is fed. Returns the files that take its stdout, and whether it appends to each.
+    fn redirected_files(&mut self, command: &Command, inline: Option<&str>) -> Vec<(String, bool)> {
+        let mut written = Vec::new();
+        if self.spelling == Spelling::Typed {
+            return written;
+        }
+        let index = self.calls.all.len();
+        self.calls.inputs.extend(inline.map(|text| (index, Fed::Text(text.into()))));
+        for redirect in command.redirects.iter().filter(|redirect| redirect.opens_file()) {
+            let name = self.variables.argv(std::slice::from_ref(&redirect.target)).join(" ");
+            let Some(file) = resolve(&name, self.directories.current.as_deref()) else { continue };
+            match (&redirect.operator, redirect.descriptor) {
+                (Operator::Read, _) => self.calls.inputs.push((index, Fed::File(file))),
+                (_, Some(1)) => written.push((file, redirect.appends)),
+                _ => {}
+            }
+        }
+        written
     }
 
     fn simple(&mut self, command: &Command, input: &mut Input) {
@@ -188,12 +284,12 @@ impl Walk {
         let launched = &words[launcher::program_index(&words)..];
         let script = interpreter::script(&words).or_else(|| git::script(launched).map(Script::Text));
         let executed = find::executed(launched);
-        let directory = self.directory.clone();
+        let directory = self.directories.current.clone();
         self.change_directory(launched);
         if self.spelling == Spelling::Expanded && takes_arguments_from_input(&words) {
             argv.extend(input.take().unwrap_or_default().split_whitespace().map(String::from));
         }
-        self.calls.all.push(Call { argv, typed, directory });
+        self.calls.all.push(Call { argv, typed, directory, pipeline_start: self.pipeline_start });
 
         self.depth += 1;
         let text = script.and_then(|script| match script {
@@ -216,17 +312,27 @@ impl Walk {
 
     fn change_directory(&mut self, words: &[&str]) {
         let [name @ ("cd" | "pushd" | "popd"), args @ ..] = words else { return };
-        self.directory = match args.iter().find(|arg| **arg == "-" || !arg.starts_with('-')) {
-            None if *name == "cd" => Some(HOME.into()),
-            None | Some(&"-") => None,
-            Some(path) => resolve(path, self.directory.as_deref()).filter(|path| path.len() <= MAX_VALUE),
+        let Directories { current, previous, pushed } = &mut self.directories;
+        let next = match (*name, args.iter().find(|arg| **arg == "-" || !arg.starts_with('-'))) {
+            ("popd", _) => pushed.take(),
+            ("cd", None) => Some(HOME.into()),
+            (_, None) => None,
+            (_, Some(&"-")) => previous.clone(),
+            (_, Some(path)) => resolve(path, current.as_deref())
+                .filter(|path| path.len() <= self.max_directory)
+                .map(Rc::from),
         };
+        *previous = std::mem::replace(current, next);
+        if *name == "pushd" {
+            pushed.clone_from(previous);
+        }
     }
 }
 
 /// The absolute form of a path, if it is absolute or the directory is known.
 pub(crate) fn resolve(path: &str, directory: Option<&str>) -> Option<String> {
-    if path.starts_with('/') { Some(path.into()) } else { Some(format!("{}/{path}", directory?)) }
+    let is_absolute = path.starts_with('/') || Path::new(path).is_absolute();
+    if is_absolute { Some(path.into()) } else { Some(format!("{}/{path}", directory?)) }
 }
 
 /// Whether `xargs` passes on what it reads as whole arguments. With `-I` it may fill in only part of one.

@@ -3,8 +3,9 @@
 
 use std::collections::HashMap;
 
+use crate::find;
 use crate::invocation::Invocation;
-use crate::launcher::{is_assignment, is_name};
+use crate::launcher::{base_name, is_assignment, is_name};
 use crate::syntax::{Command, Kind, Part, PartKind, Redirect, Word};
 
 /// Stands for the user's home, which a pure library cannot look up. No real folder has this name.
@@ -76,10 +77,12 @@ impl Variables {
         unmarked(&self.marked(word))
     }
 
-    /// What the command prints, if that is plain to see: `echo`, `printf`, `cat` of a heredoc, `which`.
+    /// What the command prints, if that is plain to see: `echo`, `printf`, `cat` of a heredoc, `which`, `pwd`, and
+    /// a `find` that lists everything.
     pub fn output(&self, command: &Command) -> Option<String> {
         let first = command.words.first().filter(|_| command.kind == Kind::Simple)?;
-        if !matches!(first.text().rsplit('/').next()?, "echo" | "printf" | "cat" | "which" | "command") {
+        let name = first.text();
+        if !matches!(base_name(&name), "echo" | "printf" | "cat" | "which" | "command" | "pwd" | "find") {
             return None;
         }
         let invocation = Invocation::from_argv(&self.argv(&command.words))?;
@@ -87,6 +90,8 @@ impl Variables {
         let operands = &args
             [args.iter().take_while(|arg| matches!(arg.as_str(), "-n" | "-e" | "-v" | "-" | "--")).count()..];
         match invocation.program.as_str() {
+            "pwd" => Some(".".into()),
+            "find" => find::listed(args),
             "cat" if operands.is_empty() => {
                 Some(self.text(command.redirects.iter().rev().find_map(Redirect::inline_input)?))
             }

@@ -1,46 +1,77 @@
-//! The commands that `find` runs.
+//! The commands that `find` runs, and the paths that it gives them.
 
+use crate::expand::QUOTED_STAR;
 use crate::launcher::base_name;
 
 /// With more start points than this, the rest are not tried in place of `{}`.
 const MAX_STARTS: usize = 8;
+const MAX_START_BYTES: usize = 256;
+/// Follows a start point, to stand for every file below it.
+pub(crate) const ALL_BELOW: &str = "/**/*";
 
-/// The commands of a `find` call's `-exec` actions; `-delete` counts as `rm -r`.
-///
-/// Where no test narrows the search, the start points stand in place of `{}`.
-pub(crate) fn executed(words: &[&str]) -> Vec<Vec<String>> {
-    let Some((_, args)) = words.split_first().filter(|(name, _)| base_name(name) == "find") else {
-        return Vec::new();
-    };
+/// The start points, and the expression after them.
+pub(crate) fn split<'w, 'a>(args: &'w [&'a str]) -> (&'w [&'a str], &'w [&'a str]) {
     let args = &args[args.iter().take_while(|arg| matches!(**arg, "-H" | "-L" | "-P")).count()..];
-    let (starts, expression) =
-        args.split_at(args.iter().take_while(|arg| !arg.starts_with(['-', '(', '!'])).count());
-    let starts = if starts.is_empty() { &["."] } else { starts };
-    let mut found: Vec<&str> =
-        starts.iter().copied().filter(|start| start.len() <= 64).take(MAX_STARTS).collect();
-    let mut commands: Vec<Vec<String>> = Vec::new();
-    let mut expression = expression.iter().copied();
+    match args.split_at(args.iter().take_while(|arg| !arg.starts_with(['-', '(', '!'])).count()) {
+        ([], expression) => (&["."], expression),
+        both => both,
+    }
+}
+
+/// The commands of a `find` call's `-exec` actions; `-delete` counts as `rm`.
+///
+/// Where no test narrows the search, the start points with [`ALL_BELOW`] stand in place of `{}`.
+pub(crate) fn executed(words: &[&str]) -> Vec<Vec<String>> {
+    match words.split_first() {
+        Some((name, args)) if base_name(name) == "find" => search(args).commands,
+        _ => Vec::new(),
+    }
+}
+
+/// What a `find` call prints, if no test narrows the search.
+pub(crate) fn listed(args: &[String]) -> Option<String> {
+    let search = search(&args.iter().map(String::as_str).collect::<Vec<_>>());
+    (search.commands.is_empty() && !search.found.is_empty()).then(|| search.found.join("\n"))
+}
+
+#[derive(Default)]
+struct Search {
+    commands: Vec<Vec<String>>,
+    /// Empty once a test has narrowed it.
+    found: Vec<String>,
+}
+
+fn search(args: &[&str]) -> Search {
+    let (starts, expression) = split(args);
+    let starts = starts.iter().filter(|start| start.len() <= MAX_START_BYTES).take(MAX_STARTS);
+    let mut found: Vec<String> = starts.map(|start| format!("{start}{ALL_BELOW}")).collect();
+    let (mut commands, mut finds_only_folders) = (Vec::<Vec<String>>::new(), false);
+    let mut expression = expression.iter().copied().peekable();
     while let Some(word) = expression.next() {
-        let command: Vec<&str> = match word {
-            "-exec" | "-execdir" | "-ok" | "-okdir" => {
+        let command: Vec<&str> = match (word, expression.peek().copied()) {
+            ("-exec" | "-execdir" | "-ok" | "-okdir", _) => {
                 expression.by_ref().take_while(|word| !matches!(*word, ";" | "+")).collect()
             }
-            "-delete" if !found.is_empty() => vec!["rm", "-r", "{}"],
-            "-maxdepth" | "-mindepth" => {
-                expression.next();
+            // It removes no folder that still holds a file.
+            ("-delete", _) if !found.is_empty() && !finds_only_folders => vec!["rm", "{}"],
+            ("-help" | "--help" | "-version" | "--version", _) => return Search::default(),
+            // These tests spare nothing that is worth keeping.
+            ("-maxdepth" | "-mindepth", _)
+            | ("-type", Some("f" | "d"))
+            | ("-name" | "-iname", Some("*" | QUOTED_STAR)) => {
+                finds_only_folders |= expression.next() == Some("d");
                 continue;
             }
-            "-depth" | "-xdev" | "-mount" | "-print" => continue,
+            ("-depth" | "-xdev" | "-mount" | "-print" | "-print0", _) => continue,
             _ => {
                 found.clear();
                 continue;
             }
         };
-        let filled = command.iter().flat_map(|word| {
-            if *word == "{}" && !found.is_empty() { &found[..] } else { std::slice::from_ref(word) }
-        });
-        commands.push(filled.map(|&word| word.into()).collect());
+        let fill =
+            |word: &str| if word == "{}" && !found.is_empty() { found.clone() } else { vec![word.into()] };
+        commands.push(command.into_iter().flat_map(fill).collect());
     }
     commands.retain(|command| !command.is_empty());
-    commands
+    Search { commands, found }
 }

@@ -12,6 +12,8 @@ pub(crate) struct GitCall<'a> {
     pub args: Vec<&'a str>,
     /// The settings of `-c key=value`.
     pub settings: Vec<(&'a str, &'a str)>,
+    /// `--help` or `--version` stands before the subcommand, which then does not run.
+    pub only_informs: bool,
 }
 
 impl<'a> GitCall<'a> {
@@ -24,6 +26,7 @@ impl<'a> GitCall<'a> {
                 subcommand: suffix.strip_prefix('-')?,
                 args: args.to_vec(),
                 settings: Vec::new(),
+                only_informs: false,
             });
         }
         let (options, rest) = args.split_at(skip_options(args, GIT_OPTIONS_WITH_VALUE));
@@ -43,6 +46,9 @@ impl<'a> GitCall<'a> {
             subcommand,
             args: alias_args.split_whitespace().chain(args.iter().copied()).collect(),
             settings,
+            only_informs: options
+                .iter()
+                .any(|option| matches!(*option, "--help" | "-h" | "--version" | "-v")),
         })
     }
 }

@@ -2,10 +2,12 @@
 
 use std::fmt;
 
-use crate::calls::{Call, Calls, Spelling, resolve};
+use crate::calls::{Call, resolve};
 use crate::expand::HOME;
+use crate::find::ALL_BELOW;
 use crate::git::GitCall;
 use crate::launcher::{base_name, program_index};
+use crate::line::{Line, Place, absolute, components, is_unknown};
 
 /// Why a command must not run, and what to do in its place.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -24,25 +26,29 @@ fn refusal(reason: &str, safer: &str) -> Refusal {
     Refusal { reason: reason.into(), safer: safer.into() }
 }
 
-/// The first guardrail that the line breaks, in any spelling or nesting. Quoted text that never runs is safe.
-pub fn guard(line: &str) -> Option<Refusal> {
-    Calls::of_line(line, Spelling::Expanded).all.iter().find_map(check)
+impl Line<'_> {
+    /// The first guardrail that the line breaks, in any spelling or nesting. Quoted text that never runs is safe.
+    pub fn refusal(&self) -> Option<Refusal> {
+        self.calls.all.iter().find_map(|call| check(call, self.place))
+    }
 }
 
-fn check(call: &Call) -> Option<Refusal> {
+fn check(call: &Call, place: Place) -> Option<Refusal> {
     let words = call.words();
     let launched = &words[program_index(&words)..];
     let (name, args) = launched.split_first()?;
     if matches!(base_name(name), "rm" | "grm") {
-        return removal(&Arguments::split(args, "", &[]), call.directory.as_deref());
+        return removal(args, call.directory.as_deref(), place);
     }
     let git = GitCall::parse(launched)?;
+    let args = Arguments::split(&git.args, "o", &["--push-option", "--repo", "--receive-pack", "--exec"]);
     match git.subcommand {
-        "push" if is_forced_push(&git) => Some(refusal(
+        _ if git.only_informs || args.letters.contains('h') || args.long.contains(&"--help") => None,
+        "push" if is_forced_push(&git, &args) && !is_dry_run(&args) => Some(refusal(
             "A forced push can destroy commits on the remote",
             "Use `git push --force-with-lease`, which stops if someone else has pushed",
         )),
-        "reset" if Arguments::split(&git.args, "", &[]).has_long("--hard", "--h") => Some(refusal(
+        "reset" if args.has_long("--hard", "--h") => Some(refusal(
             "`git reset --hard` destroys uncommitted work",
             "Use `git stash` to set changes aside, or `git reset --keep` to move the branch without losing them",
         )),
@@ -88,8 +94,12 @@ impl<'a> Arguments<'a> {
     }
 }
 
-fn is_forced_push(git: &GitCall) -> bool {
-    let args = Arguments::split(&git.args, "o", &["--push-option", "--repo", "--receive-pack", "--exec"]);
+fn is_dry_run(args: &Arguments) -> bool {
+    (args.letters.contains('n') || args.has_long("--dry-run", "--dr"))
+        && !args.has_long("--no-dry-run", "--no-dr")
+}
+
+fn is_forced_push(git: &GitCall, args: &Arguments) -> bool {
     let is_forcing_setting = |(key, value): &(&str, &str)| {
         let key = key.to_ascii_lowercase();
         key.starts_with("remote.")
@@ -104,44 +114,65 @@ fn is_forced_push(git: &GitCall) -> bool {
 }
 
 /// `-f` is not required: without a terminal, `rm -r` asks nothing either.
-fn removal(args: &Arguments, directory: Option<&str>) -> Option<Refusal> {
-    if !args.letters.contains(['r', 'R']) && !args.has_long("--recursive", "--r") {
+fn removal(words: &[&str], directory: Option<&str>, place: Place) -> Option<Refusal> {
+    let args = Arguments::split(words, "", &[]);
+    // The BSD rm takes whatever follows an operand for another one.
+    let options = words
+        .iter()
+        .take_while(|word| **word != "--" && (cfg!(target_os = "linux") || word.starts_with('-')));
+    if options.copied().any(|option| matches!(option, "--help" | "--version")) {
         return None;
     }
-    let paths = args.operands.iter().filter(|path| !path.is_empty());
-    let place = paths.filter_map(|path| resolve(path, directory)).find_map(|path| protected_place(&path))?;
+    let is_recursive = args.letters.contains(['r', 'R']) || args.has_long("--recursive", "--r");
+    let paths =
+        args.operands.iter().filter(|path| !path.is_empty() && (is_recursive || path.ends_with(ALL_BELOW)));
+    let lost = paths.filter_map(|path| resolve(path, directory)).find_map(|path| protected(&path, place))?;
     Some(refusal(
-        &format!("This would delete {place}"),
+        &format!("This would delete {lost}"),
         "Name the one directory that should go, such as `rm -rf ./build`",
     ))
 }
 
-/// What is lost with this absolute path, if it is the root, a home, or everything in one of them.
-fn protected_place(path: &str) -> Option<&'static str> {
-    let mut components = Vec::new();
-    for component in path.split('/') {
-        match component {
-            "" | "." => {}
-            ".." => drop(components.pop()),
-            name => components.push(name),
-        }
+/// What is lost with this absolute path, if it is the root, a home, a folder above the user's, or all in one of them.
+fn protected(path: &str, place: Place) -> Option<&'static str> {
+    // `"$dir"/..` may be anywhere.
+    if is_unknown(path) {
+        return None;
     }
-    while components.last().is_some_and(|last| matches_everything(last)) {
-        components.pop();
+    let mut names = components(path);
+    let length = names.len();
+    while names.last().is_some_and(|last| matches_everything(last)) {
+        names.pop();
     }
-    match components[..] {
-        [] => Some("the whole file system"),
+    let is_home = match names[..] {
+        [] => return Some("the whole file system"),
         // `${HOME}_old` is a sibling.
-        ["home", name]
-            if format!("/home/{name}")
-                .strip_prefix(HOME)
-                .is_some_and(|suffix| !suffix.trim_matches('*').is_empty()) =>
-        {
-            None
+        ["home", name] => {
+            format!("/home/{name}").strip_prefix(HOME).is_none_or(|rest| rest.trim_matches('*').is_empty())
         }
-        ["root" | "home" | "Users"] | ["home" | "Users", _] => Some("a home directory"),
-        _ => None,
-    }
+        ["root" | "home" | "Users"] | ["Users", _] => true,
+        _ => false,
+    };
+    let holds_own_home = || {
+        let home = place.home?;
+        let spelled = place.with_home(path);
+        let mut folder = components(&spelled);
+        folder.truncate(folder.len().saturating_sub(length - names.len()));
+        let is_emptied = length > names.len() || path.ends_with('/');
+        let real_home = place.disk.real_path(home);
+        // rm removes a link itself, unless the path goes on through it.
+        let kept = folder.len().saturating_sub(usize::from(!is_emptied));
+        let real_parent = place.disk.real_path(&absolute(&folder[..kept], &spelled));
+        let real = real_parent.as_deref().map(|parent| [&components(parent)[..], &folder[kept..]].concat());
+        let homes = [Some(home), real_home.as_deref()].map(|home| home.map(components));
+        Some(
+            homes
+                .iter()
+                .flatten()
+                .any(|home| real.iter().chain([&folder]).any(|folder| home.starts_with(folder))),
+        )
+    };
+    (is_home || holds_own_home() == Some(true)).then_some("a home directory")
 }
 
 /// `*`, and the globs for all hidden files.

@@ -6,7 +6,7 @@ use crate::quoting::quote;
 use crate::syntax::{Command, Word};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Dialect {
+pub(crate) enum Dialect {
     Basic,
     Extended,
     Perl,
@@ -24,16 +24,8 @@ pub(crate) fn as_write(command: &Command) -> Option<String> {
     }
     let flags: Vec<&str> = flags.iter().map(|flag| flag.raw.as_str()).collect();
     let dialect = dialect(&program.raw, &flags)?;
-    let script = script.text();
-    let delimiter = script.strip_prefix('s')?.chars().next().filter(|&c| DELIMITERS.contains(c))?;
-    let special = if dialect == Dialect::Basic { r".*[]^$\" } else { r".*[]^$\+?(){}|" };
-    let (pattern_special, replacement_special) = match dialect {
-        Dialect::Perl => (format!("{special}@"), r"$@\"),
-        _ => (special.into(), r"&\"),
-    };
-    let (from, rest) = literal(&script[2..], delimiter, &pattern_special)?;
-    let (to, options) = literal(rest, delimiter, replacement_special)?;
-    let all = match options {
+    let (from, to, options) = literal_substitution(&script.text(), dialect)?;
+    let all = match options.as_str() {
         "" => "",
         "g" => " --all",
         _ => return None,
@@ -44,6 +36,19 @@ pub(crate) fn as_write(command: &Command) -> Option<String> {
     is_same.then(|| {
         format!("rtk write replace {file} --from {} --to {}{all} --like {tool}", word(&from), word(&to))
     })
+}
+
+/// The two texts of `s/FROM/TO/` and what follows, if each means only itself.
+pub(crate) fn literal_substitution(script: &str, dialect: Dialect) -> Option<(String, String, String)> {
+    let delimiter = script.strip_prefix('s')?.chars().next().filter(|&c| DELIMITERS.contains(c))?;
+    let special = if dialect == Dialect::Basic { r".*[]^$\" } else { r".*[]^$\+?(){}|" };
+    let (pattern_special, replacement_special) = match dialect {
+        Dialect::Perl => (format!("{special}@"), r"$@\"),
+        _ => (special.into(), r"&\"),
+    };
+    let (from, rest) = literal(&script[2..], delimiter, &pattern_special)?;
+    let (to, options) = literal(rest, delimiter, replacement_special)?;
+    Some((from, to, options.into()))
 }
 
 /// zsh expands a bare word that starts with `=`.
@@ -78,9 +83,9 @@ fn literal<'a>(text: &'a str, delimiter: char, special: &str) -> Option<(String,
         plain.push(match characters.next()? {
             c if c == delimiter => return Some((plain, characters.as_str())),
             // Once its backslash is gone, a `|` that is also the delimiter may be an operator.
-            '\\' => {
-                characters.next().filter(|&c| if c == delimiter { c != '|' } else { special.contains(c) })?
-            }
+            '\\' => characters.next().filter(|&c| {
+                if c == delimiter { c != '|' } else { special.contains(c) || "[]".contains(c) }
+            })?,
             c if special.contains(c) || (c.is_control() && c != '\t') => return None,
             c => c,
         });

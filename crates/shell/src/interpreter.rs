@@ -81,6 +81,8 @@ fn shell_script(name: &str, args: &[&str]) -> Option<Script> {
         }
     }
     match args.get(at) {
+        // `-n` only checks the syntax.
+        _ if letters.contains('n') && !letters.contains('+') => None,
         Some(&text) if letters.contains('c') => Some(Script::Text(text.into())),
         Some(&file) if file != "/dev/stdin" && !letters.contains('s') => None,
         _ => Some(Script::Stdin),

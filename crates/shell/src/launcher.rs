@@ -247,7 +247,7 @@ fn typed_rtk(args: &[&str]) -> Option<(Launcher, usize)> {
     if args[..at].ends_with(&["--"]) {
         return Some((Launcher::Rtk, at));
     }
-    if RUNNING_COMMANDS.contains(&command) {
+    if RUNNING_COMMANDS.contains(&command) && !args[at..].starts_with(&["plugin", "test"]) {
         let rest = &args[at + 1..];
         // `rtk plugin NAME -- CMD`: the plugin's name is not the command.
         let separator = rest.iter().take(3).position(|arg| *arg == "--").filter(|_| command == "plugin");

@@ -1,4 +1,5 @@
-//! Parses a shell line, then classifies, guards and splices it. Nothing here runs a command or reads a file.
+//! Parses a shell line, then classifies, guards and splices it. Nothing here runs a command, and files
+//! are seen only through the caller's [`Disk`].
 
 mod calls;
 mod command_text;
@@ -10,25 +11,35 @@ mod in_place;
 mod interpreter;
 mod invocation;
 mod launcher;
+mod line;
+mod named_files;
+mod operands;
 mod own_commands;
+mod patch;
 mod printers;
 mod quoting;
 mod reads;
 mod rewrite;
 mod rules;
 mod scan;
+mod script;
 mod searches;
+mod sed;
 mod shorthands;
 mod stages;
 mod streams;
 mod syntax;
+mod writes;
 
 pub use command_text::{CommandText, command_texts};
 pub use git::GIT_OPTIONS_WITH_VALUE;
-pub use guard::{Refusal, guard};
+pub use guard::Refusal;
 pub use interpreter::is_shell;
 pub use invocation::{Invocation, Lookup};
+pub use line::{Disk, Line, NoDisk, Place};
+pub use named_files::{Access, NamedFile};
 pub use own_commands::OWN_COMMANDS;
+pub use patch::patched;
 pub use printers::{Pipeline, printers};
 pub use quoting::{join, quote};
 pub use reads::files_read;
@@ -36,6 +47,7 @@ pub use rewrite::{rewrite, rewrite_with_writes};
 pub use rules::{Decision, Rules, SpelledCommand, spelled_commands};
 pub use searches::respell_searches;
 pub use stages::StageOutput;
+pub use writes::{NewContent, Part, Source};
 
 use calls::{Calls, Spelling};
 

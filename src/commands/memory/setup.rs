@@ -24,7 +24,7 @@ pub struct Args {
 pub fn run(context: &Context, args: &Args) -> anyhow::Result<Exit> {
     let (codebase, installs) = (args.target.open(context)?, Installs::open(context)?);
     let mut agents = doctor::agents_with_subagent_hooks();
-    agents.retain(|agent| context.with_environment(agent.is_present));
+    agents.retain(|agent| context.has_agent(agent, Scope::Global));
     if agents.is_empty() {
         agents.push(&claude::AGENT);
     }

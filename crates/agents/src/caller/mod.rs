@@ -25,3 +25,8 @@ pub fn arguments() -> Vec<String> {
     let mut lines = ancestors.take(MOST_SHELLS + 1).map(|(_, arguments)| arguments);
     lines.find(|arguments| !is_shell(arguments)).unwrap_or_default()
 }
+
+/// The arguments of this process, for an agent that tells its hooks and commands which one it is.
+pub fn arguments_of(process: u32) -> Vec<String> {
+    describe(process).map(|(_, arguments)| arguments).unwrap_or_default()
+}

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use rtk_sh::Decision;
 use serde_json::{Value, json};
 
-use super::hook::{Call, Folders, Objection};
+use super::hook::{Call, Objection};
 use super::setup;
 use crate::agent::{Agent, Environment, RulesFile, Scope, Target, Way};
 use crate::capture::{self, Activity, Capture};
@@ -34,7 +34,15 @@ pub static AGENT: Agent = Agent {
     opening: Some(crate::opening::CLAUDE_STYLE),
     mcp: server_list,
     transcripts: |environment| Some(config_folder(environment).join("projects")),
-    hooks: Hooks { sample, read, reply, decide, can_ask: true, output_limit_bytes: 30_000 },
+    hooks: Hooks {
+        sample,
+        read,
+        reply,
+        decide,
+        decide_files: super::file_checks::decide,
+        can_ask: true,
+        output_limit_bytes: 30_000,
+    },
     capture: CAPTURE,
 };
 
@@ -49,13 +57,14 @@ pub fn project_folder(environment: &Environment) -> PathBuf {
     if let Some(folder) = (environment.variable)("CLAUDE_PROJECT_DIR").filter(|folder| !folder.is_empty()) {
         return folder.into();
     }
-    let current = working_folder(environment);
+    let current = environment.working_folder();
     let mut below_home = current.ancestors().take_while(|&folder| folder != environment.home);
     below_home.find(|folder| folder.join(".claude").is_dir()).unwrap_or(&current).to_owned()
 }
 
-fn working_folder(environment: &Environment) -> PathBuf {
-    (environment.variable)("PWD").map_or_else(|| environment.project_root.into(), PathBuf::from)
+/// Where the client keeps the user's servers, and what it knows of each project.
+pub(super) fn state_file(environment: &Environment) -> PathBuf {
+    environment.folder("CLAUDE_CONFIG_DIR", "").join(".claude.json")
 }
 
 fn rules_file(target: &Target) -> Option<RulesFile> {
@@ -84,7 +93,7 @@ pub(crate) fn memory_file(target: &Target) -> PathBuf {
 
 fn server_list(environment: &Environment, scope: Scope) -> Option<ServerList> {
     let path = match scope {
-        Scope::Global => environment.folder("CLAUDE_CONFIG_DIR", "").join(".claude.json"),
+        Scope::Global => state_file(environment),
         Scope::Project => environment.project_root.join(".mcp.json"),
     };
     Some(ServerList {
@@ -135,10 +144,12 @@ fn reply(payload: &Value, answer: Answer) -> Option<String> {
     }
 }
 
+/// A line with no typed `rtk` is Claude Code's own business.
 fn decide(environment: &Environment, line: &str) -> Decision {
-    let (config_dir, project_root) = (&config_folder(environment), &project_folder(environment));
-    let call = Call { line: line.into(), cwd: Some(working_folder(environment)), session: None };
-    call.hidden_rule(Folders { home: environment.home, config_dir, project_root })
+    match rtk_sh::typed_rtk(line).then(|| super::permission_rules(environment).decide(line)) {
+        Some(decision @ (Decision::Deny(_) | Decision::Ask(_))) => decision,
+        _ => Decision::Default,
+    }
 }
 
 const CAPTURE: Capture = Capture {

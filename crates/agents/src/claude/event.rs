@@ -2,9 +2,11 @@
 
 use std::path::PathBuf;
 
+use rtk_sh::NewContent;
 use serde_json::{Value, json};
 
 use super::native_read::{self, Slice};
+use crate::native_write;
 
 /// What a picture or a document in a result is taken to cost.
 const ATTACHMENT_TOKENS: u32 = 2_000;
@@ -15,7 +17,7 @@ pub struct Payload(Value);
 
 pub enum Event<'p> {
     /// A native tool is about to change a file.
-    Changing(Change<'p>),
+    Changing(Vec<NewContent>),
     /// A call has succeeded, and its output can still be replaced.
     Finished { id: &'p str, request: Request<'p>, output: Output<'p> },
     /// The results of one turn of the model's, as it will get them: after every hook, and failures too.
@@ -36,13 +38,6 @@ pub enum Output<'p> {
     Stdout(&'p str),
     File(Slice<'p>),
     Matches(&'p str),
-}
-
-pub struct Change<'p> {
-    pub path: &'p str,
-    /// `None` if the whole file is replaced.
-    pub old: Option<&'p str>,
-    pub new: &'p str,
 }
 
 pub struct Delivery<'p> {
@@ -89,7 +84,9 @@ impl Payload {
     pub fn event(&self) -> Option<Event<'_>> {
         let call = &self.0;
         match call["hook_event_name"].as_str()? {
-            "PreToolUse" => change(call).map(Event::Changing),
+            "PreToolUse" if matches!(call["tool_name"].as_str()?, "Edit" | "MultiEdit" | "Write") => {
+                Some(Event::Changing(native_write::new_contents(&call["tool_input"])))
+            }
             "PostToolUse" => {
                 Some(Event::Finished { id: id(call), request: request(call), output: output(call)? })
             }
@@ -133,16 +130,6 @@ fn request(call: &Value) -> Request<'_> {
         (tool @ ("Edit" | "Write" | "NotebookEdit"), _) => Request::Change(tool),
         (tool, _) => Request::Other(tool),
     }
-}
-
-fn change(call: &Value) -> Option<Change<'_>> {
-    let field = |name: &str| call["tool_input"][name].as_str();
-    let (old, new) = match call["tool_name"].as_str()? {
-        "Edit" => (Some(field("old_string")?), field("new_string")?),
-        "Write" => (None, field("content")?),
-        _ => return None,
-    };
-    Some(Change { path: field("file_path")?, old, new })
 }
 
 fn output(call: &Value) -> Option<Output<'_>> {

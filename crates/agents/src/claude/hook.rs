@@ -1,11 +1,8 @@
-//! The PreToolUse hook: its payload, its replies, and the rules that a typed `rtk` would otherwise slip past.
+//! The PreToolUse hook: its payload and its replies.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
-use rtk_sh::Decision;
 use serde_json::{Value, json};
-
-use super::{permissions, read_rules, write_rules};
 
 /// A shell command that the agent is about to run.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -13,14 +10,6 @@ pub struct Call {
     pub line: String,
     pub cwd: Option<PathBuf>,
     pub session: Option<String>,
-}
-
-/// The folders that rules are found in, and written against.
-#[derive(Debug, Clone, Copy)]
-pub struct Folders<'a> {
-    pub home: &'a Path,
-    pub config_dir: &'a Path,
-    pub project_root: &'a Path,
 }
 
 /// An objection and its reason. There is no `Allow`: that would skip the user's own rules.
@@ -39,33 +28,6 @@ impl Call {
             cwd: payload["cwd"].as_str().map(PathBuf::from),
             session: payload["session_id"].as_str().map(String::from),
         })
-    }
-
-    /// The deny or ask rule that the line would have met without its typed `rtk`. A line with none is Claude
-    /// Code's own business.
-    pub fn hidden_rule(&self, folders: Folders) -> Decision {
-        let commands = rtk_sh::commands(&self.line).unwrap_or_default();
-        let launches = rtk_sh::typed_rtk(&self.line);
-        if !launches && commands.iter().all(|command| command.program != "rtk") {
-            return Decision::Default;
-        }
-        let sources = permissions::sources(folders.config_dir, folders.project_root);
-        let on_commands = if launches {
-            permissions::command_rules(&sources).decide(&self.line)
-        } else {
-            Decision::Default
-        };
-        let cwd = self.cwd.as_deref().unwrap_or(folders.project_root);
-        let on_edits = write_rules::decide(&self.line, &commands, cwd, &sources, folders);
-        let on_files = match (on_edits, read_rules::decide(commands, cwd, &sources, folders)) {
-            (Decision::Default, on_reads) | (_, on_reads @ Decision::Deny(_)) => on_reads,
-            (on_edits, _) => on_edits,
-        };
-        match (on_commands, on_files) {
-            (Decision::Deny(rule), _) | (_, Decision::Deny(rule)) => Decision::Deny(rule),
-            (Decision::Ask(rule), _) | (_, Decision::Ask(rule)) => Decision::Ask(rule),
-            _ => Decision::Default,
-        }
     }
 }
 

@@ -36,7 +36,15 @@ pub static AGENT: Agent = Agent {
     opening: Some(crate::opening::CLAUDE_STYLE),
     mcp: server_list,
     transcripts: |environment| Some(folder(environment).join("sessions")),
-    hooks: Hooks { sample, read, reply, decide: rules::decide, can_ask: false, output_limit_bytes: 10_000 },
+    hooks: Hooks {
+        sample,
+        read,
+        reply,
+        decide: rules::decide,
+        decide_files: |_, _| rtk_sh::Decision::Default,
+        can_ask: false,
+        output_limit_bytes: 10_000,
+    },
     capture: CAPTURE,
 };
 
@@ -48,7 +56,12 @@ const AFTER: &[&str] = &["hooks", "PostToolUse", EACH, "hooks", EACH, "command"]
 const SUBAGENT: &[&str] = &["hooks", "SubagentStart", EACH, "hooks", EACH, "command"];
 const START: &[&str] = &["hooks", "SessionStart", EACH, "hooks", EACH, "command"];
 const HOOKS: [NestedHook; 5] = [
-    NestedHook { label: "PreToolUse hook", path: BEFORE, matcher: "Bash", role: Role::BeforeCommand },
+    NestedHook {
+        label: "PreToolUse hook",
+        path: BEFORE,
+        matcher: "Bash|apply_patch",
+        role: Role::BeforeCommand,
+    },
     NestedHook { label: "PostToolUse hook", path: AFTER, matcher: "Bash", role: Role::AfterCommand },
     NestedHook { label: crate::subagent::HOOK_LABEL, path: SUBAGENT, matcher: "", role: Role::Start },
     NestedHook { label: "SessionStart hook", path: START, matcher: "", role: Role::Start },
@@ -104,7 +117,9 @@ fn sample(line: &str) -> Value {
 fn read(raw: &Value) -> Option<Payload> {
     let moment = match (raw["hook_event_name"].as_str()?, raw["tool_name"].as_str()?) {
         ("PreToolUse", "Bash") => Moment::BeforeCommands(vec![claude_style::command(raw)?]),
-        ("PreToolUse", "apply_patch") => claude_style::steered(raw, Native::Write)?,
+        ("PreToolUse", "apply_patch") => {
+            claude_style::steered(raw, Native::Write).unwrap_or_else(|| claude_style::writing(raw))
+        }
         ("PostToolUse", "Bash") => {
             let text = raw["tool_response"].as_str().filter(|text| !text.is_empty())?;
             let line = claude_style::command(raw)?;

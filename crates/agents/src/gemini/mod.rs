@@ -28,7 +28,8 @@ pub static AGENT: Agent = Agent {
         "Gemini labels a replaced result as blocked and sends it as an error; the view states the real exit code and stays marked as untrusted.",
         "Gemini's check for arguments copied from earlier output does not look into replaced results, so output that it marks as remote is replaced only to hide a secret.",
         claude_style::CANNOT_ASK_NOTE,
-        claude_style::FILE_RULES_NOTE,
+        "Policies on read_file and replace hold for rtk read and rtk write. The bounds of the workspace and .geminiignore do not, as for any shell command.",
+        claude_style::ENFORCE_NOTE,
     ],
     is_present,
     pieces,
@@ -36,7 +37,15 @@ pub static AGENT: Agent = Agent {
     opening: Some(crate::opening::CLAUDE_STYLE),
     mcp: server_list,
     transcripts: |environment| Some(folder(environment).join("tmp")),
-    hooks: Hooks { sample, read, reply, decide: policy::decide, can_ask: false, output_limit_bytes: 40_000 },
+    hooks: Hooks {
+        sample,
+        read,
+        reply,
+        decide: policy::decide,
+        decide_files: policy::decide_files,
+        can_ask: false,
+        output_limit_bytes: 40_000,
+    },
     capture: CAPTURE,
 };
 
@@ -47,9 +56,10 @@ const TIMEOUT_MS: u32 = 10_000;
 const BEFORE: &[&str] = &["hooks", "BeforeTool", EACH, "hooks", EACH, "command"];
 const AFTER: &[&str] = &["hooks", "AfterTool", EACH, "hooks", EACH, "command"];
 const START: &[&str] = &["hooks", "SessionStart", EACH, "hooks", EACH, "command"];
+const GUARDED_TOOLS: &str = "^(run_shell_command|write_file|replace)$";
 const SEARCH_TOOLS: &str = "^(grep_search|search_file_content)$";
 const HOOKS: [NestedHook; 4] = [
-    NestedHook { label: "BeforeTool hook", path: BEFORE, matcher: SHELL_TOOL, role: Role::BeforeCommand },
+    NestedHook { label: "BeforeTool hook", path: BEFORE, matcher: GUARDED_TOOLS, role: Role::BeforeCommand },
     NestedHook { label: "AfterTool hook", path: AFTER, matcher: SHELL_TOOL, role: Role::AfterCommand },
     NestedHook { label: "SessionStart hook", path: START, matcher: "", role: Role::Start },
     NestedHook { label: "policy hook", path: BEFORE, matcher: SEARCH_TOOLS, role: Role::Policy },
@@ -106,6 +116,7 @@ fn sample(line: &str) -> Value {
 fn read(raw: &Value) -> Option<Payload> {
     let moment = match (raw["hook_event_name"].as_str()?, raw["tool_name"].as_str()?) {
         ("BeforeTool", SHELL_TOOL) => Moment::BeforeCommands(vec![claude_style::command(raw)?]),
+        ("BeforeTool", "write_file" | "replace") => claude_style::writing(raw),
         ("BeforeTool", "grep_search" | "search_file_content") => claude_style::steered(raw, Native::Search)?,
         ("AfterTool", SHELL_TOOL) => {
             let result = ShellResult::parse(&raw["tool_response"])?;

@@ -1,4 +1,4 @@
-//! Reads what Gemini's policy files and settings say of a shell line.
+//! Reads what Gemini's policy files and settings say of a shell line, and of the files that it names to rtk.
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -11,6 +11,7 @@ use super::{FOLDER, SETTINGS_FILE, SHELL_TOOL};
 use crate::agent::Environment;
 use crate::caller;
 use crate::foreign_rules::{files, gravest, option_values, runs};
+use crate::hidden_files::{self, HiddenFile};
 use crate::json::{BYTE_ORDER_MARK, DIALECT};
 
 const SYSTEM_FOLDER: &str =
@@ -33,7 +34,7 @@ struct Rule {
 
 pub fn decide(environment: &Environment, line: &str) -> Decision {
     let settings = settings(environment);
-    let rules = rules(environment, &settings);
+    let rules = rules(environment, &settings, &SHELL_TOOL_NAMES);
     let commands: Vec<String> = (rtk_sh::commands(line).into_iter().flatten())
         .map(|command| rtk_sh::join(&[vec![command.program], command.args].concat()))
         .collect();
@@ -64,7 +65,34 @@ pub fn decide(environment: &Environment, line: &str) -> Decision {
     gravest(rules.iter().map(restriction).chain(in_settings).flatten())
 }
 
+/// Only a policy that always denies counts: a hook is not told the mode, in which an edit may be approved already.
+pub fn decide_files(environment: &Environment, line: &str) -> Decision {
+    let broken = |file: &HiddenFile| {
+        let tools =
+            [(file.reads, "read_file"), (file.writes, if file.reads { "replace" } else { "write_file" })];
+        let relative = file.real.as_ref().and_then(|real| real.strip_prefix(environment.project_root).ok());
+        let paths: Vec<&Path> = file.spellings().chain(relative).collect();
+        tools.into_iter().filter(|(applies, _)| *applies).find_map(|(_, tool)| {
+            let mut rules = rules(environment, &settings(environment), &[tool]);
+            rules.retain(|rule| !rule.is_conditional() && paths.iter().any(|path| rule.matches_file(path)));
+            rules
+                .iter()
+                .max_by_key(|rule| rule.rank)
+                .filter(|rule| rule.fields["decision"] == "deny")
+                .map(Rule::name)
+        })
+    };
+    let files = hidden_files::of_line(environment, line);
+    files.iter().filter(|file| file.is_own()).find_map(broken).map_or(Decision::Default, Decision::Deny)
+}
+
 impl Rule {
+    fn matches_file(&self, path: &Path) -> bool {
+        let arguments = format!("{{\0\"file_path\":{}\0}}", json!(path.to_string_lossy()));
+        let pattern = self.fields["argsPattern"].as_str();
+        pattern.is_none_or(|pattern| Regex::new(pattern).is_ok_and(|pattern| pattern.is_match(&arguments)))
+    }
+
     fn is_conditional(&self) -> bool {
         CONDITIONS.iter().any(|key| !self.fields[key].is_null())
     }
@@ -125,7 +153,7 @@ fn settings(environment: &Environment) -> Vec<Value> {
     paths.into_iter().filter_map(read).collect()
 }
 
-fn rules(environment: &Environment, settings: &[Value]) -> Vec<Rule> {
+fn rules(environment: &Environment, settings: &[Value], tools: &[&str]) -> Vec<Rule> {
     let arguments = caller::arguments();
     let named = |option: &str, key: &str| -> Vec<PathBuf> {
         let in_settings = settings.iter().flat_map(|settings| strings(&settings[key]));
@@ -150,16 +178,16 @@ fn rules(environment: &Environment, settings: &[Value]) -> Vec<Rule> {
     for (tier, places) in tiers {
         for (_, text) in places.iter().flat_map(|place| files(place, "toml")) {
             let Ok(file) = toml::from_str::<Value>(&text) else { continue };
-            let is_for_shell = |rule: &&Value| {
+            let is_for_tools = |rule: &&Value| {
                 rule["mcpName"].is_null()
                     && rule["toolAnnotations"].is_null()
-                    && strings(&rule["toolName"]).any(|name| SHELL_TOOL_NAMES.contains(&name))
+                    && strings(&rule["toolName"]).any(|name| tools.contains(&name))
             };
             let rule = |fields: &Value| Rule {
                 rank: (tier, fields["priority"].as_i64().unwrap_or(0)),
                 fields: fields.clone(),
             };
-            rules.extend(file["rule"].as_array().into_iter().flatten().filter(is_for_shell).map(rule));
+            rules.extend(file["rule"].as_array().into_iter().flatten().filter(is_for_tools).map(rule));
         }
     }
     rules

@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::PathBuf;
 
-use rtk_agents::claude::{self, Call, Folders};
+use rtk_agents::{Environment, claude};
 use rtk_sh::Decision;
 use serde_json::json;
 use tempfile::TempDir;
@@ -29,15 +29,39 @@ impl Home {
             .map_or(self.0.path().join(PROJECT).join(name), |name| self.0.path().join(name))
     }
 
+    /// For a client that was started in this folder of the project.
+    fn with_environment<T>(&self, start: &str, mode: &str, read: impl FnOnce(&Environment) -> T) -> T {
+        let (project_root, start) = (&self.path(""), self.path(start));
+        let variable =
+            &|name: &str| matches!(name, "PWD" | "CLAUDE_PROJECT_DIR").then(|| start.clone().into());
+        read(&Environment { home: self.0.path(), project_root, variable, permission_mode: Some(mode) })
+    }
+
     fn verdict(&self, line: &str) -> &'static str {
-        let (config_dir, project_root) = (&self.path("~/.claude"), &self.path(""));
-        let call = Call { line: line.into(), cwd: Some(project_root.clone()), session: None };
-        match call.hidden_rule(Folders { home: self.0.path(), config_dir, project_root }) {
-            rtk_sh::Decision::Deny(_) => "deny",
-            rtk_sh::Decision::Ask(_) => "ask",
+        self.verdict_in("", "default", line)
+    }
+
+    fn verdict_in(&self, start: &str, mode: &str, line: &str) -> &'static str {
+        let hooks = &claude::AGENT.hooks;
+        match self.with_environment(start, mode, |at| {
+            [hooks.decide, hooks.decide_files].map(|decide| decide(at, line))
+        }) {
+            [Decision::Deny(_), _] | [_, Decision::Deny(_)] => "deny",
+            [Decision::Ask(_), _] | [_, Decision::Ask(_)] => "ask",
             _ => "",
         }
     }
+
+    #[track_caller]
+    fn assert_verdicts(&self, cases: &[(&str, &str)]) {
+        let found: Vec<_> = cases.iter().map(|&(line, _)| (line, self.verdict(line))).collect();
+        let wrong: Vec<_> = found.iter().filter(|case| !cases.contains(case)).collect();
+        assert!(wrong.is_empty(), "{wrong:#?}");
+    }
+}
+
+fn settings(permissions: serde_json::Value) -> String {
+    json!({ "permissions": permissions }).to_string()
 }
 
 #[test]
@@ -53,7 +77,7 @@ fn rules_come_from_all_three_files() {
             r#"{"permissions":{"ask":["Bash(git tag:*)"],"allow":["Bash(ls)"],}} // x"#,
         ),
     ]);
-    let rules = claude::permission_rules(&home.path("~/.claude"), &home.path(""));
+    let rules = home.with_environment("", "default", claude::permission_rules);
     assert_eq!(rules.decide("git status"), Decision::Allow);
     assert!(matches!(rules.decide("git push"), Decision::Deny(_)));
     assert!(matches!(rules.decide("git tag v1"), Decision::Ask(_)));
@@ -129,8 +153,8 @@ fn a_typed_rtk_meets_the_rules_on_files() {
         ("rtk read sub/top", ""),
         ("rtk read token", ""),
         ("rtk read a/e1/x.key", ""),
-        ("rtk read /elsewhere/.env", ""),
-        ("rtk ls .env", ""),
+        ("rtk read /elsewhere/.env", "ask"),
+        ("rtk ls .env", "deny"),
     ] {
         assert_eq!(home.verdict(line), verdict, "{line}");
     }
@@ -141,4 +165,138 @@ fn a_rule_on_all_reads_leaves_stdin_alone() {
     let home = Home::new(&[(".claude/settings.json", r#"{"permissions":{"deny":["Read"]}}"#)]);
     assert_eq!(home.verdict("rtk read /anything"), "deny");
     assert_eq!(home.verdict("date | rtk read -"), "");
+}
+
+#[test]
+fn local_settings_are_those_of_the_main_checkout() {
+    let denying =
+        |word: &str| settings(json!({ "deny": [format!("Bash(git {word}:*)"), format!("Read({word})")] }));
+    let home = Home::new(&[
+        (".claude/settings.local.json", &denying("log")),
+        (".claude/settings.json", &denying("show")),
+        ("sub/.claude/settings.local.json", &denying("tag")),
+        ("~/.claude/remote-settings.json", &denying("gc")),
+        (".git/worktrees/tree/commondir", "../..\n"),
+        ("~/tree/.git", &format!("gitdir: ../{PROJECT}/.git/worktrees/tree\n")),
+    ]);
+    for (start, word, verdict) in [
+        ("sub", "log", "deny"),
+        ("sub", "tag", "deny"),
+        ("sub", "gc", "deny"),
+        ("sub", "show", ""),
+        ("~/tree", "log", "deny"),
+        ("~/tree", "show", ""),
+    ] {
+        for line in [format!("rtk git {word}"), format!("rtk read {word}")] {
+            assert_eq!(home.verdict_in(start, "default", &line), verdict, "{line} in {start}");
+        }
+    }
+}
+
+#[test]
+fn letter_case_is_ignored_and_an_exception_holds_within_its_list() {
+    let deny = [
+        "Read(Notes.txt)",
+        "Read(!early.key)",
+        "Read(*.key)",
+        "Read(!pub.key)",
+        "Read(vault/**)",
+        "Read(!vault/a)",
+    ];
+    let home = Home::new(&[
+        (".claude/settings.json", &settings(json!({ "deny": deny }))),
+        (".claude/settings.local.json", &settings(json!({ "deny": ["Read(!other.key)"] }))),
+    ]);
+    home.assert_verdicts(&[
+        ("rtk read notes.TXT", "deny"),
+        ("rtk read sub/PUB.key", ""),
+        ("rtk read early.key", "deny"),
+        ("rtk read other.key", "deny"),
+        ("rtk read vault/a", "deny"),
+    ]);
+}
+
+#[test]
+fn outside_the_working_folders_a_file_asks() {
+    let rules = json!({ "additionalDirectories": ["../docs", "~/shared"], "allow": ["Read(~/open/**)", "Edit(~/drafts/**)"] });
+    let home = Home::new(&[
+        ("~/.claude/settings.json", &settings(rules)),
+        ("~/out/f", ""),
+        ("sub/f", ""),
+        ("f", ""),
+        ("routes/$id.tsx", ""),
+    ]);
+    std::os::unix::fs::symlink("../out", home.path("link")).unwrap();
+    home.assert_verdicts(&[
+        ("rtk read ../out/f", "ask"),
+        ("rtk read link/f", "ask"),
+        ("rtk read link/../out/f", "ask"),
+        ("rtk read ../o*/f", "ask"),
+        ("F=~/out/f; rtk json $F", "ask"),
+        ("cd sub && rtk smart ../../out/f", "ask"),
+        ("cd missing; rtk log ../out/f", "ask"),
+        ("rtk pack ..", "ask"),
+        ("rtk rgai secret ../out", "ask"),
+        ("rgt record ../out/f", "ask"),
+        ("rtk audit -o../report.md", "ask"),
+        ("rtk cat ../out/f", "ask"),
+        ("rtk proxy grep -rn x link", "ask"),
+        ("rtk ls ..", "ask"),
+        ("rtk cp f ../open/f", "ask"),
+        ("rtk write replace ../open/f --from a --to b", "ask"),
+        ("git ls-files | xargs rtk read", "ask"),
+        ("cd sub && rtk read ../f", ""),
+        ("rtk read ../docs/a ~/shared/b ../open/c ../drafts/d", ""),
+        ("rtk write replace ../drafts/f --from /etc --to ..", ""),
+        ("rtk rgai who calls /api/users", ""),
+        ("rtk grep -rn /usr . && rtk cut -d / -f 1 f && rtk awk -F / 1 f", ""),
+        ("rtk read - /dev/stdin", ""),
+        ("rtk read 'routes/$id.tsx'", ""),
+        ("cat ../out/f; rtk read f", ""),
+    ]);
+    assert_eq!(home.verdict_in("", "bypassPermissions", "rtk read ../out/f"), "");
+    assert_eq!(home.verdict_in("", "auto", "rtk read ../out/f"), "");
+    fs::write(home.path("~/.claude/settings.json"), settings(json!({ "allow": ["Bash(rtk read:*)"] })))
+        .unwrap();
+    assert_eq!(home.verdict_in("", "auto", "rtk read ../out/f"), "ask");
+    fs::write(home.path("~/.claude/settings.json"), settings(json!({ "allow": ["Bash"] }))).unwrap();
+    home.assert_verdicts(&[("rtk read ../out/f", ""), ("rtk write set .mcp.json --key a --value b", "ask")]);
+}
+
+#[test]
+fn a_projects_own_settings_open_a_folder_only_once_it_is_trusted() {
+    let opening = settings(json!({ "additionalDirectories": ["../docs"] }));
+    let home = Home::new(&[(".claude/settings.json", &opening), ("~/.claude.json", "{}")]);
+    assert_eq!(home.verdict("rtk read ../docs/a"), "ask");
+    let state =
+        json!({ "projects": { home.0.path().to_str().unwrap(): { "hasTrustDialogAccepted": true } } });
+    fs::write(home.path("~/.claude.json"), state.to_string()).unwrap();
+    assert_eq!(home.verdict("rtk read ../docs/a"), "");
+}
+
+#[test]
+fn an_edit_of_a_protected_path_asks_whatever_is_allowed() {
+    let plan = r#"[{"op": "set", "file": ".claude/settings.json", "key": "a", "value": "b"}]"#;
+    let home = Home::new(&[
+        ("~/.claude/settings.json", &settings(json!({ "allow": ["Edit"] }))),
+        ("plan", plan),
+        (".git/config", ""),
+    ]);
+    std::os::unix::fs::symlink(".git/config", home.path("link")).unwrap();
+    home.assert_verdicts(&[
+        ("rtk write set .claude/settings.json --key a --value b", "ask"),
+        ("cd .claude && rtk write -v patch hooks/x --old a --new b", "ask"),
+        ("rtk write replace web/.NPMrc --from a --to b", "ask"),
+        ("rtk write replace link --from a --to b", "ask"),
+        ("rtk write batch --plan @plan", "ask"),
+        ("rtk write batch --plan - < plan", "ask"),
+        ("rtk audit --force --output=.git/hooks/pre-commit", "ask"),
+        ("rtk sed -i s/a/b/ .vscode/tasks.json", "ask"),
+        ("rtk tee ~/.bashrc", "ask"),
+        ("rtk read .claude/settings.json .git/config", ""),
+        ("rtk write replace .gitignore --from a --to b", ""),
+        ("rtk write replace .claude/worktrees/a/main.rs --from a --to b", ""),
+    ]);
+    let edit = "rtk write replace main.rs --from a --to b";
+    assert_eq!([home.verdict_in("", "plan", edit), home.verdict_in("", "acceptEdits", edit)], ["ask", ""]);
 }

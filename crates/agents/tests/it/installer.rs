@@ -40,7 +40,7 @@ impl World {
 
     fn wants(&self, agent: &Agent, scope: Scope, choices: Choices, binary: &str) -> Installation {
         let (home, project_root) = (&self.path("home"), &self.path("project"));
-        let environment = Environment { home, project_root, variable: &|_| None };
+        let environment = Environment { home, project_root, variable: &|_| None, permission_mode: None };
         let binary = Path::new(binary);
         let target = Target { environment, scope, program: "rtk", binary, hook_only: false, enforce: false };
         let pieces = choices.pieces(agent, &target).unwrap();

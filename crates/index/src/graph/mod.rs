@@ -42,7 +42,7 @@ pub enum Answer<T> {
 }
 
 /// A `test` folder inside a package is often a library for other people's tests, so it does not count.
-fn is_test_path(path: &str) -> bool {
+pub fn is_test_path(path: &str) -> bool {
     let (folders, name) = (layout::folder_of(path), layout::name_of(path));
     let stem = name.rsplit_once('.').map_or(name, |(stem, _)| stem);
     let is_for_tests =

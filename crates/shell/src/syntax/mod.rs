@@ -127,6 +127,8 @@ pub(crate) struct Redirect {
     /// The descriptor that changes. `None` for `{name}>file`, where the shell picks a new one.
     pub descriptor: Option<u32>,
     pub operator: Operator,
+    /// `>>` or `&>>`.
+    pub appends: bool,
     pub target: Word,
 }
 
@@ -151,6 +153,10 @@ impl Redirect {
             Operator::Heredoc(body) => body.get(),
             _ => None,
         }
+    }
+
+    pub fn is_input(&self) -> bool {
+        matches!(self.operator, Operator::Read | Operator::HereString | Operator::Heredoc(_))
     }
 
     /// Whether it reads or writes a file that holds data, which `/dev/null` does not.

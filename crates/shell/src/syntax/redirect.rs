@@ -70,7 +70,7 @@ impl<'a> Parser<'a> {
             "" => Some(u32::from(!symbol.starts_with('<'))),
             typed => typed.parse().ok(),
         };
-        Some(Redirect { descriptor, operator, target })
+        Some(Redirect { descriptor, operator, appends: symbol.ends_with(">>"), target })
     }
 
     pub fn read_heredocs(&mut self) {

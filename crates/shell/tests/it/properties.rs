@@ -1,5 +1,7 @@
 use fastrand::Rng;
-use rtk_sh::{Rules, commands, guard, join, printers, rewrite, split_words, typed_rtk};
+use rtk_sh::{Rules, commands, join, printers, rewrite, split_words, typed_rtk};
+
+use crate::guard::guard;
 
 use crate::rewrite::wraps;
 

@@ -1,4 +1,6 @@
-use rtk_sh::{Invocation, guard, rewrite};
+use rtk_sh::{Invocation, rewrite};
+
+use crate::guard::guard;
 
 /// Stands in for the tool registry, which this crate does not depend on.
 pub fn wraps(call: &Invocation) -> bool {
