@@ -10,8 +10,8 @@ use rtk_run::Exit;
 use super::read::input::Input;
 use crate::cli::{self, Command};
 use crate::context::{Context, Flags};
-use crate::execute;
 use crate::viewer::{self, Captured, UNNAMED};
+use crate::{execute, output};
 
 pub const COMMAND: Command = Command { name: "log", definition: Args::command, run };
 
@@ -35,6 +35,9 @@ fn run(flags: Flags, words: &[OsString]) -> anyhow::Result<Exit> {
     let captured = Captured { command: &command, status: 0, conversation: None };
     let mut plan = viewer::plan_for(&context, UNNAMED);
     plan.is_requested = true;
-    captured.view(&context, plan, log, &mut viewer::print).with_context(name)?;
+    captured.view(&context, plan, &mut log, &mut viewer::print).with_context(name)?;
+    if let Some(encoding) = log.foreign_encoding() {
+        output::warn(format_args!("{}: read as {}, shown as UTF-8", name(), encoding.name()));
+    }
     Ok(Exit::SUCCESS)
 }
