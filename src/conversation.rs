@@ -1,6 +1,8 @@
 //! One context of an agent's, named by a hook or by `pipe --session`, in which repeats may be folded.
 
-use rtk_filters::{Audience, ENTRY_BYTES, History, Request, View};
+use std::path::Path;
+
+use rtk_filters::{Audience, ENTRY_BYTES, Folders, History, Origin, Request, View};
 use rtk_store::ContextFile;
 
 use crate::context::Context;
@@ -8,6 +10,8 @@ use crate::context::Context;
 pub struct Conversation {
     file: ContextFile,
     memory_tokens: u32,
+    working_folder: String,
+    home: String,
     /// The agent cuts a longer result.
     pub limit_bytes: usize,
     /// Tokens that have entered the context since the last call without passing through rtk, where known.
@@ -19,7 +23,10 @@ impl Conversation {
     pub fn open(context: &Context, session: &str, member: &str) -> Option<Self> {
         let settings = &context.settings;
         let contexts = context.contexts().ok().filter(|_| settings.fold_repeats && !session.is_empty())?;
+        let text = |folder: &Path| folder.to_string_lossy().into_owned();
         Some(Self {
+            working_folder: text(context.working_folder()?),
+            home: context.places.home.as_deref().map(text).unwrap_or_default(),
             file: contexts.file(session, member, ENTRY_BYTES),
             memory_tokens: settings.memory_tokens,
             limit_bytes: settings.output_limit_bytes,
@@ -27,12 +34,19 @@ impl Conversation {
         })
     }
 
+    /// What the paths of a line are relative to. It started in the working folder, unless `start` says otherwise.
+    pub fn folders<'f>(&'f self, start: Option<&'f str>) -> Folders<'f> {
+        let real_path = |path: &str| Some(std::fs::canonicalize(path).ok()?.to_string_lossy().into_owned());
+        Folders { start: start.unwrap_or(&self.working_folder), home: &self.home, real_path }
+    }
+
     pub fn fold(&self, request: &Request, view: &mut View, command: &str) {
+        let origin = &Origin::of_line(command, self.folders(None));
         self.update(|history| {
             rtk_filters::fold_repeats(
                 request,
                 view,
-                &Audience { history, command, limit_bytes: self.limit_bytes },
+                &Audience { history, command, origin, limit_bytes: self.limit_bytes },
             )
         });
     }

@@ -11,7 +11,7 @@ use rtk_run::{Exit, Stream};
 
 use crate::cli::Command;
 use crate::context::{Context, Flags};
-use crate::watch::VERBATIM_QUIET;
+use crate::watch::MAX_LINE_WAIT;
 use crate::{output, viewer};
 
 pub const COMMAND: Command = Command { name: "--relay", definition: || clap::Command::new("--relay"), run };
@@ -50,7 +50,7 @@ fn run(_: Flags, args: &[OsString]) -> anyhow::Result<Exit> {
         let received = if idle {
             chunks.recv().map_err(RecvTimeoutError::from)
         } else {
-            chunks.recv_timeout(VERBATIM_QUIET)
+            chunks.recv_timeout(MAX_LINE_WAIT)
         };
         let mut text = Vec::new();
         match &received {

@@ -11,8 +11,8 @@ use crate::viewer::Viewer;
 
 /// Pending lines are shown after this much quiet.
 const QUIET: Duration = Duration::from_secs(2);
-/// Verbatim output holds back only an unfinished line, and has no reason to hold it long.
-pub const VERBATIM_QUIET: Duration = Duration::from_millis(100);
+/// Redaction holds an unfinished line back for this long.
+pub const MAX_LINE_WAIT: Duration = Duration::from_millis(100);
 /// A command that never goes quiet is shown at intervals that double: each part costs a few lines more.
 const FIRST_INTERVAL: Duration = Duration::from_secs(8);
 const MAX_INTERVAL: Duration = Duration::from_secs(60);
@@ -39,8 +39,12 @@ pub fn report_unwritten(error: &io::Error) {
 pub struct Watch<'w> {
     line: &'w str,
     interval: Duration,
-    /// When the oldest output that no pause has shown arrived.
+    /// When the oldest output that no part has shown arrived.
     unshown_since: Option<Instant>,
+    /// When the command will have been quiet for long enough to show what is pending.
+    pause_at: Option<Instant>,
+    /// When the unfinished last line will go into the log.
+    release_at: Option<Instant>,
     standby: Option<Standby>,
     has_tried_standby: bool,
     /// Stdout is a terminal in line mode, which an editor or a pager may yet take over.
@@ -54,6 +58,8 @@ impl<'w> Watch<'w> {
             line,
             interval: FIRST_INTERVAL,
             unshown_since: None,
+            pause_at: None,
+            release_at: None,
             standby: None,
             has_tried_standby: false,
             may_lose_terminal: io::stdout().is_terminal() && !rtk_run::terminal_is_raw(),
@@ -63,50 +69,68 @@ impl<'w> Watch<'w> {
     /// Feeds the viewer until the command ends. The watch must last until the viewer has finished.
     pub fn feed(&mut self, running: &mut Running, viewer: &mut Viewer) -> Exit {
         loop {
-            let awaits_standby = !self.has_tried_standby && !viewer.is_verbatim();
-            let patience = match (awaits_standby, viewer.is_verbatim()) {
-                (true, _) => STANDBY_DELAY,
-                (_, true) => VERBATIM_QUIET,
-                (_, false) => QUIET,
-            };
-            let shown = match running.next(self.unshown_since.map(|_| patience)) {
+            let next_due =
+                [self.pause_at, self.release_at, self.standby_at(viewer)].into_iter().flatten().min();
+            let shown = match running.next(next_due.map(|at| at.saturating_duration_since(Instant::now()))) {
                 Ok(Event::Exited(exit)) => return exit,
                 Ok(Event::Output(stream, chunk)) => self.push(viewer, stream, chunk),
-                Ok(Event::Quiet) if awaits_standby => Ok(()),
-                Ok(Event::Quiet) => {
-                    self.unshown_since = None;
-                    viewer.pause()
-                }
+                Ok(Event::Quiet) => Ok(()),
                 Err(error) => return lost(&error),
             };
-            if let Err(error) = shown {
+            if let Err(error) = shown.and_then(|()| self.show_what_is_due(viewer)) {
                 report_unwritten(&error);
                 running.close_output();
             }
-            if awaits_standby && self.unshown_since.is_some_and(|since| since.elapsed() >= STANDBY_DELAY) {
-                self.has_tried_standby = true;
-                self.standby = viewer.log_id().and_then(|log| Standby::start(self.line, log).ok());
-            }
-            let is_covered = viewer.log_id().is_some() && !viewer.is_verbatim();
-            self.standby
-                .take_if(|standby| !is_covered || standby.set_shown_bytes(viewer.shown_bytes()).is_err());
+            self.keep_standby(viewer);
         }
     }
 
     fn push(&mut self, viewer: &mut Viewer, stream: Stream, chunk: &[u8]) -> io::Result<()> {
         if self.may_lose_terminal && rtk_run::terminal_is_raw() {
             viewer.stop_filtering()?;
-            return viewer.push(stream, chunk).and_then(|()| viewer.pause());
+            return viewer.push(stream, chunk).and_then(|()| viewer.release_unfinished_lines());
         }
-        viewer.push(stream, chunk)?;
+        let is_same_line = !chunk.contains(&b'\n');
+        // Only now, since a slow reader of verbatim output is no pause of the command's.
+        let (pushed, now) = (viewer.push(stream, chunk), Instant::now());
+        self.unshown_since.get_or_insert(now);
+        self.pause_at = Some(now + QUIET);
+        self.release_at = self.release_at.filter(|_| is_same_line).or(Some(now + MAX_LINE_WAIT));
+        pushed
+    }
+
+    fn show_what_is_due(&mut self, viewer: &mut Viewer) -> io::Result<()> {
+        let now = Instant::now();
+        if self.release_at.take_if(|at| *at <= now).is_some() {
+            viewer.release_unfinished_lines()?;
+        }
+        let has_paused = self.pause_at.take_if(|at| *at <= now).is_some();
         // Without a standby, whatever is pending would be lost with rtk.
         let interval = if self.standby.is_some() { self.interval } else { QUIET };
-        if self.unshown_since.get_or_insert_with(Instant::now).elapsed() < interval {
+        if self.unshown_since.take_if(|since| has_paused || now >= *since + interval).is_none() {
             return Ok(());
         }
-        self.interval = MAX_INTERVAL.min(self.interval * 2);
-        self.unshown_since = Some(Instant::now());
+        if !has_paused {
+            self.interval = MAX_INTERVAL.min(self.interval * 2);
+        }
         viewer.show_progress()
+    }
+
+    fn standby_at(&self, viewer: &Viewer) -> Option<Instant> {
+        let since =
+            self.unshown_since.filter(|_| !self.has_tried_standby && viewer.pending_in_log().is_some())?;
+        Some(since + STANDBY_DELAY)
+    }
+
+    fn keep_standby(&mut self, viewer: &Viewer) {
+        let Some((log, shown_bytes)) = viewer.pending_in_log() else {
+            self.standby = None;
+            return;
+        };
+        if self.standby_at(viewer).is_some_and(|at| at <= Instant::now()) {
+            (self.standby, self.has_tried_standby) = (Standby::start(self.line, log).ok(), true);
+        }
+        self.standby.take_if(|standby| standby.set_shown_bytes(shown_bytes).is_err());
     }
 }
 

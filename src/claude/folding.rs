@@ -8,7 +8,10 @@ use std::path::PathBuf;
 use std::time::{SystemTime, UNIX_EPOCH};
 
 use rtk_agents::claude::{self, Bookmark, Delivery, Payload, Request, Slice};
-use rtk_filters::{Access, Audience, Content, History, Repeats, Showing, Status, View, estimate_tokens};
+use rtk_filters::{
+    Access, Audience, Content, History, MIN_FOLD_SAVING, Origin, Repeats, Showing, Status, View,
+    estimate_tokens,
+};
 use rtk_store::{ContextFile, Event, Record};
 
 use crate::context::{Context, unlogged};
@@ -19,7 +22,6 @@ use crate::viewer;
 const MOST_TURN_BYTES: usize = 100_000;
 /// No fold fits in a shorter result.
 const LEAST_LINES: usize = 4;
-const LEAST_SAVED_TOKENS: usize = 25;
 /// The hashes of a call's id and of its text.
 const RECEIPT_BYTES: usize = 16;
 
@@ -29,6 +31,8 @@ pub struct Folding<'c> {
     transcript: PathBuf,
     bookmarks: ContextFile,
     receipts: ContextFile,
+    /// For each command of this turn: its call's id, a space, the folder that it started in, and a NUL.
+    starts: ContextFile,
 }
 
 impl<'c> Folding<'c> {
@@ -41,8 +45,22 @@ impl<'c> Folding<'c> {
             conversation: Conversation::open(context, session, &reader.member)?,
             bookmarks: beside("bookmarks", Bookmark::BYTES),
             receipts: beside("receipts", RECEIPT_BYTES),
+            starts: beside("starts", 1),
             transcript: reader.transcript,
         })
+    }
+
+    pub fn note_start(&self, id: &str) {
+        let start = self.conversation.folders(None).start;
+        if self.starts.append(format!("{id} {start}\0").as_bytes()).is_err() {
+            self.conversation.forget();
+        }
+    }
+
+    fn start_of(&self, id: &str) -> Option<String> {
+        let starts = self.starts.read();
+        let starts = String::from_utf8_lossy(&starts);
+        starts.rsplit('\0').find_map(|start| start.strip_prefix(id)?.strip_prefix(' ')).map(String::from)
     }
 
     /// The prefix's view of a command, folded. The view becomes a log of its own, which the folds name.
@@ -50,7 +68,9 @@ impl<'c> Folding<'c> {
         text.lines().nth(LEAST_LINES - 1)?;
         let context = self.context;
         let plan = viewer::plan_without_plugins(context, line);
-        let (view, (count, log)) = self.fold(id, "Bash", |history| {
+        let start = self.start_of(id);
+        let (view, (count, log)) = self.fold(id, "Bash", |conversation, history| {
+            let origin = &Origin::of_line(line, conversation.folders(start.as_deref()));
             let request = rtk_filters::Request {
                 plan: &plan,
                 output: text.as_bytes(),
@@ -61,7 +81,7 @@ impl<'c> Folding<'c> {
             };
             let mut view = View::default();
             view.text = text.into();
-            let audience = Audience { history, command: line, limit_bytes: usize::MAX };
+            let audience = Audience { history, command: line, origin, limit_bytes: usize::MAX };
             // Most output has no repeat and needs no second log.
             let mut log = None;
             let entries = rtk_filters::fold_repeats_or_log(&request, &mut view, &audience, || {
@@ -85,13 +105,14 @@ impl<'c> Folding<'c> {
     pub fn file(self, id: &str, request: &str, slice: Slice) -> Option<(String, usize)> {
         let context = self.context;
         let lines: Vec<&str> = slice.text.split('\n').collect();
-        let (text, (first_line, count)) = self.fold(id, "Read", |history| {
-            let mut repeats = Repeats::find(&showing_file(request, &lines), history);
+        let (text, (first_line, count)) = self.fold(id, "Read", |conversation, history| {
+            let origin = Origin::of_file(slice.path, conversation.folders(None));
+            let mut repeats = Repeats::find(&showing_file(request, &origin, &lines), history);
             let (text, first_line) = claude::without_ends(&lines, slice.first_line, &mut repeats.folds);
             let count = repeats.folds.iter().map(ExactSizeIterator::len).sum();
             let saves = count > 0
                 && text.len() < slice.text.len()
-                && estimate_tokens(text.as_bytes()) + LEAST_SAVED_TOKENS
+                && estimate_tokens(text.as_bytes()) + MIN_FOLD_SAVING
                     <= estimate_tokens(slice.text.as_bytes());
             saves.then(|| Folded { text, entries: repeats.shown(), more: (first_line, count) })
         })?;
@@ -114,6 +135,7 @@ impl<'c> Folding<'c> {
                 None => self.enter(result),
             }
         }
+        let _ = self.starts.forget();
         let bytes: usize = results.iter().flat_map(|result| &result.lines).map(|line| line.len() + 1).sum();
         if self.bookmarks.append(&bookmark.bytes()).is_err() || is_in_doubt || bytes > MOST_TURN_BYTES {
             self.conversation.forget();
@@ -121,15 +143,22 @@ impl<'c> Folding<'c> {
     }
 
     fn enter(&mut self, result: &Delivery) {
-        let lines = &result.lines;
+        let (lines, start) = (&result.lines, self.start_of(result.id));
+        let folders = self.conversation.folders(start.as_deref());
+        let origin = &match result.request {
+            Request::Read(path, _) => Origin::of_file(path, folders),
+            Request::Command(text) | Request::Change(text) | Request::Other(text) => {
+                Origin::of_line(text, folders)
+            }
+        };
         let unnumbered = |request, access, content| Showing {
             access,
             content,
             numbered_later: false,
-            ..showing_file(request, lines)
+            ..showing_file(request, origin, lines)
         };
         let showing = match result.request {
-            Request::Read(ref request) => showing_file(request, lines),
+            Request::Read(_, ref request) => showing_file(request, origin, lines),
             Request::Command(line) => {
                 let plan = rtk_filters::Plan::for_line(line);
                 unnumbered(line, plan.access, plan.content)
@@ -141,7 +170,7 @@ impl<'c> Folding<'c> {
             let mut repeats = Repeats::find(&showing, history.after(result.attachment_tokens));
             repeats.folds.clear();
             match result.request {
-                Request::Read(_) | Request::Command(_) => repeats.shown(),
+                Request::Read(..) | Request::Command(_) => repeats.shown(),
                 Request::Change(_) | Request::Other(_) => repeats.not_shown(),
             }
         });
@@ -166,7 +195,7 @@ impl<'c> Folding<'c> {
         mut self,
         id: &str,
         tool: &str,
-        fold: impl FnOnce(History) -> Option<Folded<T>>,
+        fold: impl FnOnce(&Conversation, History) -> Option<Folded<T>>,
     ) -> Option<(String, T)> {
         let context = self.context;
         if context.filtering_is_disabled() || context.problems().next().is_some() || self.catch_up().is_err()
@@ -178,7 +207,7 @@ impl<'c> Folding<'c> {
         }
         let mut made = None;
         self.conversation.update(|history| {
-            let folded = fold(history);
+            let folded = fold(&self.conversation, history);
             let sent =
                 folded.filter(|folded| self.receipts.append(&receipt(id, folded.text.split('\n'))).is_ok());
             sent.map_or_else(Vec::new, |Folded { text, entries, more }| {
@@ -198,9 +227,10 @@ struct Folded<T> {
     more: T,
 }
 
-fn showing_file<'s>(request: &'s str, lines: &'s [&'s str]) -> Showing<'s> {
+fn showing_file<'s>(request: &'s str, origin: &'s Origin, lines: &'s [&'s str]) -> Showing<'s> {
     Showing {
         request,
+        origin,
         access: Access::ReadOnly,
         content: Content::Source,
         lines,

@@ -13,6 +13,13 @@ use crate::hooks::payload::MOST_LINE_BYTES;
 use crate::marker_guard;
 use folding::Folding;
 
+/// Notes the folder that a command starts in. Later hooks name the one that it has changed to.
+pub fn note_start(payload: &Payload) -> Option<()> {
+    let context = Context::in_folder(payload.cwd());
+    Folding::open(&context, payload)?.note_start(payload.call_id());
+    Some(())
+}
+
 pub fn answer(payload: &Payload, event: Event) -> Option<String> {
     let mut context = Context::in_folder(payload.cwd().or_else(|| std::env::current_dir().ok()));
     (context.agent, context.session) = (Some("claude-code".into()), payload.session().map(String::from));
@@ -34,7 +41,7 @@ pub fn answer(payload: &Payload, event: Event) -> Option<String> {
         {
             Some(payload.replace_output(&Output::Stdout(&folding()?.command(id, line, view)?)))
         }
-        Event::Finished { id, request: Request::Read(request), output: Output::File(slice) } => {
+        Event::Finished { id, request: Request::Read(_, request), output: Output::File(slice) } => {
             let redacted = secrets::in_slice(&context, slice);
             let slice = Slice { text: redacted.as_deref().unwrap_or(slice.text), ..slice };
             let folded = folding().and_then(|folding| folding.file(id, &request, slice));

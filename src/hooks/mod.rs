@@ -48,6 +48,9 @@ fn usual_reply(agent: &Agent, raw: serde_json::Value, rewriting: Rewriting) -> O
         return std::panic::catch_unwind(|| crate::claude::answer(&payload, payload.event()?)).ok()?;
     }
     let decide = std::panic::AssertUnwindSafe(|| {
+        if agent.name == claude::AGENT.name {
+            crate::claude::note_start(&claude::Payload::new(raw.clone()));
+        }
         let payload = (agent.hooks.read)(&raw)?;
         let reply = |answer| (agent.hooks.reply)(&raw, answer);
         let way = match (rewriting, &payload.moment) {

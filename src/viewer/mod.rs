@@ -69,10 +69,9 @@ impl<'v> Viewer<'v> {
         self.redacted(stream, |redactor, out| redactor.push(chunk, out))
     }
 
-    /// The command has gone quiet: shows what it has said, a prompt without a line end too.
-    pub fn pause(&mut self) -> io::Result<()> {
-        self.release(rtk_redact::Stream::flush_idle)?;
-        self.show_progress()
+    /// Takes in what redaction was holding for want of a line end, such as a prompt or a row of dots.
+    pub fn release_unfinished_lines(&mut self) -> io::Result<()> {
+        self.release(rtk_redact::Stream::flush_idle)
     }
 
     /// Shows the pending lines, unless all are noise: those wait, to be read with what follows.
@@ -87,18 +86,12 @@ impl<'v> Viewer<'v> {
         shown
     }
 
-    pub fn is_verbatim(&self) -> bool {
-        self.plan.treatment == Treatment::Verbatim
-    }
-
-    /// The log that holds all the output so far.
-    pub fn log_id(&self) -> Option<LogId> {
-        self.log.as_ref().filter(|_| !self.log_failed).map(LogWriter::id)
-    }
-
-    /// Where in the log the pending output starts.
-    pub fn shown_bytes(&self) -> u64 {
-        self.totals.shown_bytes
+    /// The log that has the pending output, and where in it that starts. `None` if output is never held back, or
+    /// not stored.
+    pub fn pending_in_log(&self) -> Option<(LogId, u64)> {
+        let log =
+            self.log.as_ref().filter(|_| !self.log_failed && self.plan.treatment != Treatment::Verbatim)?;
+        Some((log.id(), self.totals.shown_bytes))
     }
 
     /// Shows the rest, and records the run even if the reader has gone.
@@ -145,7 +138,7 @@ impl<'v> Viewer<'v> {
             self.show_part(Status::Running, true)?;
             self.log_failed = true;
         }
-        let is_verbatim = self.is_verbatim();
+        let is_verbatim = self.plan.treatment == Treatment::Verbatim;
         if is_verbatim && self.pending.would_overflow(text.len()) {
             self.show_part(Status::Running, true)?;
         }
@@ -209,7 +202,7 @@ impl<'v> Viewer<'v> {
             let _ = log.append_view(&view.text);
         }
         self.pending = WorkingSet::default();
-        self.plan.continue_with(&view.filters);
+        self.plan.continue_with(&view);
         self.count(&view, overflow);
         self.show(Stream::Out, &view.text)
     }

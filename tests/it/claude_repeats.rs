@@ -145,7 +145,7 @@ fn only_what_was_delivered_counts_as_shown() {
     assert!(!session.bash("tail -60 a.rs", &source(60..120)).contains(FOLD));
 
     let failed = Session::new();
-    failed.deliver("Bash", &json!({ "command": "cat a.rs gone" }), &format!("Exit code 1\n{text}"));
+    failed.deliver("Bash", &json!({ "command": "cat a.rs; false" }), &format!("Exit code 1\n{text}"));
     assert!(failed.bash("cat a.rs", &text).contains(FOLD));
 }
 
@@ -197,4 +197,31 @@ fn a_marker_never_overwrites_its_secret() {
         );
         assert!(!is_refused || reply["permissionDecisionReason"].as_str().unwrap().contains("line 2 of"));
     }
+}
+
+#[test]
+fn the_read_tool_and_the_shell_read_the_same_file() {
+    let (session, text) = having_read();
+    assert!(!session.bash("cat b.rs", &text).contains(FOLD));
+    assert!(session.bash("cat ./a.rs", &text).contains("of a.rs, same as shown earlier"));
+
+    let session = Session::new();
+    session.bash(
+        "cat -n b.rs",
+        &text.lines().zip(1..).map(|(line, n)| format!("{n:>6}\t{line}\n")).collect::<String>(),
+    );
+    assert!(!session.read(&text, 1).contains(FOLD));
+}
+
+#[test]
+fn paths_are_relative_to_where_a_command_started() {
+    // The hooks after a command name the folder that it has changed to.
+    let changing_to = |session: &mut Session, folder: &str, line: &str, text: &str| {
+        session.hook("PreToolUse", session.call("Bash", &json!({ "command": line }), Value::Null));
+        session.common["cwd"] = json!(session.sandbox.project.join(folder));
+        session.bash(line, text)
+    };
+    let (mut session, text) = having_read();
+    assert!(!changing_to(&mut session, "sub", "cd sub && cat a.rs", &text).contains(FOLD));
+    assert!(changing_to(&mut session, "", "cd .. && cat sub/a.rs", &text).contains(FOLD));
 }

@@ -6,9 +6,9 @@ use std::process::Stdio;
 use crate::sandbox::{RTK, Sandbox, eventually};
 
 /// Starts a tool, kills rtk or its group once `ready` exists and rtk has a standby, and gives all that was shown.
-fn killed(script: &str, target: &str) -> String {
+fn killed(script: &str, step: &str, target: &str) -> String {
     let sandbox = Sandbox::new();
-    sandbox.tool("job", &format!("{script}; touch ready; while :; do echo working; sleep 0.05; done"));
+    sandbox.tool("job", &format!("{script}; touch ready; while :; do {step}; sleep 0.05; done"));
     let (reader, writer) = std::io::pipe().unwrap();
     let mut command = sandbox.command(RTK);
     command.arg("job").process_group(0).stderr(writer.try_clone().unwrap()).stdout(Stdio::from(writer));
@@ -25,8 +25,11 @@ fn killed(script: &str, target: &str) -> String {
 #[test]
 fn a_command_killed_outright_has_shown_its_view_so_far() {
     for target in ["", "-"] {
-        let shown =
-            killed("seq -f 'copied batch %g to the archive' 4000; echo 'error: disk is full'", target);
+        let shown = killed(
+            "seq -f 'copied batch %g to the archive' 4000; echo 'error: disk is full'",
+            "echo working",
+            target,
+        );
         assert!(shown.contains("error: disk is full\nworking\n") && shown.len() < 2_000, "{shown}");
         assert!(shown.contains("[exit 137; ") && shown.contains("rtk show-log"), "{shown}");
     }
@@ -34,8 +37,14 @@ fn a_command_killed_outright_has_shown_its_view_so_far() {
 
 #[test]
 fn what_a_pause_has_shown_is_not_shown_again_after_a_kill() {
-    let shown = killed("echo first; sleep 2.5; echo second", "-");
+    let shown = killed("echo first; sleep 2.5; echo second", "echo working", "-");
     assert!(shown.starts_with("first\nsecond\nworking\n"), "{shown}");
+}
+
+#[test]
+fn a_line_that_never_ends_is_shown_after_a_kill_too() {
+    let shown = killed("true", "printf 'working '", "-");
+    assert!(shown.starts_with("working working working"), "{shown}");
 }
 
 #[test]

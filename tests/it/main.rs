@@ -51,6 +51,7 @@ mod readers;
 mod recall;
 mod redaction;
 mod repeats;
+mod repeats_places;
 mod rewrite;
 mod rgai;
 mod rgt_derive;

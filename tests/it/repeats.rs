@@ -2,9 +2,9 @@
 
 use crate::sandbox::Sandbox;
 
-const MARK: &str = "lines shown earlier";
+pub const MARK: &str = "same as shown earlier";
 
-fn source(name: &str, functions: usize) -> String {
+pub fn source(name: &str, functions: usize) -> String {
     (0..functions)
         .map(|n| format!("def {name}_{n}(value):\n    return value * {n} + offset(\"{name}\")\n\n"))
         .collect()
@@ -15,7 +15,7 @@ fn numbered(text: &str) -> String {
 }
 
 impl Sandbox {
-    fn shown_in(&self, session: &str, command: &str, exit: i32, output: &str) -> String {
+    pub fn shown_in(&self, session: &str, command: &str, exit: i32, output: &str) -> String {
         self.rtk_with_input(
             &["pipe", "--command", command, "--exit", &exit.to_string(), "--session", session],
             output,
@@ -23,11 +23,11 @@ impl Sandbox {
         .stdout
     }
 
-    fn shown(&self, command: &str, output: &str) -> String {
+    pub fn shown(&self, command: &str, output: &str) -> String {
         self.shown_in("main", command, 0, output)
     }
 
-    fn edit(&self) {
+    pub fn edit(&self) {
         self.shown("sed -i s/a/b/ a.py", "");
     }
 }
@@ -37,7 +37,7 @@ fn a_reread_is_folded_and_can_be_recalled() {
     let (sandbox, file) = (Sandbox::new(), source("f", 30));
     assert_eq!(sandbox.shown("cat a.py", &file), file);
     let view = sandbox.shown("cat a.py", &file);
-    assert_eq!(view, "[90 lines shown earlier] rtk show-log 2\n");
+    assert_eq!(view, "[90 lines of a.py, same as shown earlier] rtk show-log 2\n");
     assert_eq!(sandbox.shown("rtk show-log 2", &sandbox.rtk(&["show-log", "2"]).stdout), file);
     assert_eq!(sandbox.ledger()[1]["repeated_lines"], 90);
 }
@@ -51,7 +51,7 @@ fn after_an_edit_the_change_shows_with_context_and_true_numbers() {
         "nl -ba a.py",
         &numbered(&file.replace("def f_15(value):\n", "def f_15(value):\n    check(value)\n")),
     );
-    assert_eq!(view.matches(MARK).count(), 2, "{view}");
+    assert!(view.contains("[lines 2-43 of a.py, ") && view.contains("[lines 51-91 of a.py, "), "{view}");
     assert!(
         view.contains("    46\tdef f_15(value):\n    47\t    check(value)\n    48\t    return value * 15"),
         "{view}"
@@ -142,7 +142,7 @@ fn memory_reaches_back_over_thousands_of_lines_and_no_further() {
 fn a_rerun_keeps_its_verdict_and_the_names_of_its_failures() {
     let sandbox = Sandbox::new();
     let detail = |name: &str| {
-        (0..8)
+        (0..12)
             .map(|n| format!("    {name}{}: the {n}th step of the check\n", "x".repeat(n)))
             .collect::<String>()
     };
@@ -232,15 +232,16 @@ fn a_read_keeps_the_ends_that_could_be_news() {
     sandbox.shown("cat a.py", &file);
     // Another request needs its first line to say what the fold is.
     assert_eq!(
-        sandbox.shown("head -30 a.py", &source("f", 10)),
-        "def f_0(value):\n[29 lines shown earlier] rtk show-log 2\n"
+        sandbox.shown("head -60 a.py", &source("f", 20)),
+        "def f_0(value):\n[59 lines of a.py, same as shown earlier] rtk show-log 2\n"
     );
 
     sandbox.shown_in("cut", "cat a.py", 0, &file);
     sandbox.shown_in("cut", "sed -i '61,$d' a.py", 0, "");
     let view = sandbox.shown_in("cut", "cat a.py", 0, &source("f", 20));
     assert!(
-        view.contains(MARK) && view.contains("value * 19 + offset(\"f\")\n\n[in full] rtk show-log "),
+        view.contains(MARK)
+            && view.contains("value * 19 + offset(\"f\")\n\n[58 lines left out] rtk show-log "),
         "{view}"
     );
 }
@@ -253,19 +254,24 @@ fn a_fold_to_the_end_hides_neither_new_numbers_nor_a_failure() {
     sandbox.edit();
     let moved = numbered(&format!("import os\n{file}"));
     let view = sandbox.shown_in("main", command, 1, moved.split_once('\n').unwrap().1);
-    assert!(view.starts_with("     2\tdef f_0(value):\n[89 lines shown earlier]"), "{view}");
+    assert!(
+        view.starts_with("     2\tdef f_0(value):\n[lines 3-91 of a.py, same as shown earlier]"),
+        "{view}"
+    );
     assert!(view.lines().last().unwrap().starts_with("[exit 1; "), "{view}");
 }
 
 #[test]
 fn what_one_log_repeats_is_folded_after_its_first_line_but_source_is_not() {
     let sandbox = Sandbox::new();
-    let steps = "  connecting to the queue at the default address\n  loading the schema from its folder\n  \
-        opening a pool of four workers for the import\n  warming the cache with last week's orders\n  \
-        waiting for the lock on the table of invoices\n";
+    let step =
+        |name: &str| format!("  {name} the queue of invoices at the default address, and its replica\n");
+    let names = "finding opening locking reading sorting merging checking copying packing signing sending timing \
+        counting clearing closing";
+    let steps: String = names.split(' ').map(step).collect();
     let log = format!("FAIL: first\n{steps}FAIL: second\n{steps}2 failed\n");
     let view = sandbox.shown_in("main", "./check", 1, &log);
-    let folded = "FAIL: second\n  connecting to the queue at the default address\n[4 lines shown earlier]";
+    let folded = format!("FAIL: second\n{}[14 lines, same as shown earlier in this output]", step("finding"));
     assert!(view.starts_with(&format!("FAIL: first\n{steps}{folded}")), "{view}");
     assert!(view.contains("\n2 failed\n"), "{view}");
     assert_eq!(sandbox.shown_in("main", "./check", 1, &log), log);
@@ -273,7 +279,7 @@ fn what_one_log_repeats_is_folded_after_its_first_line_but_source_is_not() {
 }
 
 #[test]
-fn a_searchs_context_counts_as_shown_and_its_matches_stay() {
+fn a_searchs_context_folds_and_its_matches_stay() {
     let (sandbox, file) = (Sandbox::new(), source("f", 30));
     let searched = |wanted: &str| -> String {
         let mark = |line: &str| if line.contains(wanted) { ':' } else { '-' };
@@ -283,11 +289,12 @@ fn a_searchs_context_counts_as_shown_and_its_matches_stay() {
     let view = sandbox.shown("grep -n -C90 f_15 a.py", &searched("f_15"));
     assert!(view.contains(MARK) && view.contains("\n46:def f_15(value):\n"), "{view}");
 
+    // A search is no read, so the first read after it is whole.
     sandbox.shown_in("read", "grep -n -A90 f_0 a.py", 0, &searched("f_0"));
-    assert!(sandbox.shown_in("read", "cat a.py", 0, &file).contains(MARK));
+    assert_eq!(sandbox.shown_in("read", "cat a.py", 0, &file), file);
 
     // In a file, such numbers are its text.
-    sandbox.shown_in("data", "cat list.txt", 0, &searched("f_0"));
+    sandbox.shown_in("data", "cat a.py", 0, &searched("f_0"));
     assert_eq!(sandbox.shown_in("data", "cat a.py", 0, &file), file);
 }
 
@@ -321,10 +328,11 @@ fn a_log_of_repeated_blocks_loses_no_line_and_keeps_its_last() {
     let line = |n: usize| format!("    step_{n} = prepare(\"the input of stage {n}\", retries={n})");
     let (mut seen, mut folds) = (String::from("\n"), 0);
     for round in 0..40 {
-        let blocks: Vec<_> = (0..4).map(|_| (rng.usize(round..round + 6), rng.usize(1..8))).collect();
+        let blocks: Vec<_> = (0..4).map(|_| (rng.usize(round..round + 6), rng.usize(1..16))).collect();
         let lines: Vec<_> =
             blocks.iter().flat_map(|&(start, count)| start..start + count).map(line).collect();
-        let view = sandbox.shown(&format!("./job {round}"), &(lines.join("\n") + ["\n", "\n\n"][round % 2]));
+        let view = sandbox.shown("./job", &(lines.join("\n") + ["\n", "\n\n"][round % 2]));
+        sandbox.edit();
         folds += view.matches(MARK).count();
         seen += &view;
         assert!(lines.iter().all(|line| seen.contains(&format!("\n{line}\n"))), "round {round}:\n{view}");

@@ -1,24 +1,25 @@
-//! Applies [`Repeats`] to a finished view: each fold becomes one line that says how to see it again.
+//! Applies [`Repeats`] to a finished view: each fold becomes one line that says what it stands for.
 
 use std::fmt::Write;
 use std::ops::Range;
 
 use crate::plan::Treatment;
-use crate::repeats::{History, Repeats, Showing};
+use crate::repeats::{History, MIN_FOLD_SAVING, Origin, Repeats, Showing};
 use crate::tokens::estimate_tokens;
 use crate::view::{self, Request, View};
 
 /// In a longer output, a fold names its own lines of the log, as recalling all would cost too much.
 const LONG_OUTPUT_LINES: usize = 150;
 
-/// In tokens. It is lower than for other gaps, as a repeat holds no new fact to recall.
-const LEAST_SAVING: usize = 10;
+/// The tokens that folds must save on top of what a filter has.
+const MIN_FURTHER_SAVING: usize = 30;
 
 /// The context that will read a view.
 pub struct Audience<'a> {
     pub history: History<'a>,
     /// The line that ran.
     pub command: &'a str,
+    pub origin: &'a Origin<'a>,
     /// The agent cuts a longer result, so none of that counts as shown.
     pub limit_bytes: usize,
 }
@@ -43,6 +44,7 @@ pub fn fold_repeats_or_log(
     let plan = request.plan;
     let showing = Showing {
         request: audience.command,
+        origin: audience.origin,
         access: plan.access,
         content: plan.content,
         lines: &lines,
@@ -55,20 +57,22 @@ pub fn fold_repeats_or_log(
     let fold = |id: &str| {
         let request = &Request { recall: Some(id), ..*request };
         let count: usize = repeats.folds.iter().map(Range::len).sum();
-        let mut text = with_marks(&pieces, &repeats.folds, id, is_the_log).into_bytes();
+        let mut text = with_marks(&pieces, &repeats, id, is_the_log).into_bytes();
         let omitted = view.omitted_lines + request.omitted_before;
         let advice =
             (plan.treatment == Treatment::Filtered).then(|| view::advice(request, &text, &view.filters));
         let ends_in_a_mark = repeats.folds.last().is_some_and(|fold| fold.end == lines.len());
-        // The marks count their own lines, so with nothing else to say the last line need only name the log.
+        // A mark that ends the view names the log itself.
         let footer = match view::footer(request, omitted, advice.flatten()).is_empty() {
             true if ends_in_a_mark => String::new(),
-            true => format!("[in full] rtk show-log {id}"),
-            false => view::footer(request, omitted + count, advice.flatten()),
+            _ => view::footer(request, omitted + count, advice.flatten()),
         };
         let footer_bytes = view::append_line(&mut text, &footer);
+        let tokens = estimate_tokens(&text);
+        // A filter that has changed the layout already has paid part of the price.
         let pays = text.len() < view.text.len()
-            && estimate_tokens(&text) + LEAST_SAVING <= estimate_tokens(&view.text);
+            && tokens + MIN_FOLD_SAVING <= estimate_tokens(request.output)
+            && tokens + MIN_FURTHER_SAVING <= estimate_tokens(&view.text);
         pays.then_some((text, footer_bytes, count))
     };
     let folded = match request.recall {
@@ -76,25 +80,28 @@ pub fn fold_repeats_or_log(
         Some(id) => fold(id),
         None => fold("0").and_then(|_| fold(&make_log()?)),
     };
-    match folded {
-        Some((text, footer_bytes, count)) => {
-            (view.text, view.footer_bytes, view.repeated_lines) = (text, footer_bytes, count);
-            view.omitted_lines += count;
-        }
-        None => repeats.folds.clear(),
+    if folded.is_none() {
+        repeats.folds.clear();
     }
-    if view.text.len() <= audience.limit_bytes { repeats.shown() } else { repeats.not_shown() }
+    let bytes = folded.as_ref().map_or(view.text.len(), |(text, ..)| text.len());
+    let entries = if bytes <= audience.limit_bytes { repeats.shown() } else { repeats.not_shown() };
+    if let Some((text, footer_bytes, count)) = folded {
+        (view.text, view.footer_bytes, view.repeated_lines) = (text, footer_bytes, count);
+        view.omitted_lines += count;
+    }
+    entries
 }
 
-fn with_marks(lines: &[&str], folds: &[Range<usize>], log: &str, is_the_log: bool) -> String {
+fn with_marks(lines: &[&str], repeats: &Repeats, log: &str, is_the_log: bool) -> String {
     let (mut text, mut next) = (String::new(), 0);
-    for fold in folds {
+    for fold in &repeats.folds {
         text.extend(lines[next..fold.start].iter().copied());
-        let _ = write!(text, "[{} lines shown earlier] rtk show-log {log}", fold.len());
+        let _ = write!(text, "[{}]", repeats.describe(fold));
         let is_small_part = lines.len() > LONG_OUTPUT_LINES && fold.len() * 2 < lines.len();
-        // A mark that ends the view stands for the whole log.
-        if is_the_log && is_small_part && fold.end < lines.len() {
-            let _ = write!(text, " --from {} --to {}", fold.start + 1, fold.end);
+        if fold.end == lines.len() {
+            let _ = write!(text, " rtk show-log {log}");
+        } else if is_the_log && is_small_part {
+            let _ = write!(text, " rtk show-log {log} --from {} --to {}", fold.start + 1, fold.end);
         }
         text.push('\n');
         next = fold.end;

@@ -27,7 +27,7 @@ pub use folded_view::{Audience, fold_repeats, fold_repeats_or_log};
 pub use plan::{Plan, Treatment};
 pub use plugin::{Example, Plugin, PluginError, PluginFile};
 pub use registry::{FAMILIES, access, wraps};
-pub use repeats::{ENTRY_BYTES, History, Repeats, Showing};
+pub use repeats::{ENTRY_BYTES, Folders, History, MIN_FOLD_SAVING, Origin, Repeats, Showing, Source};
 pub use report::Layout;
 pub use terminal::{resolve as resolve_terminal_codes, without_colour};
 pub use tokens::estimate_tokens;

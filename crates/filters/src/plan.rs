@@ -8,6 +8,7 @@ use crate::plugin::Plugin;
 use crate::registry;
 use crate::tool::{Access, Prints};
 use crate::tools::net::ssh;
+use crate::view::View;
 
 /// How many nested `ssh` commands are looked through.
 const MOST_HOPS: usize = 3;
@@ -46,6 +47,8 @@ pub struct Plan {
     is_exact: bool,
     /// One command prints, the line's status is its own, and all of its output is here.
     pub(crate) status_is_own: bool,
+    /// The tokens that earlier parts of the output saved, or could have.
+    pub(crate) earlier_saving: usize,
 }
 
 /// A filter that the command's name chose.
@@ -84,6 +87,7 @@ impl Plan {
             picked: false,
             is_exact: false,
             status_is_own: false,
+            earlier_saving: 0,
         }
     }
 
@@ -126,9 +130,10 @@ impl Plan {
     }
 
     /// Keeps to the formats of an earlier part of the output, whose headers will not come again.
-    pub fn continue_with(&mut self, filters: &[&'static Filter]) {
+    pub fn continue_with(&mut self, part: &View) {
         self.status_is_own = false;
-        filters.iter().for_each(|filter| self.add(filter, &Invocation::default()));
+        self.earlier_saving += part.possible_saving;
+        part.filters.iter().for_each(|filter| self.add(filter, &Invocation::default()));
     }
 
     fn for_pipelines(pipelines: &[Pipeline], status_shows: bool) -> Self {
@@ -231,14 +236,13 @@ fn add_producers(
 
 /// The stage whose output the reader gets, and what became of it on the way.
 fn producer(pipeline: &Pipeline) -> Option<(&Invocation, Passage)> {
-    let mut passage = Passage::Direct;
-    for (index, stage) in pipeline.stages.iter().enumerate().rev() {
-        match passage_through(stage).filter(|_| index > 0) {
-            Some(through) => passage = passage.max(through),
-            None => return Some((stage, passage)),
-        }
-    }
-    None
+    let (producer, later) = pipeline.stages[producer_index(pipeline)?..].split_first()?;
+    Some((producer, later.iter().filter_map(passage_through).fold(Passage::Direct, Passage::max)))
+}
+
+pub(crate) fn producer_index(pipeline: &Pipeline) -> Option<usize> {
+    (0..pipeline.stages.len())
+        .rfind(|&index| index == 0 || passage_through(&pipeline.stages[index]).is_none())
 }
 
 fn passage_through(stage: &Invocation) -> Option<Passage> {

@@ -75,6 +75,8 @@ pub struct View {
     /// The length of rtk's own last line.
     pub(crate) footer_bytes: usize,
     pub(crate) headlines: Vec<String>,
+    /// The tokens that the shortest draft saves, whether or not that was worth its risk.
+    pub(crate) possible_saving: usize,
     /// A filter panicked, so this is the raw output.
     pub panicked: bool,
 }
@@ -141,15 +143,18 @@ fn filtered(request: &Request) -> View {
     let plan = request.plan;
     let Some(text) = readable_text(request) else { return finish(request, Draft::unchanged(request.output)) };
     let (report, filters) = read(request, &text);
+    // The parts of one run pay together, or each would be too small to be worth a view.
+    let rest_of = |saving: usize| saving.saturating_sub(plan.earlier_saving).max(1);
     let (min_layout_saving, min_omission_saving) = match request.options.layout {
         _ if plan.is_requested => (1, 1),
-        Layout::Dense => (1, MIN_OMISSION_SAVING),
-        Layout::Normal => (MIN_LAYOUT_SAVING, MIN_OMISSION_SAVING),
+        Layout::Dense => (1, rest_of(MIN_OMISSION_SAVING)),
+        Layout::Normal => (rest_of(MIN_LAYOUT_SAVING), rest_of(MIN_OMISSION_SAVING)),
     };
 
     // The drafts come in order of risk, and each must pay for its own.
     let mut best = Draft::unchanged(request.output);
-    let mut best_tokens = estimate_tokens(request.output);
+    let raw_tokens = estimate_tokens(request.output);
+    let (mut best_tokens, mut min_tokens) = (raw_tokens, raw_tokens);
     if !plan.plugins.is_empty() {
         let by_plugins = apply_plugins(request, &text);
         let draft = Draft::of(&by_plugins, by_plugins.text(), by_plugins.omitted);
@@ -168,11 +173,14 @@ fn filtered(request: &Request) -> View {
         let pays = |&tokens: &usize| {
             can_wait || tokens <= max_tokens_in_new_layout && tokens + min_saving <= best_tokens
         };
-        if let Some(tokens) = draft.cost(request, &filters).filter(pays) {
+        let cost = draft.cost(request, &filters);
+        min_tokens = min_tokens.min(cost.unwrap_or(raw_tokens));
+        if let Some(tokens) = cost.filter(pays) {
             (best, best_tokens) = (draft, tokens);
         }
     }
     (best.view.filters, best.view.headlines) = (filters, report.headlines);
+    best.view.possible_saving = raw_tokens - min_tokens;
     finish(request, best)
 }
 

@@ -1,8 +1,8 @@
 //! Views, with plugins and repeats. Parts: options, status, command, plugin file, output.
 
 use rtk_filters::{
-    Audience, Content, ENTRY_BYTES, Focus, History, Layout, Options, Plan, PluginFile, Request, Status, View,
-    fold_repeats, view,
+    Audience, Content, ENTRY_BYTES, Focus, Folders, History, Layout, Options, Origin, Plan, PluginFile,
+    Request, Status, View, fold_repeats, view,
 };
 
 use crate::input::{dice, joined, parts, pick};
@@ -57,7 +57,8 @@ pub fn check(input: &[u8]) {
 }
 
 fn fold(request: &Request, view: &mut View, command: &str, history: &[u8]) -> Vec<u8> {
-    let audience = Audience { history: History::new(history, 100_000), command, limit_bytes: 30_000 };
+    let origin = &Origin::of_line(command, Folders { start: "/p", home: "/h", real_path: |_| None });
+    let audience = Audience { history: History::new(history, 100_000), command, origin, limit_bytes: 30_000 };
     let entries = fold_repeats(request, view, &audience);
     assert_eq!(entries.len() % ENTRY_BYTES, 0);
     entries

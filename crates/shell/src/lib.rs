@@ -42,7 +42,7 @@ pub use own_commands::OWN_COMMANDS;
 pub use patch::patched;
 pub use printers::{Pipeline, printers};
 pub use quoting::{join, quote};
-pub use reads::files_read;
+pub use reads::{files_read, printed_files, working_folder};
 pub use rewrite::{rewrite, rewrite_with_writes};
 pub use rules::{Decision, Rules, SpelledCommand, spelled_commands};
 pub use searches::respell_searches;

@@ -1,6 +1,6 @@
 //! Finds the files that a line prints, in whole or in part.
 
-use crate::calls::{self, Calls};
+use crate::calls::{self, Call, Calls};
 use crate::expand::{HOME, QUOTED_STAR};
 use crate::invocation::Invocation;
 
@@ -20,20 +20,35 @@ const SEARCH_FLAGS_WITH_VALUE: &[&str] = &[
     "--type",
 ];
 
+const READ_FLAGS_WITH_VALUE: &[&str] =
+    &["--from", "--to", "--max-lines", "--tail-lines", "-l", "--level", "--symbol", "--since", "--context"];
+
 /// The operands of `cat`, `head`, `grep`, `rtk read` and the like, as absolute paths for a line that starts in
 /// `folder`. Wildcards stay as they are, and a flag's value may be among them.
 pub fn files_read(line: &str, folder: &str, home: &str) -> Vec<String> {
     let mut files = Vec::new();
     for call in Calls::of_line_in(line, folder).all {
         let Some(invocation) = Invocation::from_argv(&call.argv) else { continue };
-        let paths = printed(&invocation).into_iter().filter(|path| !path.contains(QUOTED_STAR));
+        let paths = printed_files(&invocation).into_iter().filter(|path| !path.contains(QUOTED_STAR));
         let paths = paths.filter_map(|path| calls::resolve(path, call.directory.as_deref()));
         files.extend(paths.map(|path| path.replace(HOME, home)));
     }
     files
 }
 
-fn printed(call: &Invocation) -> Vec<&str> {
+/// The one folder in which all the commands of a line run, `cd` aside, if the line shows it.
+pub fn working_folder(line: &str, start: &str, home: &str) -> Option<String> {
+    let calls = Calls::of_line_in(line, start).all;
+    let works =
+        |call: &&Call| !matches!(call.argv.first().map(String::as_str), Some("cd" | "pushd" | "popd"));
+    let mut folders = calls.iter().filter(works).map(|call| call.directory.as_deref());
+    let first = folders.next().unwrap_or(Some(start))?;
+    let is_known = !first.contains(['$', '`']) && folders.all(|folder| folder == Some(first));
+    is_known.then(|| first.replace(HOME, home))
+}
+
+/// The operands that name the files which a command prints, as they were typed.
+pub fn printed_files(call: &Invocation) -> Vec<&str> {
     let has_any = |letters: &str| letters.chars().any(|letter| call.has_short(letter));
     let after_script = |flags_with_value| {
         let is_given_by_flag = call.has_flag(&["-e", "--regexp", "--expression", "-f", "--file"]);
@@ -42,11 +57,13 @@ fn printed(call: &Invocation) -> Vec<&str> {
     let shows_no_lines =
         || has_any("qlc") || call.has_flag(&["--quiet", "--count", "--files", "--files-with-matches"]);
     match call.program.as_str() {
-        "cat" | "tac" | "nl" | "bat" | "less" | "more" => call.operands(&[]),
+        "nl" => call.operands(&["-b", "-n", "-w", "-s", "-v", "-i"]),
+        "awk" | "gawk" => after_script(&["-F", "-v", "-f"]),
+        "cat" | "tac" | "bat" | "less" | "more" => call.operands(&[]),
         "head" | "tail" => call.operands(&["-n", "-c", "--lines", "--bytes"]),
         "grep" | "egrep" | "fgrep" | "rg" if !shows_no_lines() => after_script(SEARCH_FLAGS_WITH_VALUE),
         "sed" if !has_any("i") && !call.has_flag(&["--in-place"]) => after_script(&["-e", "-f"]),
-        "rtk" => match &call.operands(&[])[..] {
+        "rtk" => match &call.operands(READ_FLAGS_WITH_VALUE)[..] {
             ["read" | "json", files @ ..] => files.to_vec(),
             _ => Vec::new(),
         },

@@ -28,8 +28,8 @@ pub enum Event<'p> {
 
 pub enum Request<'p> {
     Command(&'p str),
-    /// Names the file and the range.
-    Read(String),
+    /// The file's path, and words that name the file and the range.
+    Read(&'p str, String),
     Change(&'p str),
     Other(&'p str),
 }
@@ -65,6 +65,10 @@ impl Payload {
 
     pub fn cwd(&self) -> Option<PathBuf> {
         self.0["cwd"].as_str().map(PathBuf::from)
+    }
+
+    pub fn call_id(&self) -> &str {
+        id(&self.0)
     }
 
     /// `None` if the payload does not say for certain who will read.
@@ -125,7 +129,8 @@ fn request(call: &Value) -> Request<'_> {
     match (call["tool_name"].as_str().unwrap_or_default(), input["command"].as_str()) {
         ("Bash", Some(line)) => Request::Command(line),
         ("Read", _) => {
-            Request::Read(format!("Read {} {} {}", input["file_path"], input["offset"], input["limit"]))
+            let range = format!("Read {} {} {}", input["file_path"], input["offset"], input["limit"]);
+            Request::Read(input["file_path"].as_str().unwrap_or_default(), range)
         }
         (tool @ ("Edit" | "Write" | "NotebookEdit"), _) => Request::Change(tool),
         (tool, _) => Request::Other(tool),
@@ -159,7 +164,7 @@ fn delivery(call: &Value) -> Delivery<'_> {
     Delivery {
         id: id(call),
         lines: match request {
-            Request::Read(_) => lines.filter_map(native_read::without_number).collect(),
+            Request::Read(..) => lines.filter_map(native_read::without_number).collect(),
             _ => lines.collect(),
         },
         request,

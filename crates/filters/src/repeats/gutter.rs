@@ -6,7 +6,7 @@ use crate::text::split_digits;
 
 #[derive(Clone, Copy)]
 pub(super) struct Gutter<'s> {
-    number: u64,
+    pub number: u64,
     /// A tab from `cat -n` or `nl`; from a search, `:` on a match and `-` on its context.
     mark: char,
     pub text: &'s str,
@@ -24,7 +24,7 @@ pub(super) fn gutters<'s>(showing: &Showing<'s>) -> Vec<Option<Gutter<'s>>> {
     if showing.content != Content::Source || showing.numbered_later {
         return vec![None; showing.lines.len()];
     }
-    let is_search = showing.request.split_whitespace().any(|word| matches!(word, "grep" | "egrep" | "rg"));
+    let is_search = showing.origin.is_search();
     let split: Vec<_> = showing.lines.iter().map(|line| split(line, is_search)).collect();
     let number = |index: usize| Some((*split.get(index)?)?.number);
     let counts_up = |index: usize, own: u64| {

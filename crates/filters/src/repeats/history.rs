@@ -1,7 +1,12 @@
-//! What one context has been shown: a hash for each line, in order, and a mark after each output.
+//! What one context has been shown: a hash and a source for each line, in order, and a mark after each output.
 //! It holds no text. The caller stores the bytes, and may drop whole entries from the front.
 
+use super::source::Source;
+
 pub const ENTRY_BYTES: usize = 16;
+/// The source and the flags share 32 bits.
+pub(super) const SOURCE_BITS: u32 = 27;
+const FLAG_BITS: u32 = 32 - SOURCE_BITS;
 
 /// The line came with its line number.
 pub(super) const NUMBERED: u32 = 1;
@@ -11,10 +16,13 @@ pub(super) const FOLDED: u32 = 2;
 pub(super) const MARK: u32 = 4;
 /// On a mark: the command may have changed files.
 pub(super) const MUTATING: u32 = 8;
+/// The line was shown by a search, which is no read of its file.
+pub(super) const SEARCHED: u32 = 16;
 
 #[derive(Debug, Clone, Copy)]
 pub(super) struct Entry {
     pub hash: u64,
+    pub source: Source,
     /// The context's size in tokens when the text itself was last shown.
     pub shown_at: u32,
     pub flags: u32,
@@ -25,13 +33,21 @@ impl Entry {
         self.flags & flag != 0
     }
 
+    /// Equal for the same text of the same source.
+    pub fn key(self) -> u64 {
+        self.hash ^ u64::from(self.source.0)
+    }
+
     pub fn read(bytes: &[u8; ENTRY_BYTES]) -> Self {
         let word = u128::from_le_bytes(*bytes);
-        Self { hash: word as u64, shown_at: (word >> 64) as u32, flags: (word >> 96) as u32 }
+        let (source, flags) =
+            (Source((word >> (96 + FLAG_BITS)) as u32), (word >> 96) as u32 % (1 << FLAG_BITS));
+        Self { hash: word as u64, source, shown_at: (word >> 64) as u32, flags }
     }
 
     pub fn bytes(self) -> [u8; ENTRY_BYTES] {
-        (u128::from(self.hash) | u128::from(self.shown_at) << 64 | u128::from(self.flags) << 96).to_le_bytes()
+        let last = self.source.0 << FLAG_BITS | self.flags;
+        (u128::from(self.hash) | u128::from(self.shown_at) << 64 | u128::from(last) << 96).to_le_bytes()
     }
 }
 

@@ -1,22 +1,22 @@
-//! Finds the stretches of an output that earlier outputs held too, line for line and in order.
+//! Finds the stretches of an output that earlier outputs of the same source held too, line for line and in order.
 
 use std::collections::HashMap;
 use std::ops::Range;
 
-use super::history::{ENTRY_BYTES, Entry, History, MUTATING, NUMBERED};
+use super::history::{ENTRY_BYTES, Entry, History, MUTATING, NUMBERED, SEARCHED};
 
 /// A match starts where this many lines in a row agree.
 const SEED_LINES: usize = 3;
 /// Boilerplate can repeat without end, so only a few places are tried for each seed.
-const MOST_CANDIDATES: usize = 8;
+const MAX_CANDIDATES: usize = 8;
 /// Between two stretches of one earlier output, a gap of up to this many lines is taken for an edit.
-const LONGEST_EDIT: usize = 40;
+const MAX_EDIT_LINES: usize = 40;
 
 /// What the history says of one line.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Match {
     /// The newest line that it matched.
-    pub origin: Option<Entry>,
+    pub shown: Option<Entry>,
     /// It was shown right after the line that it now follows.
     follows: bool,
     /// A newer output has other lines here, so no older one may vouch for it.
@@ -52,7 +52,7 @@ pub(super) fn matches(lines: &[Entry], request: Entry, history: History) -> Vec<
         let mut at = 0;
         while at + SEED_LINES <= earlier.lines.len() {
             let old = &earlier.lines[at..];
-            let candidates = seeds.places(std::array::from_fn(|i| Entry::read(&old[i]).hash));
+            let candidates = seeds.places(std::array::from_fn(|i| Entry::read(&old[i]).key()));
             let extend = |start: usize| {
                 start..start + agreeing(&lines[start..], &matches[start..], old, output, history)
             };
@@ -63,16 +63,16 @@ pub(super) fn matches(lines: &[Entry], request: Entry, history: History) -> Vec<
                 continue;
             };
             if let Some((end, old_end)) = previous
-                && (end..=end + LONGEST_EDIT).contains(&run.start)
-                && at - old_end <= LONGEST_EDIT
-                && matches[end..=run.start].iter().all(|line| line.origin.is_none())
+                && (end..=end + MAX_EDIT_LINES).contains(&run.start)
+                && at - old_end <= MAX_EDIT_LINES
+                && matches[end..=run.start].iter().all(|line| line.shown.is_none())
             {
                 matches[end..run.start].iter_mut().for_each(|line| line.changed = true);
                 matches[run.start].starts_anew = true;
             }
             for (offset, line) in matches[run.clone()].iter_mut().enumerate() {
-                if line.origin.is_none() {
-                    line.origin = Some(Entry::read(&old[offset]));
+                if line.shown.is_none() {
+                    line.shown = Some(Entry::read(&old[offset]));
                     line.opens_alike = run.start + at + offset == 0 && earlier.mark.hash == request.hash;
                     line.may_close = is_untouched || offset + 1 == old.len();
                 }
@@ -91,9 +91,9 @@ pub(super) fn matches(lines: &[Entry], request: Entry, history: History) -> Vec<
 pub(super) fn echoes(lines: &[Entry], may_open: impl Fn(usize) -> bool) -> Vec<(Range<usize>, usize)> {
     let (mut latest, mut echoes, mut next) = (HashMap::new(), Vec::new(), 0);
     for (at, line) in lines.iter().enumerate() {
-        if let Some(copy) = latest.insert(line.hash, at).filter(|_| at >= next && may_open(at)) {
+        if let Some(copy) = latest.insert(line.key(), at).filter(|_| at >= next && may_open(at)) {
             let pairs = lines[copy..at].iter().zip(&lines[at..]);
-            let length = pairs.take_while(|(old, new)| old.hash == new.hash).count();
+            let length = pairs.take_while(|(old, new)| old.key() == new.key()).count();
             if length >= SEED_LINES {
                 next = at + length;
                 echoes.push((at..next, copy));
@@ -108,7 +108,7 @@ pub(super) fn stretches(matches: &[Match]) -> impl Iterator<Item = Range<usize>>
     let mut end = 0;
     matches.chunk_by(|_, next| next.follows).filter_map(move |run| {
         end += run.len();
-        run[0].origin.map(|_| end - run.len()..end)
+        run[0].shown.map(|_| end - run.len()..end)
     })
 }
 
@@ -124,7 +124,8 @@ fn agreeing(
         let is_open = known.output != Some(output) && !known.changed && (offset == 0 || !known.starts_anew);
         // Whoever numbers lines that came without numbers is after the numbers.
         let told_as_much = old.is(NUMBERED) || !line.is(NUMBERED);
-        line.hash == old.hash && is_open && told_as_much && history.remembers(old)
+        let was_read = !old.is(SEARCHED) || line.is(SEARCHED);
+        line.key() == old.key() && is_open && told_as_much && was_read && history.remembers(old)
     };
     old.iter().map(Entry::read).enumerate().take_while(agrees).count()
 }
@@ -139,7 +140,7 @@ impl Seeds {
     const BITS: usize = 1 << 15;
 
     fn new(lines: &[Entry]) -> Self {
-        let key_at = |run: &[Entry]| Self::key(std::array::from_fn(|i| run[i].hash));
+        let key_at = |run: &[Entry]| Self::key(std::array::from_fn(|i| run[i].key()));
         let mut sorted: Vec<_> = lines.windows(SEED_LINES).map(key_at).zip(0..).collect();
         sorted.sort_unstable();
         let mut bits = vec![0; Self::BITS / 64];
@@ -169,7 +170,7 @@ impl Seeds {
         self.sorted[first..]
             .iter()
             .take_while(move |&&(other, _)| other == key)
-            .take(MOST_CANDIDATES)
+            .take(MAX_CANDIDATES)
             .map(|&(_, at)| at)
     }
 }

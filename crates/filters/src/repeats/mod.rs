@@ -4,33 +4,41 @@ mod gutter;
 mod headline;
 mod history;
 mod matching;
+mod places;
+mod source;
 
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashSet};
 use std::ops::Range;
 
 use gutter::Gutter;
 pub use history::{ENTRY_BYTES, History};
-use history::{Entry, FOLDED, MARK, MUTATING, NUMBERED, hash};
+use history::{Entry, FOLDED, MARK, MUTATING, NUMBERED, SEARCHED, hash};
 use matching::Match;
+use places::{Place, Subject};
+pub use source::{Folders, Origin, Source};
 
 use crate::filter::Content;
 use crate::tokens::estimate_tokens;
 use crate::tool::Access;
 
-/// A fold must stand for this many lines and tokens; its own line costs about 13.
-const LEAST_LINES: usize = 3;
-const LEAST_TOKENS: usize = 24;
+/// The tokens that a view with folds must save. Folds leave out no fact, since the reader has the text,
+/// so this is the price of a changed layout and not that of a recall.
+pub const MIN_FOLD_SAVING: usize = 150;
+/// A fold must stand for this many lines and tokens; its own line costs about 15.
+const MIN_LINES: usize = 3;
+const MIN_TOKENS: usize = 45;
 /// A shorter read costs too little to be worth an answer that holds none of it.
-const LEAST_LINES_WITHOUT_MARGINS: usize = 8;
+const MIN_LINES_WITHOUT_MARGINS: usize = 8;
 /// "At once" reaches back over this many calls that changed nothing, as agents send several together.
 const AT_ONCE_CALLS: usize = 5;
 /// Agents cut a failed command's output at about this length, and the cut could take a run's first copy.
-const MOST_BYTES_FOR_ECHOES: usize = 10_000;
+const MAX_BYTES_FOR_ECHOES: usize = 10_000;
 
 /// What a context is about to be shown.
 pub struct Showing<'s> {
     /// What was asked for. The same text again is the same request.
     pub request: &'s str,
+    pub origin: &'s Origin<'s>,
     pub access: Access,
     pub content: Content,
     pub lines: &'s [&'s str],
@@ -40,57 +48,89 @@ pub struct Showing<'s> {
     pub headlines: &'s [String],
 }
 
-pub struct Repeats {
+pub struct Repeats<'s> {
     /// The ranges of lines that may be folded, ascending. The caller may drop or narrow any, but not widen one.
     pub folds: Vec<Range<usize>>,
     lines: Vec<Entry>,
-    /// For each line that matched, when it was last really shown.
-    origins: Vec<Option<Entry>>,
+    places: Vec<Place<'s>>,
+    gutters: Vec<Option<Gutter<'s>>>,
+    /// For each line that matched, its entry from when it was last really shown.
+    shown: Vec<Option<Entry>>,
     tokens: Vec<usize>,
     mark: Entry,
 }
 
-impl Repeats {
-    pub fn find(showing: &Showing, history: History) -> Self {
-        let gutters = gutter::gutters(showing);
-        let lines = entries(showing, &gutters, history.now);
+impl<'s> Repeats<'s> {
+    pub fn find(showing: &Showing<'s>, history: History) -> Self {
+        let (gutters, places) = (gutter::gutters(showing), places::places(showing));
         let flags = MARK | if showing.access == Access::Mutating { MUTATING } else { 0 };
         let shown_at = add_tokens(history.now, estimate_tokens(showing.request.as_bytes()));
         let mut repeats = Self {
             folds: Vec::new(),
-            origins: Vec::new(),
+            lines: entries(showing, &gutters, &places, history.now),
+            places,
+            gutters,
+            shown: Vec::new(),
             tokens: showing.lines.iter().map(|line| estimate_tokens(line.as_bytes()) + 1).collect(),
-            mark: Entry { hash: hash(showing.request.trim()), shown_at, flags },
-            lines,
+            mark: Entry { hash: hash(showing.request.trim()), source: Source(0), shown_at, flags },
         };
         let Some(just_folded) = just_folded(history, repeats.mark, showing.content) else { return repeats };
         let headlines: HashSet<&str> = showing.headlines.iter().map(String::as_str).collect();
-        let must_show = |&index: &usize| {
-            let line = showing.lines[index];
-            gutters[index].is_some_and(|gutter| gutter.is_match())
-                || headlines.contains(line)
-                || headline::is_headline(line, showing.content)
-        };
         let matches = matching::matches(&repeats.lines, repeats.mark, history);
-        repeats.origins = matches.iter().map(|line| line.origin).collect();
+        repeats.shown = matches.iter().map(|line| line.shown).collect();
         let consider = |repeats: &mut Self, inner: Range<usize>| {
-            let mut start = inner.start;
-            for end in inner.clone().filter(must_show).chain([inner.end]) {
-                repeats.consider(start..end, &just_folded);
-                start = end + 1;
+            let must_show = |&index: &usize| {
+                let line = showing.lines[index];
+                repeats.places[index].is_header
+                    || repeats.gutters[index].is_some_and(|gutter| gutter.is_match())
+                    || headlines.contains(line)
+                    || headline::is_headline(line, showing.content)
+            };
+            let kept: Vec<usize> = inner.clone().filter(must_show).collect();
+            for run in between(inner, kept) {
+                let headings = repeats.headings_in(run.clone(), showing);
+                between(run, headings).for_each(|fold| repeats.consider(fold, &just_folded));
             }
         };
         for stretch in matching::stretches(&matches) {
-            consider(&mut repeats, without_context(stretch, showing, &gutters, &matches));
+            let inner = without_context(stretch, showing, &repeats.gutters, &matches);
+            consider(&mut repeats, inner);
         }
         let bytes: usize = showing.lines.iter().map(|line| line.len() + 1).sum();
-        if showing.content == Content::Log && bytes <= MOST_BYTES_FOR_ECHOES {
+        if showing.content == Content::Log && bytes <= MAX_BYTES_FOR_ECHOES {
             for run in repeats.take_echoes(showing) {
                 consider(&mut repeats, run);
             }
             repeats.folds.sort_unstable_by_key(|fold| fold.start);
         }
         repeats
+    }
+
+    /// What one of the folds stands for, in words.
+    pub fn describe(&self, fold: &Range<usize>) -> String {
+        let number = |index: usize| self.gutters[index].map(|gutter| gutter.number);
+        let lines = match number(fold.start).zip(number(fold.end - 1)) {
+            Some((from, to)) if from + fold.len() as u64 == to + 1 => format!("lines {from}-{to}"),
+            _ => format!("{} lines", fold.len()),
+        };
+        match self.places[fold.start].subject {
+            Subject::File(name) => format!("{lines} of {name}, same as shown earlier"),
+            Subject::Diff => format!("{lines} of this diff, same as shown earlier"),
+            Subject::Command => format!("{lines}, same as shown earlier for this command"),
+            Subject::Echo => format!("{lines}, same as shown earlier in this output"),
+        }
+    }
+
+    /// The lines of a run that must stay so that the line after it stands under its true heading, ascending.
+    fn headings_in(&self, run: Range<usize>, showing: &Showing) -> Vec<usize> {
+        // A file's or a diff's own header has said where their lines stand.
+        let is_commands =
+            |index: usize| matches!(self.places[index].subject, Subject::Command | Subject::Echo);
+        let next = (run.end..showing.lines.len()).find(|&index| !showing.lines[index].trim().is_empty());
+        let Some(next) = next.filter(|&next| is_commands(next)) else { return Vec::new() };
+        let headings = places::headings_of(showing.lines[next], &showing.lines[run.clone()]);
+        let headings: BTreeSet<usize> = headings.into_iter().flatten().map(|at| run.start + at).collect();
+        headings.into_iter().collect()
     }
 
     /// What repeats within one log, such as the same stack under several failures, less each run's first line.
@@ -106,7 +146,8 @@ impl Repeats {
             let further = fold_at[run.end].as_ref().map(|fold| fold.start - 1);
             let inner = run.start + 1..further.unwrap_or(run.end).max(run.start + 1);
             for (at, copy) in inner.clone().zip(copy + 1..) {
-                self.origins[at] = self.origins[copy].or(Some(self.lines[copy]));
+                self.shown[at] = self.shown[copy].or(Some(self.lines[copy]));
+                self.places[at].subject = Subject::Echo;
                 absorbed.extend(fold_at[at].as_ref().map(|fold| fold.start));
             }
             runs.push(inner);
@@ -117,9 +158,9 @@ impl Repeats {
 
     fn consider(&mut self, fold: Range<usize>, just_folded: &HashSet<u64>) {
         let asked_again =
-            self.lines[fold.clone()].iter().filter(|line| just_folded.contains(&line.hash)).count();
+            self.lines[fold.clone()].iter().filter(|line| just_folded.contains(&line.key())).count();
         let is_worth_it =
-            fold.len() >= LEAST_LINES && self.tokens[fold.clone()].iter().sum::<usize>() >= LEAST_TOKENS;
+            fold.len() >= MIN_LINES && self.tokens[fold.clone()].iter().sum::<usize>() >= MIN_TOKENS;
         if is_worth_it && asked_again * 2 <= fold.len() {
             self.folds.push(fold);
         }
@@ -129,8 +170,8 @@ impl Repeats {
     pub fn shown(mut self) -> Vec<u8> {
         for index in self.folds.iter().cloned().flatten() {
             // A fold does not refresh the agent's memory of the text.
-            let origin = self.origins[index].expect("a fold lies within a stretch that matched");
-            self.lines[index] = Entry { flags: origin.flags | FOLDED, ..origin };
+            let shown = self.shown[index].expect("a fold lies within a stretch that matched");
+            self.lines[index] = Entry { flags: shown.flags | FOLDED, ..shown };
             self.tokens[index] = 0;
             self.mark.flags |= FOLDED;
         }
@@ -148,6 +189,12 @@ impl Repeats {
         self.mark.shown_at = add_tokens(self.mark.shown_at, self.tokens.iter().sum());
         self.lines.into_iter().chain([self.mark]).flat_map(Entry::bytes).collect()
     }
+}
+
+/// The parts of a range between the given lines of it, which ascend.
+fn between(range: Range<usize>, cuts: Vec<usize>) -> impl Iterator<Item = Range<usize>> {
+    let mut start = range.start;
+    cuts.into_iter().chain([range.end]).map(move |end| std::mem::replace(&mut start, end + 1).min(end)..end)
 }
 
 /// The run's own last word, which may be its verdict. A view that is folded later has rtk's after it.
@@ -173,9 +220,8 @@ fn just_folded(history: History, request: Entry, content: Content) -> Option<Has
             break;
         }
         if content == Content::Source && earlier.mark.is(FOLDED) {
-            folded.extend(
-                earlier.lines.iter().map(Entry::read).filter(|line| line.is(FOLDED)).map(|line| line.hash),
-            );
+            folded
+                .extend(earlier.lines.iter().map(Entry::read).filter(|line| line.is(FOLDED)).map(Entry::key));
         }
     }
     Some(folded)
@@ -192,7 +238,7 @@ fn without_context(
     let is_at_end = stretch.end == showing.lines.len();
     // A line that did more than read may end with a verdict, and a client's numbers need lines to stand by.
     let is_plain_read = showing.access == Access::ReadOnly && !showing.numbered_later;
-    let is_short = showing.lines.len() < LEAST_LINES_WITHOUT_MARGINS;
+    let is_short = showing.lines.len() < MIN_LINES_WITHOUT_MARGINS;
     let margin = |is_evident: bool, beside: usize| match is_plain_read && is_evident && !is_short {
         true => 0,
         false => 1 + usize::from(is_edit(beside)),
@@ -217,11 +263,13 @@ fn without_context(
     start.zip(end).map_or(0..0, |(start, end)| start..end)
 }
 
-fn entries(showing: &Showing, gutters: &[Option<Gutter>], now: u32) -> Vec<Entry> {
-    let entry = |(&line, gutter): (&&str, &Option<Gutter>)| Entry {
-        hash: hash(gutter.map_or(line, |gutter| gutter.text)),
+fn entries(showing: &Showing, gutters: &[Option<Gutter>], places: &[Place], now: u32) -> Vec<Entry> {
+    let searched = if showing.origin.is_search() { SEARCHED } else { 0 };
+    let entry = |(index, &line): (usize, &&str)| Entry {
+        hash: hash(gutters[index].map_or(line, |gutter| gutter.text)),
+        source: places[index].source,
         shown_at: now,
-        flags: if showing.numbered_later || gutter.is_some() { NUMBERED } else { 0 },
+        flags: searched | if showing.numbered_later || gutters[index].is_some() { NUMBERED } else { 0 },
     };
-    showing.lines.iter().zip(gutters).map(entry).collect()
+    showing.lines.iter().enumerate().map(entry).collect()
 }

@@ -8,6 +8,7 @@ mod js_test;
 mod jvm_dotnet;
 mod net;
 mod own_commands;
+mod parts;
 mod php_ruby;
 mod properties;
 mod python;

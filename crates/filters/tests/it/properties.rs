@@ -84,7 +84,7 @@ fn facts_survive_when_a_pause_splits_the_output() {
             let made =
                 view(&Request { plan: &plan, output, status, recall: Some("1"), omitted_before: 0, options });
             assert!(!made.panicked, "{}", fixture.name);
-            plan.continue_with(&made.filters);
+            plan.continue_with(&made);
             shown += &text(&made);
         }
         let lost = fixture.case.keep.iter().filter(|fact| fact.is_in(&raw) && !fact.is_in(&shown));

@@ -107,7 +107,8 @@ fn first_ready(
 ) -> io::Result<Option<usize>> {
     let mut polled: Vec<_> =
         descriptors.map(|fd| libc::pollfd { fd, events: libc::POLLIN, revents: 0 }).collect();
-    let timeout = patience.map_or(-1, |patience| patience.as_millis().try_into().unwrap_or(i32::MAX));
+    let timeout =
+        patience.map_or(-1, |patience| patience.as_micros().div_ceil(1_000).try_into().unwrap_or(i32::MAX));
     // SAFETY: the pointer and the length are those of `polled`.
     while unsafe { libc::poll(polled.as_mut_ptr(), polled.len() as libc::nfds_t, timeout) } < 0 {
         let error = io::Error::last_os_error();

@@ -22,20 +22,37 @@ pub(super) fn announced(line: &str) -> Option<&str> {
     known.then_some(label)
 }
 
+/// Labels that are known by their shape, for output whose start was shown before a pause or cut off by `tail`:
+/// turbo's `web:test` and pnpm's `packages/web test`, on two lines in a row.
+fn unannounced<'l, 'a>(lines: &'l [&'a str]) -> impl Iterator<Item = &'a str> + 'l {
+    let label = |line: &'a str| {
+        let (label, _) = line.split_once(": ")?;
+        let (workspace, script) = match label.split_once(' ') {
+            Some(parts) => Some(parts).filter(|(folder, _)| folder.contains('/'))?,
+            None => label.split_once(':')?,
+        };
+        let is_label =
+            is_name(workspace, "/_-@") && is_name(script, ":_-") && script.starts_with(char::is_alphabetic);
+        is_label.then_some(label)
+    };
+    lines.windows(2).filter_map(move |pair| label(pair[0]).filter(|&first| label(pair[1]) == Some(first)))
+}
+
+fn is_name(name: &str, marks: &str) -> bool {
+    !name.is_empty() && name.chars().all(|c| c.is_alphanumeric() || marks.contains(c))
+}
+
 /// pnpm's `packages/web build$ vite build`.
 fn started(line: &str) -> Option<&str> {
     let (label, _) = line.split_once("$ ")?;
     let (folder, script) = label.split_once(' ')?;
-    let is_name = |name: &str, marks: &str| {
-        !name.is_empty() && name.chars().all(|c| c.is_alphanumeric() || marks.contains(c))
-    };
     (is_name(folder, "/._-@+") && is_name(script, ":_-")).then_some(label)
 }
 
 /// Says each label once, over all of its lines. Those stay unknown, for the filter of what printed them.
 pub(super) fn regroup<'a>(lines: &[&'a str], report: &mut Report<'a>) {
-    let mut groups: HashMap<&str, Vec<&'a str>> =
-        lines.iter().filter_map(|line| announced(line)).map(|label| (label, Vec::new())).collect();
+    let labels = lines.iter().filter_map(|line| announced(line)).chain(unannounced(lines));
+    let mut groups: HashMap<&str, Vec<&'a str>> = labels.map(|label| (label, Vec::new())).collect();
     if groups.is_empty() {
         return report.pass_on(lines);
     }

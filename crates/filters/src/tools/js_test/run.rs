@@ -141,7 +141,8 @@ impl<'r, 'a> Run<'r, 'a> {
         for line in take(&mut self.lines) {
             match line {
                 Line::Other(line) => self.report.unknown(line),
-                Line::Counted(line) if self.has_summary() => self.noise(line),
+                // The summary is here, or the run goes on and will give it.
+                Line::Counted(line) if matches!(verdict, Verdict::Pending) => self.noise(line),
                 Line::Counted(_) if early > 0 => {
                     early -= 1;
                     self.report.omit(1);

@@ -1,0 +1,121 @@
+//! Gives each line of an output its source, and finds the headers that say where the lines below them stand.
+
+use super::Showing;
+use super::source::{Kind, Source};
+use crate::filter::Content;
+use crate::text::starts_with_any;
+
+/// What git prints between a `diff` line and the first hunk.
+#[rustfmt::skip]
+const DIFF_HEADER_LINES: &[&str] = &[
+    "index ", "new file mode ", "deleted file mode ", "old mode ", "new mode ", "similarity index ",
+    "dissimilarity index ", "rename from ", "rename to ", "copy from ", "copy to ", "Binary files ",
+];
+
+#[derive(Clone, Copy)]
+pub(super) struct Place<'s> {
+    pub source: Source,
+    pub subject: Subject<'s>,
+    /// It names a file, a hunk or a commit, and so is never folded.
+    pub is_header: bool,
+}
+
+/// What a fold says that its lines are.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Subject<'s> {
+    /// With its name.
+    File(&'s str),
+    Diff,
+    Command,
+    /// They stand further up in the same output.
+    Echo,
+}
+
+pub(super) fn places<'s>(showing: &Showing<'s>) -> Vec<Place<'s>> {
+    let (origin, lines) = (showing.origin, showing.lines);
+    let (source, subject) = match origin.kind {
+        Kind::File { ref path, .. } => (Source::file(path), Subject::File(file_name(path))),
+        Kind::MixedFiles(command) => {
+            // A client may trim a result's ends.
+            (
+                command.part(lines.iter().map(|line| line.trim()).filter(|line| !line.is_empty())),
+                Subject::Command,
+            )
+        }
+        Kind::HeadedFiles(command) | Kind::Command(command) => (command, Subject::Command),
+    };
+    let is_command = matches!(origin.kind, Kind::Command(_));
+    let mut outer = Place { source, subject, is_header: false };
+    let mut places: Vec<Place> = Vec::with_capacity(lines.len());
+    // The place of the diff that is open, if one is.
+    let mut diff: Option<Place> = None;
+    let mut has_diff = false;
+    for (index, &line) in lines.iter().enumerate() {
+        let follows_header = places.last().is_some_and(|last| last.is_header) && diff.is_some();
+        let new_name =
+            lines.get(index + 1).filter(|next| line.starts_with("--- ") && next.starts_with("+++ "));
+        let opens_diff = match new_name {
+            Some(name) if !follows_header => name.split('\t').next(),
+            _ => Some(line).filter(|line| line.starts_with("diff ") && !line.contains(" = ")),
+        };
+        let is_header =
+            if let Some(path) = line.strip_prefix("==> ").and_then(|rest| rest.strip_suffix(" <==")) {
+                diff = None;
+                match origin.kind {
+                    Kind::HeadedFiles(_) => {
+                        (outer.source, outer.subject) = (origin.file(path), Subject::File(file_name(path)));
+                    }
+                    Kind::Command(command) => outer.source = command.part([path]),
+                    Kind::File { .. } | Kind::MixedFiles(_) => {}
+                }
+                true
+            } else if let Some(header) = opens_diff {
+                let own = Place { source: origin.diff(header), subject: Subject::Diff, ..outer };
+                (diff, has_diff) = (Some(if is_command { own } else { outer }), true);
+                true
+            } else if line.starts_with("@@") || line == "--" && origin.is_search() {
+                true
+            } else if follows_header
+                && (starts_with_any(line, &["--- ", "+++ "]) || starts_with_any(line, DIFF_HEADER_LINES))
+            {
+                true
+            } else {
+                diff = diff.filter(|_| line.is_empty() || line.starts_with([' ', '+', '-', '\\']));
+                false
+            };
+        places.push(Place { is_header, ..diff.unwrap_or(outer) });
+    }
+    if has_diff && is_command && showing.content == Content::Source {
+        // What stands between diffs says which commit they are of.
+        places.iter_mut().for_each(|place| place.is_header |= place.subject != Subject::Diff);
+    }
+    places
+}
+
+/// Those of `above` that `line` would be read as standing under: the last title, and the last line that is
+/// indented less than it. They are positions in `above`.
+pub(super) fn headings_of(line: &str, above: &[&str]) -> [Option<usize>; 2] {
+    if is_title(line) {
+        return [None; 2];
+    }
+    let indent = |line: &str| line.len() - line.trim_start().len();
+    let parent = above.iter().rposition(|other| !other.trim().is_empty() && indent(other) < indent(line));
+    [above.iter().rposition(|other| is_title(other)), parent]
+}
+
+/// `src/cart:`, `src/cart.ts`, `=== cart ===` and make's change of folder.
+fn is_title(line: &str) -> bool {
+    let is_one_word = !line.contains(char::is_whitespace);
+    let is_path = is_one_word
+        && (line.ends_with(':') || line.contains(['/', '.']))
+        && line.contains(char::is_alphabetic)
+        && !line.contains(['(', '=', '"', ',']);
+    let is_ruled = starts_with_any(line, &["==", "__", "--", "##"])
+        && line.contains(' ')
+        && line.contains(char::is_alphanumeric);
+    is_path || is_ruled || line.contains(": Entering directory ")
+}
+
+fn file_name(path: &str) -> &str {
+    path.rsplit(['/', '\\']).next().unwrap_or(path)
+}
