@@ -62,13 +62,15 @@ impl<'g> Guard<'g> {
         let old: HashSet<&str> = before.lines().collect();
         let new_lines =
             |text: &str| text.lines().filter(|line| !old.contains(line)).collect::<Vec<_>>().join("\n");
-        let brought = format!("{}\n{}", new_lines(&exact), new_lines(&inexact)).to_lowercase();
+        let brought =
+            format!("{}\n{}", new_lines(&exact), new_lines(&inexact)).to_lowercase().replace("\\n", "\n");
         let after = format!("{exact}\n{}", unescaped(&new_lines(&inexact)));
         let lost = rtk_edit::overwritten(before.as_bytes(), after.as_bytes(), self.context.redactor());
-        // Tests and documents have markers of their own, so there a guess needs the secret's name as well.
-        let is_sure = inexact.is_empty() || !is_test_or_document(self.context, content.file.as_ref());
+        // Code and documents may speak of markers, so there a guess needs the secret's name as well.
+        let is_sure = inexact.is_empty() || !is_code_or_document(self.context, content.file.as_ref());
+        let words: HashSet<&str> = brought.split(|c: char| !c.is_alphanumeric() && c != '_').collect();
         let is_named = |secret: &Overwritten| {
-            secret.name.as_ref().is_none_or(|name| brought.contains(&name.to_lowercase()))
+            secret.name.as_ref().is_none_or(|name| words.contains(&*name.to_lowercase()))
         };
         lost.into_iter().find(|secret| is_sure || is_named(secret))
     }
@@ -88,7 +90,9 @@ impl<'g> Guard<'g> {
             let [old, new] = [old, new].map(|text| text.replace("\r\n", "\n"));
             if old.is_empty() {
                 exact.extend([&new, "\n"]);
-            } else if exact.contains(&old) {
+            } else if exact.contains(&old)
+                && exact.matches(&old).count() * new.len() + exact.len() <= 2 * MAX_FILE_BYTES as usize
+            {
                 exact = exact.replace(&old, &new);
             } else {
                 // It quotes the file as it was shown, and a tool that matches loosely would find it.
@@ -115,15 +119,18 @@ impl Disk for MarkedFiles<'_> {
         RealDisk.matching(pattern)
     }
 
-    /// A test writes its markers into folders of its own.
+    fn is_test(&self, path: &str) -> bool {
+        is_test(self.0, path.as_ref())
+    }
+
     fn marked_text(&self, path: &str) -> Option<String> {
-        read_text(path.as_ref()).filter(|text| has_marker(text) && !is_test(self.0, path.as_ref()))
+        read_text(path.as_ref()).filter(|text| has_marker(text))
     }
 }
 
 fn read_text(file: &Path) -> Option<String> {
     file.metadata().ok().filter(|found| found.is_file() && found.len() <= MAX_FILE_BYTES)?;
-    rtk_edit::text_of(&rtk_files::read_bytes(file).ok()?).ok()
+    Some(rtk_text::decode(&rtk_files::read_bytes(file).ok()?).ok()?.text.into())
 }
 
 fn has_marker(text: &str) -> bool {
@@ -141,8 +148,9 @@ fn is_test(context: &Context, file: &Path) -> bool {
     rtk_index::graph::is_test_path(&rtk_agents::shell_text(path.into()))
 }
 
-fn is_test_or_document(context: &Context, file: &Path) -> bool {
+fn is_code_or_document(context: &Context, file: &Path) -> bool {
     is_test(context, file)
+        || rtk_code::Language::detect(file, "").is_some()
         || file.extension().is_some_and(|found| DOCUMENT_EXTENSIONS.iter().any(|known| found == *known))
 }
 

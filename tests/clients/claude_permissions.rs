@@ -5,8 +5,9 @@ use std::os::unix::fs::symlink;
 use serde_json::{Value, json};
 
 use crate::claude::{bash, drive_with, installed};
+use crate::client;
 use crate::model::Step;
-use crate::sandbox::Sandbox;
+use crate::sandbox::{Sandbox, say_skipped};
 
 const TEXT: &str = "inside the file";
 
@@ -192,4 +193,26 @@ fn local_settings_that_came_with_the_project_open_no_folder() {
     sandbox.write(".claude/settings.local.json", settings(json!({ "additionalDirectories": ["../added"] })));
     assert_eq!(sandbox.bash("git init && git add -f .claude").code, 0);
     assert_reads(&sandbox, &[], &["file"], &["../added/file"]);
+}
+
+/// The settings are laid over `/etc` in a mount namespace of the client's own, so the machine keeps its own.
+#[test]
+fn managed_settings_hold() {
+    let sandbox = allowing_rtk();
+    let etc = sandbox.home.join("etc");
+    sandbox
+        .write(etc.join("claude-code/managed-settings.json"), settings(json!({ "deny": ["Read(/a.txt)"] })));
+    sandbox.write(
+        etc.join("claude-code/managed-settings.d/team.json"),
+        settings(json!({ "deny": ["Read(b.txt)"] })),
+    );
+    let mount = format!("mount -t overlay overlay -o lowerdir={}:/etc /etc", etc.display());
+    sandbox.tool(
+        client::LAUNCHER,
+        &format!("exec unshare --map-root-user --mount sh -c '{mount} && exec \"$@\"' sh \"$@\""),
+    );
+    if sandbox.bash(&format!("{} true", client::LAUNCHER)).code != 0 {
+        return say_skipped("managed settings need a mount namespace and overlayfs");
+    }
+    assert_reads(&sandbox, &[], &["sub/a.txt"], &["a.txt", "sub/b.txt"]);
 }

@@ -12,6 +12,9 @@ use crate::sandbox::Sandbox;
 /// What to ask a client, so that the model of [`scripted`] takes its steps.
 pub const PROMPT: &str = "Follow the main script.";
 
+/// If a test makes a tool of this name, the client is started through it.
+pub const LAUNCHER: &str = "client-launcher";
+
 /// What the model was shown, by the step's name.
 pub type Shown = HashMap<String, String>;
 
@@ -31,7 +34,9 @@ pub fn command(sandbox: &Sandbox, name: &str) -> Command {
     }
     let temporary = sandbox.home.join("tmp");
     fs::create_dir_all(&temporary).unwrap();
-    let mut command = sandbox.command(program);
+    let is_launched = sandbox.bin.join(LAUNCHER).exists();
+    let mut command = sandbox.command(if is_launched { LAUNCHER.as_ref() } else { program.as_os_str() });
+    command.args(is_launched.then_some(&program));
     command.env("TMPDIR", temporary).env("DO_NOT_TRACK", "1");
     command
 }

@@ -45,7 +45,8 @@ pub static AGENT: Agent = Agent {
 };
 
 const SHELL_TOOL: &str = "terminal";
-const WRITE_TOOLS: &[&str] = &["write_file", "patch"];
+const SCRIPT_TOOL: &str = "execute_code";
+const WRITE_TOOLS: &[&str] = &["write_file", "patch", SCRIPT_TOOL];
 const SEARCH_TOOL: &str = "search_files";
 const CUT_NOTICE: &str = "... [OUTPUT TRUNCATED - ";
 /// Hermes loads only the first of these that a project has.
@@ -135,6 +136,9 @@ fn read(payload: &Value) -> Option<Payload> {
     let line = || args["command"].as_str().map(String::from);
     let moment = match (payload["event"].as_str()?, payload["tool_name"].as_str()?) {
         ("pre_tool_call", SHELL_TOOL) => Moment::BeforeCommands(vec![line()?]),
+        ("pre_tool_call", SCRIPT_TOOL) => {
+            Moment::BeforeCommands(vec![rtk_sh::join(&["python3", "-c", args["code"].as_str()?])])
+        }
         ("pre_tool_call", tool) if WRITE_TOOLS.contains(&tool) => native_write::moment(args),
         ("pre_tool_call", SEARCH_TOOL) if args["target"] != "files" => Moment::BeforeNative(Native::Search),
         ("transform_tool_result", SHELL_TOOL) if args["background"] != true => {

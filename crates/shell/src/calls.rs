@@ -11,6 +11,8 @@ use crate::scan::{self, Quotes};
 use crate::syntax::{self, Chain, Command, Kind, MAX_DEPTH, Operator, Redirect, Word};
 use crate::{find, git, quoting};
 
+const MAX_LOOP_ITEMS: usize = 64;
+
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Spelling {
     /// Quotes are removed, and nothing else changes.
@@ -38,7 +40,7 @@ pub(crate) enum Fed {
     File(String),
 }
 
-/// A redirection of stdout into a file.
+/// A redirection of output into a file.
 #[derive(Debug)]
 pub(crate) struct Output {
     pub file: String,
@@ -74,6 +76,8 @@ pub(crate) struct Calls {
     /// Each with the index of the command's first call, in ascending order.
     pub inputs: Vec<(usize, Fed)>,
     pub outputs: Vec<Output>,
+    /// The variable of each `for` loop, and its items.
+    pub loops: Vec<(String, Vec<String>)>,
 }
 
 impl Calls {
@@ -234,6 +238,8 @@ impl Walk {
             Kind::Simple => self.simple(command, input),
             Kind::Group => self.list(&command.body, input),
             Kind::Loop(variable) => {
+                let items = &command.words[..command.words.len().min(MAX_LOOP_ITEMS)];
+                self.calls.loops.push((variable.clone(), self.variables.argv(items)));
                 self.variables.forget(variable);
                 self.calls.has_side_effect |= variable.contains(char::is_uppercase);
                 self.list(&command.body, input);
@@ -247,7 +253,7 @@ impl Walk {
         self.calls.outputs.extend(outputs);
     }
 
-    /// Records what the command is fed. Returns the files that take its stdout, and whether it appends to each.
+    /// Records what the command is fed. Returns the files that take its output, and whether it appends to each.
     fn redirected_files(&mut self, command: &Command, inline: Option<&str>) -> Vec<(String, bool)> {
         let mut written = Vec::new();
         if self.spelling == Spelling::Typed {
@@ -260,8 +266,8 @@ impl Walk {
             let Some(file) = resolve(&name, self.directories.current.as_deref()) else { continue };
             match (&redirect.operator, redirect.descriptor) {
                 (Operator::Read, _) => self.calls.inputs.push((index, Fed::File(file))),
-                (_, Some(1)) => written.push((file, redirect.appends)),
-                _ => {}
+                (_, Some(2)) => {}
+                _ => written.push((file, redirect.appends)),
             }
         }
         written

@@ -15,6 +15,10 @@ pub trait Disk {
         Vec::new()
     }
 
+    fn is_test(&self, _path: &str) -> bool {
+        false
+    }
+
     /// The text of a script or a patch, if it holds a redaction marker. No other is worth looking into.
     fn marked_text(&self, _path: &str) -> Option<String> {
         None

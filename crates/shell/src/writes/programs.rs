@@ -1,12 +1,7 @@
-//! Follows text through a line's redirections, pipes, copies and edits, to the files that it ends up in.
-//!
-//! No file is read for this, but a script or a patch. A file's content is described by what it is made from.
+//! How each program that writes files by itself does so: copies, editors, patches and scripts.
 
-use std::collections::BTreeMap;
-use std::ops::Range;
-use std::rc::Rc;
-
-use crate::calls::{Call, Fed, Output};
+use super::content::{Flow, NewContent, Source};
+use super::{Tracer, patch, script, sed};
 use crate::expand::{QUOTED_STAR, with_home};
 use crate::git::GitCall;
 use crate::in_place::{self, Dialect};
@@ -14,134 +9,13 @@ use crate::interpreter::SHELLS;
 use crate::invocation::{Invocation, Lookup};
 use crate::launcher::base_name;
 use crate::line::{Line, Place, is_unknown};
-use crate::{operands, patch, script, sed};
+use crate::operands;
 
-/// How many parts and files are followed before the rest of the line is left out, which keeps the time linear.
-const MAX_STEPS: usize = 100_000;
-const MAX_NAME_BYTES: usize = 1024;
-/// A script may run another, or itself.
-const MAX_SCRIPTS: usize = 8;
-
-/// What a file would hold: its parts one after another, and then the edits made to them.
-#[derive(Debug, Clone, PartialEq, Eq)]
-pub struct NewContent {
-    pub file: String,
-    pub parts: Vec<Part>,
-    /// Each is an old text and the new one. An empty old text adds the new one.
-    pub edits: Vec<(String, String)>,
-}
-
-#[derive(Debug, Clone, PartialEq, Eq)]
-pub struct Part {
-    pub source: Source,
-    /// It arrives as it is. Otherwise it passes through a program that may keep any of it.
-    pub is_exact: bool,
-}
-
-#[derive(Debug, Clone, PartialEq, Eq)]
-pub enum Source {
-    Text(Rc<str>),
-    /// What the file holds before the change.
-    File(String),
-}
-
-impl NewContent {
-    pub fn whole(file: &str, text: &str) -> Self {
-        Self {
-            file: file.into(),
-            parts: vec![Part { source: Source::Text(text.into()), is_exact: true }],
-            edits: Vec::new(),
-        }
-    }
-
-    pub fn edited(file: &str, edits: Vec<(String, String)>) -> Self {
-        Self { edits, ..Self::unchanged(file) }
-    }
-
-    pub(crate) fn unchanged(file: &str) -> Self {
-        Self {
-            file: file.into(),
-            parts: vec![Part { source: Source::File(file.into()), is_exact: true }],
-            edits: Vec::new(),
-        }
-    }
-}
-
-/// The same as [`NewContent`], on its way to a file.
-#[derive(Clone, Default)]
-struct Flow {
-    parts: Vec<Part>,
-    edits: Vec<(String, String)>,
-}
-
-impl Flow {
-    fn text(text: impl Into<Rc<str>>) -> Flow {
-        Flow { parts: vec![Part { source: Source::Text(text.into()), is_exact: true }], edits: Vec::new() }
-    }
-
-    fn and(mut self, more: Flow) -> Flow {
-        self.parts.extend(more.parts);
-        self.edits.extend(more.edits);
-        self
-    }
-
-    fn inexact(mut self) -> Flow {
-        self.parts.iter_mut().for_each(|part| part.is_exact = false);
-        self
-    }
-
-    fn size(&self) -> usize {
-        1 + self.parts.len()
-            + self.edits.iter().map(|(old, new)| 1 + (old.len() + new.len()) / 64).sum::<usize>()
-    }
-}
-
-impl Line<'_> {
-    /// The files that the line may change, by their absolute paths.
-    pub fn new_contents(&self) -> Vec<NewContent> {
-        let mut files = Files { changed: BTreeMap::new(), steps: MAX_STEPS, scripts: MAX_SCRIPTS };
-        Tracer { line: self, files: &mut files, whole: None }.run();
-        files
-            .changed
-            .into_iter()
-            .map(|(file, Flow { parts, edits })| NewContent { file, parts, edits })
-            .collect()
-    }
-}
-
-struct Files {
-    changed: BTreeMap<String, Flow>,
-    steps: usize,
-    scripts: usize,
-}
-
-struct Tracer<'t> {
-    line: &'t Line<'t>,
-    files: &'t mut Files,
-    /// The line's text, once it has been needed.
-    whole: Option<Rc<str>>,
-}
+/// How many files of a folder are followed when it is copied over another.
+const MAX_COPIED_FILES: usize = 200;
 
 impl Tracer<'_> {
-    fn run(&mut self) {
-        let calls = &self.line.calls;
-        let mut outputs = calls.outputs.iter().peekable();
-        for index in 0..=calls.all.len() {
-            while let Some(output) = outputs.next_if(|output| output.calls.end <= index) {
-                self.redirect(output);
-            }
-            if index < calls.all.len() && self.files.steps > 0 {
-                self.call(index);
-            }
-        }
-    }
-
-    fn redirect(&mut self, output: &Output) {
-        let flow = self.printed(output.calls.clone());
-        self.write(self.line.place.path(&output.file, None), output.appends, &flow);
-    }
-
-    fn call(&mut self, index: usize) {
+    pub(super) fn call(&mut self, index: usize) {
         let call = &self.line.calls.all[index];
         let Some(mut program) = Invocation::from_argv(&call.argv) else { return };
         if program.program == "git" && program.args.first().is_some_and(|verb| verb == "mv") {
@@ -160,9 +34,14 @@ impl Tracer<'_> {
                 let flow = flow.and(self.content(value("if=").and_then(path)));
                 value("of=").into_iter().for_each(|file| self.write(path(file), false, &flow));
             }
+            "sort" => {
+                if let Some(file) = program.flag_value(&["-o", "--output"]) {
+                    let flow = self.stdin(index).and(self.printed(index..index + 1));
+                    self.write(path(file), false, &flow);
+                }
+            }
             "rm" | "truncate" => {
-                let files = operands::files(&program).into_iter().filter_map(path);
-                self.files.changed.extend(files.map(|file| (file, Flow::default())));
+                operands::files(&program).into_iter().filter_map(path).for_each(|file| self.remove(&file));
             }
             "cp" | "mv" | "install" | "rsync" | "ln" => self.copy(index, &program),
             "patch" | "apply_patch" | "applypatch" => self.patch(index, &program),
@@ -171,103 +50,6 @@ impl Tracer<'_> {
             _ if operands::edits_in_place(&program) => self.edit(index, &program),
             _ => self.script(index, &program),
         }
-    }
-
-    fn spend(&mut self, steps: usize) -> bool {
-        self.files.steps = self.files.steps.saturating_sub(steps);
-        self.files.steps > 0
-    }
-
-    /// What the file holds at this point of the line.
-    fn content(&mut self, file: Option<String>) -> Flow {
-        let Some(file) = file.filter(|file| file.len() <= MAX_NAME_BYTES && !file.contains('\n')) else {
-            return Flow::default();
-        };
-        let flow = match self.files.changed.get(&file) {
-            Some(flow) if self.files.steps > 0 => flow.clone(),
-            _ if is_unknown(&file) => self.anything(),
-            _ => Flow { parts: NewContent::unchanged(&file).parts, edits: Vec::new() },
-        };
-        self.spend(flow.size());
-        flow
-    }
-
-    /// Stands for a value that is known only when the line runs, which any text of the line may have gone into.
-    fn anything(&mut self) -> Flow {
-        Flow::text(Rc::clone(self.whole.get_or_insert_with(|| self.line.text.into()))).inexact()
-    }
-
-    fn write(&mut self, file: Option<String>, appends: bool, flow: &Flow) {
-        self.change(file, |old| if appends { old.and(flow.clone()) } else { flow.clone() });
-    }
-
-    fn change(&mut self, file: Option<String>, change: impl Fn(Flow) -> Flow) {
-        for file in file.map(|file| self.expanded(file)).unwrap_or_default() {
-            let old = self.content(Some(file.clone()));
-            if self.files.steps > 0 {
-                let new = change(old);
-                self.spend(new.size());
-                self.files.changed.insert(file, new);
-            }
-        }
-    }
-
-    /// What a path's wildcards match, or else the path itself.
-    fn expanded(&self, path: String) -> Vec<String> {
-        let matches = path.contains(['*', '?', '[']).then(|| self.line.place.disk.matching(&path));
-        matches.filter(|paths| !paths.is_empty()).unwrap_or(vec![path])
-    }
-
-    /// The output of these calls, which form a pipeline or a group.
-    fn printed(&mut self, calls: Range<usize>) -> Flow {
-        if !self.spend(calls.len()) {
-            return Flow::default();
-        }
-        let (mut flow, mut is_exact) = (self.fed(calls.clone()), true);
-        for call in &self.line.calls.all[calls] {
-            let Some(program) = Invocation::from_argv(&call.argv) else { continue };
-            let name = program.program.as_str();
-            is_exact &= matches!(name, "cat" | "echo" | "printf" | "tee");
-            let text = match name {
-                "grep" | "egrep" | "fgrep" | "rg" | "cat" | "tee" => String::new(),
-                "sed" | "gsed" => sed::written(&scripts(&program).join("\n")).text,
-                _ => program.args.join("\n"),
-            };
-            flow = flow.and(Flow::text(text + "\n"));
-            if program.args.iter().any(|arg| is_unknown(arg)) && matches!(name, "echo" | "printf") {
-                flow = flow.and(self.anything());
-            }
-            if !matches!(name, "echo" | "printf" | "tee") {
-                flow = flow.and(self.contents(call, &operands::files(&program)));
-            }
-        }
-        if is_exact { flow } else { flow.inexact() }
-    }
-
-    fn contents(&mut self, call: &Call, words: &[&str]) -> Flow {
-        words.iter().fold(Flow::default(), |flow, word| flow.and(self.content(self.line.path(word, call))))
-    }
-
-    fn fed(&mut self, calls: Range<usize>) -> Flow {
-        self.line.calls.fed(calls).fold(Flow::default(), |flow, fed| match fed {
-            // A variable too long to expand.
-            Fed::Text(text) if text.starts_with('$') => flow.and(self.anything()),
-            Fed::Text(text) => flow.and(Flow::text(Rc::clone(text))),
-            Fed::File(file) => flow.and(self.content(self.line.place.path(file, None))),
-        })
-    }
-
-    fn stdin(&mut self, index: usize) -> Flow {
-        self.printed(self.line.calls.all[index].pipeline_start..index).and(self.fed(index..index + 1))
-    }
-
-    /// The text of a script or a patch.
-    fn text_of(&self, flow: &Flow) -> String {
-        let texts = flow.parts.iter().filter_map(|part| match &part.source {
-            Source::Text(text) => Some(text.replace(QUOTED_STAR, "*")),
-            Source::File(file) => self.line.place.disk.marked_text(file),
-        });
-        texts.collect::<Vec<_>>().join("\n")
     }
 
     fn copy(&mut self, index: usize, program: &Invocation) {
@@ -281,16 +63,41 @@ impl Tracer<'_> {
         if program.has_flag(&["-n", "--no-clobber", "--dry-run"]) {
             return;
         }
+        let is_recursive = "rRa".chars().any(|letter| program.has_short(letter))
+            || program.has_flag(&["--recursive", "--archive"]);
         let sources = sources.into_iter().filter_map(|word| self.line.path(word, call));
         for source in sources.flat_map(|source| self.expanded(source)).collect::<Vec<_>>() {
             let flow =
                 if source == "/dev/stdin" { self.stdin(index) } else { self.content(Some(source.clone())) };
             // Whether the target is a folder shows later, when only one of the two is a file.
             for file in [format!("{target}/{}", base_name(&source)), target.clone()] {
-                self.write(Some(file), false, &flow);
+                self.write(Some(file.clone()), false, &flow);
+                if is_recursive {
+                    self.copy_folder(&source, &file);
+                }
             }
             if program.program == "mv" {
-                self.files.changed.insert(source, Flow::default());
+                self.remove(&source);
+            }
+        }
+    }
+
+    /// Only as far as the target has the same names.
+    fn copy_folder(&mut self, source: &str, target: &str) {
+        let disk = self.line.place.disk;
+        let (mut pending, mut room) = (vec![(source.to_owned(), target.to_owned())], MAX_COPIED_FILES);
+        while let Some((source, target)) = pending.pop() {
+            let entries = disk
+                .real_path(&target)
+                .into_iter()
+                .flat_map(|_| [".*", "*"])
+                .flat_map(|all| disk.matching(&format!("{source}/{all}")));
+            for entry in entries.take(room) {
+                room -= 1;
+                let (flow, copy) =
+                    (self.content(Some(entry.clone())), format!("{target}/{}", base_name(&entry)));
+                self.write(Some(copy.clone()), false, &flow);
+                pending.push((entry, copy));
             }
         }
     }
@@ -330,8 +137,8 @@ impl Tracer<'_> {
         };
         let mut files: Vec<&str> =
             if is_sed { operands::files(program) } else { program.operands(&["-e", "-E", "-c"]) };
-        if program.under_xargs || files.iter().any(|file| is_unknown(file) && file.len() < 32) {
-            // A loop's list, or the name that `find` looks for.
+        if program.under_xargs || files.contains(&"{}") {
+            // The name that `find` looks for, or that the command before `xargs` is given.
             files.extend(
                 self.line.text.split([' ', '\n', ';', '\'', '"']).filter(|word| word.contains('.')).take(64),
             );
@@ -403,6 +210,13 @@ impl Tracer<'_> {
         let operands = program.operands(&["-c", "-e", "-E", "-p", "-r", "--eval"]);
         let file =
             by_path.filter(|_| !extension.is_empty()).map(String::as_str).or(operands.first().copied());
+        // A test writes its markers into folders of its own.
+        if file
+            .and_then(|file| self.line.path(file, call))
+            .is_some_and(|file| self.line.place.disk.is_test(&file))
+        {
+            return;
+        }
         let mut flow = self.contents(call, &Vec::from_iter(file.filter(|file| !is_unknown(file))));
         if is_shell {
             let text = self.text_of(&flow);
@@ -420,8 +234,10 @@ impl Tracer<'_> {
             &operands
                 [usize::from(!operands.is_empty() && program.args.first().map(String::as_str) == file)..],
         );
-        let path = |name: &String| self.line.path(&with_home(name), call).filter(|path| !is_unknown(path));
-        let read = names.read.iter().fold(Flow::text(text), |flow, name| flow.and(self.content(path(name))));
+        let path = |name: &String| self.line.path(&with_home(name), call);
+        let read = names.read.iter().fold(Flow::text(text), |flow, name| {
+            flow.and(self.content(path(name).filter(|path| !is_unknown(path))))
+        });
         for name in names.written.iter().filter(|name| !name.contains('*')) {
             self.change(path(name), |old| old.and(read.clone()).inexact());
         }
@@ -429,7 +245,7 @@ impl Tracer<'_> {
 }
 
 /// The scripts of sed or perl: the values of `-e`, or else the first operand.
-fn scripts(program: &Invocation) -> Vec<String> {
+pub(super) fn scripts(program: &Invocation) -> Vec<String> {
     let ends_in_e = |flag: &str| {
         flag == "--expression" || flag.starts_with('-') && !flag.starts_with("--") && flag.ends_with('e')
     };

@@ -27,9 +27,9 @@ const WRITING_WORDS: &[&str] = &[
     "to_json",
 ];
 const MOVING_WORDS: &[&str] = &["rename", "move(", "os.replace", "copy", "fileutils."];
-/// What stands before and after a quoted name where the file is only read.
+/// What stands before and after a quoted name where the file is only read, or added to.
 const READING_CALLS: &[(&str, &[&str])] = &[
-    ("open(", &[")", ",'r'", ",\"r\"", ",'rb'", ",\"rb\"", ",encoding="]),
+    ("open(", &[")", ",'r'", ",\"r\"", ",'rb'", ",\"rb\"", ",encoding=", ",'a", ",\"a"]),
     ("Path(", &[").read_"]),
     ("readFileSync(", &[""]),
     ("readFile(", &[""]),
@@ -65,7 +65,8 @@ pub(crate) fn names(script: &str, arguments: &[&str]) -> Names {
     let mut folder = (String::new(), 0);
     for (start, end) in quoted(script) {
         let (before, name, after) = (&script[..start - 1], &script[start..end], &script[end + 1..]);
-        let name = name.trim_start_matches(['>', ' ']);
+        // Perl's `">name"`, and the name after a folder in `f"{root}/name"`.
+        let name = name.rsplit_once("}/").map_or(name, |(_, rest)| rest).trim_start_matches(['>', ' ']);
         let between = before.get(folder.1..).filter(|between| between.len() < 8).unwrap_or_default();
         let is_joined =
             matches!(between.trim_matches([' ', ')']), "," | "/") && folder.0.len() < MAX_NAME_BYTES;
@@ -94,15 +95,36 @@ pub(crate) fn names(script: &str, arguments: &[&str]) -> Names {
     names
 }
 
-/// Where the text is between each quote and the next of its kind on the line. No string's end is told from its start,
-/// since one apostrophe in a comment would turn all of them round.
-fn quoted(script: &str) -> impl Iterator<Item = (usize, usize)> {
-    script.match_indices(['\'', '"', '`']).filter_map(|(at, quote)| {
-        let rest = &script[at + 1..];
-        let length =
-            rest.bytes().take(MAX_NAME_BYTES).position(|byte| byte == b'\n' || quote.as_bytes() == [byte])?;
-        let is_name =
-            |name: &str| name.contains(char::is_alphanumeric) && !name.contains(['(', ')', ',', '=']);
-        (rest[length..].starts_with(quote) && is_name(&rest[..length])).then_some((at + 1, at + 1 + length))
-    })
+/// Where the text is of each string that may be a file's name. Comments and longer strings are passed over.
+fn quoted(script: &str) -> Vec<(usize, usize)> {
+    let (mut found, mut at) = (Vec::new(), 0);
+    while let Some(offset) = script[at..].find(['\'', '"', '`', '#', '/']) {
+        let (before, rest) = script.split_at(at + offset);
+        let is_comment = (rest.starts_with("# ") || rest.starts_with("// "))
+            && !before.ends_with(|c: char| !c.is_whitespace());
+        let quote = ["\"\"\"", "'''", "\"", "'", "`"].into_iter().find(|quote| rest.starts_with(quote));
+        at = before.len() + quote.map_or(1, str::len);
+        if is_comment {
+            at += script[at..].find('\n').unwrap_or(script.len() - at);
+        } else if let Some(quote) = quote {
+            let (text, is_closed) = string(&script[at..], quote);
+            let is_name =
+                text.len() <= MAX_NAME_BYTES && text.contains(char::is_alphanumeric) && !text.contains('\n');
+            found.extend((is_closed && is_name).then_some((at, at + text.len())));
+            at += text.len() + if is_closed { quote.len() } else { 0 };
+        }
+    }
+    found
+}
+
+/// The text up to the closing quote, and whether there is one. Only a backtick or three quotes go past a line's end.
+fn string<'t>(text: &'t str, quote: &str) -> (&'t str, bool) {
+    let mut is_escaped = false;
+    for (at, c) in text.char_indices() {
+        if !is_escaped && (text[at..].starts_with(quote) || c == '\n' && matches!(quote, "'" | "\"")) {
+            return (&text[..at], c != '\n');
+        }
+        is_escaped = c == '\\' && !is_escaped;
+    }
+    (text, false)
 }

@@ -1,6 +1,6 @@
 //! Reads a unified diff, or the `*** Begin Patch` format of Codex and others, as the files that it would leave.
 
-use crate::writes::NewContent;
+use super::NewContent;
 
 /// The new content of each file, under the name that the patch gives it. A unified diff's `a/` and `b/` stay.
 pub fn patched(patch: &str) -> Vec<NewContent> {
