@@ -136,7 +136,7 @@ fn removal(words: &[&str], directory: Option<&str>, place: Place) -> Option<Refu
 /// What is lost with this absolute path, if it is the root, a home, a folder above the user's, or all in one of them.
 fn protected(path: &str, place: Place) -> Option<&'static str> {
     // `"$dir"/..` may be anywhere.
-    if is_unknown(path) {
+    if is_unknown(path) && path.contains("/..") {
         return None;
     }
     let mut names = components(path);
@@ -153,26 +153,22 @@ fn protected(path: &str, place: Place) -> Option<&'static str> {
         ["root" | "home" | "Users"] | ["Users", _] => true,
         _ => false,
     };
-    let holds_own_home = || {
-        let home = place.home?;
-        let spelled = place.with_home(path);
-        let mut folder = components(&spelled);
-        folder.truncate(folder.len().saturating_sub(length - names.len()));
-        let is_emptied = length > names.len() || path.ends_with('/');
-        let real_home = place.disk.real_path(home);
-        // rm removes a link itself, unless the path goes on through it.
-        let kept = folder.len().saturating_sub(usize::from(!is_emptied));
-        let real_parent = place.disk.real_path(&absolute(&folder[..kept], &spelled));
-        let real = real_parent.as_deref().map(|parent| [&components(parent)[..], &folder[kept..]].concat());
-        let homes = [Some(home), real_home.as_deref()].map(|home| home.map(components));
-        Some(
-            homes
-                .iter()
-                .flatten()
-                .any(|home| real.iter().chain([&folder]).any(|folder| home.starts_with(folder))),
-        )
-    };
-    (is_home || holds_own_home() == Some(true)).then_some("a home directory")
+    (is_home || holds_own_home(path, length - names.len(), place)).then_some("a home directory")
+}
+
+/// Whether the path, less its last `wildcards` names, is the user's home or a folder above it.
+fn holds_own_home(path: &str, wildcards: usize, place: Place) -> bool {
+    let Some(home) = place.home else { return false };
+    let spelled = place.with_home(path);
+    let mut folder = components(&spelled);
+    folder.truncate(folder.len().saturating_sub(wildcards));
+    // rm removes a link itself, unless the path goes on through it.
+    let is_entered = wildcards > 0 || path.ends_with('/');
+    let (followed, last) = folder.split_at(folder.len().saturating_sub(usize::from(!is_entered)));
+    let real = place.disk.real_path(&absolute(followed, &spelled));
+    let real = real.as_deref().map(|real| [&components(real), last].concat());
+    let holds = |home: &str| real.iter().chain([&folder]).any(|folder| components(home).starts_with(folder));
+    holds(home) || place.disk.real_path(home).is_some_and(|home| holds(&home))
 }
 
 /// `*`, and the globs for all hidden files.

@@ -33,7 +33,7 @@ pub use git::GIT_OPTIONS_WITH_VALUE;
 pub use guard::Refusal;
 pub use interpreter::is_shell;
 pub use invocation::{Invocation, Lookup};
-pub use line::{Disk, Line, NoDisk, Place};
+pub use line::{Disk, Line, Place};
 pub use named_files::{Access, NamedFile};
 pub use own_commands::OWN_COMMANDS;
 pub use printers::{Pipeline, printers};

@@ -26,7 +26,7 @@ pub trait Disk {
 }
 
 /// Knows no file.
-pub struct NoDisk;
+struct NoDisk;
 
 impl Disk for NoDisk {}
 
