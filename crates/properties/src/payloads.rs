@@ -45,7 +45,7 @@ fn answer(agent: &Agent, payload: &Value) {
             reply(Answer::Ask(SAID.into()));
             reply(Answer::Rewrite(vec![SAID.into(); lines.len()]));
         }
-        Some(Moment::BeforeNative(_)) => {
+        Some(Moment::BeforeNative(_) | Moment::BeforeWrite(_)) => {
             assert!(reply(Answer::Deny(SAID.into())).is_some_and(is_said), "{} lost a refusal", agent.name);
         }
         Some(Moment::AfterCommand { .. }) => {
