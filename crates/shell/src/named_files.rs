@@ -155,7 +155,7 @@ impl Line<'_> {
 
 type Named<'a> = Vec<(Option<&'a str>, Access)>;
 
-fn named_to_own(call: &Invocation) -> Named<'_> {
+pub(crate) fn named_to_own(call: &Invocation) -> Named<'_> {
     let named_by = |command: &OwnCommand| {
         let path_flags = command.path_flags.iter().map(|(flag, _)| *flag);
         let valued: Vec<&str> = command.valued.split(' ').chain(path_flags).collect();

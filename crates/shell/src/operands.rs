@@ -9,12 +9,12 @@ const SEARCH_FLAGS: &str = "-e --regexp -f --file -A -B -C -m --max-count --afte
 const RG_FLAGS: &str =
     "-g --glob --iglob -t --type -T --type-not -r --replace -M --max-columns -d --max-depth --sort";
 
-/// The operands that name files, without a pattern or a program that stands first.
+/// The operands that name files or are `-`, without a pattern or a program that stands first.
 pub(crate) fn files(call: &Invocation) -> Vec<&str> {
     let operands = |valued: &[&str]| {
         let valued: Vec<&str> = valued.iter().flat_map(|flags| flags.split(' ')).collect();
         let mut operands = call.operands(&valued);
-        operands.retain(|operand| !matches!(*operand, "-" | ""));
+        operands.retain(|operand| !operand.is_empty());
         operands
     };
     let after_script = |valued: &[&str], given_by: &[&str]| {
@@ -40,6 +40,7 @@ pub(crate) fn files(call: &Invocation) -> Vec<&str> {
         "head" | "tail" => operands(&["-n -c --lines --bytes"]),
         "cut" | "paste" => operands(&["-d -f -c -b --delimiter --output-delimiter"]),
         "sort" => operands(&["-t -k -T -S -o"]),
+        "nl" => operands(&["-b -n -w -s -v -i"]),
         "column" => operands(&["-s -o"]),
         "ls" | "diff" => operands(&["-I -x --ignore --exclude --label"]),
         "stat" => operands(&["-c --format --printf"]),

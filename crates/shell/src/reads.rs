@@ -3,25 +3,7 @@
 use crate::calls::{self, Call, Calls};
 use crate::expand::{HOME, QUOTED_STAR};
 use crate::invocation::Invocation;
-
-const SEARCH_FLAGS_WITH_VALUE: &[&str] = &[
-    "-e",
-    "--regexp",
-    "-f",
-    "--file",
-    "-A",
-    "-B",
-    "-C",
-    "-m",
-    "--max-count",
-    "-g",
-    "--glob",
-    "-t",
-    "--type",
-];
-
-const READ_FLAGS_WITH_VALUE: &[&str] =
-    &["--from", "--to", "--max-lines", "--tail-lines", "-l", "--level", "--symbol", "--since", "--context"];
+use crate::{named_files, operands};
 
 /// The operands of `cat`, `head`, `grep`, `rtk read` and the like, as absolute paths for a line that starts in
 /// `folder`. Wildcards stay as they are, and a flag's value may be among them.
@@ -50,23 +32,18 @@ pub fn working_folder(line: &str, start: &str, home: &str) -> Option<String> {
 /// The operands that name the files which a command prints, as they were typed.
 pub fn printed_files(call: &Invocation) -> Vec<&str> {
     let has_any = |letters: &str| letters.chars().any(|letter| call.has_short(letter));
-    let after_script = |flags_with_value| {
-        let is_given_by_flag = call.has_flag(&["-e", "--regexp", "--expression", "-f", "--file"]);
-        call.operands(flags_with_value).into_iter().skip(usize::from(!is_given_by_flag)).collect()
-    };
     let shows_no_lines =
         || has_any("qlc") || call.has_flag(&["--quiet", "--count", "--files", "--files-with-matches"]);
     match call.program.as_str() {
-        "nl" => call.operands(&["-b", "-n", "-w", "-s", "-v", "-i"]),
-        "awk" | "gawk" => after_script(&["-F", "-v", "-f"]),
-        "cat" | "tac" | "bat" | "less" | "more" => call.operands(&[]),
-        "head" | "tail" => call.operands(&["-n", "-c", "--lines", "--bytes"]),
-        "grep" | "egrep" | "fgrep" | "rg" if !shows_no_lines() => after_script(SEARCH_FLAGS_WITH_VALUE),
-        "sed" if !has_any("i") && !call.has_flag(&["--in-place"]) => after_script(&["-e", "-f"]),
-        "rtk" => match &call.operands(READ_FLAGS_WITH_VALUE)[..] {
-            ["read" | "json", files @ ..] => files.to_vec(),
-            _ => Vec::new(),
-        },
+        "cat" | "tac" | "nl" | "bat" | "less" | "more" | "head" | "tail" | "awk" | "gawk" => {
+            operands::files(call)
+        }
+        "grep" | "egrep" | "fgrep" | "rg" if !shows_no_lines() => operands::files(call),
+        "sed" if !operands::edits_in_place(call) => operands::files(call),
+        "rtk" if matches!(call.operands(&[]).first(), Some(&("read" | "json"))) => {
+            let named = named_files::named_to_own(call).into_iter();
+            named.filter_map(|(word, _)| word).collect()
+        }
         _ => Vec::new(),
     }
 }
