@@ -96,7 +96,7 @@ impl<'g> Guard<'g> {
                 exact = exact.replace(&old, &new);
             } else {
                 // It quotes the file as it was shown, and a tool that matches loosely would find it.
-                inexact.extend([&std::mem::take(&mut exact), &new, "\n"]);
+                inexact.extend([&std::mem::take(&mut exact), &old, "\n", &new, "\n"]);
             }
         }
         (exact, inexact)
