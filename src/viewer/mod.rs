@@ -209,7 +209,7 @@ impl<'v> Viewer<'v> {
 
     /// A backspace or a progress meter can split a secret, which shows only once they are taken out.
     fn redact_joined_secrets(&self, view: &mut View, output: &[u8]) {
-        let has_codes = view.text.iter().any(|byte| matches!(byte, b'\r' | b'\x08' | b'\x1b'));
+        let has_codes = rtk_filters::has_terminal_codes(&view.text);
         if view.text == output && !has_codes {
             return;
         }

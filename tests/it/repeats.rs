@@ -317,7 +317,10 @@ fn an_overview_opens_one_suite_of_tests_and_counts_the_rest() {
     let suites = format!("cart\ntax\nzones\n{}{}{}", suite("cart", 2), suite("tax", 3), suite("zones", 299));
     let listing = format!(".:\nshop\ntests\n\n./shop:\ncart.py\ntax.py\n\n./tests:\n{suites}");
     let view = Sandbox::new().shown("ls -R", &listing);
-    assert!(view.contains("tests/: tax/ (+4) zones/ (+300)\n  cart/: test_cart.py case_0.py"), "{view}");
+    assert!(
+        view.contains("tests/: tax/ [4 entries] zones/ [300 entries]\n  cart/: test_cart.py case_0.py"),
+        "{view}"
+    );
     assert!(Sandbox::new().shown("ls -R . tests", &listing).contains("test_tax.py"));
 }
 

@@ -2,6 +2,7 @@
 
 use crate::generic::{Severity, severity};
 use crate::report::{Block, Report};
+use crate::shapes::test_report::says_no_tests;
 
 /// How many lines after an error can be its detail.
 const MOST_DETAIL: usize = 20;
@@ -26,11 +27,12 @@ pub enum Focus {
 /// stays whole, as its lines need not read as errors.
 pub(crate) fn narrow(report: &mut Report<'_>, focus: Focus, failed: bool) {
     let (least, last_lines) = match focus {
+        _ if !report.may_omit => return,
         Focus::Everything | Focus::Summary => return,
         Focus::Problems => (Severity::Warning, usize::from(failed) * LAST_LINES),
         Focus::Failures => (Severity::Error, LAST_LINES),
     };
-    let is_problem = |line: &str| severity(line.as_bytes()) >= least;
+    let is_problem = |line: &str| severity(line.as_bytes()) >= least || says_no_tests(line);
     let (mut in_shown, mut in_unknown) = (false, false);
     for block in &report.blocks {
         match block {

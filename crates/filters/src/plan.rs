@@ -8,6 +8,7 @@ use crate::plugin::Plugin;
 use crate::registry;
 use crate::tool::{Access, Prints};
 use crate::tools::net::ssh;
+use crate::verbosity::asks_for_detail;
 use crate::view::View;
 
 /// How many nested `ssh` commands are looked through.
@@ -43,6 +44,8 @@ pub struct Plan {
     pub(crate) steps: Vec<Step>,
     /// The user picked or reshaped the lines, so no format may call them noise.
     pub(crate) picked: bool,
+    /// A flag asked for detail, so only noise is dropped and tests that passed are named.
+    pub(crate) is_verbose: bool,
     /// Some of the output is a machine format, or comes from one of rtk's commands other than `read`.
     is_exact: bool,
     /// One command prints, the line's status is its own, and all of its output is here.
@@ -85,6 +88,7 @@ impl Plan {
             producers: Vec::new(),
             steps: Vec::new(),
             picked: false,
+            is_verbose: false,
             is_exact: false,
             status_is_own: false,
             earlier_saving: 0,
@@ -181,6 +185,8 @@ impl Plan {
             }
             plan.is_exact |=
                 matches!(prints, Prints::Machine) || is_own(command) && !runs_own(command, "read");
+            plan.is_verbose |=
+                matches!(prints, Prints::Formats(_) | Prints::Anything) && asks_for_detail(command);
             plan.picked |= passage >= Passage::Selected;
             plan.producers.extend((passage < Passage::Selected).then(|| command.clone()));
         }

@@ -2,6 +2,10 @@
 
 use std::borrow::Cow;
 
+const MAX_NAMED_SKIPS: usize = 50;
+/// A line of one test's cases grows up to about this length.
+const MAX_CASES_BYTES: usize = 300;
+
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 pub enum Layout {
     #[default]
@@ -17,17 +21,46 @@ pub(crate) enum Block<'a> {
     Unknown(Vec<&'a str>),
 }
 
+/// The last passed test that was named.
+struct Passed<'a> {
+    group: &'a str,
+    function: &'a str,
+    /// The number of blocks up to its line.
+    end: usize,
+}
+
 pub struct Report<'a> {
     pub layout: Layout,
+    /// Lines that may hold a fact can be left out. Without this, a filter only drops noise and restates.
+    pub may_omit: bool,
+    /// A flag asked for detail, so tests that passed are named.
+    pub is_verbose: bool,
     pub(crate) blocks: Vec<Block<'a>>,
     pub(crate) noise: Vec<&'a str>,
     pub(crate) omitted: usize,
     pub(crate) headlines: Vec<String>,
+    last_passed: Option<Passed<'a>>,
+    skipped_tests: usize,
 }
 
 impl<'a> Report<'a> {
     pub fn new(layout: Layout) -> Self {
-        Self { layout, blocks: Vec::new(), noise: Vec::new(), omitted: 0, headlines: Vec::new() }
+        Self {
+            layout,
+            may_omit: true,
+            is_verbose: false,
+            blocks: Vec::new(),
+            noise: Vec::new(),
+            omitted: 0,
+            headlines: Vec::new(),
+            last_passed: None,
+            skipped_tests: 0,
+        }
+    }
+
+    /// An empty report under the same rules, for a filter that works in stages.
+    pub fn draft(&self) -> Self {
+        Self { may_omit: self.may_omit, is_verbose: self.is_verbose, ..Self::new(self.layout) }
     }
 
     /// Puts a line in the view, verbatim or restated. No later filter sees it.
@@ -55,8 +88,19 @@ impl<'a> Report<'a> {
         self.noise.push(line);
     }
 
-    /// Counts lines that are left out although they may hold a fact. The view then says how to recall them.
+    /// Leaves out a line that may hold a fact, and counts it. Where nothing may be left out, shows it.
+    pub fn omit_line(&mut self, line: &'a str) {
+        if self.may_omit { self.omit(1) } else { self.show(line) }
+    }
+
+    pub fn omit_lines(&mut self, lines: &[&'a str]) {
+        lines.iter().for_each(|line| self.omit_line(line));
+    }
+
+    /// Counts lines that the filter has left out or shortened, which it does only if [`Self::may_omit`].
+    /// The view then says how to recall them.
     pub fn omit(&mut self, lines: usize) {
+        debug_assert!(self.may_omit || lines == 0, "a filter left out lines that it had to show");
         self.omitted += lines;
     }
 
@@ -64,6 +108,41 @@ impl<'a> Report<'a> {
     pub fn omit_marked(&mut self, lines: usize, what: impl std::fmt::Display) {
         self.omit(lines);
         self.show(format!("[… {what}]"));
+    }
+
+    /// A line that is noise unless a flag asked for detail, such as that of a test that passed.
+    pub fn detail(&mut self, line: &'a str) {
+        if self.is_verbose { self.show(line) } else { self.noise(line) }
+    }
+
+    /// Like [`Self::detail`], for a passed test. Its file or class is said once for its neighbours, and so is its
+    /// function for the cases of a parametrised test: `test_total[1], [2]`.
+    pub fn passed_test(&mut self, line: &'a str, group: &'a str, name: &'a str) {
+        if !self.is_verbose {
+            return self.noise(line);
+        }
+        let with_data = name.split_once(" with data set ").map(|(_, case)| name.len() - case.len());
+        let case_start = with_data.or(name.find('[').filter(|_| name.ends_with(']')));
+        let (function, case) = name.split_at(case_start.unwrap_or(name.len()));
+        let last =
+            self.last_passed.take().filter(|last| last.group == group && last.end == self.blocks.len());
+        if last.is_none() {
+            self.show(if group.is_empty() { "passed:".into() } else { format!("passed in {group}:") });
+        }
+        let is_next_case = !case.is_empty() && last.is_some_and(|last| last.function == function);
+        match self.blocks.last_mut() {
+            Some(Block::Shown(cases)) if is_next_case && cases.len() < MAX_CASES_BYTES => {
+                cases.to_mut().extend([", ", case]);
+            }
+            _ => self.show(format!(" {name}")),
+        }
+        self.last_passed = Some(Passed { group, function, end: self.blocks.len() });
+    }
+
+    /// Names a test that did not run. Of very many, the later ones are only counted.
+    pub fn skipped_test(&mut self, line: &'a str) {
+        self.skipped_tests += 1;
+        if self.skipped_tests > MAX_NAMED_SKIPS { self.omit_line(line) } else { self.show(line) }
     }
 
     /// The finished lines, with those still unknown as they are.

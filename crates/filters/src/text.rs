@@ -40,3 +40,8 @@ pub fn squeezed(row: &str) -> String {
 pub fn starts_with_any(line: &str, prefixes: &[&str]) -> bool {
     prefixes.iter().any(|prefix| line.starts_with(prefix))
 }
+
+/// The ending of a noun that has this count.
+pub fn plural(count: usize) -> &'static str {
+    if count == 1 { "" } else { "s" }
+}

@@ -5,6 +5,8 @@
 
 /// Costs are in tenths of a token.
 const TOKEN: usize = 10;
+/// The vocabulary seldom joins more different marks than this.
+const MAX_MERGED_MARKS: usize = 3;
 
 pub fn estimate_tokens(text: &[u8]) -> usize {
     let (mut rest, mut tenths) = (text, 0);
@@ -27,7 +29,7 @@ fn piece(text: &[u8]) -> (usize, usize) {
         }
         [b' ', second, ..] if !second.is_ascii_whitespace() && !second.is_ascii_digit() => {
             let (length, cost) = piece_of_marks(&text[1..]);
-            (length + 1, cost)
+            (length + 1, cost + if second.is_ascii_control() { TOKEN } else { 0 })
         }
         [first, ..] if first.is_ascii_whitespace() => space(text),
         _ => piece_of_marks(text),
@@ -42,7 +44,7 @@ fn word(before: Option<u8>, text: &[u8]) -> (usize, usize) {
         _ if length == 1 => (0, 1),
         Some(b' ') => (0, 7),
         Some(b'.' | b'_' | b'(') => (0, 3),
-        None => (1, 2),
+        None => (0, 3),
         Some(b'/' | b'-') => (3, 2),
         Some(_) => (6, 2),
     };
@@ -54,9 +56,12 @@ fn word(before: Option<u8>, text: &[u8]) -> (usize, usize) {
 fn piece_of_marks(text: &[u8]) -> (usize, usize) {
     if !text[0].is_ascii() {
         let length = run(text, |byte| !byte.is_ascii());
-        let is_ruler = length > 6 && text[3..length] == text[..length - 3];
+        // Of the marks that rulers are drawn with, the vocabulary has runs only of those for boxes.
+        let is_ruler = length > 6 && matches!(text[1], 0x94..=0x96) && text[3..length] == text[..length - 3];
+        let is_rare_symbol = matches!(text, [0xe2, 0x8c..=0x8f, ..]);
         let cost = |byte: &u8| match byte {
             0xf0.. => 20,
+            0xe2 if is_rare_symbol => 30,
             0xe2 => 13,
             0xe0.. => 8,
             0xc0.. => 4,
@@ -73,12 +78,19 @@ fn piece_of_marks(text: &[u8]) -> (usize, usize) {
     }
     let length =
         run(text, |byte| byte.is_ascii() && !byte.is_ascii_alphanumeric() && !byte.is_ascii_whitespace());
-    let cost = |same: &[u8]| match (same[0].is_ascii_control(), same.len()) {
-        (true, count) => count * TOKEN,
-        (false, ..=3) => 5,
-        (false, count) => 12 + count / 6,
+    let cost = |(at, same): (usize, &[u8])| match (same[0], same.len()) {
+        (_, ..=3) if at < MAX_MERGED_MARKS => 5,
+        (_, ..=3) => TOKEN,
+        (b'^' | b'~', count) => 12 + 2 * count,
+        (_, count) => 12 + count / 6,
     };
-    let cost = text[..length].chunk_by(|a, b| a == b).map(cost).sum::<usize>() + 2;
+    let marks = &text[..length];
+    // Nothing merges with a control byte.
+    let cost = if marks.iter().any(u8::is_ascii_control) {
+        length * TOKEN
+    } else {
+        marks.chunk_by(|a, b| a == b).enumerate().map(cost).sum::<usize>() + 2
+    };
     (length + run(&text[length..], is_line_end), cost.max(TOKEN))
 }
 
@@ -113,6 +125,8 @@ mod tests {
             ("tests/test_cart.py:41: AssertionError: assert total == 1200\n", 17),
             ("    let total = rows.iter().map(|row| row.amount).sum::<u64>();\n", 19),
             ("commit 9fceb02d0ae598e95dc970b74767f19372d61af8\n", 25),
+            ("\x1b[32mok\x1b[39m \x1b[2m(3)\x1b[22m\n", 22),
+            ("⎯⎯⎯⎯⎯⎯⎯⎯⎯⎯⎯⎯⎯⎯⎯⎯⎯⎯⎯⎯⎯⎯⎯⎯⎯⎯⎯⎯⎯⎯\n", 91),
             ("[exit 1; 320 lines left out] rtk show-log 42\n", 18),
         ] {
             let estimate = estimate_tokens(text.as_bytes());

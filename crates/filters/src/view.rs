@@ -2,8 +2,6 @@
 //! no single filter can: a change is worth its risk, the view is never longer than the raw output, and it is
 //! never silent about a failure or a gap.
 
-use std::borrow::Cow;
-use std::collections::HashSet;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use rtk_sh::Invocation;
@@ -11,9 +9,11 @@ use rtk_sh::Invocation;
 use crate::filter::{Content, Filter, Input, Outcome};
 use crate::focus::{self, Focus};
 use crate::plan::{Plan, Treatment};
+use crate::readable::readable_text;
 use crate::report::{Layout, Report};
+use crate::text::plural;
 use crate::tokens::estimate_tokens;
-use crate::{cap, generic, registry, terminal};
+use crate::{cap, generic, registry};
 
 /// The tokens that a change to a tool's own layout must save, since a model knows that layout best.
 const MIN_LAYOUT_SAVING: usize = 150;
@@ -113,9 +113,9 @@ impl Draft {
         Self { view: View { text: output.to_vec(), ..View::default() }, shortened: false }
     }
 
-    fn of(report: &Report, text: String, omitted_lines: usize) -> Self {
-        let noise_lines = report.noise.len();
-        let view = View { text: text.into_bytes(), noise_lines, omitted_lines, ..View::default() };
+    fn of(report: Report) -> Self {
+        let (noise_lines, omitted_lines) = (report.noise.len(), report.omitted);
+        let view = View { text: report.text().into_bytes(), noise_lines, omitted_lines, ..View::default() };
         Self { view, shortened: true }
     }
 
@@ -141,8 +141,9 @@ impl Draft {
 
 fn filtered(request: &Request) -> View {
     let plan = request.plan;
-    let Some(text) = readable_text(request) else { return finish(request, Draft::unchanged(request.output)) };
-    let (report, filters) = read(request, &text);
+    let Some(text) = readable_text(plan, request.output) else {
+        return finish(request, Draft::unchanged(request.output));
+    };
     // The parts of one run pay together, or each would be too small to be worth a view.
     let rest_of = |saving: usize| saving.saturating_sub(plan.earlier_saving).max(1);
     let (min_layout_saving, min_omission_saving) = match request.options.layout {
@@ -150,28 +151,30 @@ fn filtered(request: &Request) -> View {
         Layout::Dense => (1, rest_of(MIN_OMISSION_SAVING)),
         Layout::Normal => (rest_of(MIN_LAYOUT_SAVING), rest_of(MIN_OMISSION_SAVING)),
     };
+    let can_recall = request.recall.is_some();
+    let (report, filters) = read(request, &text, can_recall && !is_verbose(plan));
+    // So many lines are sure to be worth their tokens, which spares a long output a second reading.
+    let without_gaps =
+        (1..MIN_LAYOUT_SAVING).contains(&report.omitted).then(|| read(request, &text, false).0);
 
-    // The drafts come in order of risk, and each must pay for its own.
     let mut best = Draft::unchanged(request.output);
     let raw_tokens = estimate_tokens(request.output);
     let (mut best_tokens, mut min_tokens) = (raw_tokens, raw_tokens);
     if !plan.plugins.is_empty() {
-        let by_plugins = apply_plugins(request, &text);
-        let draft = Draft::of(&by_plugins, by_plugins.text(), by_plugins.omitted);
+        let draft = Draft::of(apply_plugins(request, &text, can_recall));
         if let Some(tokens) = draft.cost(request, &filters).filter(|&tokens| tokens < best_tokens) {
             (best, best_tokens) = (draft, tokens);
         }
     }
-    let max_tokens_in_new_layout = best_tokens.saturating_sub(min_layout_saving);
-    let without_gaps =
-        (report.omitted > 0).then(|| Draft::of(&report, without_noise(&text, &report.noise), 0));
-    for draft in without_gaps.into_iter().chain([Draft::of(&report, report.text(), report.omitted)]) {
-        let min_saving =
-            if draft.view.omitted_lines > best.view.omitted_lines { min_omission_saving } else { 0 };
+    let (unfiltered_tokens, headlines) = (best_tokens, report.headlines.clone());
+    for draft in without_gaps.into_iter().chain([report]).map(Draft::of) {
+        let adds_gaps = draft.view.omitted_lines > best.view.omitted_lines;
+        let min_saving = if adds_gaps { min_omission_saving } else { min_layout_saving };
         // A part that is all noise shows nothing yet, and is judged again with what follows.
         let can_wait = request.status == Status::Running && draft.is_only_noise();
+        // A draft with gaps must also clearly beat the one without.
         let pays = |&tokens: &usize| {
-            can_wait || tokens <= max_tokens_in_new_layout && tokens + min_saving <= best_tokens
+            can_wait || tokens + min_saving <= unfiltered_tokens && tokens + min_layout_saving <= best_tokens
         };
         let cost = draft.cost(request, &filters);
         min_tokens = min_tokens.min(cost.unwrap_or(raw_tokens));
@@ -179,34 +182,20 @@ fn filtered(request: &Request) -> View {
             (best, best_tokens) = (draft, tokens);
         }
     }
-    (best.view.filters, best.view.headlines) = (filters, report.headlines);
+    (best.view.filters, best.view.headlines) = (filters, headlines);
     best.view.possible_saving = raw_tokens - min_tokens;
     finish(request, best)
 }
 
-/// The output as filters read it. `None` for source in another encoding, which would not survive.
-fn readable_text(request: &Request) -> Option<String> {
-    let Request { plan, output, .. } = *request;
-    Some(match plan.content {
-        Content::Source => untangled(plan, terminal::without_colour(std::str::from_utf8(output).ok()?)),
-        Content::Log => as_drawn(plan, output),
-    })
-}
-
-/// The text that a person would have seen: terminal codes are resolved, and a meter in mid-line is taken out.
-pub fn as_drawn(plan: &Plan, output: &[u8]) -> String {
-    terminal::resolve(&untangled(plan, String::from_utf8_lossy(output)))
-}
-
-fn untangled(plan: &Plan, text: Cow<'_, str>) -> String {
-    let repairs = plan.steps.iter().filter_map(|step| step.filter.untangle);
-    repairs.fold(text.into_owned(), |text, untangle| untangle(&text))
+/// `rtk err` and its kin ask for less, whatever the command's own flags ask for.
+fn is_verbose(plan: &Plan) -> bool {
+    plan.is_verbose && plan.focus == Focus::Everything
 }
 
 /// Runs the chain: the filters that the command chose, those that the content chooses, the generic one.
-fn read<'a>(request: &Request, text: &'a str) -> (Report<'a>, Vec<&'static Filter>) {
+fn read<'a>(request: &Request, text: &'a str, may_omit: bool) -> (Report<'a>, Vec<&'static Filter>) {
     let plan = request.plan;
-    let mut report = apply_plugins(request, text);
+    let mut report = apply_plugins(request, text, may_omit);
     let failed = request.status.is_failure();
     let outcome = |owns_status: bool| match request.status {
         Status::Running => Outcome::Running,
@@ -248,20 +237,15 @@ fn read<'a>(request: &Request, text: &'a str) -> (Report<'a>, Vec<&'static Filte
     (report, filters)
 }
 
-pub(crate) fn apply_plugins<'a>(request: &Request, text: &'a str) -> Report<'a> {
+pub(crate) fn apply_plugins<'a>(request: &Request, text: &'a str, may_omit: bool) -> Report<'a> {
     let mut report = Report::new(request.options.layout);
+    (report.may_omit, report.is_verbose) = (may_omit, is_verbose(request.plan));
     text.split_terminator('\n').for_each(|line| report.unknown(line));
     let succeeded = request.status == Status::Exited(0) && request.plan.status_is_own;
     for plugin in &request.plan.plugins {
         report.reread(|lines, report| plugin.apply(lines, succeeded, report));
     }
     report
-}
-
-/// The text less the lines that are noise, which are slices of it and so known by their address.
-fn without_noise(text: &str, noise: &[&str]) -> String {
-    let noise: HashSet<*const u8> = noise.iter().map(|line| line.as_ptr()).collect();
-    text.split_inclusive('\n').filter(|line| !noise.contains(&line.as_ptr())).collect()
 }
 
 /// Applies the size cap and adds the last line.
@@ -306,7 +290,7 @@ pub(crate) fn footer(request: &Request, omitted: usize, advice: Option<&str>) ->
     }
     notes.extend(advice.map(|advice| format!("for less, {advice}")));
     if omitted > 0 {
-        notes.push(format!("{omitted} line{} left out", if omitted == 1 { "" } else { "s" }));
+        notes.push(format!("{omitted} line{} left out", plural(omitted)));
     }
     match request.recall.filter(|_| omitted > 0) {
         _ if notes.is_empty() => String::new(),

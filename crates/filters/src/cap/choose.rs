@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use crate::generic::{Severity, severity};
+use crate::generic::{Severity, severity, unlike};
 
 /// The room that the mark of a gap takes.
 pub const MARK_BYTES: usize = 40;
@@ -34,7 +34,7 @@ pub fn choose(lines: &[Candidate], room: usize) -> Vec<bool> {
     choice.take_each(first_errors().flat_map(around), room / 5);
     choice.take_each(warnings.into_iter(), room / 10);
     choice.take_each(errors.iter().copied(), room);
-    choice.take_each(rare.into_iter(), room / 10);
+    choice.take_each(rare.into_iter().chain(few_unlike(lines)), room / 10);
     choice.take_each(errors.iter().flat_map(around), room / 5);
 
     choice.take_run(0..count, (room - choice.used.min(room)) / 3);
@@ -72,6 +72,14 @@ fn notable(lines: &[Candidate]) -> (Vec<usize>, Vec<usize>, Vec<usize>) {
         list.into_iter().map(|(_, at)| at).collect()
     };
     (in_order(errors), in_order(warnings), in_order(rare))
+}
+
+/// The lines that stand out among look-alikes. Where many do, none does.
+fn few_unlike(lines: &[Candidate]) -> Vec<usize> {
+    let texts: Vec<&str> = lines.iter().map(|line| str::from_utf8(line.text).unwrap_or_default()).collect();
+    let found: Vec<usize> =
+        unlike(&texts).into_iter().enumerate().filter_map(|(at, is)| is.then_some(at)).collect();
+    if found.len() * 20 > lines.len() { Vec::new() } else { found }
 }
 
 fn is_word(word: &[u8]) -> bool {

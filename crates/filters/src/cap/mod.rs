@@ -6,6 +6,8 @@ use std::ops::Range;
 
 pub(crate) use choose::{Candidate, MARK_BYTES, choose};
 
+use crate::text::plural;
+
 /// Room for the line that the engine adds.
 const LAST_LINE_BYTES: usize = 200;
 
@@ -30,7 +32,7 @@ pub fn cap_filtered(text: &[u8], max_bytes: usize) -> Option<Capped> {
 }
 
 pub(crate) fn gap_mark(lines: usize) -> String {
-    format!("[… {lines} line{}]\n", if lines == 1 { "" } else { "s" })
+    format!("[… {lines} line{}]\n", plural(lines))
 }
 
 /// The count in a line that [`gap_mark`] made.

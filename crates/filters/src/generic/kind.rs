@@ -1,5 +1,7 @@
 //! What sort of text a line is, which decides how readily it is folded.
 
+use super::progress::is_timed;
+
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Kind {
     Blank,
@@ -9,7 +11,7 @@ pub enum Kind {
     Message,
     /// A stack frame, whose every name and number matters.
     Frame,
-    /// Source code, JSON or a row of a table.
+    /// Source code, JSON, or a row of a table or chart.
     Data,
 }
 
@@ -25,6 +27,8 @@ pub fn kind(line: &str) -> Kind {
         if is_record { Kind::Record } else { Kind::Data }
     } else if ["at ", "File \"", "from /"].iter().any(|start| text.starts_with(start)) {
         Kind::Frame
+    } else if has_bar(text) {
+        Kind::Data
     } else if is_record(text) {
         Kind::Record
     } else if is_code(text) || is_row(text) || is_field(text) {
@@ -37,6 +41,16 @@ pub fn kind(line: &str) -> Kind {
 pub fn is_json(text: &str) -> bool {
     ["{\"", "[{", "[\"", "[[", "{'", "['"].iter().any(|start| text.starts_with(start))
         || (text.starts_with(['"', '\'']) && (text.contains("\":") || text.contains("':")))
+}
+
+/// A row of a chart, whose bar is its value.
+fn has_bar(text: &str) -> bool {
+    let is_block = |c: char| ('▀'..='▟').contains(&c) || "■∎▪▬".contains(c);
+    let is_drawn = text
+        .as_bytes()
+        .windows(3)
+        .any(|run| b"#*+=".contains(&run[0]) && run[0] == run[1] && run[1] == run[2]);
+    (is_drawn || !text.is_ascii() && text.contains(is_block)) && !is_timed(text)
 }
 
 fn is_record(text: &str) -> bool {

@@ -13,10 +13,13 @@ mod template;
 #[cfg(test)]
 mod tests;
 
+pub(crate) use outliers::unlike;
+pub(crate) use progress::is_redrawn_by;
 pub(crate) use severity::{Severity, reads_as_problem, severity};
 
 use crate::cap;
 use crate::report::{Layout, Report};
+use crate::text::plural;
 use kind::Kind;
 
 /// Output with fewer lines or bytes than these passes as it is.
@@ -25,6 +28,7 @@ const SHORT_BYTES: usize = 800;
 const LONGEST_LINE: usize = 2_000;
 /// Less would cost about as much as its mark.
 const LEAST_FOLDED_BYTES: usize = 80;
+const MIN_COPIES: usize = 8;
 /// How many indented lines belong to the error above them.
 const MOST_DETAIL: usize = 12;
 /// Agents receive about 10,000 characters of a failed command, and other filters' lines need room too.
@@ -59,23 +63,32 @@ pub fn fold<'a>(lines: &[&'a str], report: &mut Report<'a>) {
     let lines: Vec<Line> = texts.iter().map(describe).collect();
 
     let mut fates = vec![Fate::Shown; texts.len()];
-    if !is_document(&texts, &lines) {
-        fold_like_lines(&texts, &lines, report.layout, &mut fates);
-        cut_long_log(&texts, &lines, &mut fates);
+    match (is_document(&texts, &lines), report.may_omit) {
+        (true, _) => {}
+        (false, false) => fold_copies(&texts, &mut fates),
+        (false, true) => {
+            fold_like_lines(&texts, &lines, report.layout, &mut fates);
+            cut_long_log(&texts, &lines, &mut fates);
+        }
     }
-    markup::fold_menus(&texts, &lines, &mut fates);
+    if report.may_omit {
+        markup::fold_menus(&texts, &lines, &mut fates);
+    }
 
     let mut start = 0;
     for run in fates.chunk_by(|a, b| (*a == Fate::Shown) == (*b == Fate::Shown)) {
         let range = start..start + run.len();
         start = range.end;
+        let (gap, before) = (&texts[range.clone()], texts[..range.start].last());
         if run[0] == Fate::Shown {
-            texts[range].iter().for_each(|text| show(text, report));
+            gap.iter().for_each(|text| show(text, report));
+        } else if gap.iter().all(|text| Some(text) == before) {
+            // The count says all that the copies did.
+            report.show(format!("[… the line above, {} more times]", gap.len()));
         } else {
-            let (gap, before) = (&texts[range.clone()], texts[..range.start].last());
             // The working set's marks merge into this one. Their lines are in the total already.
             let own = gap.iter().filter(|text| cap::marked_gap(text).is_none()).count();
-            report.omit_marked(own, describe_gap(gap, before, run, &lines[range]));
+            report.omit_marked(own, describe_gap(gap, run, &lines[range]));
         }
     }
 }
@@ -85,6 +98,16 @@ fn is_document(texts: &[&str], lines: &[Line]) -> bool {
     let is_stuck = texts.len() >= LONG_LOG_LINES && texts.chunk_by(|a, b| a == b).count() * 20 < texts.len();
     let count = |kind: Kind| lines.iter().filter(|line| line.kind == kind).count();
     !is_stuck && count(Kind::Data) * 2 > lines.len() - count(Kind::Blank)
+}
+
+fn fold_copies(texts: &[&str], fates: &mut [Fate]) {
+    let mut start = 0;
+    for run in texts.chunk_by(|a, b| a == b) {
+        if run.len() >= MIN_COPIES && run.len() * run[0].len() >= LEAST_FOLDED_BYTES {
+            fates[start + 1..start + run.len()].fill(Fate::Folded);
+        }
+        start += run.len();
+    }
 }
 
 fn fold_like_lines(texts: &[&str], lines: &[Line], layout: Layout, fates: &mut [Fate]) {
@@ -154,14 +177,11 @@ fn cut_long_log(texts: &[&str], lines: &[Line], fates: &mut [Fate]) {
     }
 }
 
-fn describe_gap(texts: &[&str], before: Option<&&str>, fates: &[Fate], lines: &[Line]) -> String {
-    let count = texts.iter().map(|text| cap::marked_gap(text).map_or(1, u64::from)).sum::<u64>();
-    if texts.iter().all(|text| Some(text) == before) {
-        return format!("{count} more of the same");
-    }
-    let was_sieved = count > texts.len() as u64;
+fn describe_gap(texts: &[&str], fates: &[Fate], lines: &[Line]) -> String {
+    let count = texts.iter().map(|text| cap::marked_gap(text).map_or(1, |gap| gap as usize)).sum::<usize>();
+    let was_sieved = count > texts.len();
     let like = if fates.contains(&Fate::Cut) || was_sieved { "" } else { "similar " };
-    let mut text = format!("{count} {like}line{}", if count == 1 { "" } else { "s" });
+    let mut text = format!("{count} {like}line{}", plural(count));
     for (severity, name) in [(Severity::Error, "errors"), (Severity::Warning, "warnings")] {
         let problems = lines.iter().filter(|line| line.severity == severity).count();
         if problems > 0 {
@@ -173,7 +193,7 @@ fn describe_gap(texts: &[&str], before: Option<&&str>, fates: &[Fate], lines: &[
 
 fn show<'a>(line: &'a str, report: &mut Report<'a>) {
     // Half a JSON document is of no use; the size cap still bounds it.
-    if line.len() <= LONGEST_LINE || kind::is_json(line.trim_start()) {
+    if line.len() <= LONGEST_LINE || !report.may_omit || kind::is_json(line.trim_start()) {
         return report.show(line);
     }
     let room = if reads_as_problem(line) { LONGEST_LINE } else { LONGEST_LINE / 2 };

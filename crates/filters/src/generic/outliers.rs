@@ -1,30 +1,85 @@
-//! Finds the lines of one template that differ in what matters: an unusual value, or an extreme number.
+//! Finds the lines among look-alikes that differ in what matters: an unusual value, an extreme number, or a
+//! break in a pattern that the others keep.
 
+use std::cmp::Ordering;
 use std::collections::HashMap;
+use std::hash::Hash;
 
-use super::template::{Piece, pieces};
+use super::template::{Piece, pieces, punctuation};
 
-const MOST_FIELDS: usize = 24;
+/// Of the values that vary, how many of a line are looked at, and how many are compared with each other.
+const MAX_FIELDS: usize = 24;
+const MAX_COMPARED_FIELDS: usize = 8;
 /// How many lines one field may bring into the view for each reason.
-const MOST_PER_FIELD: usize = 5;
+const MAX_PER_FIELD: usize = 5;
 /// A number is extreme at this many times the usual high, or this fraction of the usual low.
 const EXTREME: f64 = 4.0;
+/// Or when it lies this many widths of the usual range outside that range.
+const EXTREME_WIDTHS: f64 = 2.0;
+/// Fewer lines have no pattern to break.
+const MIN_LINES: usize = 8;
 
-/// Positions in `group`.
+/// For lines of any wording, such as a search's: whether each is the first of its form, or stands out in it.
+pub fn unlike(lines: &[&str]) -> Vec<bool> {
+    let mut forms: HashMap<(u64, usize), Vec<usize>> = HashMap::new();
+    for (at, line) in lines.iter().enumerate() {
+        forms.entry((digest(punctuation(line)), pieces(line).count())).or_default().push(at);
+    }
+    let mut is_unlike = vec![false; lines.len()];
+    for members in forms.values() {
+        let group: Vec<&str> = members.iter().map(|&at| lines[at]).collect();
+        [0].into_iter().chain(find(&group)).for_each(|member| is_unlike[members[member]] = true);
+    }
+    is_unlike
+}
+
+/// Positions in `group`, whose lines all have the same number of pieces.
 pub fn find(group: &[&str]) -> Vec<usize> {
-    let mut fields: Vec<Vec<&str>> = Vec::new();
-    for line in group {
-        let values = pieces(line).filter_map(|piece| match piece {
-            Piece::Word(_) => None,
-            Piece::Number(value, _) | Piece::Name(value) => Some(value),
+    if group.len() < MIN_LINES {
+        return Vec::new();
+    }
+    let fields = varying_fields(group);
+    let numbers: Vec<Option<Vec<f64>>> = fields.iter().map(|values| as_numbers(values)).collect();
+    let mut found = unusual(&group.iter().map(|line| digest(punctuation(line))).collect::<Vec<_>>());
+    for (at, values) in fields.iter().enumerate() {
+        found.extend(unusual(values));
+        found.extend(match &numbers[at] {
+            Some(numbers) => [extreme(numbers), out_of_step(numbers)].concat(),
+            None => unusual_names(values),
         });
-        for (field, value) in values.take(MOST_FIELDS).enumerate() {
-            fields.resize_with(fields.len().max(field + 1), Vec::new);
-            fields[field].push(value);
+        for earlier in (0..at).filter(|_| at < MAX_COMPARED_FIELDS) {
+            let differs = values.iter().zip(&fields[earlier]).map(|(a, b)| a != b);
+            found.extend(exceptions(differs, group.len() / 10));
+            if let (Some(a), Some(b)) = (&numbers[earlier], &numbers[at]) {
+                found.extend(out_of_order(a, b));
+            }
         }
     }
-    fields.retain(|values| !is_moment(values[0]));
-    fields.iter().flat_map(|values| [unusual(values), extreme(values)]).flatten().collect()
+    found
+}
+
+fn varying_fields<'a>(group: &[&'a str]) -> Vec<Vec<&'a str>> {
+    let text = |piece| match piece {
+        Piece::Word(text) | Piece::Number(text, _) | Piece::Name(text) => text,
+    };
+    // A field is filled only from the line at which it first varies, since most never do.
+    let mut fields: Vec<Vec<&str>> = pieces(group[0]).map(|piece| vec![text(piece)]).collect();
+    let mut varying = 0;
+    for (at, line) in group.iter().enumerate().skip(1) {
+        for (field, value) in fields.iter_mut().zip(pieces(line).map(text)) {
+            if field.len() > 1 || value != field[0] && varying < MAX_FIELDS && !is_moment(value) {
+                varying += usize::from(field.len() == 1);
+                field.resize(at, field[0]);
+                field.push(value);
+            }
+        }
+    }
+    fields.retain(|values| values.len() == group.len());
+    fields
+}
+
+fn digest(bytes: impl Iterator<Item = u8>) -> u64 {
+    bytes.fold(0, |hash, byte| (hash.rotate_left(5) ^ u64::from(byte)).wrapping_mul(0x9e37_79b9_7f4a_7c15))
 }
 
 /// A new second or day is no news.
@@ -36,8 +91,8 @@ fn is_moment(value: &str) -> bool {
 }
 
 /// Where a field takes few values, such as a status: the first line with each, and all of the scarce ones.
-fn unusual(values: &[&str]) -> Vec<usize> {
-    let mut counts: HashMap<&str, (usize, usize)> = HashMap::new();
+fn unusual<T: Eq + Hash>(values: &[T]) -> Vec<usize> {
+    let mut counts: HashMap<&T, (usize, usize)> = HashMap::new();
     for (at, value) in values.iter().enumerate() {
         counts.entry(value).or_insert((0, at)).0 += 1;
     }
@@ -51,27 +106,76 @@ fn unusual(values: &[&str]) -> Vec<usize> {
     let common_values = counts.values().filter(|&&(count, _)| !is_scarce(count)).count();
     if scarce_lines > 0 && scarce_lines * 10 <= values.len() && common_values <= 12 {
         let mut scarce: Vec<usize> =
-            (0..values.len()).filter(|&at| is_scarce(counts[values[at]].0)).collect();
-        scarce.sort_by_key(|&at| (counts[values[at]].1 != at, counts[values[at]].0));
-        found.extend(scarce.into_iter().take(2 * MOST_PER_FIELD));
+            (0..values.len()).filter(|&at| is_scarce(counts[&values[at]].0)).collect();
+        scarce.sort_by_key(|&at| (counts[&values[at]].1 != at, counts[&values[at]].0));
+        found.extend(scarce.into_iter().take(2 * MAX_PER_FIELD));
     }
     found
 }
 
-fn extreme(values: &[&str]) -> Vec<usize> {
-    let parsed = values.iter().enumerate().filter_map(|(at, value)| Some((value.parse::<f64>().ok()?, at)));
-    let mut numbers: Vec<(f64, usize)> = parsed.collect();
-    // Hashes are now and then all digits.
-    if numbers.len() * 10 < values.len() * 9 || numbers.is_empty() {
-        return Vec::new();
-    }
-    numbers.sort_by(|a, b| a.0.total_cmp(&b.0));
-    let margin = numbers.len().div_ceil(20).min(numbers.len() - 1);
-    let (low, high) = (numbers[margin].0, numbers[numbers.len() - 1 - margin].0);
-    let is_high = |number: f64| number > high.abs() * EXTREME;
-    let is_low =
-        |number: f64| (number < 0.0 && low >= 0.0) || (number < low / EXTREME && low > high / EXTREME);
-    let highest = numbers.iter().rev().take(MOST_PER_FIELD).filter(|(number, _)| is_high(*number));
-    let lowest = numbers.iter().take(MOST_PER_FIELD).filter(|(number, _)| is_low(*number));
-    highest.chain(lowest).map(|&(_, at)| at).collect()
+/// Names that all differ may still share a folder, an extension, or all but their digits.
+fn unusual_names(names: &[&str]) -> Vec<usize> {
+    let by = |part: fn(&str) -> &str| unusual(&names.iter().map(|name| part(name)).collect::<Vec<_>>());
+    let letters = names.iter().map(|name| digest(name.bytes().filter(|byte| !byte.is_ascii_digit())));
+    [
+        by(|name| name.rsplit_once('/').map_or("", |(folder, _)| folder)),
+        by(|name| name.rsplit_once('.').map_or("", |(_, extension)| extension)),
+        unusual(&letters.collect::<Vec<_>>()),
+    ]
+    .concat()
+}
+
+/// `None` unless nearly all are numbers: hashes are now and then all digits. The others become NaN.
+fn as_numbers(values: &[&str]) -> Option<Vec<f64>> {
+    let numbers: Vec<f64> = values.iter().map(|value| value.parse().unwrap_or(f64::NAN)).collect();
+    (numbers.iter().filter(|number| number.is_nan()).count() * 10 <= values.len()).then_some(numbers)
+}
+
+fn extreme(numbers: &[f64]) -> Vec<usize> {
+    let (others, mut sorted): (Vec<usize>, Vec<usize>) =
+        (0..numbers.len()).partition(|&at| numbers[at].is_nan());
+    sorted.sort_by(|&a, &b| numbers[a].total_cmp(&numbers[b]));
+    let margin = sorted.len().div_ceil(20);
+    let (low, high) = (numbers[sorted[margin]], numbers[sorted[sorted.len() - 1 - margin]]);
+    let reach = (high - low) * EXTREME_WIDTHS;
+    let is_high = |number: f64| number > high.abs() * EXTREME || number > high + reach;
+    let is_low = |number: f64| {
+        number < low - reach
+            || (number < 0.0 && low >= 0.0)
+            || (number < low / EXTREME && low > high / EXTREME)
+    };
+    let highest = sorted.iter().rev().take(MAX_PER_FIELD).filter(|&&at| is_high(numbers[at]));
+    let lowest = sorted.iter().take(MAX_PER_FIELD).filter(|&&at| is_low(numbers[at]));
+    highest.chain(lowest).chain(others.iter().take(MAX_PER_FIELD)).copied().collect()
+}
+
+/// Where a field rises or falls by a fixed step: the lines on both sides of a gap, a repeat or a stray value.
+fn out_of_step(numbers: &[f64]) -> Vec<usize> {
+    let mut steps: Vec<f64> = numbers.windows(2).map(|pair| pair[1] - pair[0]).collect();
+    let middle = steps.len() / 2;
+    let usual = *steps.select_nth_unstable_by(middle, f64::total_cmp).1;
+    let breaks = numbers.windows(2).map(|pair| (pair[1] - pair[0] - usual).abs() > usual.abs() * 1e-6);
+    exceptions(breaks, (numbers.len() / 100).max(2)).into_iter().flat_map(|at| [at, at + 1]).collect()
+}
+
+/// Where one field stays below another, as a use does below its limit: the few lines in which it does not.
+fn out_of_order(a: &[f64], b: &[f64]) -> Vec<usize> {
+    let against = |order: Ordering| {
+        let is_against = |at: usize| a[at].partial_cmp(&b[at]) == Some(order);
+        // A counter starts below the other fields, and soon passes them for good.
+        if is_against(0) {
+            Vec::new()
+        } else {
+            exceptions((0..a.len()).map(is_against), MAX_PER_FIELD.min(a.len() / 20))
+        }
+    };
+    [against(Ordering::Less), against(Ordering::Greater)].concat()
+}
+
+/// The first positions at which a rule is broken, unless it is broken too often to be one.
+fn exceptions(breaks: impl Iterator<Item = bool>, max_breaks: usize) -> Vec<usize> {
+    let mut found: Vec<usize> =
+        breaks.enumerate().filter(|(_, breaks)| *breaks).map(|(at, _)| at).take(max_breaks + 1).collect();
+    found.truncate(if found.len() > max_breaks { 0 } else { 2 * MAX_PER_FIELD });
+    found
 }

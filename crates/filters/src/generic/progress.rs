@@ -33,7 +33,6 @@ struct Frame<'a> {
 }
 
 fn frame(line: &str) -> Option<Frame<'_>> {
-    let is_spinner = |c: char| ('\u{2801}'..='\u{28ff}').contains(&c) || "◐◓◑◒◴◷◶◵".contains(c);
     if let Some(label) = line.trim_start().strip_prefix(is_spinner).filter(|rest| rest.starts_with(' ')) {
         return (!reads_as_problem(line)).then(|| Frame { label, words: "".into(), percent: 0 });
     }
@@ -45,7 +44,42 @@ fn frame(line: &str) -> Option<Frame<'_>> {
         .filter_map(|start| line.find(start))
         .min()?;
     let (label, rest) = line.split_at(bar.min(number));
+    // The rows of a chart rise too, but each has a value of its own, and so may a frame: `loss=0.53`.
+    let has_values = rest.as_bytes().windows(2).any(|pair| pair[0] == b'=' && pair[1].is_ascii_digit());
+    let is_bare = label.trim().is_empty() && !rest.contains('/');
+    if !is_meter(rest) || has_values || is_bare || reads_as_problem(line) {
+        return None;
+    }
     let is_word = |word: &&str| word.len() > 4 && word.starts_with(char::is_alphabetic);
-    let words: String = rest.split(' ').filter(is_word).collect();
-    (!reads_as_problem(line)).then(|| Frame { label: label.trim_end(), words: words.into(), percent })
+    Some(Frame { label: label.trim_end(), words: rest.split(' ').filter(is_word).collect(), percent })
+}
+
+/// Whether text before a carriage return is progress that the text after it replaces, and not a line of data.
+pub fn is_redrawn_by(old: &str, new: &str) -> bool {
+    let words = |text| str::chars(text).filter(|c| c.is_alphabetic());
+    let without_spinner = |text| str::trim_matches(text, [' ', '|', '/', '-', '\\', '.']);
+    old.contains(is_spinner)
+        || old != new && without_spinner(old) == without_spinner(new)
+        || is_meter(old) && (is_timed(old) || words(old).eq(words(new).take(words(old).count())))
+}
+
+fn is_spinner(character: char) -> bool {
+    ('\u{2801}'..='\u{28ff}').contains(&character) || "◐◓◑◒◴◷◶◵".contains(character)
+}
+
+/// It says how far the work is (`40%`, `2/5`), and has no other number unless it also says how fast.
+fn is_meter(text: &str) -> bool {
+    let figures = || {
+        let words = text.split([' ', '\t', '|', '[', ']', '(', ')', ',', ';']);
+        words.filter(|word| word.contains(|c: char| c.is_ascii_digit()))
+    };
+    let is_share = |figure: &str| {
+        figure.ends_with('%')
+            || figure.matches('/').count() == 1 && figure.starts_with(|c: char| c.is_ascii_digit())
+    };
+    figures().any(is_share) && (is_timed(text) || figures().all(is_share))
+}
+
+pub(super) fn is_timed(text: &str) -> bool {
+    ["it/s", "s/it", "B/s", " eta ", " ETA"].iter().any(|mark| text.contains(mark))
 }

@@ -32,6 +32,17 @@ pub fn pieces(line: &str) -> impl Iterator<Item = Piece<'_>> {
     })
 }
 
+/// The marks outside names and numbers, which tell `a == b` from `a != b`.
+pub fn punctuation(line: &str) -> impl Iterator<Item = u8> {
+    let bytes = line.as_bytes();
+    let is_inside = move |at: usize| {
+        let is_alphanumeric = |at: usize| bytes.get(at).is_some_and(u8::is_ascii_alphanumeric);
+        bytes[at] == b'_'
+            || b"-./".contains(&bytes[at]) && is_alphanumeric(at.wrapping_sub(1)) && is_alphanumeric(at + 1)
+    };
+    (0..bytes.len()).filter(move |&at| bytes[at].is_ascii_punctuation() && !is_inside(at)).map(|at| bytes[at])
+}
+
 fn is_in_piece(character: char) -> bool {
     character.is_ascii_alphanumeric()
         || !character.is_ascii()

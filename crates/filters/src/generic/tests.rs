@@ -97,10 +97,10 @@ fn only_the_last_frame_of_a_progress_bar_stays() {
 
 #[test]
 fn the_working_sets_marks_merge_into_the_fold() {
-    let half = lines(50, |n| format!("copied batch {n}"));
+    let half = |first: usize| lines(50, |n| format!("copied batch {}", first + n));
     assert_eq!(
-        folded(&format!("{half}[… 900 lines]\n{half}")),
-        "copied batch 0\n[… 998 lines]\ncopied batch 49\n"
+        folded(&format!("{}[… 900 lines]\n{}", half(0), half(50))),
+        "copied batch 0\n[… 998 lines]\ncopied batch 99\n"
     );
 }
 

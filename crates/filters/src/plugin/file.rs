@@ -127,7 +127,7 @@ impl PluginFile {
                     plugin: entry.name.clone().unwrap_or_else(|| entry.bin.clone()),
                     line: line_at(&self.text, example.input.span().start),
                     expected: example.output.clone(),
-                    actual: apply_plugins(&request, &output.replace("\r\n", "\n")).text(),
+                    actual: apply_plugins(&request, &output.replace("\r\n", "\n"), true).text(),
                 }
             }));
         }

@@ -46,7 +46,7 @@ impl Plugin {
             } else if dropped {
                 report.noise(line);
             } else {
-                report.omit(1);
+                report.omit_line(line);
             }
         }
     }

@@ -103,7 +103,7 @@ pub(super) fn headings_of(line: &str, above: &[&str]) -> [Option<usize>; 2] {
     [above.iter().rposition(|other| is_title(other)), parent]
 }
 
-/// `src/cart:`, `src/cart.ts`, `=== cart ===` and make's change of folder.
+/// `src/cart:`, `src/cart.ts`, `=== cart ===`, `errors in cart.py` and make's change of folder.
 fn is_title(line: &str) -> bool {
     let is_one_word = !line.contains(char::is_whitespace);
     let is_path = is_one_word
@@ -113,7 +113,8 @@ fn is_title(line: &str) -> bool {
     let is_ruled = starts_with_any(line, &["==", "__", "--", "##"])
         && line.contains(' ')
         && line.contains(char::is_alphanumeric);
-    is_path || is_ruled || line.contains(": Entering directory ")
+    let heads_messages = starts_with_any(line, &["errors in ", "warnings in ", "notes in "]);
+    is_path || is_ruled || heads_messages || line.contains(": Entering directory ")
 }
 
 fn file_name(path: &str) -> &str {

@@ -41,7 +41,7 @@ impl<'a> Diff<'a> {
     pub fn render(self, report: &mut Report<'a>) {
         self.title.into_iter().for_each(|line| report.show(line));
         for hunk in self.hunks {
-            if self.context == Context::Adjacent && hunk.parents == 1 {
+            if self.context == Context::Adjacent && report.may_omit && hunk.parents == 1 {
                 hunk.render_changes(report);
             } else {
                 report.show(hunk.header);

@@ -1,7 +1,11 @@
 //! A search's results. Each line is the tool's own, less a path that the line above it already gave.
 
+use std::collections::BTreeMap;
+
 use super::path_list::{Entry, FEW_ENTRIES, PathList};
+use crate::generic;
 use crate::report::{Layout, Report};
+use crate::text::split_digits;
 
 /// Bytes of matched lines that a view holds. It is doubled when the user asked for context to read.
 const BUDGET: usize = 10_000;
@@ -43,21 +47,27 @@ pub struct Matches<'a> {
 
 impl<'a> Matches<'a> {
     pub fn render(mut self, report: &mut Report<'a>) {
-        let translations = self.take_translations();
-        let most = self.most_matches_a_file();
+        let translations = if report.may_omit { self.take_translations() } else { Vec::new() };
+        let files =
+            self.items.iter().filter_map(|item| if let Item::File(file) = item { Some(file) } else { None });
+        let mut choices = choose(&files.collect::<Vec<_>>(), report.may_omit).into_iter();
         let mut counted = Vec::new();
         for item in self.items {
             match item {
                 Item::Unknown(line) => report.unknown(line),
-                Item::File(file) if most == 0 && file.matches() > 0 => {
-                    report.omit(file.lines.len());
-                    counted.push(Entry::new(file.path, file.matches().to_string()));
+                Item::File(file) => {
+                    let chosen = choices.next().unwrap_or_default();
+                    if chosen.contains(&true) {
+                        file.render(&chosen, &self.excerpt, report);
+                    } else {
+                        report.omit(file.lines.len());
+                        counted.push(Entry::new(file.path, chosen.len().to_string()));
+                    }
                 }
-                Item::File(file) => file.render(most, &self.excerpt, report),
             }
         }
         if !counted.is_empty() {
-            report.show(format!("[… too many to show: {} files, with their matches counted]", counted.len()));
+            report.show("[… the matches in the files below, which are only counted]");
             PathList::of(counted).by_folder().render_whole(report);
         }
         if !translations.is_empty() {
@@ -80,75 +90,115 @@ impl<'a> Matches<'a> {
         let taken = self.items.extract_if(after_first.., |item| is_catalogue(item));
         taken.filter_map(|item| if let Item::File(file) = item { Some(file) } else { None }).collect()
     }
+}
 
-    /// Every file gets the same share. The results in a single file are a read, and stay whole.
-    fn most_matches_a_file(&self) -> usize {
-        let files = || {
-            self.items.iter().filter_map(|item| if let Item::File(file) = item { Some(file) } else { None })
-        };
-        // What the first match of every file costs, what the second does, and so on.
-        let (mut costs, mut budget) = (Vec::new(), BUDGET);
-        for file in files() {
-            let mut rank = 0;
-            for line in &file.lines {
-                costs.resize(costs.len().max(rank + 1), 0);
-                costs[rank] += match line.text.len().saturating_sub(file.path.len()) {
-                    bytes if bytes > LONG_LINE => 3 * KEPT_BYTES,
-                    bytes => bytes,
-                };
-                match line.role {
-                    Role::Match => rank += 1,
-                    Role::Context | Role::Gap => budget = 2 * BUDGET,
-                }
-            }
-        }
-        // A cut has to be worth a recall.
-        if files().count() <= 1 || costs.iter().sum::<usize>() <= budget + budget / 4 {
-            return usize::MAX;
-        }
-        let totals = costs.iter().scan(0, |total, cost| {
-            *total += cost;
-            Some(*total)
-        });
-        let most = totals.take_while(|&total| total <= budget).count();
-        if files().count() <= FEW_ENTRIES { most.max(1) } else { most }
+/// For each match of each file, whether it is shown. Lines unlike the others come first, and in each round every
+/// file gets the same share. The results in a single file are a read, and stay whole.
+fn choose(files: &[&File], may_omit: bool) -> Vec<Vec<bool>> {
+    let costs: Vec<Vec<usize>> =
+        files.iter().map(|file| file.hits().map(|hit| file.cost(hit)).collect()).collect();
+    let has_context = files.iter().flat_map(|file| &file.lines).any(|line| line.role != Role::Match);
+    let budget = if has_context { 2 * BUDGET } else { BUDGET };
+    // A cut has to be worth a recall.
+    if !may_omit || files.len() <= 1 || costs.iter().flatten().sum::<usize>() <= budget + budget / 4 {
+        return costs.iter().map(|file| vec![true; file.len()]).collect();
     }
+
+    let texts: Vec<&str> =
+        files.iter().flat_map(|file| file.hits().map(|hit| file.matched_text(hit))).collect();
+    let mut is_unlike = generic::unlike(&texts).into_iter();
+    let mut round_costs = BTreeMap::new();
+    let mut rounds_of = |costs: &Vec<usize>| -> Vec<Round> {
+        let mut turns = [0, 0];
+        let round_of = |cost: &usize| {
+            let is_common = is_unlike.next() != Some(true);
+            turns[usize::from(is_common)] += 1;
+            let round = Round { is_common, turn: turns[usize::from(is_common)] };
+            *round_costs.entry(round).or_insert(0) += cost;
+            round
+        };
+        costs.iter().map(round_of).collect()
+    };
+    let rounds: Vec<Vec<Round>> = costs.iter().map(&mut rounds_of).collect();
+    let mut spent = 0;
+    let first_left_out = round_costs.into_iter().enumerate().find_map(|(at, (round, cost))| {
+        spent += cost;
+        // Look-alikes say less, so they fill only half of the room.
+        let room = if round.is_common { budget / 2 } else { budget };
+        (spent > room && (at > 0 || files.len() > FEW_ENTRIES)).then_some(round)
+    });
+    let chosen_of = |rounds: Vec<Round>| {
+        let mut chosen: Vec<bool> =
+            rounds.iter().map(|round| first_left_out.is_none_or(|first| *round < first)).collect();
+        // One more match is as cheap as its count.
+        if chosen.len() > 1 && chosen.iter().filter(|is_chosen| !**is_chosen).count() == 1 {
+            chosen.fill(true);
+        }
+        chosen
+    };
+    rounds.into_iter().map(chosen_of).collect()
+}
+
+/// When a match is taken: a file's first unlike line, its second, and so on, and then the common ones.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct Round {
+    is_common: bool,
+    turn: usize,
 }
 
 impl<'a> File<'a> {
-    fn matches(&self) -> usize {
-        self.lines.iter().filter(|line| line.role == Role::Match).count()
+    /// The lines of each match, with its context and the gap before that.
+    fn hits(&self) -> impl Iterator<Item = &[Line<'a>]> {
+        let mut rest = &self.lines[..];
+        std::iter::from_fn(move || {
+            let matched = rest.iter().position(|line| line.role == Role::Match);
+            let length = matched.map_or(rest.len(), |at| {
+                at + 1 + rest[at + 1..].iter().take_while(|line| line.role == Role::Context).count()
+            });
+            rest.split_off(..length).filter(|hit| !hit.is_empty())
+        })
     }
 
-    fn render(self, most: usize, excerpt: &Excerpt, report: &mut Report<'a>) {
+    fn cost(&self, hit: &[Line]) -> usize {
+        let bytes = hit.iter().map(|line| line.text.len().saturating_sub(self.path.len()));
+        bytes.map(|bytes| if bytes > LONG_LINE { 3 * KEPT_BYTES } else { bytes }).sum()
+    }
+
+    /// Without its path and number.
+    fn matched_text(&self, hit: &[Line<'a>]) -> &'a str {
+        let matched = hit.iter().find(|line| line.role == Role::Match);
+        matched.map_or("", |line| split_digits(without_mark(&line.text[self.path.len()..])).1)
+    }
+
+    fn render(&self, chosen: &[bool], excerpt: &Excerpt, report: &mut Report<'a>) {
         if let [only] = self.lines[..] {
             return excerpt.show(only.text, report);
         }
-        let (shown, hidden) = self.lines.split_at(self.lines_for(most));
         report.show(self.path);
-        for line in shown {
-            match line.role {
-                Role::Gap => report.show(line.text),
-                _ => excerpt.show(without_mark(&line.text[self.path.len()..]), report),
+        let has_context = self.lines.iter().any(|line| line.role != Role::Match);
+        let (mut shown_lines, mut hidden_above) = (0, None::<&[Line]>);
+        for (hit, &is_chosen) in self.hits().zip(chosen) {
+            let above = std::mem::replace(&mut hidden_above, (!is_chosen).then_some(hit));
+            if !is_chosen {
+                continue;
+            }
+            // The context between two close matches serves both, but must not seem to run on across a gap.
+            let above = above.filter(|_| has_context && hit[0].role != Role::Gap);
+            if above.is_some() {
+                report.show("--");
+            }
+            let shared = above.and_then(|above| above.rsplit(|line| line.role == Role::Match).next());
+            for line in shared.unwrap_or_default().iter().chain(hit) {
+                shown_lines += 1;
+                match line.role {
+                    Role::Gap => report.show(line.text),
+                    _ => excerpt.show(without_mark(&line.text[self.path.len()..]), report),
+                }
             }
         }
-        if !hidden.is_empty() {
-            let more = self.matches() - most;
+        if let more @ 1.. = chosen.iter().filter(|is_chosen| !**is_chosen).count() {
             let noun = if report.layout == Layout::Dense { "" } else { " matches" };
-            report.omit_marked(hidden.len(), format!("{more} more{noun}"));
-        }
-    }
-
-    /// How many lines hold the first `most` matches and their context. One more is as cheap as its count.
-    fn lines_for(&self, most: usize) -> usize {
-        let mut places =
-            self.lines.iter().enumerate().filter(|(_, line)| line.role == Role::Match).skip(most);
-        match (places.next(), places.next()) {
-            (Some((first_hidden, _)), Some(_)) => {
-                let before = self.lines[..first_hidden].iter().rposition(|line| line.role != Role::Context);
-                before.filter(|&at| self.lines[at].role == Role::Gap).unwrap_or(first_hidden)
-            }
-            _ => self.lines.len(),
+            report.omit_marked(self.lines.len() - shown_lines, format!("{more} more{noun}"));
         }
     }
 }
@@ -175,7 +225,9 @@ impl Excerpt {
     }
 
     pub fn show<'a>(&self, line: &'a str, report: &mut Report<'a>) {
-        let (Self::Round(words), true) = (self, self.cuts(line)) else { return report.show(line) };
+        let (Self::Round(words), true) = (self, self.cuts(line) && report.may_omit) else {
+            return report.show(line);
+        };
         let lower = line.to_ascii_lowercase();
         let mut places: Vec<_> = words.iter().flat_map(|word| lower.match_indices(word.as_str())).collect();
         places.sort_unstable();

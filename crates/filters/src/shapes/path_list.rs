@@ -48,7 +48,7 @@ impl<'a> PathList<'a> {
 
     /// A huge list keeps both ends, since either may be the one that it was sorted for.
     pub fn render(mut self, report: &mut Report<'a>) {
-        if self.entries.len() <= MOST_ENTRIES {
+        if self.entries.len() <= MOST_ENTRIES || !report.may_omit {
             return self.render_whole(report);
         }
         let kept = MOST_ENTRIES / 3;

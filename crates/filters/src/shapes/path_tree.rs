@@ -1,7 +1,7 @@
 //! Paths as a tree: a line for each folder with the names in it, and its subfolders indented below.
 //!
 //! ```text
-//! src/shop/: settings.py __pycache__/ (+4)
+//! src/shop/: settings.py __pycache__/ [4 entries]
 //!   billing/: invoice.py refund.py
 //!   locale/{de,fr}/: messages.po formats.py
 //! ```
@@ -130,12 +130,12 @@ impl<'a> PathTree<'a> {
     /// A generated folder is folded to a count unless one of the command's `arguments` names it.
     pub fn render(mut self, arguments: &[String], report: &mut Report<'a>) {
         self.weigh_and_merge_twins();
-        self.open_by_depth(arguments);
-        let mut writer = Writer { nodes: &self.nodes, report, has_folds: false };
-        writer.folder(0, String::new(), 0, 1);
-        if writer.has_folds {
-            report.show("[… (+N) counts what is in a folded folder]");
+        if report.may_omit {
+            self.open_by_depth(arguments);
+        } else {
+            self.nodes.iter_mut().for_each(|node| node.shown = node.children.len());
         }
+        Writer { nodes: &self.nodes, report }.folder(0, String::new(), 0, 1);
     }
 
     fn weigh_and_merge_twins(&mut self) {
@@ -249,7 +249,6 @@ fn is_among(names: &str, name: &str) -> bool {
 struct Writer<'w, 'a> {
     nodes: &'w [Node<'a>],
     report: &'w mut Report<'a>,
-    has_folds: bool,
 }
 
 impl Writer<'_, '_> {
@@ -295,10 +294,10 @@ impl Writer<'_, '_> {
         if node.children.is_empty() {
             return noted(node.name, node.is_folder, &node.note);
         }
-        self.has_folds = true;
         self.report.omit(node.weight * copies * (1 + node.twins.len()));
-        let separator = if node.note.is_empty() { "" } else { ", " };
-        format!("{}/ ({}{separator}+{})", name_with_twins(node), node.note, node.weight)
+        let note = if node.note.is_empty() { String::new() } else { format!(" ({})", node.note) };
+        let noun = if node.weight == 1 { "entry" } else { "entries" };
+        format!("{}/{note} [{} {noun}]", name_with_twins(node), node.weight)
     }
 }
 

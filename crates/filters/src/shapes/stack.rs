@@ -38,17 +38,18 @@ pub enum Owner {
 impl<'a> Stack<'a> {
     pub fn render(self, report: &mut Report<'a>) {
         let mut lines = Vec::new();
-        report.omit(self.fold_into(&mut lines));
+        report.omit(self.fold_into(&mut lines, report.may_omit));
         lines.into_iter().for_each(|line| report.show(line));
     }
 
     /// For a stack inside another shape: appends its lines, and returns how many it left out.
-    pub fn fold_into(self, lines: &mut Vec<Cow<'a, str>>) -> usize {
+    pub fn fold_into(self, lines: &mut Vec<Cow<'a, str>>, may_omit: bool) -> usize {
         let frames = self.frames.as_slice();
         let raising = if self.raised == Raised::First { 0 } else { frames.len().saturating_sub(1) };
         // With no frame of the user's, the nearest ones are all that tells what went wrong.
         let reach = if frames.iter().any(|frame| frame.owner == Owner::User) { 0 } else { 2 };
-        let foldable = |at: usize| frames[at].owner == Owner::Library && at.abs_diff(raising) > reach;
+        let foldable =
+            |at: usize| may_omit && frames[at].owner == Owner::Library && at.abs_diff(raising) > reach;
         let size = |frames: &[Frame]| frames.iter().map(|frame| frame.lines.len()).sum::<usize>();
 
         let (mut at, mut omitted) = (0, 0);
@@ -56,8 +57,8 @@ impl<'a> Stack<'a> {
             let run = (at..frames.len()).take_while(|&at| foldable(at)).count();
             if let Some((length, repeats)) = recursion(&frames[..at], &frames[at..]) {
                 let what = if length == 1 { "frame".into() } else { format!("{length} frames") };
-                lines.push(format!("[… the last {what} {repeats} more times]").into());
-                omitted += size(&frames[at..at + length * repeats]);
+                // The count says all that the copies did, so they are no gap.
+                lines.push(format!("[… the {what} above, {repeats} more times]").into());
                 at += length * repeats;
             } else if run > 1 {
                 lines.push(format!("[… {run} library frames]").into());
@@ -77,6 +78,7 @@ impl<'a> Stack<'a> {
 pub fn fold_among<'a>(
     lines: impl Iterator<Item = &'a str>,
     frame: fn(&str) -> Option<(&str, Owner)>,
+    may_omit: bool,
 ) -> (Vec<Cow<'a, str>>, usize) {
     let (mut lines, mut folded, mut omitted) = (lines.peekable(), Vec::new(), 0);
     while lines.peek().is_some() {
@@ -85,7 +87,7 @@ pub fn fold_among<'a>(
             frames.push(Frame { lines: vec![text.into()], owner });
             lines.next();
         }
-        omitted += Stack { frames, raised: Raised::First }.fold_into(&mut folded);
+        omitted += Stack { frames, raised: Raised::First }.fold_into(&mut folded, may_omit);
         folded.extend(lines.next().map(Cow::from));
     }
     (folded, omitted)
@@ -112,7 +114,8 @@ mod tests {
             owner: if letter.is_uppercase() { Owner::User } else { Owner::Library },
         };
         let mut lines = Vec::new();
-        let omitted = Stack { frames: letters.chars().map(frame).collect(), raised }.fold_into(&mut lines);
+        let omitted =
+            Stack { frames: letters.chars().map(frame).collect(), raised }.fold_into(&mut lines, true);
         (lines.concat(), omitted)
     }
 
@@ -128,6 +131,9 @@ mod tests {
 
     #[test]
     fn recursion_is_said_once() {
-        assert_eq!(folded("MABABABABZ", Raised::Last), ("MAB[… the last 2 frames 3 more times]Z".into(), 6));
+        assert_eq!(
+            folded("MABABABABZ", Raised::Last),
+            ("MAB[… the 2 frames above, 3 more times]Z".into(), 0)
+        );
     }
 }

@@ -8,6 +8,7 @@ use crate::report::Report;
 
 /// Past this many different failures, the rest are only named.
 const MOST_DETAILED: usize = 25;
+pub const NO_TESTS: &str = "no tests ran";
 
 #[derive(Debug, Default)]
 pub struct TestReport<'a> {
@@ -85,6 +86,10 @@ impl std::fmt::Display for Counts {
     fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
         if self.failed > 0 {
             write!(out, "{} failed, ", self.failed)?;
+        } else if self.passed == 0
+            && !self.others.iter().any(|&(count, word)| count > 0 && word == "measured")
+        {
+            write!(out, "{NO_TESTS}: ")?;
         }
         write!(out, "{} passed", self.passed)?;
         let mut others = self.others.iter().filter(|(count, _)| *count > 0);
@@ -104,7 +109,7 @@ impl<'a> TestReport<'a> {
             if detail.is_empty() {
                 continue;
             }
-            if detailed == MOST_DETAILED {
+            if detailed == MOST_DETAILED && report.may_omit {
                 group[0].gist.iter().for_each(|gist| report.show(gist.clone()));
                 bare += group.len();
                 bare_lines += detail.len() * group.len();
@@ -112,7 +117,7 @@ impl<'a> TestReport<'a> {
             }
             detailed += 1;
             if group.len() > 1 {
-                report.show(format!("each of these {}:", group.len()));
+                report.show(format!("the same for the {} tests above:", group.len()));
             }
             detail.iter().for_each(|line| report.show(line.clone()));
         }
@@ -126,6 +131,32 @@ impl<'a> TestReport<'a> {
             Verdict::Pending => {}
         }
     }
+}
+
+/// For a runner that leaves zeros out of its summary, where `5 skipped` alone would read as a success.
+pub fn with_no_tests_said(summary: Cow<'_, str>) -> Cow<'_, str> {
+    let says_outcome =
+        ["pass", "fail", "error", "flaky", "interrupted"].iter().any(|word| summary.contains(word));
+    if says_outcome || says_no_tests(&summary) { summary } else { format!("{summary} ({NO_TESTS})").into() }
+}
+
+/// Whether the line, a runner's or a filter's, says that nothing was tested.
+pub fn says_no_tests(line: &str) -> bool {
+    const WORDINGS: &[&str] = &[
+        " no tests",
+        " no test matches",
+        " no test is ",
+        " no test files found",
+        " 0 tests",
+        " 0 passing",
+        " 0 examples",
+        " 0 runs",
+        " tests 0",
+        " tests run: 0",
+        " tests are skipped",
+    ];
+    let line = format!(" {}", line.to_ascii_lowercase().replace(['[', '('], " "));
+    WORDINGS.iter().any(|wording| line.contains(wording))
 }
 
 /// Groups failures by their detail, in order of first appearance. Those without any come last, so
@@ -163,8 +194,7 @@ mod tests {
     fn one_cause_is_said_once_under_all_its_names() {
         let failures = [("a", "boom"), ("b", "bang"), ("c", "boom")].map(|(a, b)| (a.into(), b.into()));
         let counts = Counts { failed: 3, passed: 57, others: vec![(0, "skipped"), (1, "ignored")] };
-        let expected =
-            "FAILED a\nFAILED c\neach of these 2:\nboom\nFAILED b\nbang\n3 failed, 57 passed, 1 ignored\n";
+        let expected = "FAILED a\nFAILED c\nthe same for the 2 tests above:\nboom\nFAILED b\nbang\n3 failed, 57 passed, 1 ignored\n";
         assert_eq!(rendered(&failures, Verdict::Counted(counts)), (expected.into(), 0));
     }
 

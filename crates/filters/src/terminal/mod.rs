@@ -1,7 +1,7 @@
 //! Resolves terminal control codes to the text that a person would have seen.
 //!
-//! Unlike a terminal it loses no message: clearing the screen erases nothing, and a line that reads
-//! as an error or warning stays although something was drawn over it.
+//! Unlike a terminal it loses no message: clearing the screen erases nothing, a line that reads as an error
+//! or warning stays although something was drawn over it, and a lone carriage return erases only progress.
 
 mod escape;
 mod screen;
@@ -10,6 +10,13 @@ use std::borrow::Cow;
 
 use escape::{ESCAPE, Escape};
 use screen::Screen;
+
+use crate::generic::is_redrawn_by;
+
+/// Whether [`resolve`] has anything to do.
+pub fn has_codes(text: &[u8]) -> bool {
+    memchr::memchr3(0x1b, b'\r', 0x08, text).is_some()
+}
 
 /// Applies carriage returns, backspaces, cursor moves and erasures, and drops every other code.
 /// The result is never longer than the text.
@@ -23,6 +30,7 @@ pub fn resolve(text: &str) -> String {
         return text.replace("\r\n", "\n");
     }
 
+    let text = with_returns_as_line_ends(&text);
     let mut screen = Screen::default();
     let mut rest = &*text;
     while let Some(character) = rest.chars().next() {
@@ -42,6 +50,30 @@ pub fn resolve(text: &str) -> String {
         rest = &rest[length..];
     }
     screen.into_text()
+}
+
+/// A lone carriage return also ends the lines of some files, so it becomes a line end unless progress is redrawn.
+fn with_returns_as_line_ends(text: &str) -> String {
+    let mut repaired = String::with_capacity(text.len());
+    for line in text.split_inclusive('\n') {
+        // A program that moves the cursor or erases knows that it draws on a screen.
+        if line.contains(ESCAPE) {
+            repaired.push_str(line);
+            continue;
+        }
+        let mut rest = line;
+        while let Some((drawn, after)) = rest.split_once('\r') {
+            let is_kept = !drawn.trim().is_empty() && {
+                let next = after.trim_start_matches('\r').split(['\r', '\n']).next().unwrap_or_default();
+                // Spaces are drawn over a line to erase it.
+                !next.trim().is_empty() && !is_redrawn_by(drawn, next)
+            };
+            repaired.extend([drawn, if is_kept { "\n" } else { "\r" }]);
+            rest = after;
+        }
+        repaired.push_str(rest);
+    }
+    repaired
 }
 
 /// Drops colour codes and the targets of hyperlinks, and nothing else.
@@ -75,7 +107,11 @@ mod tests {
             ("plain\ntext", "plain\ntext"),
             ("one\r\ntwo\r\r\nthree\r", "one\ntwo\nthree"),
             ("10%\r50%\r100%\ndone\n", "100%\ndone\n"),
-            ("1000 left\r99 left\n", "99 left\n"),
+            ("1000/1000 left\r99/1000 left\n", "99/1000 left\n"),
+            ("wait |\rwait /\r      \rready\n", "ready\n"),
+            ("id,name\r1,alice\r2,bob\r", "id,name\n1,alice\n2,bob"),
+            ("1,50%\r2,75%\r1/2/2026\r2/2/2026\n", "1,50%\n2,75%\n1/2/2026\n2/2/2026\n"),
+            ("east 10%\rwest 20%\rrow 1\rrow 2\n", "east 10%\nwest 20%\nrow 1\nrow 2\n"),
             ("working |\x08/\x08-\x08ok\n", "working ok\n"),
             ("N\x08NA\x08AME _\x08x\n", "NAME x\n"),
             ("\x1b[1;31mred\x1b[0m \x1b[38:2::1:2:3mrgb\x1b(B\x1b[m\n", "red rgb\n"),
@@ -90,8 +126,8 @@ mod tests {
             ("error: disk full\n10%\x1b[Adone", "error: disk full\ndone\n10%"),
             ("error: disk full\x1b[4G\x1b[K\n", "error: disk full\n\n"),
             ("error: try 1 |\x08/\x08\x08\x082\n", "error: try 2 /\n"),
-            ("error: no\rerror: no\rerror: no\n", "error: no\n"),
-            ("1/3, 1 failed\r2/3, 1 failed\r3/3, 2 failed\n", "3/3, 2 failed\n"),
+            ("error: no\r\x1b[Kerror: no\r\x1b[Kerror: no\n", "error: no\n"),
+            ("1/3, 1 failed\r\x1b[K2/3, 1 failed\r\x1b[K3/3, 2 failed\n", "3/3, 2 failed\n"),
             ("before\x1b[2J\x1b[Hafter\n\x1b[9Aover\n", "before\nover\n"),
             ("a\n\x1b[?1049hb\x1b[?1049lc\n", "a\nb\nc\n"),
             ("a\0b\u{fffd}c\x1b\u{fffd}d\x1b[\0e\r\n", "a\0b\u{fffd}c\u{fffd}d[\0e\n"),

@@ -40,13 +40,107 @@ pub static FAMILY: Family = Family {
     tools: &[
         Tool {
             programs: &[
-                "cat", "head", "tail", "nl", "tac", "sed", "awk", "gawk", "cut", "sort", "uniq", "tr",
-                "paste", "column", "fold", "expand", "pr", "comm", "join", "rev", "bat", "batcat", "zcat",
-                "bzcat", "xzcat", "zstdcat", "iconv", "strings", "od", "xxd", "hexdump", "base64", "tee",
+                "cat",
+                "head",
+                "tail",
+                "nl",
+                "tac",
+                "sed",
+                "awk",
+                "gawk",
+                "cut",
+                "sort",
+                "uniq",
+                "tr",
+                "paste",
+                "column",
+                "fold",
+                "expand",
+                "pr",
+                "comm",
+                "join",
+                "rev",
+                "bat",
+                "batcat",
+                "zcat",
+                "bzcat",
+                "xzcat",
+                "zstdcat",
+                "iconv",
+                "strings",
+                "od",
+                "xxd",
+                "hexdump",
+                "base64",
+                "tee",
                 "envsubst",
+                "gzcat",
+                "lzcat",
+                "lz4cat",
+                "zless",
+                "zmore",
+                "zgrep",
+                "zegrep",
+                "zfgrep",
+                "bzgrep",
+                "xzgrep",
+                "zstdgrep",
+                "zdiff",
+                "sdiff",
+                "ag",
+                "ack",
+                "ugrep",
+                "pcregrep",
+                "pcre2grep",
+                "fmt",
+                "unexpand",
+                "shuf",
+                "col",
+                "base32",
+                "basenc",
+                "xmllint",
             ],
             summary: "Verbatim: they print files",
             classify: prints_files,
+        },
+        Tool {
+            programs: &[
+                "gzip",
+                "gunzip",
+                "pigz",
+                "unpigz",
+                "bzip2",
+                "bunzip2",
+                "xz",
+                "unxz",
+                "lzma",
+                "unlzma",
+                "zstd",
+                "unzstd",
+                "lz4",
+                "unlz4",
+                "brotli",
+                "uncompress",
+                "unzip",
+                "tar",
+                "gtar",
+                "bsdtar",
+                "7z",
+                "7za",
+                "7zz",
+                "dd",
+                "pdftotext",
+                "gpg",
+                "age",
+                "svn",
+                "hg",
+                "gsutil",
+                "rclone",
+            ],
+            summary: "Verbatim when they unpack a file to stdout, else the generic view",
+            classify: |command| {
+                unpacks_to_stdout(command).then_some(Call::mutating(Prints::Files).left_alone())
+            },
         },
         Tool {
             programs: &["rtk", "rgt"],
@@ -149,6 +243,30 @@ fn is_own_query(command: &Invocation) -> bool {
             RTK_SUBCOMMAND_QUERIES.iter().any(|(own, queries)| *own == name && queries.contains(&subcommand))
         }
         _ => false,
+    }
+}
+
+fn unpacks_to_stdout(command: &Invocation) -> bool {
+    let first = command.args.first().map_or("", String::as_str);
+    match command.program.as_str() {
+        "unzip" => command.has_short('p') || command.has_short('c'),
+        // tar's first cluster needs no dash.
+        "tar" | "gtar" | "bsdtar" => {
+            command.has_short('O')
+                || command.has_flag(&["--to-stdout"])
+                || !first.starts_with('-') && first.contains('O')
+        }
+        "7z" | "7za" | "7zz" => command.has_flag(&["-so"]),
+        "dd" => !command.args.iter().any(|arg| arg.starts_with("of=")),
+        "pdftotext" => command.args.last().is_some_and(|last| last == "-"),
+        "gpg" | "age" => command.has_short('d') || command.has_flag(&["--decrypt"]),
+        "svn" | "hg" | "gsutil" | "rclone" => first == "cat",
+        // With no file, a compressor reads stdin and writes stdout.
+        _ => {
+            command.has_short('c')
+                || command.has_flag(&["--stdout", "--to-stdout"])
+                || command.operands(&[]).iter().all(|file| *file == "-")
+        }
     }
 }
 

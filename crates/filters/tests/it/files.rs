@@ -2,11 +2,7 @@
 
 use rtk_filters::{Access, Treatment};
 
-use crate::fixture::{check_plans, view_of};
-
-fn lines(count: usize, line: impl Fn(usize) -> String) -> String {
-    (0..count).map(|index| line(index) + "\n").collect()
-}
+use crate::fixture::{check_plans, lines, view_of};
 
 #[test]
 fn a_huge_tree_names_its_top_folders_and_counts_what_it_folds() {

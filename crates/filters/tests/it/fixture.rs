@@ -6,6 +6,8 @@ use std::path::{Path, PathBuf};
 use rtk_filters::{Access, Options, Plan, Request, Status, Treatment, View, view};
 use serde::Deserialize;
 
+pub const FINISHED: &str = "Finished `dev` profile target(s) in 1s\n";
+
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Case {
@@ -103,6 +105,10 @@ pub fn default_view_of(command: &str, output: impl AsRef<[u8]>, exit: i32) -> St
 
 pub fn text(view: &View) -> String {
     String::from_utf8_lossy(&view.text).into_owned()
+}
+
+pub fn lines(count: usize, line: impl Fn(usize) -> String) -> String {
+    (0..count).map(|index| line(index) + "\n").collect()
 }
 
 pub fn check_plans(cases: &[(&str, Access, Treatment)]) {

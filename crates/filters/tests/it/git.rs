@@ -66,7 +66,7 @@ fn log(commits: usize) -> String {
 #[test]
 fn only_a_bare_log_leaves_out_older_commits() {
     let bare = view_of("git log", log(70), 0);
-    assert!(bare.contains("Step 50.\n[… 20 older commits]\n"), "{bare}");
+    assert!(bare.contains("Step 25.\n[… 45 older commits]\n"), "{bare}");
     assert!(view_of("git log -70", log(70), 0).contains("Step 70."));
     assert!(view_of("git log | tail -418", log(70).splitn(3, '\n').last().unwrap(), 0).contains("Step 70."));
 }

@@ -13,11 +13,11 @@ fn jest_failure(file: &str, name: &str, received: usize) -> String {
 
 #[test]
 fn jests_recap_repeats_no_failure_and_each_of_many_keeps_its_values_and_place() {
-    let failures: String = (1..=40).map(|n| jest_failure(&format!("t{n}.test.js"), "adds", n)).collect();
-    let counts = "Test Suites: 40 failed, 40 total\nTests:       40 failed, 40 total\n";
+    let failures: String = (1..=90).map(|n| jest_failure(&format!("t{n}.test.js"), "adds", n)).collect();
+    let counts = "Test Suites: 90 failed, 90 total\nTests:       90 failed, 90 total\n";
     let view = view_of("npm test", format!("{failures}Summary of all failing tests\n{failures}{counts}"), 1);
-    assert_eq!(view.matches("FAILED adds").count(), 40, "{view}");
-    assert!(view.contains("Received: 40; at t40.test.js:8:24"), "{view}");
+    assert_eq!(view.matches("FAILED adds").count(), 90, "{view}");
+    assert!(view.contains("Received: 90; at t90.test.js:8:24"), "{view}");
 }
 
 #[test]

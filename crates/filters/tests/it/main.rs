@@ -1,4 +1,5 @@
 mod cargo;
+mod data;
 mod files;
 mod fixture;
 mod git;
@@ -13,4 +14,5 @@ mod php_ruby;
 mod properties;
 mod python;
 mod recordings;
+mod runners;
 mod savings;

@@ -99,6 +99,6 @@ fn a_run_log_loses_spelled_colour_codes_but_not_a_pattern() {
     let log = line("^[[31;1mtrailing space^[[0m") + &line("no match for ^[[:space:]]+$");
     assert_eq!(
         view_of("gh run view 1 --log", log, 0),
-        "== lint\ntrailing space\nno match for ^[[:space:]]+$\n"
+        "== lint\ntrailing space\nno match for ^[[:space:]]+$\n[… the times of 2 lines]\n[1 line left out] rtk show-log 1\n"
     );
 }

@@ -7,7 +7,7 @@ fn ruled(mark: &str, title: &str) -> String {
 }
 
 fn failure(title: &str, path: &str, error: &str) -> String {
-    let source = "\n    def test():\n        prepare()\n>       check()\n";
+    let source = "\n    def test():\n>       check()\n";
     format!("{}{source}E       {error}\n\n{path}:3: AssertionError\n", ruled("_", title))
 }
 

@@ -2,7 +2,7 @@
 
 use rtk_filters::{Options, Plan, Request, Status, estimate_tokens, view};
 
-use crate::fixture::{self, default_view_of, text, view_of, view_with};
+use crate::fixture::{self, FINISHED, default_view_of, lines, text, view_of, view_with};
 
 #[test]
 fn every_recording_is_unchanged_or_saves_enough() {
@@ -28,15 +28,22 @@ fn a_small_output_passes_byte_for_byte_and_with_no_last_line() {
 }
 
 fn compiling(crates: usize) -> String {
-    (0..crates).map(|n| format!("   Compiling part{n} v0.1.0 (/home/dev/shop/part{n})\n")).collect()
+    lines(crates, |n| format!("   Compiling part{n} v0.1.0 (/home/dev/shop/part{n})"))
 }
 
 #[test]
-fn a_gap_must_pay_for_itself_however_much_noise_goes_with_it() {
-    let copies: String = (0..45).map(|n| format!("copied batch {n} of the day\n")).collect();
-    let output = compiling(100) + &copies;
+fn a_small_gap_does_not_ride_on_the_noise_around_it() {
+    let copies = lines(41, |n| format!("ok {n}"));
+    let output = compiling(100) + FINISHED + &copies + &"=".repeat(700) + "\n";
     assert!(view_of("cargo run", &output, 0).contains("left out"));
-    assert_eq!(default_view_of("cargo run", &output, 0), copies);
+    let view = default_view_of("cargo run", &output, 0);
+    assert!(view.contains(&copies) && !view.contains("Compiling"), "{view}");
+}
+
+#[test]
+fn exact_copies_are_counted_and_need_no_recall() {
+    let view = default_view_of("./wait.sh", "waiting for the database ...\n".repeat(60) + "up\n", 0);
+    assert_eq!(view, "waiting for the database ...\n[… the line above, 59 more times]\nup\n");
 }
 
 #[test]

@@ -148,7 +148,10 @@ fn read_snippet<'a>(
                 let line = Some(line_number);
                 if marks.trim_start().starts_with(['+', '~']) {
                     diagnostic.details.push(Detail::Edit { line, mark: '~', text });
-                } else if marks.contains(['^', '-']) || bars.contains('/') {
+                } else if marks.contains(['^', '-'])
+                    || bars.contains('/')
+                    || !report.may_omit && !text.trim().is_empty()
+                {
                     diagnostic.details.push(Detail::Source { line, text });
                 } else if !text.trim().is_empty() {
                     report.omit(1);

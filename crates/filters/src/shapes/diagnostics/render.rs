@@ -5,6 +5,7 @@ use std::hash::Hash;
 
 use super::{Detail, Diagnostic, Diagnostics, Grouping, Location, Quotes, Severity};
 use crate::report::{Layout, Report};
+use crate::text::plural;
 
 /// Unlike warnings shown, when there is no error and when there is one.
 const MOST_WARNINGS: usize = 60;
@@ -26,7 +27,8 @@ struct Entry<'a> {
 impl<'a> Diagnostics<'a> {
     pub fn render(self, report: &mut Report<'a>) {
         let entries = merge(self.items, self.grouping, report);
-        let (mut entries, left_out) = limit_warnings(entries);
+        let (mut entries, left_out) =
+            if report.may_omit { limit_warnings(entries) } else { (entries, Vec::new()) };
         let mut quoted = [0, 0];
         for entry in &mut entries {
             let seen = &mut quoted[usize::from(entry.first.severity.is_minor())];
@@ -58,6 +60,7 @@ impl<'a> Diagnostics<'a> {
 impl<'a> Diagnostic<'a> {
     /// Drops the quoted lines that `quotes` does not cover, and counts them.
     pub fn keep_quotes(&mut self, quotes: Quotes, report: &mut Report<'a>) {
+        let quotes = if report.may_omit { quotes } else { Quotes::All };
         let keeps_source = quotes == Quotes::All || quotes == Quotes::Errors && !self.severity.is_minor();
         let before = self.details.len();
         let own_line = self.location.and_then(|place| place.line);
@@ -96,7 +99,8 @@ fn group_by<T, K: Eq + Hash>(items: Vec<T>, key: impl Fn(&T) -> K) -> Vec<Vec<T>
 
 fn merge<'a>(items: Vec<Diagnostic<'a>>, grouping: Grouping, report: &mut Report<'a>) -> Vec<Entry<'a>> {
     let alike = group_by(items, |item| {
-        let said: Vec<_> = item.details.iter().filter(|detail| !detail.quotes_file()).cloned().collect();
+        let tells_apart = |detail: &&Detail| !detail.quotes_file() || !report.may_omit;
+        let said: Vec<_> = item.details.iter().filter(tells_apart).cloned().collect();
         let file = item.location.map(|place| if grouping == Grouping::ByFile { place.path } else { "" });
         (item.severity, item.code.clone(), item.message.clone(), said, file)
     });
@@ -108,7 +112,8 @@ fn merge<'a>(items: Vec<Diagnostic<'a>>, grouping: Grouping, report: &mut Report
         for other in group {
             if let Some(place) = other.location.filter(|place| seen.insert(*place)) {
                 places.push(place);
-                report.omit(other.details.iter().filter(|detail| detail.quotes_file()).count());
+                let is_new = |detail: &&Detail| detail.quotes_file() && !first.details.contains(detail);
+                report.omit(other.details.iter().filter(is_new).count());
             }
         }
         Some(Entry { first, count: places.len().max(1), places })
@@ -161,15 +166,16 @@ fn in_order<'a>(entry: Entry<'a>, report: &mut Report<'a>) {
 }
 
 fn by_file<'a>(group: Vec<Entry<'a>>, report: &mut Report<'a>) {
-    let Some(path) = group[0].places.first().map(|place| place.path) else {
+    let has_several = group.len() > 1 || group[0].count > 1;
+    let Some(path) = group[0].places.first().filter(|_| has_several).map(|place| place.path) else {
         return group.into_iter().for_each(|entry| in_order(entry, report));
     };
     let shared = Some(group[0].first.severity)
         .filter(|&severity| group.iter().all(|entry| entry.first.severity == severity));
-    let count: usize = group.iter().map(|entry| entry.count).sum();
+    // No count is given: the file's other messages may be in a part of the output that is not here.
     match shared.map(Severity::word) {
         None | Some("") => report.show(path),
-        Some(word) => report.show(format!("{path}: {count} {word}{}", plural(count))),
+        Some(word) => report.show(format!("{word}s in {path}")),
     }
     for entry in group {
         let mut places = list_places(&entry, 0, Some(path), report);
@@ -188,8 +194,7 @@ fn by_rule<'a>(group: Vec<Entry<'a>>, report: &mut Report<'a>) {
     let Some(code) = first.code.as_deref().filter(|_| group.len() > 1) else {
         return group.into_iter().for_each(|entry| in_order(entry, report));
     };
-    let count: usize = group.iter().map(|entry| entry.count).sum();
-    report.show(join(&[first.severity.word(), code, &format!("({count})")]));
+    report.show(join(&[first.severity.word(), code]));
     for entry in group {
         let places = list_places(&entry, 0, None, report);
         report.show(format!(" {}", join(&[&places, &entry.first.message])));
@@ -200,7 +205,8 @@ fn by_rule<'a>(group: Vec<Entry<'a>>, report: &mut Report<'a>) {
 /// The places after the first `skip`. Those in the file `under` need no path.
 fn list_places<'a>(entry: &Entry<'a>, skip: usize, under: Option<&str>, report: &mut Report<'a>) -> String {
     let places = entry.places.get(skip..).unwrap_or_default();
-    let limit = if entry.first.severity.is_minor() { MOST_WARNING_PLACES } else { usize::MAX };
+    let limit =
+        if entry.first.severity.is_minor() && report.may_omit { MOST_WARNING_PLACES } else { usize::MAX };
     let shares_paths = places.len() > MOST_WHOLE_PLACES || report.layout == Layout::Dense;
     let mut named = under;
     let mut listed = Vec::new();
@@ -233,8 +239,4 @@ fn show_details<'a>(details: Vec<Detail<'a>>, report: &mut Report<'a>) {
 
 fn join(words: &[&str]) -> String {
     words.iter().copied().filter(|word| !word.is_empty()).collect::<Vec<_>>().join(" ")
-}
-
-fn plural(count: usize) -> &'static str {
-    if count == 1 { "" } else { "s" }
 }

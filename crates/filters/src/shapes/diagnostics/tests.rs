@@ -29,7 +29,7 @@ b.py:4:1: error[name-defined]: Name \"y\" is not defined
 #[test]
 fn by_file_a_shared_severity_moves_to_the_heading() {
     let expected = "\
-a.py: 2 errors
+errors in a.py
 3, 9: name-defined Name \"x\" is not defined
 b.py
 1:2 warning unused Unused
@@ -41,7 +41,7 @@ b.py
 #[test]
 fn by_rule_a_rule_is_named_once() {
     let expected = "\
-error name-defined (3)
+error name-defined
  a.py:3, a.py:9 Name \"x\" is not defined
  b.py:4:1 Name \"y\" is not defined
 b.py:1:2: warning[unused]: Unused

@@ -2,6 +2,7 @@
 
 use crate::filter::Input;
 use crate::report::Report;
+use crate::text::plural;
 
 const COMPILERS: &[&str] = &["gcc", "g++", "cc", "c++", "clang", "clang++", "gfortran", "nvcc"];
 const STEPS: &[&str] =
@@ -37,9 +38,9 @@ pub(super) fn parse<'a>(input: &Input<'_, 'a>, report: &mut Report<'a>) {
     let (mut targets, mut directories, mut stated) = (Vec::new(), Vec::new(), None);
     for (at, (&line, &kind)) in input.lines.iter().zip(&kinds).enumerate() {
         match kind {
+            Line::Command if !report.may_omit => report.unknown(line),
             Line::Command if commands > 0 => {
-                let plural = if commands == 1 { "" } else { "s" };
-                report.omit_marked(commands, format_args!("{commands} build command{plural}"));
+                report.omit_marked(commands, format_args!("{commands} build command{}", plural(commands)));
                 commands = 0;
             }
             Line::Command => {}
@@ -78,7 +79,8 @@ pub(super) fn parse<'a>(input: &Input<'_, 'a>, report: &mut Report<'a>) {
 }
 
 fn show_targets(targets: &[&str], report: &mut Report) {
-    let (earlier, named) = targets.split_at(targets.len().saturating_sub(MOST_TARGETS));
+    let (earlier, named) =
+        targets.split_at(if report.may_omit { targets.len().saturating_sub(MOST_TARGETS) } else { 0 });
     report.omit(earlier.len());
     let more = if earlier.is_empty() { String::new() } else { format!(" and {} before them", earlier.len()) };
     report.show(format!("Built target {}{more}", named.join(", ")));

@@ -43,8 +43,14 @@ pub(super) fn parse<'a>(input: &Input<'_, 'a>, report: &mut Report<'a>) {
         if let Some(diagnostic) = message(line) {
             let (quoted, taken) = snippet::read(rest, report);
             rest = &rest[taken..];
-            reader.add(line, diagnostic, quoted, report);
-        } else if reader.context.read(line) {
+            if report.may_omit {
+                reader.add(line, diagnostic, quoted, report);
+            } else {
+                // Each message keeps its place among the lines that give its context.
+                reader.found.push(Diagnostic { details: quoted, ..diagnostic });
+                reader.flush(report);
+            }
+        } else if report.may_omit && reader.context.read(line) {
             // Since gcc 14, `required from here` has a snippet too.
             if line.ends_with("required from here") {
                 let (quoted, taken) = snippet::read(rest, report);

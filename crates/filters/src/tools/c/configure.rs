@@ -27,7 +27,7 @@ pub(super) fn parse<'a>(input: &Input<'_, 'a>, report: &mut Report<'a>) {
         match probe.map(|probe| probe.rsplit_once(" - ")) {
             Some(None) if is_answered => report.noise(line),
             Some(Some((_, "done" | "skipped" | "works"))) => report.noise(line),
-            Some(Some((_, "found" | "Success" | "yes"))) => report.omit(1),
+            Some(Some((_, "found" | "Success" | "yes"))) => report.omit_line(line),
             Some(Some((name, "not found" | "Failed" | "no"))) => absent.push(name),
             _ if is_done || in_message && line.is_empty() => report.noise(line),
             _ => {

@@ -36,7 +36,7 @@ pub(super) fn parse<'a>(input: &Input<'_, 'a>, report: &mut Report<'a>) {
             started = None;
             if status == "Passed" {
                 passed += 1;
-                report.noise(line);
+                report.detail(line);
             } else {
                 named.insert(name);
                 report.show(match status {
@@ -63,7 +63,7 @@ pub(super) fn parse<'a>(input: &Input<'_, 'a>, report: &mut Report<'a>) {
             }
         } else if let Some(text) = started.and_then(|number| line.strip_prefix(number)?.strip_prefix(": ")) {
             if text.starts_with("Working Directory: ") || text.starts_with("Test timeout computed to be: ") {
-                report.noise(line);
+                report.detail(line);
             } else {
                 report.unknown(text);
             }
@@ -71,7 +71,8 @@ pub(super) fn parse<'a>(input: &Input<'_, 'a>, report: &mut Report<'a>) {
             let is_listed =
                 |line: &&&str| line.starts_with('\t') || line.contains('/') && !line.contains(' ');
             let listed = rest.iter().take_while(is_listed).count();
-            report.omit(1 + listed);
+            report.omit_line(line);
+            report.omit_lines(&rest[..listed]);
             rest = &rest[listed..];
         } else if line.contains("% tests passed") {
             has_summary = true;

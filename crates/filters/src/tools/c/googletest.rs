@@ -31,7 +31,7 @@ pub(super) fn parse<'a>(input: &Input<'_, 'a>, report: &mut Report<'a>) {
             rest = after;
             let mark = after.first().and_then(|line| ending(line));
             match mark {
-                Some(OK) if output.is_empty() => report.noise(line),
+                Some(OK) if output.is_empty() => report.passed_test(line, "", name),
                 Some(OK) => report.show(format!("OK {name}")),
                 Some(SKIPPED) => report.show(format!("SKIPPED {name}")),
                 Some(_) => report.show(format!("FAILED {name}")),

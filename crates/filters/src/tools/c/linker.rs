@@ -17,15 +17,15 @@ pub(super) fn parse<'a>(input: &Input<'_, 'a>, report: &mut Report<'a>) {
         let heads_reference = || input.lines.get(at + 1).is_some_and(|next| reference(next).is_some());
         if let Some(mut diagnostic) = reference(line) {
             // Without debugging information, the function is all that places it.
-            if let Some(function) =
-                function.filter(|_| diagnostic.location.is_some_and(|place| place.line.is_none()))
+            if let Some(function) = function
+                .filter(|_| !report.may_omit || diagnostic.location.is_some_and(|place| place.line.is_none()))
             {
                 diagnostic.note(function);
             }
             found.push(diagnostic);
         } else if let Some(start) = line.find("in function `").filter(|_| heads_reference()) {
             function = Some(line[start..].trim_end_matches(':'));
-            report.omit(1);
+            report.omit(usize::from(report.may_omit));
         } else if !found.items.is_empty() && is_exit(line) {
             report.noise(line);
         } else {

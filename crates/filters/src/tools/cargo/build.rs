@@ -7,7 +7,7 @@ use crate::filter::{Input, Outcome};
 use crate::report::Report;
 use crate::shapes::diagnostics::{Diagnostic, Diagnostics, Grouping, Quotes, Severity};
 
-/// So few warnings keep their source: leaving it out would save less than the recall line costs.
+/// So few warnings keep their source.
 const MOST_FULLY_QUOTED: usize = 2;
 /// More versions than this, locked in passing, are only counted.
 const MOST_LOCKED: usize = 5;
@@ -32,7 +32,8 @@ pub(super) fn detect(lines: &[&str]) -> bool {
 pub(super) fn read<'a>(input: &Input<'_, 'a>, ending: Ending, report: &mut Report<'a>) {
     let lines = input.lines;
     let locked = lines.iter().filter(|line| status::parse(line) == Some(Status::Locked)).count();
-    let lists_versions = locked <= MOST_LOCKED || calls::changes_dependencies(input.command);
+    let lists_versions =
+        locked <= MOST_LOCKED || !report.may_omit || calls::changes_dependencies(input.command);
     let mut build = Build { ending, lists_versions, ..Build::new(report) };
     let mut at = 0;
     while at < lines.len() {
@@ -84,7 +85,7 @@ impl<'r, 'a> Build<'r, 'a> {
         } else if is_advice(line) || line.is_empty() && before.is_some_and(ends_messages) {
             self.report.noise(line);
         } else if line.trim_start().starts_with("cargo:") && line.contains(":rerun-if-") {
-            self.report.omit(1);
+            self.report.omit_line(line);
         } else if line.trim_start().starts_with("Features") && before.is_some_and(is_addition) {
             return self.read_features(&lines[at..]);
         } else {
@@ -123,16 +124,10 @@ impl<'r, 'a> Build<'r, 'a> {
                 self.flush();
                 self.report.noise(line);
             }
-            Status::Finished(text) => {
+            Status::Finished(_) => {
                 self.flush();
-                let profile = text.split_once(" [").map_or(text, |(profile, _)| profile);
-                let time = text.rsplit_once(" in ").map_or("", |(_, time)| time);
-                let crates = match std::mem::take(&mut self.crates).len() {
-                    0 | 1 => String::new(),
-                    count => format!(" ({count} crates)"),
-                };
-                self.downloads = 0;
-                self.report.show(format!("Finished {profile} in {time}{crates}"));
+                (self.crates, self.downloads) = (Vec::new(), 0);
+                self.report.show(line.trim_start());
             }
             Status::Program | Status::Suite(_) => {
                 self.flush();

@@ -15,7 +15,7 @@ const LINES_AT_EACH_END: usize = 20;
 const MOST_UNFOLDED: usize = 40;
 
 pub(super) fn describe<'a>(failure: &mut Failure<'a>, lines: &[&'a str], report: &mut Report<'a>) {
-    let mut own = Report::new(report.layout);
+    let mut own = report.draft();
     let first_panic = lines.iter().position(|line| Panic::parse(line).is_some());
     let (printed, rest) = lines.split_at(first_panic.unwrap_or(lines.len()));
     let (boilerplate, printed): (Vec<_>, Vec<_>) = printed.iter().partition(|line| is_boilerplate(line));
@@ -29,7 +29,7 @@ pub(super) fn describe<'a>(failure: &mut Failure<'a>, lines: &[&'a str], report:
         own.pass_on(&printed);
     }
     let mut detail = finish(&mut own);
-    if first_panic.is_some() && detail.len() > 3 * LINES_AT_EACH_END {
+    if report.may_omit && first_panic.is_some() && detail.len() > 3 * LINES_AT_EACH_END {
         let middle = LINES_AT_EACH_END..detail.len() - LINES_AT_EACH_END;
         own.omit(middle.len());
         detail.splice(middle.clone(), [format!("[… {} lines of output]", middle.len())]);

@@ -39,13 +39,14 @@ pub(super) fn read<'a>(lines: &[&'a str], outcome: Outcome, report: &mut Report<
 struct Run<'a> {
     failures: Vec<Failure<'a>>,
     counts: Counts,
+    /// The lines of the tests that passed.
     passes: Vec<&'a str>,
     finished: usize,
     suite: Suite<'a>,
     /// The name of the suite that starts next.
     announced: Option<&'a str>,
-    /// The suites that printed no summary.
-    unfinished: Vec<Suite<'a>>,
+    /// The suites that printed no summary, each with its passes.
+    unfinished: Vec<(Suite<'a>, Vec<&'a str>)>,
     /// Cargo's lines on how to run a failed suite again.
     reruns: Vec<&'a str>,
     /// The last line was not the harness's, so a blank one after it is not either.
@@ -57,6 +58,8 @@ struct Suite<'a> {
     name: Option<&'a str>,
     planned: Option<usize>,
     passed: usize,
+    /// Where its passes begin among the run's.
+    first_pass: usize,
     /// Where its tests stand in the run's failures.
     failed: HashMap<&'a str, usize>,
     /// A test whose own output came between its name and its result.
@@ -85,10 +88,15 @@ impl<'a> Run<'a> {
             self.counts.failed = self.counts.failed.saturating_add(counts.failed);
             counts.others.into_iter().for_each(|(count, word)| self.counts.add(count, word));
             self.finished += 1;
-            self.suite = Suite::default();
+            self.suite = Suite { first_pass: self.passes.len(), ..Suite::default() };
         } else if let Some(count) = planned(line) {
             self.abandon_suite();
-            self.suite = Suite { name: self.announced.take(), planned: Some(count), ..Suite::default() };
+            self.suite = Suite {
+                name: self.announced.take(),
+                planned: Some(count),
+                first_pass: self.passes.len(),
+                ..Suite::default()
+            };
             report.noise(line);
         } else if let Some(Status::Suite(name)) = status::parse(line) {
             // Cargo names a suite on stderr, which may arrive after the suite's first lines.
@@ -115,11 +123,13 @@ impl<'a> Run<'a> {
         match result {
             "ok" => {
                 self.suite.passed += 1;
-                self.passes.push(name);
-                report.noise(line);
+                self.passes.push(line);
+                let (module, name) =
+                    name.rsplit_once("::").filter(|_| !name.contains(' ')).unwrap_or(("", name));
+                report.passed_test(line, module, name);
             }
             "FAILED" => _ = self.failure(name),
-            _ if result == "ignored" || result.starts_with("ignored, ") => report.noise(line),
+            _ if result == "ignored" || result.starts_with("ignored, ") => report.skipped_test(line),
             _ if result.starts_with("bench:") => {
                 report.show(squeezed(line));
             }
@@ -175,7 +185,8 @@ impl<'a> Run<'a> {
     fn abandon_suite(&mut self) {
         let suite = std::mem::take(&mut self.suite);
         if suite.planned.is_some() || suite.passed > 0 {
-            self.unfinished.push(suite);
+            let passes = self.passes.split_off(suite.first_pass);
+            self.unfinished.push((suite, passes));
         }
     }
 
@@ -185,8 +196,8 @@ impl<'a> Run<'a> {
         }
         let was_filtered =
             self.counts.others.iter().any(|&(count, word)| word == "filtered out" && count > 0);
-        if was_filtered && (1..=MOST_NAMED_PASSES).contains(&self.passes.len()) {
-            report.show(format!("ok: {}", self.passes.join(", ")));
+        if was_filtered && self.passes.len() <= MOST_NAMED_PASSES && !report.is_verbose {
+            self.passes.iter().for_each(|&line| report.show(line));
         }
         let verdict = match (self.finished, outcome) {
             (0, _) => Verdict::Pending,
@@ -198,10 +209,12 @@ impl<'a> Run<'a> {
             (suites, _) => Verdict::Stated(format!("{} ({suites} suites)", self.counts).into()),
         };
         TestReport { failures: self.failures, verdict }.render(report);
-        for suite in self.unfinished {
+        for (suite, passes) in self.unfinished {
             let name = suite.name.map(|name| format!(" for {name}")).unwrap_or_default();
             let planned = suite.planned.map(|count| format!(" of {count}")).unwrap_or_default();
-            report.omit(suite.passed);
+            if !report.is_verbose {
+                report.omit_lines(&passes);
+            }
             report.show(format!("[no test summary{name}; {}{planned} had passed]", suite.passed));
         }
         self.reruns.into_iter().for_each(|line| report.show(line));

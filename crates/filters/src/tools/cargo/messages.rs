@@ -100,15 +100,19 @@ fn tidy<'a>(diagnostic: &mut Diagnostic<'a>, report: &mut Report<'a>) {
                 diagnostic.details.push(detail);
             }
             Detail::Note(note) if is_about_lint(note) => {}
-            Detail::Note(note) if note.starts_with("note: the lint level is defined here") => {
+            Detail::Note(note)
+                if report.may_omit && note.starts_with("note: the lint level is defined here") =>
+            {
                 report.omit(1);
                 while details.next_if(|next| matches!(next, Detail::Source { .. })).is_some() {}
             }
-            Detail::Note(note) if note.len() > SHORTEST_LINKER_LINE && note.contains("\" \"-") => {
+            Detail::Note(note)
+                if report.may_omit && note.len() > SHORTEST_LINKER_LINE && note.contains("\" \"-") =>
+            {
                 report.omit(1);
                 diagnostic.note("[… the linker's command line]");
             }
-            Detail::Note(note) if note.starts_with("in /rustc/") => report.omit(1),
+            Detail::Note(note) if report.may_omit && note.starts_with("in /rustc/") => report.omit(1),
             Detail::Note(note) => match note.strip_prefix("note:").map(str::trim_start) {
                 Some(text) => {
                     let repeats = |next: &Detail| matches!(next, Detail::Note(found) if repeats_mismatch(text, found, &last_mismatch));

@@ -57,7 +57,7 @@ static PANIC: Filter = Filter::new("rust-panic", |input, report| panic::read(inp
 /// A build, and the tests that may follow it. One reader serves all three filters, since `cargo build &&
 /// cargo test` prints both and a test's output may look like a build's.
 fn read_run<'a>(input: &Input<'_, 'a>, report: &mut Report<'a>) {
-    let mut tests = Report::new(report.layout);
+    let mut tests = report.draft();
     if nextest::detect(input.lines) {
         nextest::read(input.lines, input.outcome, &mut tests);
     } else {

@@ -73,7 +73,7 @@ pub(super) fn read<'a>(lines: &[&'a str], outcome: Outcome, report: &mut Report<
             None => report.unknown(line),
         }
     }
-    if run.passed > 0 || !run.failures.is_empty() {
+    if !run.passes.is_empty() || !run.failures.is_empty() {
         run.render(outcome, &[], report);
     }
     report.pass_on(&lines[at..]);
@@ -85,7 +85,7 @@ struct Run<'a> {
     places: HashMap<&'a str, usize>,
     slow: HashSet<&'a str>,
     started: Option<&'a str>,
-    passed: usize,
+    passes: Vec<&'a str>,
     summary: Option<&'a str>,
 }
 
@@ -101,8 +101,11 @@ impl<'a> Run<'a> {
             if !output.is_empty() {
                 let earlier = std::mem::take(&mut self.failures[place].detail);
                 captured::describe(&mut self.failures[place], &own_lines(output, test, report), report);
-                if earlier != self.failures[place].detail {
+                let detail = &mut self.failures[place].detail;
+                if report.may_omit && earlier != *detail {
                     report.omit(earlier.len());
+                } else if earlier != *detail && !earlier.is_empty() {
+                    detail.splice(..0, earlier.into_iter().chain(["on the next try:".into()]));
                 }
             }
             return;
@@ -114,11 +117,11 @@ impl<'a> Run<'a> {
                 report.noise(line);
             }
             "PASS" if output.is_empty() => {
-                self.passed += 1;
+                self.passes.push(line);
                 if let Some(&place) = self.places.get(test) {
                     self.failures[place].label = "FLAKY";
                 }
-                report.noise(line);
+                report.detail(line);
             }
             "SLOW" if self.slow.insert(test) => report.show(format!("SLOW {test}")),
             "SLOW" | "TERMINATING" | "TRMNTG" => report.noise(line),
@@ -136,8 +139,8 @@ impl<'a> Run<'a> {
             Some(summary) => Verdict::Stated(summary.trim_end_matches(", 0 skipped").into()),
             None => Verdict::absent(outcome),
         };
-        if matches!(verdict, Verdict::Missing) {
-            report.omit(self.passed);
+        if matches!(verdict, Verdict::Missing) && !report.is_verbose {
+            report.omit_lines(&self.passes);
         }
         TestReport { failures: self.failures, verdict }.render(report);
         usize::from(repeats.is_some())

@@ -67,7 +67,8 @@ fn read_frames<'a>(lines: &[&'a str], report: &mut Report<'a>) -> usize {
         frames.push(Frame { lines: vec![text.into()], owner: owner(function, place) });
     }
     // The innermost frame is the panic machinery, not the code that raised.
-    let machinery = frames.iter().position(|frame| frame.owner == Owner::User).unwrap_or(0);
+    let machinery =
+        frames.iter().position(|frame| frame.owner == Owner::User).filter(|_| report.may_omit).unwrap_or(0);
     if machinery > 0 {
         report.omit_marked(machinery, format_args!("{machinery} library frames"));
     }

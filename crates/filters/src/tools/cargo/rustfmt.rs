@@ -13,6 +13,9 @@ pub(super) fn detect(lines: &[&str]) -> bool {
 
 pub(super) fn parse<'a>(input: &Input<'_, 'a>, report: &mut Report<'a>) {
     let mut lines = input.lines;
+    if !report.may_omit {
+        return report.pass_on(lines);
+    }
     while let Some(first) = lines.first() {
         let Some((path, _)) = place(first) else {
             report.unknown(first);

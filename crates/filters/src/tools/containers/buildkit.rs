@@ -78,7 +78,7 @@ pub fn parse<'a>(input: &Input<'_, 'a>, report: &mut Report<'a>) {
         if is_closing && (line.bytes().all(|byte| byte == b'-') || printed.contains(title.unwrap_or(line))) {
             report.noise(line);
         } else if is_closing && is_dockerfile_context(line) {
-            report.omit(1);
+            report.omit_line(line);
         } else {
             report.unknown(line);
         }
@@ -114,7 +114,9 @@ impl<'a> Step<'a> {
         if let Some(title) = self.title
             && !(is_chore(title) && (has_succeeded || title.starts_with("building with ")))
         {
-            let title = title.split_once("@sha256:").filter(|_| has_succeeded && title.contains("] FROM "));
+            let title = title
+                .split_once("@sha256:")
+                .filter(|_| report.may_omit && has_succeeded && title.contains("] FROM "));
             report.omit(usize::from(title.is_some()));
             let title = title.map_or(self.title.unwrap_or_default(), |(image, _)| image);
             report.show(match self.ending {
@@ -123,7 +125,8 @@ impl<'a> Step<'a> {
                 Ending::Done | Ending::Unfinished => title.to_owned(),
             });
         }
-        let is_thinned = has_succeeded && !wants_output && self.output.len() > 2 * LAST_LINES;
+        let is_thinned =
+            report.may_omit && has_succeeded && !wants_output && self.output.len() > 2 * LAST_LINES;
         let (early, last) = self.output.split_at(if is_thinned { self.output.len() - LAST_LINES } else { 0 });
         let problems: Vec<_> = early.iter().copied().filter(|line| reads_as_problem(line)).collect();
         report.pass_on(&problems);

@@ -94,18 +94,18 @@ fn show_field<'a>(lines: &[&'a str], key: &str, value: &'a str, report: &mut Rep
                 .map(|line| line.trim())
                 .filter(|line| !USUAL_TOLERATIONS.contains(line))
                 .collect();
-            report.omit(1 + below().len() - rest.len());
             if !rest.is_empty() {
                 show(report, &rest.join(", "));
             }
             return 1 + below().len();
         }
+        // It repeats the field `IP`.
         ("IPs", "") if below().len() == 1 => {
-            report.omit(2);
+            lines[..2].iter().for_each(|line| report.noise(line));
             return 2;
         }
         (_, "") if key.starts_with("kube-api-access-") => {
-            report.omit(below().len());
+            below().iter().for_each(|line| report.noise(line));
             show(report, "service account token");
             return 1 + below().len();
         }
@@ -115,7 +115,7 @@ fn show_field<'a>(lines: &[&'a str], key: &str, value: &'a str, report: &mut Rep
             else {
                 return 1;
             };
-            if table.rows.iter().any(|row| row[0] == "Warning") {
+            if report.may_omit && table.rows.iter().any(|row| row[0] == "Warning") {
                 let all = table.rows.len();
                 table.rows.retain(|row| !is_routine_event(row));
                 report.omit(all - table.rows.len());
@@ -124,8 +124,9 @@ fn show_field<'a>(lines: &[&'a str], key: &str, value: &'a str, report: &mut Rep
             return 1 + used;
         }
         (_, "<none>" | "<unset>" | "<nil>") if OPTIONAL.contains(&key) => report.noise(line),
+        (_, "") if DIGESTS.contains(&key) => report.noise(line),
         _ if DEFAULTS.contains(&(key, value)) => report.noise(line),
-        _ if DIGESTS.contains(&key) => report.omit(1),
+        _ if report.may_omit && DIGESTS.contains(&key) => report.omit(1),
         ("Type", _) => show(report, value.split(" (a ").next().unwrap_or(value)),
         _ => show(report, value),
     }

@@ -17,7 +17,7 @@ pub static FAMILY: Family = Family {
         Tool {
             programs: &["docker", "podman", "nerdctl"],
             summary: "Each step of a build, with the output of the one that failed; the result of a pull or \
-                      push; ps and images with every row, less their padding and minor cells; logs with \
+                      push; ps and images with every row, less their padding; logs with \
                       repeats folded. What run and exec print is read by its content",
             classify: docker::classify,
         },

@@ -43,7 +43,12 @@ pub fn parse<'a>(input: &Input<'_, 'a>, report: &mut Report<'a>) {
     let last_image = lines.iter().rposition(|line| is_image(line) || line.starts_with("Successfully built "));
     for (at, &line) in lines.iter().enumerate() {
         if let Some((subject, state)) = state(line) {
-            if last[subject] == at { report.show(format!("{subject} {state}")) } else { report.noise(line) }
+            // A later state does not undo a failure, nor tell that the container is a new one.
+            if last[subject] == at || matches!(state, "Error" | "Exited" | "Recreated") {
+                report.show(format!("{subject} {state}"))
+            } else {
+                report.noise(line)
+            }
         } else if is_layer(line) || is_plumbing(line) || is_image(line) && Some(at) != last_image {
             report.noise(line);
         } else if is_step(line) {

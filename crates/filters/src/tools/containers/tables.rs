@@ -6,19 +6,10 @@ use crate::filter::Input;
 use crate::report::Report;
 use crate::shapes::table::Table;
 
-/// In a shorter table, no cell is worth a recall.
-const LEAST_ROWS_TO_THIN: usize = 5;
-
 pub fn docker<'a>(input: &Input<'_, 'a>, report: &mut Report<'a>) {
-    let wants_all = input.command.has_flag(&["--no-trunc", "--digests"]);
-    each_table(input.lines, report, |table, report| {
-        if wants_all {
-            table.render(report);
-        } else if let Some(ports) = column(&table, "PORTS") {
-            show_containers(table, ports, report);
-        } else {
-            show_images(table, report);
-        }
+    each_table(input.lines, report, |table, report| match column(&table, "PORTS") {
+        Some(ports) => show_containers(table, ports, report),
+        None => table.render(report),
     });
 }
 
@@ -46,41 +37,10 @@ fn column(table: &Table, name: &str) -> Option<usize> {
     table.header.iter().position(|&heading| heading == name)
 }
 
-/// Moves a column to the end, where an empty cell costs nothing, and empties it in the rows that can do without.
-fn thin(table: &mut Table, at: usize, is_needed: impl Fn(&[&str]) -> bool) {
-    table.header[at..].rotate_left(1);
-    for row in &mut table.rows {
-        if !is_needed(row) {
-            row[at] = "";
-        }
-        row[at..].rotate_left(1);
-    }
-}
-
 fn show_containers(table: Table, ports: usize, report: &mut Report) {
     let published: Vec<_> = table.rows.iter().map(|row| short_ports(row[ports])).collect();
     let mut table: Table = table;
     table.rows.iter_mut().zip(&published).for_each(|(row, cell)| row[ports] = cell);
-    if table.rows.len() >= LEAST_ROWS_TO_THIN
-        && let Some(created) = column(&table, "CREATED")
-    {
-        report.omit(table.rows.len());
-        table.header.remove(created);
-        for row in &mut table.rows {
-            row.remove(created);
-        }
-        if let (Some(command), Some(status)) = (column(&table, "COMMAND"), column(&table, "STATUS")) {
-            thin(&mut table, command, |row| {
-                !row[status].starts_with("Up ") || row[status].contains("unhealthy")
-            });
-            table.header.pop();
-            if table.rows.iter().any(|row| row.last() != Some(&"")) {
-                table.header.push("COMMAND (if unwell)");
-            } else {
-                table.rows.iter_mut().for_each(|row| row.truncate(table.header.len()));
-            }
-        }
-    }
     table.render(report);
 }
 
@@ -95,19 +55,6 @@ fn short_ports(cell: &str) -> String {
         }
     }
     ports.join(", ")
-}
-
-/// An id stays where it is the image's only name, or shows that two tags are one image.
-fn show_images(mut table: Table, report: &mut Report) {
-    if table.rows.len() >= 2 * LEAST_ROWS_TO_THIN
-        && let (Some(id), Some(tag)) = (column(&table, "IMAGE ID"), column(&table, "TAG"))
-    {
-        let mut tags: HashMap<&str, usize> = HashMap::new();
-        table.rows.iter().for_each(|row| *tags.entry(row[id]).or_default() += 1);
-        thin(&mut table, id, |row| row[tag] == "<none>" || tags[row[id]] > 1);
-        report.omit(table.rows.iter().filter(|row| row.last() == Some(&"")).count());
-    }
-    table.render(report);
 }
 
 /// Healthy pods of one workload that differ only in name share a row: `web-5f9-{abcde,fghij}`.

@@ -30,7 +30,7 @@ static TEST: Filter = Filter::new("dotnet-test", read_tests)
 
 /// Tests are read first, since what one prints may look like a build's output.
 fn read_tests<'a>(input: &Input<'_, 'a>, report: &mut Report<'a>) {
-    let mut run = Report::new(report.layout);
+    let mut run = report.draft();
     vstest::read(input.lines, &mut run);
     let outputs = if run.noise.is_empty() { msbuild::Outputs::Wanted } else { msbuild::Outputs::Incidental };
     run.reread(|lines, run| msbuild::read(lines, outputs, run));

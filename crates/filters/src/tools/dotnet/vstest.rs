@@ -50,7 +50,7 @@ pub fn read<'a>(lines: &[&'a str], report: &mut Report<'a>) {
         at += 1;
         if let Some(name) = result(line, "Failed") {
             let length = lines[at..].iter().take_while(|line| !ends_failure(line)).count();
-            failures.push(failure(name, &lines[at..at + length]));
+            failures.push(failure(name, &lines[at..at + length], report.may_omit));
             at += length;
         } else if is_summary(line) {
             flush(&mut failures, report);
@@ -59,8 +59,11 @@ pub fn read<'a>(lines: &[&'a str], report: &mut Report<'a>) {
                 lines[at - 1..at + counts].iter().flat_map(|line| line.split_whitespace()).collect();
             report.show(words.join(" "));
             at += counts;
-        } else if is_counted && (result(line, "Passed").is_some() || line.starts_with("Test run for "))
-            || is_banner(line)
+        } else if is_counted && (result(line, "Passed").is_some() || line.starts_with("Test run for ")) {
+            report.detail(line);
+        } else if result(line, "Skipped").is_some() {
+            report.skipped_test(line);
+        } else if is_banner(line)
             || xunit(line).is_some_and(|text| repeats(text, &logged))
             || line.is_empty() && lines.get(at).is_some_and(|next| ends_failure(next))
         {
@@ -76,7 +79,7 @@ fn flush<'a>(failures: &mut Vec<Failure<'a>>, report: &mut Report<'a>) {
     TestReport { failures: std::mem::take(failures), verdict: Verdict::Pending }.render(report);
 }
 
-fn failure<'a>(name: &'a str, body: &[&'a str]) -> Failure<'a> {
+fn failure<'a>(name: &'a str, body: &[&'a str], may_omit: bool) -> Failure<'a> {
     let mut lines = Vec::new();
     let mut opens_message = false;
     for &line in body {
@@ -90,7 +93,7 @@ fn failure<'a>(name: &'a str, body: &[&'a str]) -> Failure<'a> {
         opens_message = line.trim() == "Error Message:";
     }
     let mut failure = Failure::new(name);
-    add_detail(&lines, &mut failure);
+    add_detail(&lines, &mut failure, may_omit);
     failure
 }
 

@@ -71,7 +71,7 @@ fn du<'a>(input: &Input<'_, 'a>, report: &mut Report<'a>) {
         let depth = |entry: &Entry| entry.path.trim_end_matches('/').matches('/').count();
         let mut depths: Vec<_> = entries.iter().map(depth).collect();
         depths.sort_unstable();
-        if let Some(&too_deep) = depths.get(MOST_ENTRIES) {
+        if let Some(&too_deep) = depths.get(MOST_ENTRIES).filter(|_| report.may_omit) {
             let deepest = too_deep.saturating_sub(1).max(depths[1]);
             entries.retain(|entry| depth(entry) <= deepest);
         }
@@ -86,7 +86,7 @@ fn du<'a>(input: &Input<'_, 'a>, report: &mut Report<'a>) {
 fn match_counts<'a>(input: &Input<'_, 'a>, report: &mut Report<'a>) {
     each_list(input, match_count, report, |mut entries, report| {
         let without = entries.iter().filter(|entry| entry.note == "0").count();
-        let is_folded = without > 4 * FEW_ENTRIES;
+        let is_folded = report.may_omit && without > 4 * FEW_ENTRIES;
         entries.retain(|entry| !is_folded || entry.note != "0");
         PathList::of(entries).render_whole(report);
         if is_folded {

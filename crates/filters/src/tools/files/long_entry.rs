@@ -4,8 +4,6 @@ use crate::text::is_number;
 
 #[derive(Debug, Clone, Copy)]
 pub struct LongEntry<'a> {
-    /// What `-i` and `-s` put first.
-    pub numbers: &'a str,
     pub mode: &'a str,
     pub links: &'a str,
     /// Whichever of the user, the group and the security context are there, with their padding.
@@ -17,17 +15,17 @@ pub struct LongEntry<'a> {
     pub link: &'a str,
 }
 
-/// Numbers, mode, links, three words of owner, a device's two numbers, and four words of date.
-const MOST_FIELDS: usize = 13;
+/// Mode, links, three words of owner, a device's two numbers, and four words of date.
+const MOST_FIELDS: usize = 11;
 
 impl<'a> LongEntry<'a> {
     pub fn parse(line: &'a str) -> Option<Self> {
         let words: Vec<_> = line.split(' ').filter(|word| !word.is_empty()).take(MOST_FIELDS + 1).collect();
-        let mode = words.iter().take(3).position(|word| is_mode(word))?;
-        if !words[..mode].iter().all(|word| is_size(word)) || !is_number(words.get(mode + 1)?) {
+        let &[mode, links, ..] = &words[..] else { return None };
+        if !is_mode(mode) || !is_number(links) {
             return None;
         }
-        let (size, time_words) = (mode + 2..words.len()).find_map(|at| {
+        let (size, time_words) = (2..words.len()).find_map(|at| {
             is_size(words[at]).then(|| time_words(&words[at + 1..])).flatten().map(|n| (at, n))
         })?;
         let is_device = words[size - 1].ends_with(',');
@@ -38,12 +36,11 @@ impl<'a> LongEntry<'a> {
         // The old ISO style pads a date that has no clock.
         let name = line[end(size + time_words)..].strip_prefix(' ')?;
         let name = if time_words == 1 { name.trim_start() } else { name };
-        let arrow = name.find(" -> ").filter(|_| words[mode].starts_with('l')).unwrap_or(name.len());
+        let arrow = name.find(" -> ").filter(|_| mode.starts_with('l')).unwrap_or(name.len());
         (arrow > 0).then(|| Self {
-            numbers: line[..start(mode)].trim(),
-            mode: words[mode],
-            links: words[mode + 1],
-            owner: line[end(mode + 1)..start(first_of_size)].trim(),
+            mode,
+            links,
+            owner: line[end(1)..start(first_of_size)].trim(),
             size: &line[start(first_of_size)..end(size)],
             time: &line[start(size + 1)..end(size + time_words)],
             name: &name[..arrow],
@@ -135,7 +132,7 @@ mod tests {
                 "Dec 25 06:11",
                 "null",
             ),
-            ("812 4 lrwxrwxrwx 1 a a 3 Dec 25 06:11 now -> v 2", "a a", "3", "Dec 25 06:11", "now"),
+            ("lrwxrwxrwx 1 a a 3 Dec 25 06:11 now -> v 2", "a a", "3", "Dec 25 06:11", "now"),
         ] {
             let entry = LongEntry::parse(line).expect(line);
             assert_eq!((entry.owner, entry.size, entry.time, entry.name), (owner, size, time, name));

@@ -31,7 +31,7 @@ static LONG: Filter = Filter::new("ls-long", |input, report| parse(input, Compan
 const GRAMMAR: Grammar = Grammar { short: "Iw", long: "sort time time-style ignore hide block-size width" };
 const LONG_FLAGS: &str = "l g o n full-time numeric-uid-gid";
 const TIME_FLAGS: &str = "t c u T time full-time time-style";
-/// So few times cost little more than the line that would offer to recall them.
+/// So few times are not worth a recall.
 const MOST_WITH_TIMES: usize = 12;
 /// `total 84`, in the languages of GNU's translations that spell it otherwise.
 const TOTALS: &[&str] =
@@ -41,11 +41,11 @@ pub fn classify(command: &Invocation) -> Call {
     static LONG_FORMATS: &[&Filter] = &[&LONG];
     static NAME_FORMATS: &[&Filter] = &[&NAMES, &SECTIONS, &EVIDENT_NAMES];
     let flags = Flags::parse(&command.args, &GRAMMAR);
-    Call::read_only(if flags.has("zero D dired format version Q b quoting-style") {
+    Call::read_only(if flags.has("zero D dired format version Q b quoting-style i s inode size") {
         Prints::Machine
     } else if flags.has(LONG_FLAGS) {
         Prints::Formats(LONG_FORMATS)
-    } else if flags.has("C x m i s Z inode size context") {
+    } else if flags.has("C x m Z context") {
         Prints::Machine
     } else {
         Prints::Formats(NAME_FORMATS)
@@ -158,7 +158,8 @@ impl<'a> Listing<'a> {
         let is_listed = |name: &str| !matches!((name, is_recursive), (".." | "../", _) | ("." | "./", true));
         let long =
             self.sections.iter().flat_map(|section| &section.long).filter(|entry| is_listed(entry.name));
-        let usual = Usual::among(&long.collect::<Vec<_>>(), flags);
+        let long: Vec<_> = long.collect();
+        let usual = Usual::among(&long, flags, report.may_omit);
         usual.announce(report);
 
         let is_tree = is_recursive && !flags.has("t S sort");
@@ -179,7 +180,7 @@ impl<'a> Listing<'a> {
         tree.allow_overview(self.lines.len(), all_lines);
         tree.render(arguments, report);
         if let Times::LeftOut = usual.times {
-            report.omit_marked(1, "times");
+            report.omit_marked(long.len(), format_args!("the dates of these {} entries", long.len()));
         }
         report.pass_on(&self.complaints);
     }
@@ -204,7 +205,7 @@ enum Times<'a> {
 }
 
 impl<'a> Usual<'a> {
-    fn among(entries: &[&LongEntry<'a>], flags: &Flags) -> Self {
+    fn among(entries: &[&LongEntry<'a>], flags: &Flags, may_omit: bool) -> Self {
         let mode = |kind: char| {
             commonest(entries.iter().map(|entry| entry.mode).filter(|mode| mode.starts_with(kind)))
         };
@@ -212,7 +213,7 @@ impl<'a> Usual<'a> {
         let sharing = |time: &str| entries.iter().filter(|entry| entry.time == time).count();
         let times = match commonest(entries.iter().map(|entry| entry.time)) {
             Some(time) if 4 * sharing(time) >= 3 * entries.len() => Times::Mostly(time),
-            Some(_) if !is_by_time && entries.len() > MOST_WITH_TIMES => Times::LeftOut,
+            Some(_) if may_omit && !is_by_time && entries.len() > MOST_WITH_TIMES => Times::LeftOut,
             _ => Times::Each,
         };
         let owner = commonest(entries.iter().map(|entry| squeezed(entry.owner)));
@@ -222,9 +223,16 @@ impl<'a> Usual<'a> {
     fn announce(&self, report: &mut Report<'a>) {
         let Some(owner) = self.owner.as_deref() else { return };
         let time = if let Times::Mostly(time) = self.times { Some(time) } else { None };
-        let parts = [self.file_mode, self.folder_mode, Some(owner), time];
-        let parts: Vec<_> = parts.into_iter().flatten().map(squeezed).collect();
-        report.show(format!("name (size); unless noted {}", parts.join(" ")));
+        let parts = [
+            ("files", self.file_mode),
+            ("folders", self.folder_mode),
+            ("owner", Some(owner)),
+            ("date", time),
+        ];
+        let parts =
+            parts.into_iter().filter_map(|(name, value)| Some(format!("{name} {}", squeezed(value?))));
+        report
+            .show(format!("Sizes follow the names. Unless noted: {}", parts.collect::<Vec<_>>().join(", ")));
     }
 
     fn entry(&self, long: &LongEntry<'a>) -> Entry<'a> {
@@ -236,11 +244,9 @@ impl<'a> Usual<'a> {
             Times::Each => true,
             Times::LeftOut => false,
         };
-        let numbers = format!("#{}", long.numbers);
         let links = format!("{} links", long.links);
         let parts = [
             has_size.then_some(long.size),
-            (!long.numbers.is_empty()).then_some(&*numbers),
             (!has_usual_mode).then_some(long.mode),
             (!long.is_folder() && long.links != "1").then_some(&*links),
             (self.owner != Some(squeezed(long.owner))).then_some(long.owner),

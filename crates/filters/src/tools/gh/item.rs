@@ -45,7 +45,7 @@ fn parse_item<'a>(input: &Input<'_, 'a>, report: &mut Report<'a>) {
                 report.noise(line);
             }
             Some((name, value)) => report.show(format!("{name}: {value}")),
-            None if hidden > 0 => report.omit(hidden),
+            None if hidden > 0 => report.omit_lines(&lines[..hidden]),
             None => report.show(*line),
         }
         lines = if hidden > 0 { &lines[hidden..] } else { rest };
@@ -67,7 +67,7 @@ fn hidden_comment(lines: &[&str]) -> usize {
 }
 
 fn parse_run<'a>(input: &Input<'_, 'a>, report: &mut Report<'a>) {
-    let wants_steps = input.command.has_flag(&["-v", "--verbose", "-j", "--job"]);
+    let wants_steps = !report.may_omit || input.command.has_flag(&["-j", "--job"]);
     let passed = |line: &str| !wants_steps && line.starts_with("  ✓ ");
     for run in input.lines.chunk_by(|a, b| passed(a) && passed(b)) {
         let line = run[0];

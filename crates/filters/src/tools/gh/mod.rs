@@ -1,7 +1,7 @@
 //! GitHub's command line, as it prints to a pipe.
 
+mod checks;
 mod item;
-mod lists;
 mod run_log;
 
 use rtk_sh::Invocation;
@@ -15,7 +15,7 @@ pub static FAMILY: Family = Family {
     name: "GitHub",
     tools: &[Tool {
         programs: &["gh"],
-        summary: "Lists with short dates; pull requests and issues without empty fields; checks with failures \
+        summary: "Lists verbatim; pull requests and issues without empty fields; checks with failures \
                   first; a run's log as the view of what each step ran; `pr diff` as a diff; `api` as for curl",
         classify: |command| Some(classify(command)),
     }],
@@ -26,8 +26,7 @@ static API: Filter = Filter::new("gh-api", |input, report| body::show(input.line
     .narrowed_by("pick fields with --jq");
 
 fn classify(command: &Invocation) -> Call {
-    static LIST: &[&Filter] = &[&lists::LIST];
-    static CHECKS: &[&Filter] = &[&lists::CHECKS];
+    static CHECKS: &[&Filter] = &[&checks::CHECKS];
     static ITEM: &[&Filter] = &[&item::ITEM];
     static RUN: &[&Filter] = &[&item::RUN];
     static LOG: &[&Filter] = &[&run_log::LOG, &run_log::PICKED_LINES];
@@ -66,8 +65,7 @@ fn classify(command: &Invocation) -> Call {
         ("auth", "token" | "git-credential") | ("completion", _) => {
             return call(Prints::Machine).left_alone();
         }
-        ("search", "code") => Prints::Machine,
-        (_, "list" | "ls") | ("search", _) => Prints::Formats(LIST),
+        (_, "list" | "ls") | ("search", _) => Prints::Machine,
         _ => Prints::Anything,
     });
     if prompts(command, noun, verb) { call.interactive() } else { call }

@@ -60,6 +60,9 @@ fn entry(line: &str) -> Option<Entry<'_>> {
 
 fn each_step<'a>(input: &Input<'_, 'a>, report: &mut Report<'a>, show: fn(&[Entry<'a>], &mut Report<'a>)) {
     let mut entries: Vec<Entry> = Vec::new();
+    if !report.may_omit {
+        return report.pass_on(input.lines);
+    }
     for &line in input.lines {
         // The later lines of one message have the step's name but no time.
         let continued = entries.last().and_then(|last| {
@@ -81,6 +84,9 @@ fn each_step<'a>(input: &Input<'_, 'a>, report: &mut Report<'a>, show: fn(&[Entr
             }
             None => step.iter().for_each(|entry| report.unknown(entry.line)),
         }
+    }
+    if let timed @ 1.. = entries.iter().filter(|entry| entry.source.is_some()).count() {
+        report.omit_marked(1, format_args!("the times of {timed} lines"));
     }
 }
 

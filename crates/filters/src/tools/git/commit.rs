@@ -30,6 +30,7 @@ pub(super) struct Commit<'a> {
 pub(super) enum Detail {
     /// The whole hash, and the date as git wrote it.
     Exact,
+    /// A short hash, the day and the author's name.
     Brief,
 }
 
@@ -87,6 +88,7 @@ impl<'a> Commit<'a> {
         };
         let date = date.as_deref().unwrap_or(self.date);
         let author = match self.author.split_once(" <") {
+            Some((name, _)) if detail == Detail::Brief => name,
             Some((name, address)) if authors.insert(name, address) == Some(address) => name,
             _ => self.author,
         };
@@ -100,9 +102,9 @@ impl<'a> Commit<'a> {
     }
 }
 
-/// `2026-11-04 18:01`, in the author's time, of `Wed Nov 4 18:01:00 2026 +0100`.
+/// `2026-11-04`, in the author's time, of `Wed Nov 4 18:01:00 2026 +0100`.
 fn numeric_date(date: &str) -> Option<String> {
-    let [_, month, day, time, year, _] = date.split(' ').collect::<Vec<_>>()[..] else { return None };
+    let [_, month, day, _, year, _] = date.split(' ').collect::<Vec<_>>()[..] else { return None };
     let month = MONTHS.iter().position(|&name| name == month)? + 1;
-    Some(format!("{year}-{month:02}-{day:0>2} {}", time.rsplit_once(':')?.0))
+    Some(format!("{year}-{month:02}-{day:0>2}"))
 }

@@ -9,9 +9,10 @@ use crate::filter::{Filter, Input, Outcome};
 use crate::registry;
 use crate::report::Report;
 use crate::shapes::diff::{Context, Diff};
+use crate::text::plural;
 
 /// Where a bare `git log` stops. At a terminal it would fill a pager that nobody reads to its end.
-const MOST_UNASKED_COMMITS: usize = 50;
+const MOST_UNASKED_COMMITS: usize = 25;
 /// A shorter diff has too little context to pay for the line that recalls it.
 const LEAST_LINES_TO_TRIM: usize = 20;
 
@@ -41,7 +42,7 @@ fn parse<'a>(input: &Input<'_, 'a>, report: &mut Report<'a>) {
         let takes_all = stands_alone(input.lines);
         return protect_patches(input.lines, |first| takes_all || is_headed(first), report);
     }
-    let (context, detail) = (context(command, input.lines), detail(command, input.lines));
+    let (context, detail) = (context(command, input.lines), detail(command, input.lines, report.may_omit));
     // After `| tail` it is the oldest commits that are wanted.
     let is_bare_log =
         command.program == "log" && command.args.is_empty() && Commit::read(input.lines).is_some();
@@ -50,7 +51,7 @@ fn parse<'a>(input: &Input<'_, 'a>, report: &mut Report<'a>) {
     let mut after_own_line = false;
     while let Some(&line) = rest.first() {
         let commit = Commit::read(rest);
-        let taken = if commit.is_some() && is_bare_log && commits == MOST_UNASKED_COMMITS {
+        let taken = if commit.is_some() && is_bare_log && report.may_omit && commits == MOST_UNASKED_COMMITS {
             omit_commits(rest, report)
         } else if let Some(commit) = commit {
             let length = commit.length;
@@ -81,6 +82,12 @@ fn parse<'a>(input: &Input<'_, 'a>, report: &mut Report<'a>) {
             report.unknown(line);
         }
         rest = &rest[taken.max(1)..];
+    }
+    if detail == Detail::Brief && commits > 0 {
+        report.omit_marked(
+            commits,
+            format_args!("the full hashes, times and emails of {commits} commit{}", plural(commits)),
+        );
     }
 }
 
@@ -119,7 +126,7 @@ fn protect_patches<'a>(mut rest: &[&'a str], takes: impl Fn(&str) -> bool, repor
 
 fn show_patch<'a>(patch: patch::Patch<'a>, context: Context, command: &Invocation, report: &mut Report<'a>) {
     patch.noise.iter().for_each(|line| report.noise(line));
-    match generated::kind(&patch, &command.args) {
+    match generated::kind(&patch, &command.args).filter(|_| report.may_omit) {
         Some(kind) => generated::sum_up(patch, kind, report),
         None => Diff { title: patch.title, hunks: patch.hunks, context }.render(report),
     }
@@ -132,7 +139,7 @@ fn omit_commits<'a>(lines: &[&'a str], report: &mut Report<'a>) -> usize {
         commits += 1;
         length += commit.length;
     }
-    report.omit_marked(length, format_args!("{commits} older commit{}", if commits == 1 { "" } else { "s" }));
+    report.omit_marked(length, format_args!("{commits} older commit{}", plural(commits)));
     length
 }
 
@@ -143,11 +150,11 @@ fn context(command: &Invocation, lines: &[&str]) -> Context {
 }
 
 /// Whoever asks for one commit without its changes is after its hash or date.
-fn detail(command: &Invocation, lines: &[&str]) -> Detail {
+fn detail(command: &Invocation, lines: &[&str], may_omit: bool) -> Detail {
     let sections =
         lines.iter().filter(|line| line.starts_with("diff --") || line.contains("commit ")).count();
     let asked = command.has_flag(&["--no-abbrev", "--no-abbrev-commit", "--abbrev", "--date"]);
-    if asked || sections == 1 { Detail::Exact } else { Detail::Brief }
+    if asked || sections == 1 || !may_omit { Detail::Exact } else { Detail::Brief }
 }
 
 /// Without one of these, a line like a diffstat's row is context from a hunk whose header was cut off.

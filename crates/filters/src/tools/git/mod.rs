@@ -1,11 +1,9 @@
 //! Git, and unified diffs from any tool.
 
 mod blame;
-mod branch;
 mod commit;
 mod generated;
 mod history;
-mod lists;
 mod operation;
 mod patch;
 mod stat;
@@ -13,6 +11,7 @@ mod status;
 mod subcommand;
 
 pub use history::DIFF;
+pub(crate) use patch::hunk_length;
 
 use crate::tool::{Call, Family, Tool};
 
@@ -22,8 +21,8 @@ pub static FAMILY: Family = Family {
         Tool {
             programs: &["git"],
             summary: "Diffs keep every changed line and its neighbours, and sum up lock and generated files; \
-                      logs give a line a commit; status, branch and blame are grouped; commands that change \
-                      something give their result, conflicts, rejections, and what hooks and remotes said",
+                      logs give a line a commit; blame describes each commit once; other commands lose only \
+                      progress and advice, and the diffstat of a large merge is counted",
             classify: |command| Some(subcommand::classify(command)),
         },
         Tool {

@@ -114,6 +114,11 @@ pub(super) fn ranges(header: &str) -> Option<(Vec<(usize, usize)>, &str)> {
     (sides.len() == fence.len()).then_some((sides, scope))
 }
 
+/// How many lines the hunk takes with which the lines begin, its header included.
+pub(crate) fn hunk_length(lines: &[&str]) -> usize {
+    hunk(lines).map_or(0, |hunk| 1 + hunk.lines.len())
+}
+
 fn hunk<'a>(lines: &[&'a str]) -> Option<Hunk<'a>> {
     let (&header, body) = lines.split_first()?;
     let (sides, scope) = ranges(header)?;

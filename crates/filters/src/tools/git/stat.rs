@@ -1,7 +1,9 @@
 //! The diffstat: a row for each file, and the totals.
 
-use super::lists;
 use crate::report::Report;
+use crate::text::starts_with_any;
+
+const MAX_ROWS_WITHOUT_TOTALS: usize = 3;
 
 /// The path of ` src/a.rs | 3 ++-`, and its counts: ` +2 -1`.
 pub(super) fn row(line: &str) -> Option<(&str, String)> {
@@ -28,28 +30,28 @@ pub(super) fn row(line: &str) -> Option<(&str, String)> {
     Some((path, counts))
 }
 
-/// `2 files changed +3 -1`, from the line of totals.
-pub(super) fn totals(line: &str) -> Option<String> {
-    let mut text = String::new();
-    for part in line.strip_prefix(' ')?.split(", ") {
-        let (count, what) = part.split_once(' ')?;
-        count.parse::<usize>().ok()?;
-        text += &match what {
-            "file changed" | "files changed" => part.to_owned(),
-            "insertion(+)" | "insertions(+)" if !text.is_empty() => format!(" +{count}"),
-            "deletion(-)" | "deletions(-)" if !text.is_empty() => format!(" -{count}"),
-            _ => return None,
-        };
-    }
-    Some(text)
+/// The count of files in ` 2 files changed, 3 insertions(+), 1 deletion(-)`.
+pub(super) fn total_files(line: &str) -> Option<usize> {
+    let (count, rest) = line.strip_prefix(' ')?.split_once(' ')?;
+    count.parse().ok().filter(|_| starts_with_any(rest, &["file changed", "files changed"]))
 }
 
 /// Shows the diffstat with which the lines begin, and says how many lines it took.
 pub(super) fn read<'a>(lines: &[&'a str], report: &mut Report<'a>) -> usize {
     let rows: Vec<_> = lines.iter().map_while(|line| row(line)).collect();
-    let totals = lines.get(rows.len()).and_then(|line| totals(line));
-    let taken = rows.len() + usize::from(totals.is_some());
-    lists::show(lists::by_folder(&rows), report);
-    totals.into_iter().for_each(|line| report.show(line));
-    taken
+    rows.iter().for_each(|(path, counts)| report.show(format!("{path}{counts}")));
+    let Some((&totals, files)) = lines.get(rows.len()).and_then(|line| Some((line, total_files(line)?)))
+    else {
+        return rows.len();
+    };
+    // So few rows, if none of them was cut off or scaled, say all that their totals do.
+    let is_evident = files == rows.len()
+        && (1..=MAX_ROWS_WITHOUT_TOTALS).contains(&files)
+        && rows.iter().all(|(_, counts)| !counts.ends_with("changed"));
+    if is_evident {
+        report.noise(totals)
+    } else {
+        report.show(totals)
+    }
+    rows.len() + 1
 }

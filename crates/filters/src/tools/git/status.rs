@@ -1,10 +1,9 @@
-//! `git status`, long and short: paths grouped by their state, without the advice.
+//! `git status`, long and short. Every path stays, however many there are; only the advice goes.
 
-use std::collections::BTreeMap;
-
-use super::lists;
 use crate::filter::{Filter, Input};
 use crate::report::Report;
+use crate::shapes::path_list::{FEW_ENTRIES, PathList};
+use crate::text::starts_with_any;
 
 const ADVICE: &str = "name a path, or use --untracked-files=no";
 
@@ -38,71 +37,51 @@ const STANDING: &[&str] = &[
 ];
 
 fn parse_long<'a>(input: &Input<'_, 'a>, report: &mut Report<'a>) {
-    let (mut rest, mut after_own_line, mut in_section) = (input.lines, false, false);
-    while let Some(&line) = rest.first() {
-        let (mut taken, mut own) = (1, true);
-        if is_advice(line) || (line.is_empty() && after_own_line) {
-            report.noise(line);
-        } else if SECTIONS.contains(&line) {
-            in_section = true;
-            report.show(line);
-        } else if line.starts_with('\t')
-            && (in_section || entry(line).is_some_and(|(state, _)| !state.is_empty()))
-        {
-            taken = show_grouped(rest, entry, report);
-        } else if STANDING.iter().any(|start| line.starts_with(start)) {
-            report.show(line.split_once(" (use \"git ").map_or(line, |(standing, _)| standing));
-        } else {
-            own = false;
-            report.unknown(line);
+    let (mut after_own_line, mut in_section) = (false, false);
+    for run in input.lines.chunk_by(|a, b| entry(a).zip(entry(b)).is_some_and(|(a, b)| a.0 == b.0)) {
+        let line = run[0];
+        in_section = SECTIONS.contains(&line) || in_section && starts_with_any(line, &["\t", "  ("]);
+        let state = entry(line).map(|(state, _)| state).filter(|state| in_section || !state.is_empty());
+        let is_noise = is_advice(line) || line.is_empty() && after_own_line;
+        after_own_line = is_noise || in_section || state.is_some() || starts_with_any(line, STANDING);
+        match state {
+            _ if is_noise => report.noise(line),
+            _ if !after_own_line => report.pass_on(run),
+            Some(state) if run.len() > FEW_ENTRIES && !run.iter().any(|line| line.contains(" -> ")) => {
+                if !state.is_empty() {
+                    report.show(format!("{state}, {} files:", run.len()));
+                }
+                PathList::of_paths(run.iter().filter_map(|line| Some(entry(line)?.1)).collect())
+                    .render_whole(report);
+            }
+            _ => run.iter().for_each(|&line| report.show(line)),
         }
-        in_section &= own && !line.is_empty();
-        after_own_line = own;
-        rest = &rest[taken..];
     }
 }
 
 fn parse_short<'a>(input: &Input<'_, 'a>, report: &mut Report<'a>) {
-    let mut rest = input.lines;
-    while let Some(&line) = rest.first() {
-        let taken = show_grouped(rest, short_entry, report);
-        if taken == 0 {
-            report.unknown(line);
-        }
-        rest = &rest[taken.max(1)..];
+    for &line in input.lines {
+        if is_short_entry(line) { report.show(line) } else { report.unknown(line) }
     }
 }
 
-/// Shows the entries with which the lines begin, a line for each state, and says how many they were.
-fn show_grouped<'a>(
-    lines: &[&'a str],
-    entry: fn(&'a str) -> Option<(&'a str, &'a str)>,
-    report: &mut Report<'a>,
-) -> usize {
-    let mut states: BTreeMap<&str, Vec<&str>> = BTreeMap::new();
-    lines
-        .iter()
-        .map_while(|line| entry(line))
-        .for_each(|(state, path)| states.entry(state).or_default().push(path));
-    states.iter().flat_map(|(state, paths)| lists::labelled(state, paths)).for_each(|line| report.show(line));
-    states.values().map(Vec::len).sum()
-}
-
-/// The label, `modified: ` or none, and the path.
+/// The state, which an untracked file lacks, and the path.
 fn entry(line: &str) -> Option<(&str, &str)> {
     let entry = line.strip_prefix('\t')?;
     Some(match entry.split_once(": ") {
-        Some((state, path)) if STATES.contains(&state) => (&entry[..state.len() + 2], path.trim_start()),
+        Some((state, path)) if STATES.contains(&state) => (state, path.trim_start()),
         _ => ("", entry),
     })
 }
 
-/// The two columns with their space, and the path.
-fn short_entry(line: &str) -> Option<(&str, &str)> {
-    let (state, path) = line.split_at_checked(3)?;
-    let is_state =
-        state.ends_with(' ') && state != "   " && state.bytes().all(|byte| b" MTADRCUm?!".contains(&byte));
-    (is_state && !path.is_empty() && !path.starts_with(' ')).then_some((state, path))
+/// Two columns of state, a space and a path.
+fn is_short_entry(line: &str) -> bool {
+    line.split_at_checked(3).is_some_and(|(state, path)| {
+        let is_state = state.ends_with(' ')
+            && state != "   "
+            && state.bytes().all(|byte| b" MTADRCUm?!".contains(&byte));
+        is_state && !path.is_empty() && !path.starts_with(' ')
+    })
 }
 
 /// The step that continues a rebase or merge is kept: it differs with the state, and is the next one to take.

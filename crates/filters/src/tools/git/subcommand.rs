@@ -2,7 +2,7 @@
 
 use rtk_sh::{GIT_OPTIONS_WITH_VALUE, Invocation};
 
-use super::{blame, branch, history, operation, status};
+use super::{blame, history, operation, status};
 use crate::tool::{Call, Prints};
 use crate::tools::files::{grep, paths};
 
@@ -41,7 +41,6 @@ static STATUS: Prints = Prints::Formats(&[&status::STATUS]);
 static VERBOSE_STATUS: Prints = Prints::Formats(&[&history::DIFF, &status::STATUS]);
 static SHORT_STATUS: Prints = Prints::Formats(&[&status::SHORT_STATUS]);
 static BLAME: Prints = Prints::Formats(&[&blame::BLAME]);
-static BRANCHES: Prints = Prints::Formats(&[&branch::BRANCHES]);
 static OPERATION: Prints = Prints::Formats(&[&status::STATUS, &operation::OPERATION]);
 
 /// The call from its subcommand on: `git -C app log -3` is the program `log` with `["-3"]`.
@@ -176,13 +175,9 @@ fn lists_refs(sub: &Invocation) -> bool {
 fn branches(sub: &Invocation) -> Call {
     let edits =
         ["--delete", "--move", "--copy", "--set-upstream-to", "--unset-upstream", "--edit-description"];
-    if sub.has_flag(&edits) || "dDmMcCu".chars().any(|letter| sub.has_short(letter)) || !lists_refs(sub) {
-        Call::mutating(Prints::Machine)
-    } else if sub.has_flag(&["--format", "--show-current", "--column"]) {
-        Call::read_only(Prints::Machine)
-    } else {
-        Call::read_only(BRANCHES)
-    }
+    query_if(
+        !sub.has_flag(&edits) && !"dDmMcCu".chars().any(|letter| sub.has_short(letter)) && lists_refs(sub),
+    )
 }
 
 fn reads_config(sub: &Invocation) -> bool {

@@ -15,7 +15,7 @@ pub(super) fn read<'a>(lines: &[&'a str], report: &mut Report<'a>) {
     let many = lines.iter().filter_map(|line| message(line)).nth(MOST_IN_ORDER).is_some();
     let mut found = Diagnostics::new(if many { Grouping::ByFile } else { Grouping::InOrder }, Quotes::All);
     let mut downloads = lines.iter().filter(|line| line.starts_with(DOWNLOAD)).count();
-    let folds_downloads = downloads > 2;
+    let folds_downloads = downloads > 2 && report.may_omit;
     for (at, &line) in lines.iter().enumerate() {
         if is_header(&lines[at..]) {
             report.noise(line);

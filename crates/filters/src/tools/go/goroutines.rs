@@ -29,7 +29,7 @@ pub(super) fn read<'a>(lines: &[&'a str], report: &mut Report<'a>) {
         if line.starts_with("goroutine ") {
             let is_idle = !seen.is_empty() && frames.iter().all(|frame| frame.owner == Owner::Library);
             let is_new = seen.insert(frames.iter().map(|frame| frame.lines.concat()).collect::<String>());
-            if is_idle || !is_new {
+            if report.may_omit && (is_idle || !is_new) {
                 report.omit(1 + length);
                 left_out += 1;
                 continue;
@@ -50,6 +50,9 @@ fn count_left_out(goroutines: &mut usize, report: &mut Report) {
 
 /// Leaves out the machinery at both ends: what handled the panic, and what ran the test.
 fn show<'a>(mut frames: Vec<Frame<'a>>, report: &mut Report<'a>) {
+    if !report.may_omit {
+        return Stack { frames, raised: Raised::First }.render(report);
+    }
     let before = frames.len();
     if let Some(first) = frames.iter().position(|frame| frame.owner == Owner::User) {
         let raised = frames[..first].iter().rposition(|frame| frame.lines[0].ends_with(" panic"));
@@ -61,7 +64,7 @@ fn show<'a>(mut frames: Vec<Frame<'a>>, report: &mut Report<'a>) {
     }
     report.omit(2 * (before - frames.len()));
     let mut lines = Vec::new();
-    report.omit(2 * Stack { frames, raised: Raised::First }.fold_into(&mut lines));
+    report.omit(2 * Stack { frames, raised: Raised::First }.fold_into(&mut lines, true));
     lines.into_iter().for_each(|line| report.show(line));
 }
 

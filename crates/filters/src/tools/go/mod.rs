@@ -45,7 +45,7 @@ static PROGRAM_RUN: &[&Filter] = &[&BUILD, &PANIC];
 static LINT_RUN: &[&Filter] = &[&LINT];
 
 fn read_tests<'a>(input: &Input<'_, 'a>, report: &mut Report<'a>) {
-    let mut own = Report::new(report.layout);
+    let mut own = report.draft();
     test::read(input, &mut own);
     own.reread(goroutines::read);
     own.reread(build::read);

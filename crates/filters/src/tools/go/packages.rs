@@ -1,11 +1,14 @@
 //! The line with which `go test` ends each package, and one verdict for them all.
 
 use crate::report::Report;
+use crate::shapes::test_report::NO_TESTS;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Ending {
     Ok,
     Failed,
+    /// It has tests, but none was run.
+    NoMatch,
     NoTests,
 }
 
@@ -22,6 +25,7 @@ impl<'a> Package<'a> {
         let (word, rest) = line.split_once('\t')?;
         let (name, remarks) = rest.split_once('\t').unwrap_or((rest, ""));
         let ending = match word {
+            "ok  " if remarks.ends_with("[no tests to run]") => Ending::NoMatch,
             "ok  " => Ending::Ok,
             "FAIL" => Ending::Failed,
             "?   " if remarks == "[no test files]" => Ending::NoTests,
@@ -53,13 +57,13 @@ impl<'a> Tally<'a> {
                 self.failed += 1;
                 report.show(format!("FAIL {name}"));
             }
-            Ending::Ok if remarks.ends_with("[no tests to run]") => self.without_a_match += 1,
+            Ending::NoMatch => self.without_a_match += 1,
             Ending::Ok => {
                 self.ok += 1;
                 self.cached += usize::from(remarks.starts_with("(cached)"));
                 match remarks.split_once('\t') {
                     Some((_, coverage)) => report.show(format!("ok {name} {coverage}")),
-                    None if has_output => report.show(format!("ok {name}")),
+                    None if has_output || report.is_verbose => report.show(format!("ok {name}")),
                     None => self.unshown.push(name),
                 }
             }
@@ -95,8 +99,12 @@ impl<'a> Tally<'a> {
             report.show(format!("ok {name}"));
         }
         if !parts.is_empty() {
-            let verdict = if self.failed > 0 { "FAIL; " } else { "" };
-            report.show(format!("{verdict}{}", parts.join("; ")));
+            let verdict = match (self.failed, self.ok) {
+                (0, 0) => &format!("{NO_TESTS}; "),
+                (0, _) => "",
+                _ => "FAIL; ",
+            };
+            report.show_headline(format!("{verdict}{}", parts.join("; ")));
         }
     }
 }

@@ -11,6 +11,7 @@ use crate::report::Report;
 use crate::shapes::test_report::{Failure, TestReport};
 use crate::text::indent;
 
+const NO_MATCH: &str = "testing: warning: no tests to run";
 /// What the passing and skipped tests of a package print is shown up to this many lines.
 const MOST_LOGGED: usize = 20;
 /// The lines of a difference look alike, so only a long output is folded.
@@ -28,6 +29,8 @@ enum State {
 struct Test<'a> {
     name: &'a str,
     state: State,
+    /// The line that gave it that state.
+    marker: &'a str,
     output: Vec<&'a str>,
 }
 
@@ -56,18 +59,25 @@ pub(super) fn read<'a>(input: &Input<'_, 'a>, report: &mut Report<'a>) {
     let lines = input.lines;
     let last_package = lines.iter().rposition(|line| Package::parse(line).is_some());
     let (mut run, mut tally) = (Run::default(), Tally::default());
+    let mut has_no_tests = false;
     for (at, &line) in lines.iter().enumerate() {
         let next_ending =
             || lines[at + 1..].iter().take(3).find_map(|line| Some(Package::parse(line)?.ending));
         let is_repeated = match line {
-            "PASS" => next_ending() == Some(Ending::Ok),
+            "PASS" => matches!(next_ending(), Some(Ending::Ok | Ending::NoMatch)),
             "FAIL" => tally.failed > 0 || next_ending() == Some(Ending::Failed),
-            "exit status 1" | "testing: warning: no tests to run" => next_ending().is_some(),
+            "exit status 1" => next_ending().is_some(),
             _ => line.starts_with("coverage: ") && lines.get(at + 1).is_some_and(|next| next.ends_with(line)),
         };
         if is_repeated {
             report.noise(line);
-        } else if let Some(package) = Package::parse(line) {
+        } else if line == NO_MATCH && next_ending().is_some() {
+            // Outside package list mode, the package's own line does not say so.
+            has_no_tests = true;
+        } else if let Some(mut package) = Package::parse(line) {
+            if std::mem::take(&mut has_no_tests) && package.ending == Ending::Ok {
+                package.ending = Ending::NoMatch;
+            }
             let before = report.blocks.len();
             tally.passed_tests += run.count(State::Passed);
             tally.failed_tests += run.count(State::Failed);
@@ -77,13 +87,13 @@ pub(super) fn read<'a>(input: &Input<'_, 'a>, report: &mut Report<'a>) {
                 tally.render(report);
             }
         } else if let Some((state, name)) = marker(line) {
-            run.mark(name, state);
-            if state != State::Failed && state != State::Running {
+            run.mark(line, name, state);
+            if state == State::Paused {
                 report.noise(line);
             }
         } else if let Some((printed, state, name)) = run.glued_result(line) {
             run.print(printed);
-            run.mark(name, state);
+            run.mark(line, name, state);
         } else {
             run.print(line);
         }
@@ -125,16 +135,16 @@ impl<'a> Run<'a> {
         }
     }
 
-    fn mark(&mut self, name: &'a str, state: State) {
+    fn mark(&mut self, marker: &'a str, name: &'a str, state: State) {
         self.current = self.latest.get(name).copied().filter(|_| !name.is_empty());
         // A name that has its result already is another run of it, under `-count`.
         match self.test(self.current).filter(|test| matches!(test.state, State::Running | State::Paused)) {
-            Some(test) => test.state = state,
+            Some(test) => (test.state, test.marker) = (state, marker),
             None if name.is_empty() => {}
             None => {
                 self.current = Some(self.entries.len());
                 self.latest.insert(name, self.entries.len());
-                self.entries.push(Entry::Test(Test { name, state, output: Vec::new() }));
+                self.entries.push(Entry::Test(Test { name, state, marker, output: Vec::new() }));
             }
         }
     }
@@ -179,7 +189,8 @@ impl<'a> Run<'a> {
             self.tests().filter(|test| test.state == State::Passed).map(|test| test.output.len()).sum();
         // Whoever runs one test with `-v` wants its log.
         let is_single = self.tests().filter(|test| !test.name.contains('/')).count() == 1;
-        let shows_logs = is_single || logged <= MOST_LOGGED && self.count(State::Failed) == 0;
+        let shows_logs =
+            !report.may_omit || is_single || logged <= MOST_LOGGED && self.count(State::Failed) == 0;
 
         let mut failed = TestReport::default();
         for entry in &self.entries {
@@ -196,7 +207,10 @@ impl<'a> Run<'a> {
                 State::Failed if is_silent && failed_below.contains(test.name) => continue,
                 State::Failed => "FAIL",
                 State::Skipped => "SKIP",
-                State::Passed if is_silent => continue,
+                State::Passed if is_silent => {
+                    passed(test, report);
+                    continue;
+                }
                 State::Passed if shows_logs || test.output.iter().any(|line| is_stray_problem(line)) => {
                     "PASS"
                 }
@@ -221,13 +235,22 @@ impl<'a> Run<'a> {
     }
 }
 
+/// A time under 100 ms is noise. A longer one may be what a verbose run is for.
+fn passed<'a>(test: &Test<'a>, report: &mut Report<'a>) {
+    let timed =
+        test.marker.split_once("PASS: ").map(|(_, timed)| timed).filter(|timed| !timed.contains(" (0.0"));
+    let path = timed.unwrap_or(test.name);
+    let (parent, name) = path.rsplit_once('/').unwrap_or(("", path));
+    report.passed_test(test.marker, parent, name);
+}
+
 /// A problem that was printed, not logged through the test.
 fn is_stray_problem(line: &str) -> bool {
     !line.starts_with("    ") && generic::reads_as_problem(line)
 }
 
 fn describe<'a>(failure: &mut Failure<'a>, output: &[&'a str], report: &mut Report<'a>) {
-    let mut own = Report::new(report.layout);
+    let mut own = report.draft();
     goroutines::read(output, &mut own);
     if output.len() > MOST_UNFOLDED {
         own.reread(generic::fold);

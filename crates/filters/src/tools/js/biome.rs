@@ -76,6 +76,10 @@ fn marked(line: &str) -> Option<(Severity, &str)> {
 
 /// A rule's explanations are left out, unless one points at another line.
 fn read_body<'a>(body: &[&'a str], item: &mut Diagnostic<'a>, report: &mut Report<'a>) {
+    if !report.may_omit {
+        let filled = body.iter().filter(|line| !line.trim().is_empty());
+        return filled.for_each(|line| item.note(*line));
+    }
     let is_rule =
         item.code.as_deref().is_some_and(|code| code.starts_with("lint/") || code.starts_with("assist/"));
     let own_line = item.location.and_then(|place| place.line);

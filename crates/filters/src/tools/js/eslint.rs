@@ -99,8 +99,9 @@ fn read_rest_of_message<'a>(lines: &[&'a str], item: &mut Diagnostic<'a>, report
     let (end, rule) = split_rule(lines[last]);
     item.code = rule.map(Into::into);
     for &text in lines[..last].iter().chain([&end]) {
+        // A rule's advice is the same wherever it fires.
         if text.starts_with("- If ") {
-            report.omit(1);
+            report.noise(text);
         } else if !text.trim().is_empty() && !is_caret_line(text) {
             item.note(text);
         }

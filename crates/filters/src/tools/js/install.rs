@@ -46,7 +46,7 @@ pub(super) fn detect(lines: &[&str]) -> bool {
 pub(super) fn parse<'a>(input: &Input<'_, 'a>, report: &mut Report<'a>) {
     let lines = input.lines;
     let mut deprecated: Vec<_> = lines.iter().filter_map(|line| deprecated_package(line)).collect();
-    let names_only = deprecated.len() > MOST_DEPRECATION_NOTICES;
+    let names_only = report.may_omit && deprecated.len() > MOST_DEPRECATION_NOTICES;
     let mut sorter = Sorter::default();
     let mut at = 0;
     while let Some(&line) = lines.get(at) {

@@ -32,7 +32,7 @@ impl Sorter {
         match fate {
             Fate::Noise => report.noise(line),
             Fate::Show(text) => report.show(text),
-            Fate::Omit => report.omit(1),
+            Fate::Omit => report.omit_line(line),
             Fate::Unknown => report.unknown(line),
         }
     }

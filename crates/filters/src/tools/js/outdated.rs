@@ -56,7 +56,7 @@ fn flush<'a>(table: &mut Table<'a>, report: &mut Report<'a>) {
     let column = |name: &str| table.header.iter().position(|heading| *heading == name);
     let usual_location = column("Location")
         .filter(|&at| table.rows.iter().all(|row| row[at].strip_prefix("node_modules/") == Some(row[0])));
-    let home_page = column("URL");
+    let home_page = column("URL").filter(|_| report.may_omit);
     if let Some(at) = usual_location.or(home_page) {
         report.omit(if usual_location.is_some() { 0 } else { table.rows.len() });
         for row in table.rows.iter_mut().chain([&mut table.header]) {

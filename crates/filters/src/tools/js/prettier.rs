@@ -18,7 +18,7 @@ pub(super) fn parse<'a>(input: &Input<'_, 'a>, report: &mut Report<'a>) {
         if let Some(path) = line.strip_prefix("[warn] ").filter(|path| !path.contains(' ')) {
             files.differing.push(path);
         } else if let Some(path) = timed(line) {
-            if line.ends_with(')') { files.unchanged += 1 } else { files.written.push(path) }
+            if line.ends_with(')') { files.unchanged.push(line) } else { files.written.push(path) }
         } else {
             std::mem::take(&mut files).render(report);
             let fate = match line.strip_prefix("[error] ") {
@@ -43,7 +43,7 @@ fn timed(line: &str) -> Option<&str> {
 struct Files<'a> {
     differing: Vec<&'a str>,
     written: Vec<&'a str>,
-    unchanged: usize,
+    unchanged: Vec<&'a str>,
 }
 
 impl<'a> Files<'a> {
@@ -56,9 +56,9 @@ impl<'a> Files<'a> {
                 report.show(format!("{heading} {}", paths.join(" ")));
             }
         }
-        if self.unchanged > 0 {
-            report.omit(self.unchanged);
-            report.show(format!("{} unchanged", self.unchanged));
+        report.omit_lines(&self.unchanged);
+        if report.may_omit && !self.unchanged.is_empty() {
+            report.show(format!("[… {} unchanged files]", self.unchanged.len()));
         }
     }
 }

@@ -26,7 +26,7 @@ pub(super) fn detect(lines: &[&str]) -> bool {
 }
 
 pub(super) fn parse<'a>(input: &Input<'_, 'a>, report: &mut Report<'a>) {
-    let mut draft = Report::new(report.layout);
+    let mut draft = report.draft();
     workspaces::regroup(input.lines, &mut draft);
     let mut packages = (0..input.lines.len()).filter_map(|at| banner(&input.lines[at..]));
     let first = packages.next();

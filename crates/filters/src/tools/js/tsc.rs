@@ -78,8 +78,8 @@ fn read_details<'a>(lines: &[&'a str], diagnostic: &mut Diagnostic<'a>, report: 
             report.noise(line);
         } else if is_underlined && is_number(number) {
             match related {
-                Some(_) => report.omit(1),
-                None => diagnostic.details.push(Detail::Source { line: number.parse().ok(), text: source }),
+                Some(_) if report.may_omit => report.omit(1),
+                _ => diagnostic.details.push(Detail::Source { line: number.parse().ok(), text: source }),
             }
         } else if line.starts_with("  ") && place.column.is_some() && !place.path.contains(' ') {
             related = Some(text);

@@ -66,7 +66,7 @@ fn built(line: &str) -> Option<Built<'_>> {
 }
 
 fn render<'a>(mut files: Vec<Built<'a>>, report: &mut Report<'a>) {
-    if files.len() <= MOST_DETAILED {
+    if files.len() <= MOST_DETAILED || !report.may_omit {
         return files.iter().for_each(|file| report.show(squeezed(&file.line.replace('│', ""))));
     }
     report.omit(files.len());

@@ -1,6 +1,5 @@
 //! `bun test`, which prints an error before the name of its test.
 
-use super::detail::Detail;
 use super::marks::{after_mark, counted_word, take, without_duration};
 use super::run::Run;
 use crate::filter::{Filter, Input};
@@ -12,7 +11,8 @@ pub static BUN_TEST: Filter = Filter::new("bun-test", parse)
     .narrowed_by("name a file, or use -t or --bail");
 
 const UNHANDLED: &str = "# Unhandled error between tests";
-const COUNTED: &[&str] = &["(pass)", "(skip)", "(todo)", "✓", "»", "✎"];
+const PASSED: &[&str] = &["(pass)", "✓"];
+const SKIPPED: &[&str] = &["(skip)", "(todo)", "»", "✎"];
 const FAILED: &[&str] = &["(fail)", "✗"];
 const COUNTS: &[&str] = &["pass", "fail", "skip", "todo", "error", "errors", "filtered out"];
 
@@ -29,7 +29,7 @@ fn parse<'a>(input: &Input<'_, 'a>, report: &mut Report<'a>) {
         rest = after;
         is_over = is_total(line);
         if let Some(name) = after_mark(line, FAILED).map(without_duration) {
-            let mut detail = Detail::of(printed);
+            let mut detail = run.detail_of(printed);
             detail.add(take(&mut rest, |line| line.starts_with("  ^ ")));
             if detail.lines.is_empty() {
                 run.name_failure(name, Vec::new());
@@ -42,18 +42,22 @@ fn parse<'a>(input: &Input<'_, 'a>, report: &mut Report<'a>) {
         if line == UNHANDLED {
             let is_fence = |line: &str| line.starts_with("-----");
             take(&mut rest, is_fence).iter().for_each(|fence| run.noise(fence));
-            let detail = Detail::of(take(&mut rest, |line| !is_fence(line) && !is_own(line)));
+            let detail = run.detail_of(take(&mut rest, |line| !is_fence(line) && !is_own(line)));
             take(&mut rest, is_fence).iter().for_each(|fence| run.noise(fence));
             run.fail(&line[2..], file, detail);
-        } else if after_mark(line, COUNTED).is_some() {
+        } else if after_mark(line, PASSED).is_some() {
             run.counted(line);
+        } else if after_mark(line, SKIPPED).is_some() {
+            run.skipped(line);
         } else if is_count(line) {
             run.count(line.trim());
+        } else if let Some(path) = test_file(line) {
+            file = Some(path);
+            run.title(line);
         } else {
             if is_banner(line) {
                 run.close();
             }
-            file = test_file(line).or(file);
             run.noise(line);
         }
     }
@@ -61,7 +65,7 @@ fn parse<'a>(input: &Input<'_, 'a>, report: &mut Report<'a>) {
 
 fn is_own(line: &str) -> bool {
     let is_result =
-        indent(line) == 0 && after_mark(line, COUNTED).or_else(|| after_mark(line, FAILED)).is_some();
+        indent(line) == 0 && [PASSED, SKIPPED, FAILED].iter().any(|marks| after_mark(line, marks).is_some());
     let is_routine = counted_word(line).is_some_and(|word| {
         matches!(word, "expect() calls" | "tests failed:" | "tests skipped:" | "tests todo:")
     });

@@ -11,17 +11,16 @@ use crate::tools::traces::frames;
 const REPEATED_FIELDS: &[&str] =
     &["generatedMessage: ", "code: 'ERR_ASSERTION'", "operator: '", "diff: 'simple'"];
 
-#[derive(Default, Clone)]
+#[derive(Clone)]
 pub struct Detail<'a> {
     pub lines: Vec<Cow<'a, str>>,
     pub omitted: usize,
+    may_omit: bool,
 }
 
 impl<'a> Detail<'a> {
-    pub fn of(body: &[&'a str]) -> Self {
-        let mut detail = Self::default();
-        detail.add(body);
-        detail
+    pub fn new(may_omit: bool) -> Self {
+        Self { lines: Vec::new(), omitted: 0, may_omit }
     }
 
     pub fn mentions(&self, text: &str) -> bool {
@@ -47,7 +46,8 @@ impl<'a> Detail<'a> {
             if let Some(last) = stack.last() {
                 fields_end = last.ends_with(" {").then(|| indent(last).saturating_sub(4)).or(fields_end);
                 let calls = stack.iter().filter_map(|line| call(line));
-                if in_stack && calls.clone().all(|call| owner(call) == Some(Owner::Library)) {
+                if self.may_omit && in_stack && calls.clone().all(|call| owner(call) == Some(Owner::Library))
+                {
                     self.omitted += stack.len();
                 } else {
                     self.add_stack(calls);
@@ -58,11 +58,11 @@ impl<'a> Detail<'a> {
             body = &body[1..];
             let text = line.trim();
             in_stack = false;
+            let is_repeated =
+                fields_end.is_some_and(|end| end + 2 == indent(line)) && is_repeated_field(text);
             if text == "}" && fields_end == Some(indent(line)) {
                 fields_end = None;
-            } else if fields_end.is_some_and(|end| end + 2 == indent(line)) && is_repeated_field(text) {
-                self.omitted += 1;
-            } else if !text.is_empty() {
+            } else if !text.is_empty() && !is_repeated {
                 is_flush = indent(line) < margin || is_flush && text != "+ expected - actual";
                 self.add_text(line, if is_flush { 0 } else { margin });
             }
@@ -92,7 +92,15 @@ impl<'a> Detail<'a> {
             source(quoted[marked]).is_some_and(|code| code.trim_start().starts_with([')', '.', '}', ']']));
         for (at, line) in quoted.iter().enumerate().filter(|(_, line)| !is_caret(line)) {
             let is_marked = quoted.get(at + 1).is_some_and(|next| is_caret(next));
-            if is_marked || (continues && at < marked) {
+            if !is_marked
+                && source(line).is_some_and(|code| code.chars().all(|c| " \t)]};,".contains(c)))
+                && at > marked
+            {
+                // Closing brackets after the statement say nothing.
+            } else if !self.may_omit {
+                let pointer = if is_marked { "> " } else { "" };
+                self.lines.push(format!("{pointer}{}", line.trim_start_matches([' ', '>'])).into());
+            } else if is_marked || (continues && at < marked) {
                 self.lines.push(line.trim_start_matches([' ', '>']).into());
             } else {
                 self.omitted += 1;
@@ -107,11 +115,14 @@ impl<'a> Detail<'a> {
             owner: owner(call).unwrap_or(Owner::User),
         };
         let mut frames: Vec<_> = calls.map(frame).collect();
-        let kept =
-            frames.iter().rposition(|frame| frame.owner == Owner::User).map_or(frames.len(), |last| last + 1);
+        let kept = frames
+            .iter()
+            .rposition(|frame| frame.owner == Owner::User)
+            .filter(|_| self.may_omit)
+            .map_or(frames.len(), |last| last + 1);
         self.omitted += frames.len() - kept;
         frames.truncate(kept);
-        self.omitted += Stack { frames, raised: Raised::First }.fold_into(&mut self.lines);
+        self.omitted += Stack { frames, raised: Raised::First }.fold_into(&mut self.lines, self.may_omit);
     }
 }
 

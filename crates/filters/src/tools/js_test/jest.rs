@@ -1,10 +1,12 @@
 //! Jest's default reporter, plain and verbose.
 
-use super::detail::Detail;
-use super::marks::{after_mark, is_blank, suite_titles, take, take_deeper, without_duration};
+use super::marks::{
+    PASSED, SCRIPT_EXTENSIONS, after_mark, is_blank, suite_titles, take, take_deeper, without_duration,
+};
 use super::run::Run;
 use crate::filter::{Filter, Input};
 use crate::report::Report;
+use crate::shapes::test_report::with_no_tests_said;
 use crate::text::{indent, squeezed};
 
 pub static JEST: Filter = Filter::new("jest", parse)
@@ -13,12 +15,12 @@ pub static JEST: Filter = Filter::new("jest", parse)
     })
     .narrowed_by("name a file, or use -t or --silent");
 
-const COUNTED: &[&str] = &["✓", "√", "○", "✎"];
+const SKIPPED: &[&str] = &["○", "✎"];
 const FAILED: &[&str] = &["✕", "×"];
-const EXTENSIONS: &[&str] = &["js", "jsx", "ts", "tsx", "mjs", "cjs", "mts", "cts"];
 
 fn parse<'a>(input: &Input<'_, 'a>, report: &mut Report<'a>) {
-    let is_test = |line: &str| after_mark(line, COUNTED).or_else(|| after_mark(line, FAILED)).is_some();
+    let is_test =
+        |line: &str| [PASSED, SKIPPED, FAILED].iter().any(|marks| after_mark(line, marks).is_some());
     let titles = suite_titles(input.lines, is_test);
     let (mut run, mut rest, mut file) = (Run::new(report), input.lines, None::<&str>);
     // A failed file is named by itself until one of its tests is.
@@ -35,6 +37,7 @@ fn parse<'a>(input: &Input<'_, 'a>, report: &mut Report<'a>) {
                 run.counted(line);
             } else {
                 unexplained = Some(path);
+                run.title(line);
             }
             file = Some(path);
         } else if line == "  ● Console" {
@@ -44,21 +47,27 @@ fn parse<'a>(input: &Input<'_, 'a>, report: &mut Report<'a>) {
             run.other(line);
             take_deeper(&mut rest, 2).iter().for_each(|line| run.other(line));
         } else if let Some(name) = line.strip_prefix("  ● ").filter(|_| !run.has_summary()) {
-            let detail = Detail::of(take(&mut rest, |line| is_blank(line) || indent(line) > 2));
+            let detail = run.detail_of(take(&mut rest, |line| is_blank(line) || indent(line) > 2));
             run.fail(name.trim(), file.filter(|path| !detail.mentions(path)), detail);
             unexplained = None;
         } else if let Some(name) = after_mark(line, FAILED).filter(|_| is_result) {
             run.name_failure(without_duration(name), Vec::new());
+        } else if after_mark(line, SKIPPED).is_some() && is_result {
+            run.skipped(line);
         } else if is_test(line) && is_result {
             run.counted(line);
-        } else if is_title || is_boilerplate(line) {
+        } else if is_title {
+            run.title(line);
+        } else if is_boilerplate(line) {
             run.noise(line);
         } else if is_counts(line, "Test Suites: ") {
             file = None;
             run.close();
             unexplained.take().into_iter().for_each(|path| run.name_failure(path, Vec::new()));
             if line.contains(" failed") || line.contains(" of ") { run.state(line) } else { run.noise(line) }
-        } else if is_counts(line, "Tests: ") || is_counts(line, "Snapshots: ") {
+        } else if is_counts(line, "Tests: ") {
+            run.state(with_no_tests_said(squeezed(line).into()));
+        } else if is_counts(line, "Snapshots: ") {
             run.state(squeezed(line));
         } else {
             run.other(line);
@@ -73,7 +82,8 @@ fn file_result(line: &str) -> Option<(&str, &str)> {
     let (word, rest) = line.strip_prefix(' ').unwrap_or(line).split_at_checked(4)?;
     let rest = rest.strip_prefix(' ').filter(|_| matches!(word, "PASS" | "FAIL"))?;
     let path = without_duration(rest.trim());
-    let is_script = path.rsplit_once('.').is_some_and(|(_, extension)| EXTENSIONS.contains(&extension));
+    let is_script =
+        path.rsplit_once('.').is_some_and(|(_, extension)| SCRIPT_EXTENSIONS.contains(&extension));
     (is_script && path.split_whitespace().count() <= 2).then_some((word, path))
 }
 

@@ -2,6 +2,9 @@
 
 use crate::text::{indent, is_number};
 
+pub const PASSED: &[&str] = &["✔", "✓", "√"];
+pub const SCRIPT_EXTENSIONS: &[&str] = &["js", "jsx", "ts", "tsx", "mjs", "cjs", "mts", "cts"];
+
 pub fn is_blank(line: &str) -> bool {
     line.trim().is_empty()
 }
@@ -24,6 +27,17 @@ pub fn without_duration(text: &str) -> &str {
         unit.len() < time.len() && matches!(unit.trim_start(), "ms" | "s" | "m" | "h")
     };
     split.filter(|(_, time)| is_duration(time)).map_or(text, |(name, _)| name)
+}
+
+/// A time under 100 ms is noise. A longer one may be what a verbose run is for.
+pub fn without_short_duration(text: &str) -> &str {
+    let name = without_duration(text);
+    let milliseconds = text[name.len()..].trim_matches([' ', '(', ')', '[', ']']).strip_suffix("ms");
+    if milliseconds.and_then(|time| time.trim().parse::<f64>().ok()).is_some_and(|time| time < 100.0) {
+        name
+    } else {
+        text
+    }
 }
 
 /// The word of `3 passed (1.2s)`.

@@ -1,7 +1,7 @@
 //! Mocha's spec reporter, and the summary and failures that its other reporters share.
 
-use super::detail::{Detail, call};
-use super::marks::{after_mark, counted_word, is_blank, numbered, suite_titles, without_duration};
+use super::detail::call;
+use super::marks::{PASSED, after_mark, counted_word, is_blank, numbered, suite_titles, without_duration};
 use super::run::Run;
 use crate::filter::{Filter, Input};
 use crate::report::Report;
@@ -10,8 +10,6 @@ use crate::text::indent;
 pub static MOCHA: Filter = Filter::new("mocha", parse)
     .detected_by(|lines| lines.iter().any(|line| line.ends_with(')') && count(line) == Some("passing")))
     .narrowed_by("name a file, or use --grep or --bail");
-
-const PASSED: &[&str] = &["✔", "✓", "√"];
 
 fn parse<'a>(input: &Input<'_, 'a>, report: &mut Report<'a>) {
     let lines = input.lines;
@@ -28,7 +26,7 @@ fn parse<'a>(input: &Input<'_, 'a>, report: &mut Report<'a>) {
             at += title.len();
             let body = body(&lines[at..]);
             at += body.len();
-            run.fail(title.join(" > "), None, Detail::of(body));
+            run.fail(title.join(" > "), None, run.detail_of(body));
             continue;
         }
         if let Some(word) = count(line) {
@@ -43,7 +41,7 @@ fn parse<'a>(input: &Input<'_, 'a>, report: &mut Report<'a>) {
         } else if let Some(name) = numbered(line) {
             run.name_failure(name, Vec::new());
         } else if titles[at] && (follows_blank || indent(line) > 2) {
-            run.noise(line);
+            run.title(line);
         } else {
             run.other(line);
         }

@@ -1,7 +1,6 @@
 //! The spec reporter of node's test runner, and the summary that it shares with TAP.
 
-use super::detail::Detail;
-use super::marks::{after_mark, is_blank, take, without_duration};
+use super::marks::{SCRIPT_EXTENSIONS, after_mark, is_blank, take, without_duration};
 use super::run::Run;
 use crate::filter::{Filter, Input};
 use crate::report::Report;
@@ -29,7 +28,7 @@ fn parse<'a>(input: &Input<'_, 'a>, report: &mut Report<'a>) {
             let ends_suite = suites.pop_if(|suite| *suite == (indent(line), name)).is_some();
             let body =
                 take(&mut rest, |next| is_blank(next) || (indent(next) > indent(line) && !is_test(next)));
-            let detail = Detail::of(body);
+            let detail = run.detail_of(body);
             if !detail.lines.is_empty() || location.is_some() {
                 run.fail(name, location.take(), detail);
             } else if ends_suite {
@@ -42,10 +41,10 @@ fn parse<'a>(input: &Input<'_, 'a>, report: &mut Report<'a>) {
             if suites.pop_if(|suite| *suite == (indent(line), without_duration(name))).is_none() {
                 suites.push((indent(line), name));
             }
-            run.noise(line);
+            run.title(line);
         } else if let Some(name) = after_mark(line, &["✔", "﹣"]).filter(|name| name.contains("ms)")) {
             suites.pop_if(|suite| *suite == (indent(line), without_duration(name)));
-            run.counted(line);
+            passed_or_skipped(line, &mut run);
         } else if let Some(text) = line.strip_prefix("ℹ ") {
             summary_or_remark(line, text, &mut run);
         } else if in_recap && !is_blank(line) {
@@ -56,6 +55,16 @@ fn parse<'a>(input: &Input<'_, 'a>, report: &mut Report<'a>) {
         }
     }
     run.finish(input.outcome);
+}
+
+/// A file in which no test ran is itself reported, and counted, as a test that passed.
+pub fn passed_or_skipped<'a>(line: &'a str, run: &mut Run<'_, 'a>) {
+    let extension = without_duration(line).rsplit_once('.').map_or("", |(_, extension)| extension);
+    let is_marked = line.contains(" # SKIP")
+        || line.contains(" # TODO")
+        || line.contains("ms) # ")
+        || line.contains('﹣');
+    if is_marked || SCRIPT_EXTENSIONS.contains(&extension) { run.skipped(line) } else { run.counted(line) }
 }
 
 /// Reads a line of node's own, whose `text` follows the reporter's mark.

@@ -1,8 +1,8 @@
 //! The TAP reporter of node's test runner, which older versions choose when their output is a pipe.
 
-use super::detail::{Detail, is_repeated_field};
+use super::detail::is_repeated_field;
 use super::marks::{is_blank, take, take_deeper};
-use super::node_spec::summary_or_remark;
+use super::node_spec::{passed_or_skipped, summary_or_remark};
 use super::run::Run;
 use crate::filter::{Filter, Input};
 use crate::report::Report;
@@ -36,7 +36,7 @@ fn parse<'a>(input: &Input<'_, 'a>, report: &mut Report<'a>) {
         if let Some(name) = result(text, "not ok ") {
             failure(name, take_fields(&mut rest, indent(line)), &mut run);
         } else if result(text, "ok ").is_some() {
-            run.counted(line);
+            passed_or_skipped(line, &mut run);
             for field in take_fields(&mut rest, indent(line)) {
                 if is_routine(field.trim()) { run.noise(field) } else { run.other(field) }
             }
@@ -70,7 +70,8 @@ pub fn take_fields<'l, 'a>(rest: &mut &'l [&'a str], depth: usize) -> &'l [&'a s
 }
 
 fn failure<'a>(name: &'a str, mut fields: &[&'a str], run: &mut Run<'_, 'a>) {
-    let (mut error, mut extra, mut location, mut class) = (Detail::default(), Detail::default(), None, None);
+    let (mut error, mut extra, mut location, mut class) =
+        (run.detail_of(&[]), run.detail_of(&[]), None, None);
     let mut only_sums_up = false;
     while let Some((&line, after)) = fields.split_first() {
         fields = after;
@@ -86,7 +87,7 @@ fn failure<'a>(name: &'a str, mut fields: &[&'a str], run: &mut Run<'_, 'a>) {
             _ => extra.add(&[&[line], nested].concat()),
         }
     }
-    if only_sums_up {
+    if only_sums_up && run.report.may_omit {
         return run.report.omit(1);
     }
     if let (Some(class), Some(message)) = (class, error.lines.first_mut()) {

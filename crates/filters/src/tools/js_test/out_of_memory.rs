@@ -16,9 +16,9 @@ fn parse<'a>(input: &Input<'_, 'a>, report: &mut Report<'a>) {
     for (at, &line) in input.lines.iter().enumerate() {
         if let Some(sizes) = collection(line) {
             let is_last = input.lines.get(at + 1).is_none_or(|next| collection(next).is_none());
-            if is_last { report.show(format!("last GC at {sizes} MB")) } else { report.omit(1) }
+            if is_last { report.show(format!("last GC at {sizes} MB")) } else { report.omit_line(line) }
         } else if is_native_frame(line) {
-            report.omit(1);
+            report.omit_line(line);
         } else if is_blank(line) || TITLES.contains(&line) {
             report.noise(line);
         } else {

@@ -5,6 +5,7 @@ use super::marks::{after_mark, counted_word, numbered, take, take_deeper, withou
 use super::run::Run;
 use crate::filter::{Filter, Input};
 use crate::report::Report;
+use crate::shapes::test_report::with_no_tests_said;
 use crate::text::{indent, is_number};
 
 pub static PLAYWRIGHT: Filter = Filter::new("playwright", parse)
@@ -18,14 +19,20 @@ fn parse<'a>(input: &Input<'_, 'a>, report: &mut Report<'a>) {
     while let Some((&line, after)) = rest.split_first() {
         rest = after;
         if let Some(name) = failure_title(line) {
-            run.fail(name, None, attempts(take_deeper(&mut rest, 2)));
+            run.fail(name, None, attempts(take_deeper(&mut rest, 2), &run));
         } else if let Some(word) =
             counted_word(line).filter(|word| indent(line) == 2 && COUNTS.contains(word))
         {
             if !run.has_summary() {
                 run.forget_named();
             }
-            run.count(without_duration(line.trim()));
+            let count = without_duration(line.trim());
+            let is_alone = !run.has_summary() && rest.first().is_none_or(|next| counted_word(next).is_none());
+            if is_alone {
+                run.state(with_no_tests_said(count.into()))
+            } else {
+                run.count(count)
+            }
             for listed in take(&mut rest, |line| indent(line) == 4 && is_test_id(line)) {
                 let name = unruled(listed);
                 if word == "flaky" {
@@ -35,7 +42,9 @@ fn parse<'a>(input: &Input<'_, 'a>, report: &mut Report<'a>) {
             }
         } else if let Some(name) = listed(line, &["✘", "x"]) {
             run.name_failure(without_duration(name), Vec::new());
-        } else if listed(line, &["✓", "ok", "-"]).is_some() || is_progress(line) {
+        } else if listed(line, &["-"]).is_some() {
+            run.skipped(line);
+        } else if listed(line, &["✓", "ok"]).is_some() || is_progress(line) {
             run.counted(line);
         } else if is_banner(line) {
             run.close();
@@ -48,16 +57,16 @@ fn parse<'a>(input: &Input<'_, 'a>, report: &mut Report<'a>) {
 }
 
 /// The first attempt, and each retry that failed in another way.
-fn attempts<'a>(body: &[&'a str]) -> Detail<'a> {
+fn attempts<'a>(body: &[&'a str], run: &Run<'_, 'a>) -> Detail<'a> {
     let is_retry = |line: &&str| line.trim_start().starts_with("Retry #") && line.ends_with('─');
     let is_advice = |text: &str| text == "Usage:" || text.starts_with("npx playwright show-trace ");
-    let (mut whole, mut previous) = (Detail::default(), None);
+    let (mut whole, mut previous) = (run.detail_of(&[]), None);
     for (number, attempt) in body.split(is_retry).enumerate() {
         let lines = attempt.iter().filter(|line| !is_advice(line.trim()));
         let lines: Vec<_> = lines
             .map(|line| if line.ends_with('─') { line.trim_end_matches(['─', ' ']) } else { line })
             .collect();
-        let mut detail = Detail::of(&lines);
+        let mut detail = run.detail_of(&lines);
         let is_file = |line: &str| line.starts_with("attachment #") || line.starts_with("Error Context: ");
         let files = detail.lines.split_off(detail.lines.iter().take_while(|line| !is_file(line)).count());
         if previous.as_ref() == Some(&detail.lines) {

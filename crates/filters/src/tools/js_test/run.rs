@@ -6,16 +6,19 @@ use std::collections::{HashMap, HashSet};
 use std::mem::take;
 
 use super::detail::Detail;
-use super::marks::is_blank;
+use super::marks::{PASSED, after_mark, is_blank, without_short_duration};
 use crate::filter::Outcome;
 use crate::report::Report;
 use crate::shapes::test_report::{Failure, TestReport, Verdict};
+use crate::text::indent;
 
 /// How many of the last finished tests show where a run broke off.
 const LAST_TESTS: usize = 3;
 
 enum Line<'a> {
     Counted(&'a str),
+    Skipped(&'a str),
+    Title(&'a str),
     Other(&'a str),
 }
 
@@ -48,10 +51,26 @@ impl<'r, 'a> Run<'r, 'a> {
         self.report.noise(line);
     }
 
-    /// A test that passed or was skipped, which the summary will count.
+    pub fn detail_of(&self, body: &[&'a str]) -> Detail<'a> {
+        let mut detail = Detail::new(self.report.may_omit);
+        detail.add(body);
+        detail
+    }
+
+    /// A test that passed, or a file of tests, which the summary will count.
     pub fn counted(&mut self, line: &'a str) {
         self.close();
         self.lines.push(Line::Counted(line));
+    }
+
+    pub fn skipped(&mut self, line: &'a str) {
+        self.close();
+        self.lines.push(Line::Skipped(line));
+    }
+
+    /// The name of a suite, above its tests.
+    pub fn title(&mut self, line: &'a str) {
+        if self.has_summary() { self.noise(line) } else { self.lines.push(Line::Title(line)) }
     }
 
     /// A line that is not the runner's: console output, or another tool's.
@@ -94,7 +113,7 @@ impl<'r, 'a> Run<'r, 'a> {
             return;
         }
         self.places.insert(key, self.failures.len());
-        let Detail { lines, omitted } = detail;
+        let Detail { lines, omitted, .. } = detail;
         let gist = (!lines.is_empty()).then(|| gist(&lines));
         self.failures.push(Failure { location, gist, detail: lines, omitted, ..Failure::new(name) });
     }
@@ -138,14 +157,26 @@ impl<'r, 'a> Run<'r, 'a> {
 
     fn render(&mut self, verdict: Verdict<'a>) {
         let mut early = self.tests_counted().saturating_sub(LAST_TESTS);
-        for line in take(&mut self.lines) {
+        let (mut lines, mut title) = (take(&mut self.lines).into_iter().peekable(), None);
+        while let Some(line) = lines.next() {
             match line {
                 Line::Other(line) => self.report.unknown(line),
+                Line::Skipped(line) => self.report.skipped_test(line),
+                Line::Title(line) => {
+                    title = Some(line);
+                    // The first test under it names it.
+                    let heads_test =
+                        matches!(lines.peek(), Some(Line::Counted(test)) if is_under(test, line));
+                    if heads_test { self.noise(line) } else { self.report.detail(line) }
+                }
                 // The summary is here, or the run goes on and will give it.
-                Line::Counted(line) if matches!(verdict, Verdict::Pending) => self.noise(line),
-                Line::Counted(_) if early > 0 => {
+                Line::Counted(line) if matches!(verdict, Verdict::Pending) || self.report.is_verbose => {
+                    let suite = title.filter(|title| is_under(line, title));
+                    passed(line, suite.map(|suite| suite.trim_start_matches([' ', '▶'])), self.report);
+                }
+                Line::Counted(line) if early > 0 => {
                     early -= 1;
-                    self.report.omit(1);
+                    self.report.omit_line(line);
                 }
                 Line::Counted(line) => self.report.show(line.trim()),
             }
@@ -160,8 +191,22 @@ impl<'r, 'a> Run<'r, 'a> {
         }
         TestReport { failures, verdict }.render(self.report);
         self.places = HashMap::new();
-        take(&mut self.summary).into_iter().for_each(|line| self.report.show(line));
+        take(&mut self.summary).into_iter().for_each(|line| self.report.show_headline(line));
         self.report.pass_on(&take(&mut self.trailing));
+    }
+}
+
+fn is_under(test: &str, title: &str) -> bool {
+    indent(test) == indent(title) + 2 && after_mark(test, PASSED).is_some()
+}
+
+/// Vitest gives each test's file and suites on its line, where the others draw a tree under `title`.
+fn passed<'a>(line: &'a str, title: Option<&'a str>, report: &mut Report<'a>) {
+    let text = without_short_duration(line);
+    let name = after_mark(text, PASSED);
+    match (name.filter(|_| indent(line) == 1).and_then(|id| id.rsplit_once(" > ")), name.zip(title)) {
+        (Some((suite, name)), _) | (_, Some((name, suite))) => report.passed_test(line, suite, name),
+        _ => report.detail(text),
     }
 }
 

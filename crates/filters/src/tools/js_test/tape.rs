@@ -45,7 +45,9 @@ fn parse<'a>(input: &Input<'_, 'a>, report: &mut Report<'a>) {
             test = Some(comment);
             // `t.comment` prints the same as a test's name, so this one is counted and not dropped.
             match rest.first() {
-                Some(next) if result(next, "ok ").or(result(next, "not ok ")).is_some() => run.report.omit(1),
+                Some(next) if result(next, "ok ").or(result(next, "not ok ")).is_some() => {
+                    run.report.omit_line(line)
+                }
                 _ => run.other(line),
             }
         } else {
@@ -68,7 +70,7 @@ fn count(line: &str) -> Option<&str> {
 }
 
 fn failure<'a>(name: String, mut fields: &[&'a str], run: &mut Run<'_, 'a>) {
-    let mut detail = Detail::default();
+    let mut detail = Detail::new(run.report.may_omit);
     while let Some((&line, after)) = fields.split_first() {
         fields = after;
         let text = line.trim();
@@ -84,7 +86,8 @@ fn failure<'a>(name: String, mut fields: &[&'a str], run: &mut Run<'_, 'a>) {
                     line.contains("node_modules/tape/lib/") && line.trim_start().starts_with("at ")
                         || line.trim().strip_prefix("Error: ").is_some_and(|message| name.ends_with(message))
                 };
-                let own: Vec<_> = stack.iter().copied().filter(|line| !is_tapes(line)).collect();
+                let own: Vec<_> =
+                    stack.iter().copied().filter(|line| !run.report.may_omit || !is_tapes(line)).collect();
                 detail.omitted += stack.len() - own.len();
                 detail.add(&own);
             }

@@ -2,11 +2,11 @@
 
 use std::collections::HashSet;
 
-use super::detail::Detail;
 use super::marks::{after_mark, is_blank, take, without_duration};
 use super::run::Run;
 use crate::filter::{Filter, Input};
 use crate::report::Report;
+use crate::shapes::test_report::with_no_tests_said;
 use crate::text::squeezed;
 
 pub static VITEST: Filter = Filter::new("vitest", parse)
@@ -38,7 +38,7 @@ fn parse<'a>(input: &Input<'_, 'a>, report: &mut Report<'a>) {
     while let Some(&line) = rest.first() {
         let names = take(&mut rest, |line| failed(line).is_some());
         if !names.is_empty() {
-            let detail = Detail::of(take(&mut rest, is_detail));
+            let detail = run.detail_of(take(&mut rest, is_detail));
             names
                 .iter()
                 .filter_map(|line| failed(line))
@@ -72,9 +72,12 @@ fn parse<'a>(input: &Input<'_, 'a>, report: &mut Report<'a>) {
                 without_duration(name),
                 messages.iter().filter(|line| !is_blank(line)).map(|line| line.trim().into()).collect(),
             );
-        } else if after_mark(line, &["✓", "↓", "□"]).is_some() && !text.contains("(retry x") || is_file(line)
-        {
+        } else if after_mark(line, &["↓", "□"]).is_some() || has_skips(line) {
+            run.skipped(line);
+        } else if after_mark(line, &["✓"]).is_some() && !text.contains("(retry x") {
             run.counted(line);
+        } else if is_file(line) {
+            run.title(line);
         } else if text.starts_with("Coverage enabled with ") || text.starts_with("% Coverage report from ") {
             run.noise(line);
         } else {
@@ -102,7 +105,7 @@ fn section<'a>(ruler: &'a str, rest: &mut &[&'a str], run: &mut Run<'_, 'a>) {
         // It only counts the errors, each of which has a ruler of its own.
         body.iter().filter(|line| !is_blank(line)).for_each(|line| run.aside(line));
     } else {
-        run.fail(title, None, Detail::of(&body));
+        run.fail(title, None, run.detail_of(&body));
     }
 }
 
@@ -111,6 +114,8 @@ fn summary<'a>(line: &'a str, run: &mut Run<'_, 'a>) {
     let is_files = text.starts_with("Test Files ");
     if text.starts_with("Start at ") || text.starts_with("Duration ") || (is_files && is_all_passed(text)) {
         run.noise(line);
+    } else if text.starts_with("Tests ") {
+        run.state(with_no_tests_said(squeezed(text).into()));
     } else {
         run.state(squeezed(text));
     }
@@ -142,6 +147,12 @@ fn failed(line: &str) -> Option<&str> {
 fn is_file(line: &str) -> bool {
     let counts = after_mark(line, &["❯"]).and_then(|file| file.rsplit_once(" ("));
     counts.is_some_and(|(_, counts)| counts.starts_with(|c: char| c.is_ascii_digit()) && counts.contains(')'))
+}
+
+/// ` ✓ a.test.ts (4 tests | 1 skipped) 9ms`, which is all that the default reporter says of a skipped test.
+fn has_skips(line: &str) -> bool {
+    after_mark(line, &["✓"])
+        .is_some_and(|file| file.contains(" | ") && (file.contains(" skipped") || file.contains(" todo")))
 }
 
 fn is_banner(line: &str) -> bool {

@@ -6,7 +6,7 @@ use super::build::{Build, is_jvm_remark};
 use super::compiler;
 use crate::filter::Input;
 use crate::report::Report;
-use crate::shapes::test_report::Failure;
+use crate::shapes::test_report::{Failure, NO_TESTS};
 use crate::text::starts_with_any;
 use crate::tools::traces::in_test::add_detail;
 
@@ -71,7 +71,7 @@ pub fn parse<'a>(input: &Input<'_, 'a>, report: &mut Report<'a>) {
             taken = 1 + rest[1..].iter().take_while(|line| line.starts_with(" - ")).count();
             rest[..taken].iter().for_each(|line| build.report.noise(line));
         } else if test(line, " PASSED").is_some() {
-            passed.push(line);
+            if build.report.is_verbose { build.unknown(line) } else { passed.push(line) }
         } else if test(line, " STARTED").is_some() {
             build.enter(Some(line));
         } else if is_test_count(line) {
@@ -98,10 +98,11 @@ pub fn parse<'a>(input: &Input<'_, 'a>, report: &mut Report<'a>) {
 
 /// Gradle prints no count when every test passes.
 fn count_passed<'a>(passed: &mut Vec<&'a str>, build: &mut Build<'_, 'a>) {
-    if !passed.is_empty() {
-        build.report.omit_marked(passed.len(), format_args!("{} PASSED", passed.len()));
-        passed.clear();
+    build.report.omit_lines(passed);
+    if !passed.is_empty() && build.report.may_omit {
+        build.report.show(format!("[… {} tests that passed]", passed.len()));
     }
+    passed.clear();
 }
 
 fn read_line<'a>(line: &'a str, build: &mut Build<'_, 'a>) {
@@ -110,6 +111,7 @@ fn read_line<'a>(line: &'a str, build: &mut Build<'_, 'a>) {
             "FAILED" => build.conclude(line),
             "" => build.enter(Some(line)),
             // A green build may have run no test at all.
+            "NO-SOURCE" | "SKIPPED" if runs_tests(path) => build.conclude(format!("{line} ({NO_TESTS})")),
             _ if runs_tests(path) => build.conclude(line),
             _ => {
                 build.enter(None);
@@ -167,7 +169,7 @@ fn read_failure<'a>(name: &'a str, rest: &[&'a str], build: &mut Build<'_, 'a>) 
     let body: Vec<&str> =
         rest[..length].iter().map(|line| line.strip_prefix("    ").unwrap_or(line)).collect();
     let mut failure = Failure::new(name);
-    add_detail(&body, &mut failure);
+    add_detail(&body, &mut failure, build.report.may_omit);
     build.failures.push(failure);
     length
 }

@@ -115,7 +115,7 @@ fn read_line<'a>(line: &'a str, closing: &mut ClosingError<'a>, build: &mut Buil
             if closing.lines.insert(text) || !closing.is_repeating {
                 build.conclude(text.rsplit_once(" -> [Help ").map_or(text, |(text, _)| text).trim_end());
             } else {
-                build.report.omit(1);
+                build.report.omit_line(line);
             }
         }
         _ => build.unknown(line),
@@ -225,6 +225,6 @@ fn read_own_frames<'a>(lines: &[&'a str], build: &mut Build<'_, 'a>) -> usize {
         matches!(split_level(line), (Some(Level::Error), text) if is_frame(text) && starts_with_any(text.trim(), &starts))
     };
     let taken = lines.iter().take_while(is_own).count();
-    build.report.omit(taken);
+    build.report.omit_lines(&lines[..taken]);
     taken
 }

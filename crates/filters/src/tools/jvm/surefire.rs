@@ -36,8 +36,11 @@ impl<'a> Surefire<'a> {
         } else if text.starts_with("Tests run: ") && text.contains(", Time elapsed: ") {
             build.enter(None);
             let is_counted = self.last_total.is_some_and(|left| left < lines.len());
-            if is_counted || self.is_running && !text.contains("<<<") {
-                build.report.noise(line);
+            if !text.contains("<<<") && !text.contains(", Skipped: 0") {
+                // Only the class is named, not its skipped tests.
+                build.report.skipped_test(line);
+            } else if is_counted || self.is_running && !text.contains("<<<") {
+                build.report.detail(line);
             } else {
                 build.report.unknown(line);
             }
@@ -79,7 +82,7 @@ impl<'a> Surefire<'a> {
         let body = &rest[..rest.iter().take_while(belongs).count()];
         let (label, name) = heading;
         let mut failure = Failure { label, ..Failure::new(name) };
-        add_detail(body, &mut failure);
+        add_detail(body, &mut failure, build.report.may_omit);
         build.failures.push(failure);
         if !body.is_empty() {
             *self.detailed.entry(method(name)).or_default() += 1;

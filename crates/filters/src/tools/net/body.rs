@@ -63,7 +63,7 @@ fn show_document<'t>(text: &'t str, label_lines: &mut usize, report: &mut Report
     }
     let (page, after) = html::split_page(text)?;
     *label_lines = 0;
-    if page.len() < LEAST_PAGE_BYTES {
+    if page.len() < LEAST_PAGE_BYTES || !report.may_omit {
         page.lines().for_each(|line| report.show(line.to_owned()));
     } else {
         html::show(page, report);

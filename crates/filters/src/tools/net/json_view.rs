@@ -21,7 +21,7 @@ const USEFUL_LINKS: &[&str] = &[
 ];
 
 pub fn show(mut value: Value, source: &str, report: &mut Report) {
-    let links = drop_api_links(&mut value);
+    let links = if report.may_omit { drop_api_links(&mut value) } else { 0 };
     let mut writer = Writer { makes_tables: source.len() >= LEAST_BYTES_FOR_TABLES, ..Writer::default() };
     writer.write(&value, &mut String::new());
     report.show(writer.text);

@@ -17,7 +17,7 @@ pub static FAMILY: Family = Family {
     tools: &[
         Tool {
             programs: &["curl"],
-            summary: "Status, headers, errors and the body, without progress or TLS chatter: JSON minified, \
+            summary: "Status, headers, errors and the body, without progress: JSON minified, \
                       like objects as a table, a page as its text and links, source and plain text verbatim",
             classify: |command| Some(curl::classify(command)),
         },

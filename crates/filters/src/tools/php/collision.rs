@@ -24,7 +24,7 @@ impl<'a> Collision<'a> {
         if let Some(heading) = heading(line) {
             let is_end = |line: &str| is_ruler(line) || is_summary(line) || self::heading(line).is_some();
             let length = 1 + lines[1..].iter().take_while(|line| !is_end(line)).count();
-            run.failures.push(self.failure(heading, &lines[1..length]));
+            run.failures.push(self.failure(heading, &lines[1..length], run.may_omit));
             return Some(length);
         }
         if let Some(class) = class(line) {
@@ -37,7 +37,7 @@ impl<'a> Collision<'a> {
             let name = without_duration(name);
             let named = |class: &str| format!("{class} > {name}");
             match mark {
-                "✓" => run.passed(line, report),
+                "✓" => run.passed(line, self.class, name, report),
                 "⨯" => self.crossed.push_back(self.class.map_or(name.into(), named)),
                 "!" | "-" | "…" | "↓" => report.show(format!("{mark} {}", named(self.class?))),
                 _ => return None,
@@ -52,7 +52,7 @@ impl<'a> Collision<'a> {
         run.failures.extend(self.crossed.drain(..).map(Failure::new));
     }
 
-    fn failure(&mut self, heading: &'a str, body: &[&'a str]) -> Failure<'a> {
+    fn failure(&mut self, heading: &'a str, body: &[&'a str], may_omit: bool) -> Failure<'a> {
         let (cut_name, exception) = heading.rsplit_once("  ").unwrap_or((heading, ""));
         let cut_name = cut_name.trim_end();
         let is_same = |name: &String| match cut_name.strip_suffix('…') {
@@ -66,7 +66,8 @@ impl<'a> Collision<'a> {
         for line in body {
             let text = line.trim();
             match text.split_once('▕') {
-                Some((number, _)) if is_number(number) => omitted += 1,
+                Some((number, _)) if is_number(number) && may_omit => omitted += 1,
+                Some(_) if !may_omit => kept.push(text),
                 Some((number, _)) if number.starts_with('➜') => {
                     kept.push(text.trim_start_matches(['➜', ' ']))
                 }
@@ -77,7 +78,7 @@ impl<'a> Collision<'a> {
                 }
             }
         }
-        let mut failure = failure("FAILED", name, kept.into_iter());
+        let mut failure = failure("FAILED", name, kept.into_iter(), may_omit);
         for line in &mut failure.detail {
             if let Some((number, source)) = line.split_once('▕').filter(|(number, _)| is_number(number)) {
                 *line = format!("{number} |{source}").into();

@@ -71,7 +71,7 @@ fn parse<'a>(input: &Input<'_, 'a>, report: &mut Report<'a>) {
         for group in std::mem::take(batch).chunk_by(|one, other| one.0 == other.0) {
             let (verb, packages) = (group[0].0, Vec::from_iter(group.iter().map(|(_, package)| *package)));
             let is_counted = is_plain_install && package_counts.is_some() && verb == "Installing";
-            if is_counted && group.len() > MOST_NAMED_ON_INSTALL {
+            if report.may_omit && is_counted && group.len() > MOST_NAMED_ON_INSTALL {
                 report.omit(group.len());
             } else {
                 report.show(format!("{verb} {}", packages.join(", ")));
@@ -87,7 +87,7 @@ fn parse<'a>(input: &Input<'_, 'a>, report: &mut Report<'a>) {
             if is_early || !said.insert((verb, package)) {
                 report.noise(line);
             } else if verb == "Downloading" {
-                report.omit(1);
+                report.omit_line(line);
             } else {
                 batch.push((verb, package));
             }

@@ -21,7 +21,7 @@ pub fn read<'a>(lines: &[&'a str], report: &mut Report<'a>) -> usize {
         .split_once(' ')
         .is_some_and(|(_, usage)| usage.starts_with("[-") && usage.contains("] [--"))
     {
-        report.omit(1);
+        report.omit_line(line);
     } else {
         report.unknown(line);
     }

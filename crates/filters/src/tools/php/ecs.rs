@@ -51,9 +51,9 @@ fn diff<'a>(lines: &[&'a str], report: &mut Report<'a>) -> usize {
     let mut after_gap = false;
     for (at, &line) in lines[..length].iter().enumerate() {
         let near = &lines[at.saturating_sub(1)..length.min(at + 2)];
-        if line.starts_with('@') || near.iter().any(|line| line.starts_with(['+', '-'])) {
+        if !report.may_omit || line.starts_with('@') || near.iter().any(|line| line.starts_with(['+', '-'])) {
             if std::mem::take(&mut after_gap) && !line.starts_with('@') {
-                report.show("[…]");
+                report.show("[… unchanged lines]");
             }
             report.show(line);
         } else {

@@ -24,7 +24,7 @@ fn parse<'a>(input: &Input<'_, 'a>, report: &mut Report<'a>) {
             _ => report.unknown(line),
         }
     }
-    if clean.len() > MOST_NAMED {
+    if clean.len() > MOST_NAMED && report.may_omit {
         report.omit(clean.len());
         report.show(format!("{CLEAN}{} files", clean.len()));
     } else if !clean.is_empty() {

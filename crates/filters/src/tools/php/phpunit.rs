@@ -35,11 +35,16 @@ pub struct Run<'a> {
     pub failures: Vec<Failure<'a>>,
     /// Whether a summary that counts the tests is in the input.
     pub is_counted: bool,
+    pub may_omit: bool,
 }
 
 impl<'a> Run<'a> {
-    pub fn passed(&self, line: &'a str, report: &mut Report<'a>) {
-        if self.is_counted { report.noise(line) } else { report.omit(1) }
+    pub fn passed(&self, line: &'a str, class: Option<&'a str>, name: &'a str, report: &mut Report<'a>) {
+        if self.is_counted || report.is_verbose {
+            report.passed_test(line, class.unwrap_or_default(), name);
+        } else {
+            report.omit_line(line);
+        }
     }
 
     fn flush(&mut self, verdict: Verdict<'a>, report: &mut Report<'a>) {
@@ -49,7 +54,11 @@ impl<'a> Run<'a> {
 
 fn parse<'a>(input: &Input<'_, 'a>, report: &mut Report<'a>) {
     let lines = input.lines;
-    let mut run = Run { failures: Vec::new(), is_counted: lines.iter().any(|line| is_summary(line)) };
+    let mut run = Run {
+        failures: Vec::new(),
+        is_counted: lines.iter().any(|line| is_summary(line)),
+        may_omit: report.may_omit,
+    };
     let (mut collision, mut testdox) = (Collision::default(), TestDox::default());
     let (mut at, mut label, mut is_open) = (0, None, false);
     while let Some(&line) = lines.get(at) {
@@ -165,7 +174,7 @@ fn entry<'a>(lines: &[&'a str], label: &'static str, run: &mut Run<'a>) -> Optio
         pair[0].is_empty() && is_heading || is_mood(line) || is_summary(line) || line.starts_with("OK, but ")
     };
     let length = 1 + lines.windows(2).take_while(|pair| !ends(pair)).count();
-    run.failures.push(failure(label, name.into(), lines[1..length].iter().copied()));
+    run.failures.push(failure(label, name.into(), lines[1..length].iter().copied(), run.may_omit));
     Some(length)
 }
 
@@ -173,8 +182,10 @@ pub fn failure<'a>(
     label: &'static str,
     name: Cow<'a, str>,
     body: impl Iterator<Item = &'a str>,
+    may_omit: bool,
 ) -> Failure<'a> {
-    let (mut detail, omitted) = fold_among(body.filter(|line| !matches!(*line, "" | "@@ @@")), frame);
+    let (mut detail, omitted) =
+        fold_among(body.filter(|line| !matches!(*line, "" | "@@ @@")), frame, may_omit);
     let has_one_place = detail.iter().filter(|line| frame(line).is_some()).count() == 1;
     let location = detail.pop_if(|line| has_one_place && frame(line).is_some());
     Failure { label, name, location, gist: detail.first().cloned(), detail, omitted }

@@ -31,14 +31,14 @@ impl<'a> TestDox<'a> {
             return Some(1);
         };
         if label == "PASSED" {
-            run.passed(line, report);
+            run.passed(line, self.class, name, report);
             return Some(1);
         }
         let body = lines[at + 1..].iter().map_while(|line| behind_gutter(line));
         let length = 1 + body.clone().count();
         if self.seen.insert((self.class, lines[at..at + length].to_vec())) {
             let name = self.class.map_or(name.into(), |class| format!("{class}: {name}").into());
-            run.failures.push(failure(label, name, body));
+            run.failures.push(failure(label, name, body, run.may_omit));
         }
         Some(length)
     }

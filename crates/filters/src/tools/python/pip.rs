@@ -82,9 +82,10 @@ fn install<'a>(input: &Input<'_, 'a>, report: &mut Report<'a>) {
         let text = line.trim_start();
         let is_concluded = result.is_some_and(|result| at < result);
         if let Some(requirement) = text.strip_prefix("Requirement already satisfied: ") {
-            match requested(requirement) {
-                Some(package) => satisfied.push(package),
-                None => report.noise(line),
+            if is_indirect(requirement) {
+                report.detail(line);
+            } else {
+                satisfied.push(with_version(requirement));
             }
         } else if text.starts_with("Collecting ") && (is_concluded || Some(at) != last_begun)
             || text.starts_with("Installing collected packages: ") && is_concluded
@@ -102,17 +103,19 @@ fn install<'a>(input: &Input<'_, 'a>, report: &mut Report<'a>) {
     show_satisfied(&mut satisfied, report);
 }
 
-/// `name 1.2` for a requirement of the user's; nothing for one that another package brought in.
-fn requested(requirement: &str) -> Option<String> {
+/// Another package brought it in.
+fn is_indirect(requirement: &str) -> bool {
+    requirement.contains(" (from ") && (!requirement.contains(" (from -r ") || requirement.contains("->"))
+}
+
+/// `name>=1 (1.2)`, without its folder.
+fn with_version(requirement: &str) -> String {
     let (name, rest) = requirement.split_once(" in ").unwrap_or((requirement, ""));
-    if rest.contains(" (from ") && (!rest.contains(" (from -r ") || rest.contains("->")) {
-        return None;
-    }
-    Some(rest.rsplit_once(" (").map_or(name.to_owned(), |(_, version)| format!("{name} ({version}")))
+    rest.rsplit_once(" (").map_or(name.to_owned(), |(_, version)| format!("{name} ({version}"))
 }
 
 fn show_satisfied(packages: &mut Vec<String>, report: &mut Report) {
-    if packages.len() > MOST_SATISFIED {
+    if packages.len() > MOST_SATISFIED && report.may_omit {
         report.omit_marked(packages.len(), format_args!("{} requirements already satisfied", packages.len()));
     } else if !packages.is_empty() {
         report.show(format!("Requirement already satisfied: {}", packages.join(", ")));
@@ -135,7 +138,7 @@ fn is_progress(text: &str) -> bool {
 
 /// Columns lose their padding.
 fn list<'a>(input: &Input<'_, 'a>, report: &mut Report<'a>) {
-    let mut draft = Report::new(report.layout);
+    let mut draft = report.draft();
     show_tables(input.lines, |line| line.starts_with("Package "), &mut draft);
     draft.reread(headless_list);
     report.append(draft);

@@ -7,7 +7,7 @@ use crate::report::Report;
 use crate::shapes::diagnostics::{
     Detail, Diagnostic, Diagnostics, Grouping, Quotes, Severity, is_block_body, read_block, split_location,
 };
-use crate::text::is_ruler;
+use crate::text::{is_ruler, starts_with_any};
 use crate::tool::{Call, Prints};
 
 pub static RUFF: Filter = Filter::new("ruff", parse)
@@ -90,10 +90,12 @@ fn parse<'a>(input: &Input<'_, 'a>, report: &mut Report<'a>) {
         // A finding's help only names its fix, and the summary counts the fixes that are unsafe.
         let before = finding.details.len();
         let is_on_fix =
-            |note: &str| note.starts_with("help: ") || note.starts_with("note: This is an unsafe fix");
+            |note: &str| report.may_omit && starts_with_any(note, &["help: ", "note: This is an unsafe fix"]);
         finding.details.retain(|detail| !matches!(detail, Detail::Note(note) if is_on_fix(note)));
         report.omit(before - finding.details.len());
-        if let Some(place) = finding.location.filter(|_| finding.code.as_deref() == Some("unformatted")) {
+        if let Some(place) =
+            finding.location.filter(|_| report.may_omit && finding.code.as_deref() == Some("unformatted"))
+        {
             finding.keep_quotes(Quotes::None, report);
             report.show(format!("Would reformat: {}", place.path));
             continue;

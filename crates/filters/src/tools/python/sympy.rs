@@ -60,9 +60,10 @@ fn parse<'a>(input: &Input<'_, 'a>, report: &mut Report<'a>) {
         } else if is_ruler(line, '_')
             || (running && (line.is_empty() || starts_with_any(line, HEADER)))
             || (counted && !explained && starts_with_any(line, SEEDS))
-            || (counted && is_progress(line) && (explained || !line.ends_with("[FAIL]")))
         {
             report.noise(line);
+        } else if counted && is_progress(line) && (explained || !line.ends_with("[FAIL]")) {
+            report.detail(line);
         } else {
             report.unknown(line);
         }

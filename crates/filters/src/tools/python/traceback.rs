@@ -31,7 +31,6 @@ struct Place<'a> {
     /// What stands before `File`: indentation, the bars of an exception group, or pytest's prefix.
     margin: &'a str,
     path: &'a str,
-    number: &'a str,
     /// What follows the line number.
     function: &'a str,
 }
@@ -41,7 +40,7 @@ fn place(line: &str) -> Option<Place<'_>> {
     let (path, rest) = text.strip_prefix("File \"")?.split_once("\", line ")?;
     let (number, function) = split_digits(rest);
     let margin = &line[..line.len() - text.len()];
-    (is_number(number) && margin.ends_with("  ")).then_some(Place { margin, path, number, function })
+    (is_number(number) && margin.ends_with("  ")).then_some(Place { margin, path, function })
 }
 
 pub fn owner(path: &str) -> Owner {
@@ -87,11 +86,13 @@ pub fn fold<'a>(lines: &[&'a str], report: &mut Report<'a>) {
         let own;
         (own, rest) = rest.split_at(length);
         if own == previous && frames.len() > 1 {
-            report.omit_marked(length, "the same frames as above");
+            report.show("[… the same frames as above]");
         } else {
             // faulthandler prints the innermost call first, and no comma before `in`.
             let raised = if top.function.starts_with(" in ") { Raised::First } else { Raised::Last };
-            report.omit(drop_assertion_helpers(&mut frames) + abridge_middle(&mut frames));
+            if report.may_omit {
+                report.omit(drop_assertion_helpers(&mut frames) + abridge_middle(&mut frames));
+            }
             Stack { frames, raised }.render(report);
         }
         previous = own;
@@ -117,49 +118,17 @@ fn drop_assertion_helpers(frames: &mut Vec<Frame>) -> usize {
     frames.drain(kept..).map(|frame| frame.lines.len()).sum()
 }
 
-/// In a deep stack the frames far from both ends keep their place but not their source, and share a line.
+/// In a deep stack the frames far from both ends keep their place but not their source.
 /// Returns the lines of source taken.
-fn abridge_middle(frames: &mut Vec<Frame>) -> usize {
+fn abridge_middle(frames: &mut [Frame]) -> usize {
     let users: Vec<_> = (0..frames.len()).filter(|&at| frames[at].owner == Owner::User).collect();
     let places: HashSet<_> = users.iter().map(|&at| &frames[at].lines[0]).collect();
     // Recursion is folded better as a cycle.
     if places.len() < QUOTED_OUTERMOST + LEAST_PASSED + QUOTED_INNERMOST || users.len() > 2 * places.len() {
         return 0;
     }
-    let inner = frames.split_off(users[users.len() - QUOTED_INNERMOST]);
-    let middle = frames.split_off(users[QUOTED_OUTERMOST]);
-    let mut taken = 0;
-    for run in middle.chunk_by(|a, b| a.owner == b.owner) {
-        if run[0].owner == Owner::Library || run.len() == 1 {
-            frames.extend_from_slice(run);
-        } else {
-            taken += run.iter().map(|frame| frame.lines.len() - 1).sum::<usize>();
-            let places: Vec<_> = run.iter().filter_map(|frame| place(&frame.lines[0])).collect();
-            frames.push(Frame { lines: vec![passage(&places).into()], owner: Owner::User });
-        }
-    }
-    frames.extend(inner);
-    taken
-}
-
-/// `through /app/shop/: cart.py:12 total, :40 price, tax/rates.py:7 rate`
-fn passage(places: &[Place]) -> String {
-    let mut folder = places[0].path;
-    folder = &folder[..folder.rfind('/').map_or(0, |slash| slash + 1)];
-    for place in places {
-        while !place.path.starts_with(folder) {
-            folder = &folder[..folder[..folder.len() - 1].rfind('/').map_or(0, |slash| slash + 1)];
-        }
-    }
-    let step = |(at, place): (usize, &Place)| {
-        let is_same_file = at > 0 && places[at - 1].path == place.path;
-        let file = if is_same_file { "" } else { &place.path[folder.len()..] };
-        let function = place.function.trim_start_matches(',');
-        format!("{file}:{}{}", place.number, function.strip_prefix(" in").unwrap_or(function))
-    };
-    let steps: Vec<_> = places.iter().enumerate().map(step).collect();
-    let label = if folder.is_empty() { String::new() } else { format!("{folder}: ") };
-    format!("{}through {label}{}", places[0].margin, steps.join(", "))
+    let middle = &users[QUOTED_OUTERMOST..users.len() - QUOTED_INNERMOST];
+    middle.iter().map(|&at| frames[at].lines.drain(1..).count()).sum()
 }
 
 fn frame<'a>(lines: &[&'a str], report: &mut Report<'a>) -> Option<(Frame<'a>, usize)> {
@@ -182,7 +151,7 @@ fn frame<'a>(lines: &[&'a str], report: &mut Report<'a>) -> Option<(Frame<'a>, u
 
 /// Makes what `write` reports the detail of a failure.
 pub fn explain<'a>(failure: &mut Failure<'a>, report: &mut Report<'a>, write: impl FnOnce(&mut Report<'a>)) {
-    let mut inner = Report::new(report.layout);
+    let mut inner = report.draft();
     write(&mut inner);
     for block in inner.blocks {
         match block {

@@ -89,17 +89,19 @@ fn parse<'a>(input: &Input<'_, 'a>, report: &mut Report<'a>) {
             (used, unfinished) = (length, true);
             let own = &rest[..length];
             match word {
-                "ok" | "expected failure" if counted || input.outcome == Outcome::Running => {
-                    own.iter().for_each(|line| report.noise(line))
+                "ok" if !counted && input.outcome != Outcome::Running && !report.is_verbose => {
+                    report.omit_lines(own)
                 }
-                "ok" => report.omit(length),
+                "ok" => passed(name, own, report),
                 "FAIL" | "ERROR" if explained.contains(name) => {
                     own.iter().for_each(|line| report.noise(line))
                 }
+                _ if word.starts_with("skipped") => own.iter().for_each(|line| report.skipped_test(line)),
                 _ => report.pass_on(own),
             }
-        } else if is_django_progress(line, builds_database)
-            || (counted && is_marks(line) && (!explained.is_empty() || !line.contains(['F', 'E'])))
+        } else if is_django_progress(line, builds_database) {
+            report.detail(line);
+        } else if (counted && is_marks(line) && (!explained.is_empty() || !line.contains(['F', 'E'])))
             || rest
                 .iter()
                 .take(3)
@@ -116,6 +118,17 @@ fn parse<'a>(input: &Input<'_, 'a>, report: &mut Report<'a>) {
         tests.verdict = Verdict::absent(input.outcome);
     }
     tests.render(report);
+}
+
+/// `test (module.Class.test) ... ok`, or the same on two lines with the test's docstring.
+fn passed<'a>(test: &'a str, lines: &[&'a str], report: &mut Report<'a>) {
+    match (lines, test.trim_end_matches(')').split_once(" (")) {
+        ([line], Some((name, path))) => {
+            let class = path.strip_suffix(name).and_then(|class| class.strip_suffix('.'));
+            report.passed_test(line, class.unwrap_or(path), name);
+        }
+        _ => lines.iter().for_each(|line| report.detail(line)),
+    }
 }
 
 /// The label and the test of a ruler followed by `FAIL: test (module.Class)`.

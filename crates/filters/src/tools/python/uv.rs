@@ -60,7 +60,7 @@ fn parse<'a>(input: &Input<'_, 'a>, report: &mut Report<'a>) {
         let line = run[0];
         if change(line).is_some() {
             let only_adds = run.iter().all(|line| line.starts_with(" +"));
-            if installed && from_lock && only_adds && run.len() > MOST_ADDED {
+            if report.may_omit && installed && from_lock && only_adds && run.len() > MOST_ADDED {
                 report.omit(run.len());
             } else {
                 show_changes(run, report);

@@ -12,6 +12,7 @@ pub static WARNINGS: Filter = Filter::new("python-warnings", |input, report| fol
     .detected_by(|lines| lines.iter().filter_map(|line| warning(line)).nth(1).is_some())
     .nested();
 
+const UNKNOWN_MARK_ADVICE: &str = "  You can register custom marks to avoid this warning";
 /// Other places that are named beside a warning's first.
 const MOST_PLACES: usize = 5;
 /// Among more messages than these, each keeps its place but not its line of source.
@@ -30,9 +31,12 @@ pub fn is_deprecation(message: &str) -> bool {
 }
 
 pub fn fold<'a>(lines: &[&'a str], report: &mut Report<'a>) {
-    let mut places: HashMap<&str, Vec<&str>> = HashMap::new();
+    // Where nothing may be left out, only a warning's exact copies are said once.
+    let may_omit = report.may_omit;
+    let key = |place: &'a str, message: &'a str| (if may_omit { "" } else { place }, message);
+    let mut places: HashMap<(&str, &str), Vec<&str>> = HashMap::new();
     for (place, message) in lines.iter().filter_map(|line| warning(line)) {
-        places.entry(message).or_default().push(place);
+        places.entry(key(place, message)).or_default().push(place);
     }
     let quotes_source = places.len() <= MOST_QUOTED;
     let mut lines = lines.iter().copied().peekable();
@@ -44,16 +48,16 @@ pub fn fold<'a>(lines: &[&'a str], report: &mut Report<'a>) {
         let is_quoted =
             |next: &&str| next.strip_prefix("  ").is_some_and(|code| !code.starts_with([' ', '|', '+']));
         let source = lines.next_if(|next| place.contains(".py:") && is_quoted(next));
-        let Some(all) = places.remove(message) else {
-            report.omit(1 + usize::from(source.is_some()));
+        let Some(all) = places.remove(&key(place, message)) else {
+            report.omit(if may_omit { 1 + usize::from(source.is_some()) } else { 0 });
             continue;
         };
-        report.show(line);
+        report.show(line.split_once(UNKNOWN_MARK_ADVICE).map_or(line, |(warning, _)| warning));
         match source {
             Some(code) if quotes_source && owner(place) == Owner::User && !code.contains("warn(") => {
                 report.show(code)
             }
-            Some(_) => report.omit(1),
+            Some(code) => report.omit_line(code),
             None => {}
         }
         if all.len() > 1 {

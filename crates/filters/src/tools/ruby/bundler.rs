@@ -54,7 +54,7 @@ fn parse<'a>(input: &Input<'_, 'a>, report: &mut Report<'a>) {
         match step(line) {
             Some(("Installing", gem)) => installed.push(gem),
             Some(("Using", gem)) if gem.contains(" (was ") => report.show(line),
-            Some(("Using", _)) => report.omit(1),
+            Some(("Using", _)) => report.omit_line(line),
             Some(("Fetching", _)) => report.noise(line),
             _ if line.is_empty()
                 || starts_with_any(line, NOISE)

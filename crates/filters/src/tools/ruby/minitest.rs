@@ -36,7 +36,7 @@ fn parse<'a>(input: &Input<'_, 'a>, report: &mut Report<'a>) {
     let is_counted = lines.iter().any(|line| is_summary(line));
     let (mut at, mut failures, mut is_open) = (0, Vec::new(), false);
     while let Some(&line) = lines.get(at) {
-        if let Some((failure, length)) = entry(&lines[at..]) {
+        if let Some((failure, length)) = entry(&lines[at..], report.may_omit) {
             failures.push(failure);
             at += length;
             continue;
@@ -48,7 +48,11 @@ fn parse<'a>(input: &Input<'_, 'a>, report: &mut Report<'a>) {
             let verdict = Verdict::Stated(line.into());
             TestReport { failures: std::mem::take(&mut failures), verdict }.render(report);
             is_open = false;
-        } else if is_noise(line) || is_counted && is_progress(result.unwrap_or(line)) {
+        } else if result == Some("S") {
+            report.skipped_test(line);
+        } else if is_counted && result.is_some_and(is_progress) {
+            report.detail(line);
+        } else if is_noise(line) || is_counted && is_progress(line) {
             report.noise(line);
         } else {
             report.unknown(line);
@@ -101,7 +105,7 @@ fn rerun(line: &str) -> Option<&str> {
 }
 
 /// A failure, and the number of lines that it takes.
-fn entry<'a>(lines: &[&'a str]) -> Option<(Failure<'a>, usize)> {
+fn entry<'a>(lines: &[&'a str], may_omit: bool) -> Option<(Failure<'a>, usize)> {
     let (label, title) = heading(lines)?;
     let is_end = |&at: &usize| {
         let line = lines[at];
@@ -111,7 +115,8 @@ fn entry<'a>(lines: &[&'a str]) -> Option<(Failure<'a>, usize)> {
     let rerun = lines.get(end).and_then(|line| rerun(line));
     let placed = title.strip_suffix(']').and_then(|title| title.rsplit_once(" ["));
     let (name, location) = placed.map_or((title, rerun), |(name, place)| (name, Some(place)));
-    let (detail, omitted) = fold_among(lines[2..end].iter().copied().filter(|line| !line.is_empty()), frame);
+    let (detail, omitted) =
+        fold_among(lines[2..end].iter().copied().filter(|line| !line.is_empty()), frame, may_omit);
     let (location, gist) = (location.map(Into::into), detail.first().cloned());
     Some((
         Failure { label, name: name.into(), location, detail, gist, omitted },

@@ -43,7 +43,7 @@ fn parse<'a>(input: &Input<'_, 'a>, report: &mut Report<'a>) {
         if let Some((label, name)) = label.zip(entry_name(line)) {
             let length =
                 lines[at..].iter().take_while(|line| line.is_empty() || line.starts_with("     ")).count();
-            let mut failure = entry(label, name, &lines[at..at + length]);
+            let mut failure = entry(label, name, &lines[at..at + length], report.may_omit);
             if label == "FAILED"
                 && let Some(place) = reruns.get_mut(name).and_then(VecDeque::pop_front)
             {
@@ -105,7 +105,7 @@ fn documentation<'a>(lines: &[&'a str], report: &mut Report<'a>) -> usize {
         {
             report.noise(line);
         } else if is_heading(at) || in_group && is_description(line) {
-            report.omit(1);
+            report.omit_line(line);
         } else {
             report.unknown(line);
         }
@@ -143,12 +143,12 @@ fn entry_name(line: &str) -> Option<&str> {
     is_number(number).then_some(name)
 }
 
-fn entry<'a>(label: &'static str, name: &'a str, body: &[&'a str]) -> Failure<'a> {
+fn entry<'a>(label: &'static str, name: &'a str, body: &[&'a str], may_omit: bool) -> Failure<'a> {
     let body = body.iter().filter(|line| !matches!(line.trim(), "" | "(compared using ==)"));
     let indent = body.clone().map(|line| line.len() - line.trim_start_matches(' ').len()).min().unwrap_or(0);
-    let (mut detail, mut omitted) = fold_among(body.map(|line| &line[indent..]), frame);
+    let (mut detail, mut omitted) = fold_among(body.map(|line| &line[indent..]), frame, may_omit);
     let mut location = None;
-    if label == "PENDING" && detail.len() > 1 {
+    if may_omit && label == "PENDING" && detail.len() > 1 {
         // The reason comes first and the place last; between them is the failure that was expected.
         location = detail.pop().map(|place| place.trim_start_matches("# ").to_owned().into());
         omitted += detail.drain(1..).count();

@@ -47,7 +47,7 @@ fn parse<'a>(input: &Input<'_, 'a>, report: &mut Report<'a>) {
             let mut ahead = rest.iter().take(3).take_while(|line| self::offense(line).is_none());
             if let Some(carets) = ahead.position(|line| is_carets(line)).filter(|&at| at > 0) {
                 rest[..carets - 1].iter().for_each(|&more| offense.note(more));
-                if offense.severity == Severity::Error {
+                if offense.severity == Severity::Error || !report.may_omit {
                     let line = offense.location.and_then(|place| place.line);
                     offense.details.push(Detail::Source { line, text: rest[carets - 1] });
                 } else {

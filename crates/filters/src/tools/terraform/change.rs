@@ -116,9 +116,10 @@ fn show_rows<'a>(rows: &[Row<'_, 'a>], implied: Mark, report: &mut Report<'a>) {
         }
         match row.kind {
             Kind::Filler => report.noise(row.line),
-            Kind::Value if implied == Mark::Added && is_computed(row.text) => report.omit(1),
+            // Of a new resource, an attribute with no value yet says nothing.
+            Kind::Value if implied == Mark::Added && is_computed(row.text) => report.noise(row.line),
             Kind::Value => out.item(&restated(row, within)),
-            Kind::Open(Some(close)) if is_beside_the_point(row, &rows[close], within) => {
+            Kind::Open(Some(close)) if report.may_omit && is_beside_the_point(row, &rows[close], within) => {
                 out.item(&format!("{}…{}", restated(row, within), rows[close].text.trim_end_matches(',')));
                 report.omit(close - at);
                 at = close + 1;

@@ -83,7 +83,7 @@ impl<'a> Progress<'a> {
             None => report.noise(line),
             Some(_) if action == Action::Read => report.noise(line),
             Some(end) => {
-                let shown_id = id.filter(|id| !is_uuid(id));
+                let shown_id = id.filter(|id| !report.may_omit || !is_uuid(id));
                 report.omit(usize::from(shown_id != id));
                 match shown_id {
                     Some(id) => report.show(format!("{address}: {end} [id={id}]")),

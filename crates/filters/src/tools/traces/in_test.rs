@@ -32,7 +32,7 @@ pub(crate) fn is_seam(line: &str) -> bool {
 }
 
 /// Adds the lines to the failure's detail, with their JVM or .NET stacks folded.
-pub(crate) fn add_detail<'a>(lines: &[&'a str], failure: &mut Failure<'a>) {
+pub(crate) fn add_detail<'a>(lines: &[&'a str], failure: &mut Failure<'a>, may_omit: bool) {
     let (mut frames, mut blanks) = (Vec::new(), 0);
     for &line in lines.iter().filter(|line| !is_seam(line)) {
         if let Some(found) = frame(&[line]) {
@@ -46,12 +46,12 @@ pub(crate) fn add_detail<'a>(lines: &[&'a str], failure: &mut Failure<'a>) {
                 failure.detail.extend(std::iter::repeat_n("".into(), blanks));
             }
             blanks = 0;
-            add_stack(std::mem::take(&mut frames), failure);
+            add_stack(std::mem::take(&mut frames), failure, may_omit);
             failure.gist.get_or_insert(line.into());
             failure.detail.push(line.into());
         }
     }
-    add_stack(frames, failure);
+    add_stack(frames, failure, may_omit);
 }
 
 /// A project may itself live in a package that is taken for a library's, such as `org.apache`.
@@ -61,9 +61,9 @@ fn is_in_test_class(line: &str, test: &str) -> bool {
     test.split(['.', ' ', '(', ')', '$', '+']).any(|word| Some(word) == class)
 }
 
-fn add_stack<'a>(mut frames: Vec<Frame<'a>>, failure: &mut Failure<'a>) {
+fn add_stack<'a>(mut frames: Vec<Frame<'a>>, failure: &mut Failure<'a>, may_omit: bool) {
     let before = frames.len();
-    if let Some(last) = frames.iter().rposition(|frame| frame.owner == Owner::User) {
+    if let Some(last) = frames.iter().rposition(|frame| frame.owner == Owner::User).filter(|_| may_omit) {
         frames.truncate(last + 1);
         let asserts = |line: &Cow<str>| ASSERTIONS.iter().any(|library| line.contains(library));
         let leading =
@@ -71,5 +71,5 @@ fn add_stack<'a>(mut frames: Vec<Frame<'a>>, failure: &mut Failure<'a>) {
         frames.drain(..leading.count());
     }
     failure.omitted += before - frames.len();
-    failure.omitted += Stack { frames, raised: Raised::First }.fold_into(&mut failure.detail);
+    failure.omitted += Stack { frames, raised: Raised::First }.fold_into(&mut failure.detail, may_omit);
 }

@@ -35,17 +35,17 @@ fn parse<'a>(input: &Input<'_, 'a>, report: &mut Report<'a>) {
             if times[raw] > MOST_REPEATS {
                 report.pass_on(raw);
             } else {
-                report.omit_marked(raw.len(), format_args!("the same {} frames", frames.len()));
+                report.show(format!("[… the same {} frames as above]", frames.len()));
             }
             continue;
         }
         let mut folded = Vec::new();
-        match (Stack { frames, raised: Raised::First }).fold_into(&mut folded) {
-            0 => report.pass_on(raw),
-            omitted => {
-                report.omit(omitted);
-                folded.into_iter().for_each(|line| report.show(line));
-            }
+        let omitted = Stack { frames, raised: Raised::First }.fold_into(&mut folded, report.may_omit);
+        if omitted == 0 && folded.len() == raw.len() {
+            report.pass_on(raw);
+        } else {
+            report.omit(omitted);
+            folded.into_iter().for_each(|line| report.show(line));
         }
     }
     report.pass_on(&lines[done..]);

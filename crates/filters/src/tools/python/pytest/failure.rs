@@ -20,13 +20,13 @@ const ADVICE: &[&str] = &[
 pub fn read<'a>(lines: &[&'a str], title: &str, report: &mut Report<'a>) {
     let is_captured = |line: &&str| ruled(line, '-').is_some_and(|title| title.starts_with("Captured "));
     let (trace, captured) = lines.split_at(lines.iter().position(is_captured).unwrap_or(lines.len()));
-    let mut body = Body { title, frames: Vec::new(), report: Report::new(report.layout) };
+    let mut body = Body { title, frames: Vec::new(), report: report.draft() };
     body.read(trace);
     // `--tb=native` prints Python's own traceback.
     body.report.reread(traceback::fold_test_body);
     report.append(body.report);
 
-    let mut output = Report::new(report.layout);
+    let mut output = report.draft();
     for &line in captured {
         match ruled(line, '-') {
             Some(heading) if is_captured(&line) => output.show(format!("{heading}:")),
@@ -106,13 +106,22 @@ impl<'a> Body<'_, 'a> {
             } else if is_argument(line) {
                 match self.telling_arguments(line, frame.owner) {
                     Some(arguments) => frame.lines.push(arguments.into()),
+                    None if !self.report.may_omit => frame.lines.push(line.into()),
                     None => self.report.omit(1),
                 }
             } else {
                 frame.lines.push(line.into());
             }
         }
-        self.report.omit(source.iter().filter(|line| !line.trim().is_empty()).count());
+        // The test's own signature only repeats its name and the arguments above it.
+        let is_signature =
+            |line: &str| line.ends_with("):") && defined(line).is_some_and(|name| self.title.contains(name));
+        let source = source.iter().copied().filter(|line| !line.trim().is_empty() && !is_signature(line));
+        if self.report.may_omit {
+            self.report.omit(source.count());
+        } else {
+            frame.lines.extend(source.map(Cow::from));
+        }
         self.statement(statement, &mut frame);
         self.frames.push(frame);
         self.message(error);
@@ -137,7 +146,7 @@ impl<'a> Body<'_, 'a> {
         for &line in lines {
             if line.trim().is_empty() || is_carets(line) {
                 self.report.noise(line);
-            } else if shown >= MOST_STATEMENT_LINES && line.starts_with("    ") {
+            } else if self.report.may_omit && shown >= MOST_STATEMENT_LINES && line.starts_with("    ") {
                 left_out += 1;
             } else {
                 shown += 1;
@@ -160,7 +169,7 @@ impl<'a> Body<'_, 'a> {
             }
             self.end_stack();
             if line.starts_with(">       available fixtures: ") || is_remote_step(line) {
-                self.report.omit(1);
+                self.report.omit_line(line);
                 continue;
             }
             if !is_error(line) {

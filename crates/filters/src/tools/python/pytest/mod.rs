@@ -13,8 +13,8 @@ use super::{traceback, warnings};
 use crate::filter::{Filter, Input, Outcome};
 use crate::report::Report;
 use crate::shapes::stack::Owner;
-use crate::shapes::test_report::{Failure, TestReport, Verdict};
-use crate::text::{is_ruler, ruled, squeezed};
+use crate::shapes::test_report::{Failure, TestReport, Verdict, with_no_tests_said};
+use crate::text::{is_ruler, plural, ruled, squeezed};
 use crate::tool::{Call, Prints};
 
 pub static PYTEST: Filter = Filter::new("pytest", parse)
@@ -92,7 +92,9 @@ fn render<'a>(session: &Session<'_, 'a>, outcome: Outcome, report: &mut Report<'
             Section::Failure { .. } => {}
         }
     }
-    let verdict = session.summary.map_or(Verdict::absent(outcome), |counts| Verdict::Stated(counts.into()));
+    let verdict = session
+        .summary
+        .map_or(Verdict::absent(outcome), |counts| Verdict::Stated(with_no_tests_said(counts.into())));
     TestReport { failures, verdict }.render(report);
 }
 
@@ -137,8 +139,12 @@ fn warnings_summary<'a>(lines: &[&'a str], report: &mut Report<'a>) {
             report.noise(line);
         } else if let Some(text) = line.strip_prefix("  ") {
             if let Some((place, message)) = warnings::warning(text) {
-                report.omit(std::mem::take(&mut tests).len());
-                is_left_out = warnings::is_deprecation(message) && traceback::owner(place) == Owner::Library;
+                if report.may_omit {
+                    report.omit(std::mem::take(&mut tests).len());
+                }
+                is_left_out = report.may_omit
+                    && warnings::is_deprecation(message)
+                    && traceback::owner(place) == Owner::Library;
                 in_libraries += usize::from(is_left_out);
             }
             is_left_out &= tests.is_empty();
@@ -159,7 +165,8 @@ fn warnings_summary<'a>(lines: &[&'a str], report: &mut Report<'a>) {
     printed.append(&mut tests);
     warnings::fold(&printed, report);
     if in_libraries > 0 {
-        report.show(format!("[… deprecations inside libraries: {in_libraries}]"));
+        report
+            .show(format!("[… {in_libraries} deprecation warning{} inside libraries]", plural(in_libraries)));
     }
 }
 

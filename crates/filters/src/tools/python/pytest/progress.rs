@@ -26,8 +26,6 @@ const HEADER: &[&str] = &[
     "gw0 [",
     "gw0 I ",
 ];
-/// Past this many, skipped tests are left to the summary's count.
-const MOST_SKIPS: usize = 10;
 /// A plugin's header with more lines than this is an inventory of the machine.
 const LONGEST_HEADER: usize = 15;
 
@@ -47,7 +45,6 @@ pub fn read<'a>(
     let last =
         lines.iter().rposition(|line| marks(line).is_some() || result(line).is_some()).filter(|_| !counted);
     let inventory = inventory(lines);
-    let mut skips = 0;
     for (at, &line) in lines.iter().enumerate() {
         let bare = without_measure(line);
         if line.is_empty() || is_header(line) || (counted && is_census(line)) {
@@ -64,19 +61,21 @@ pub fn read<'a>(
             }
         } else if let Some((id, word)) = result(line) {
             match word {
-                "PASSED" if counted || outcome == Outcome::Running => report.noise(line),
-                "PASSED" => report.omit(1),
-                "FAILED" | "ERROR" if names.lists(id) => {}
-                "SKIPPED" | "XFAIL" => {
-                    skips += 1;
-                    if skips > MOST_SKIPS { report.omit(1) } else { report.show(bare) }
+                "PASSED" if counted || outcome == Outcome::Running || report.is_verbose => {
+                    // A parameter may itself hold `::`.
+                    let group =
+                        id.split('[').next().and_then(|path| path.rsplit_once("::")).unwrap_or_default().0;
+                    report.passed_test(line, group, id[group.len()..].trim_start_matches("::"));
                 }
+                "PASSED" => report.omit_line(bare),
+                "FAILED" | "ERROR" if names.lists(id) => {}
+                "SKIPPED" | "XFAIL" => report.skipped_test(bare),
                 _ => report.show(bare),
             }
         } else if is_announced_to_worker(line, &lines[at + 1..]) {
             report.noise(line);
         } else if inventory.contains(&at) && !is_notable(line) {
-            report.omit(1);
+            report.omit_line(line);
         } else if let Some(title) = ruled(line, '!') {
             report.show(title);
         } else {
