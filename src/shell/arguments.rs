@@ -2,19 +2,20 @@
 
 use std::ffi::OsString;
 
-pub struct CommandString {
-    pub text: String,
+pub struct Arguments {
+    /// The line of `-c`. Without one, the shell reads a script or its stdin.
+    pub command: Option<String>,
     pub is_interactive: bool,
 }
 
 /// `-c` is only a flag: the line is the first word after all the options, as in `-c -l LINE`.
-pub fn command_string(args: &[OsString]) -> Option<CommandString> {
+pub fn parse(args: &[OsString]) -> Arguments {
     let (mut has_c, mut is_interactive) = (false, false);
     let mut words = args.iter().map(|arg| arg.to_string_lossy());
     let text = loop {
-        let word = words.next()?;
+        let Some(word) = words.next() else { break None };
         match &*word {
-            "--" | "-" => break words.next()?,
+            "--" | "-" => break words.next(),
             "--rcfile" | "--init-file" | "--emulate" => _ = words.next(),
             "--interactive" => is_interactive = true,
             long if long.starts_with("--") => {}
@@ -23,8 +24,8 @@ pub fn command_string(args: &[OsString]) -> Option<CommandString> {
                 is_interactive |= letters.starts_with('-') && letters.contains('i');
                 words.by_ref().take(letters.matches(['o', 'O']).count()).for_each(drop);
             }
-            _ => break word,
+            _ => break Some(word),
         }
     };
-    has_c.then(|| CommandString { text: text.into_owned(), is_interactive })
+    Arguments { command: text.filter(|_| has_c).map(String::from), is_interactive }
 }

@@ -6,6 +6,7 @@ mod real_shell;
 
 use std::env;
 use std::ffi::OsString;
+use std::io::{self, IsTerminal};
 
 use rtk_agents::claude;
 use rtk_filters::Treatment;
@@ -39,13 +40,23 @@ pub fn main(argv: &[OsString]) -> Exit {
     let argv: Vec<OsString> = [shell.into()].into_iter().chain(login).chain(args.iter().cloned()).collect();
     let become_shell = || execute::not_started(&argv, &rtk_run::replace_process(&argv));
 
-    let Some(script) = arguments::command_string(args) else { return become_shell() };
-    let line = claude::command_in(&script.text).unwrap_or_else(|| script.text.clone());
+    let arguments = arguments::parse(args);
     // An agent's commands, such as ssh and make, start `$SHELL` too, and parse what it prints.
-    if script.is_interactive || context.is_inside_rtk() {
+    let is_untouched = arguments.is_interactive || context.is_inside_rtk();
+    let Some(script) = arguments.command else {
+        if is_untouched || io::stdin().is_terminal() {
+            return become_shell();
+        }
+        // A script's commands are not known, so it can only be redacted.
+        return execute::run_line(&context, &argv, &execute::line_of(&argv), |plan| {
+            plan.treatment = Treatment::Verbatim
+        });
+    };
+    let line = claude::command_in(&script).unwrap_or_else(|| script.clone());
+    if is_untouched {
         return execute::refuse(&context, &line).unwrap_or_else(become_shell);
     }
-    let (argv, line) = typed_search::with_functions(&argv, &script.text, &line).unwrap_or((argv, line));
+    let (argv, line) = typed_search::with_functions(&argv, &script, &line).unwrap_or((argv, line));
     execute::run_line(&context, &argv, &line, |plan| {
         if prints_by_path_or_function(&line) {
             plan.treatment = Treatment::Verbatim;

@@ -181,6 +181,9 @@ fn rtk_shell_redacts_wherever_its_streams_go() {
         assert_eq!(sandbox.read("out"), "PORT=1\nDB_PASSWORD=[REDACTED_PASSWORD]\n", "{streams}");
     }
     assert_eq!(sandbox.read("errors"), sandbox.read("out"));
+    for line in ["echo 'cat .env' > script; @ script", "echo 'cat .env' | @"] {
+        assert_eq!(sandbox.bash(&line.replace('@', RTK_SHELL)).stdout, sandbox.read("out"), "{line}");
+    }
     assert!(sandbox.bash(&format!("{RTK_SHELL} -c report 2>/dev/null")).stdout.contains("rtk show-log"));
 }
 

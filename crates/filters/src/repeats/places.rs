@@ -9,7 +9,7 @@ use crate::text::starts_with_any;
 #[rustfmt::skip]
 const DIFF_HEADER_LINES: &[&str] = &[
     "index ", "new file mode ", "deleted file mode ", "old mode ", "new mode ", "similarity index ",
-    "dissimilarity index ", "rename from ", "rename to ", "copy from ", "copy to ", "Binary files ",
+    "dissimilarity index ", "rename from ", "rename to ", "copy from ", "copy to ", "Binary files ", "--- ", "+++ ",
 ];
 
 #[derive(Clone, Copy)]
@@ -52,37 +52,25 @@ pub(super) fn places<'s>(showing: &Showing<'s>) -> Vec<Place<'s>> {
     let mut has_diff = false;
     for (index, &line) in lines.iter().enumerate() {
         let follows_header = places.last().is_some_and(|last| last.is_header) && diff.is_some();
-        let new_name =
-            lines.get(index + 1).filter(|next| line.starts_with("--- ") && next.starts_with("+++ "));
-        let opens_diff = match new_name {
-            Some(name) if !follows_header => name.split('\t').next(),
-            _ => Some(line).filter(|line| line.starts_with("diff ") && !line.contains(" = ")),
-        };
-        let is_header =
-            if let Some(path) = line.strip_prefix("==> ").and_then(|rest| rest.strip_suffix(" <==")) {
-                diff = None;
-                match origin.kind {
-                    Kind::HeadedFiles(_) => {
-                        (outer.source, outer.subject) = (origin.file(path), Subject::File(file_name(path)));
-                    }
-                    Kind::Command(command) => outer.source = command.part([path]),
-                    Kind::File { .. } | Kind::MixedFiles(_) => {}
-                }
-                true
-            } else if let Some(header) = opens_diff {
-                let own = Place { source: origin.diff(header), subject: Subject::Diff, ..outer };
-                (diff, has_diff) = (Some(if is_command { own } else { outer }), true);
-                true
-            } else if line.starts_with("@@") || line == "--" && origin.is_search() {
-                true
-            } else if follows_header
-                && (starts_with_any(line, &["--- ", "+++ "]) || starts_with_any(line, DIFF_HEADER_LINES))
-            {
-                true
-            } else {
-                diff = diff.filter(|_| line.is_empty() || line.starts_with([' ', '+', '-', '\\']));
-                false
-            };
+        let file = line.strip_prefix("==> ").and_then(|rest| rest.strip_suffix(" <=="));
+        let diff_name = diff_name(&lines[index..], follows_header);
+        let is_header = file.or(diff_name).is_some()
+            || line.starts_with("@@")
+            || line == "--" && origin.is_search()
+            || follows_header && starts_with_any(line, DIFF_HEADER_LINES);
+        match (file, &origin.kind) {
+            (Some(path), Kind::HeadedFiles(_)) => {
+                (outer.source, outer.subject) = (origin.file(path), Subject::File(file_name(path)));
+            }
+            (Some(path), Kind::Command(command)) => outer.source = command.part([path]),
+            _ => {}
+        }
+        if let Some(name) = diff_name {
+            let own = Place { source: origin.diff(name), subject: Subject::Diff, ..outer };
+            (diff, has_diff) = (Some(if is_command { own } else { outer }), true);
+        }
+        let is_of_hunk = line.is_empty() || line.starts_with([' ', '+', '-', '\\']);
+        diff = diff.filter(|_| file.is_none() && (is_header || is_of_hunk));
         places.push(Place { is_header, ..diff.unwrap_or(outer) });
     }
     if has_diff && is_command && showing.content == Content::Source {
@@ -90,6 +78,17 @@ pub(super) fn places<'s>(showing: &Showing<'s>) -> Vec<Place<'s>> {
         places.iter_mut().for_each(|place| place.is_header |= place.subject != Subject::Diff);
     }
     places
+}
+
+/// What names the file, if its diff starts at the first of these lines.
+fn diff_name<'l>(lines: &[&'l str], follows_header: bool) -> Option<&'l str> {
+    match *lines {
+        [line, ..] if line.starts_with("diff ") && !line.contains(" = ") => Some(line),
+        [old, new, ..] if !follows_header && old.starts_with("--- ") && new.starts_with("+++ ") => {
+            new.split('\t').next()
+        }
+        _ => None,
+    }
 }
 
 /// Those of `above` that `line` would be read as standing under: the last title, and the last line that is
