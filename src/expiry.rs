@@ -5,6 +5,7 @@ use std::time::{Duration, SystemTime};
 
 use anyhow::Context as _;
 use clap::{CommandFactory, Parser};
+use rtk_agents::claude;
 use rtk_run::Exit;
 use rtk_store::{Expired, LogWriter, MarkerNumbers};
 
@@ -23,12 +24,25 @@ const CONVERSATION_AGE: Duration = Duration::from_secs(24 * 60 * 60);
 #[command(name = "gc")]
 struct Args {}
 
-/// Has old logs expired, if that is due.
+/// Starts the expiry of old logs in the background, if that is due.
 pub fn close_log(log: LogWriter) {
-    if log.close()
-        && let Ok(rtk) = std::env::current_exe()
-    {
-        // If it cannot start, a later run finds expiry due again.
+    // Claude Code's sandbox ends every process with the command, so there the expiry is left to a hook.
+    if std::env::var_os(claude::sandbox::VARIABLE).is_some() {
+        log.close_deferring_expiry();
+    } else if log.close() {
+        start();
+    }
+}
+
+pub fn start_if_due(context: &Context) {
+    if context.logs().is_ok_and(|logs| logs.claim_expiry()) {
+        start();
+    }
+}
+
+/// If it cannot start, a later run finds expiry due again.
+fn start() {
+    if let Ok(rtk) = std::env::current_exe() {
         let _ = rtk_run::spawn_detached(std::process::Command::new(rtk).arg(IN_BACKGROUND.name));
     }
 }

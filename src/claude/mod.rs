@@ -5,11 +5,12 @@ mod secrets;
 
 use std::borrow::Cow;
 
-use rtk_agents::claude::{Event, Objection, Output, Payload, Request, Slice};
+use rtk_agents::claude::{Event, Objection, Output, Payload, Request, Slice, has_our_prefix};
 use rtk_redact::Mode;
 
 use crate::context::Context;
 use crate::hooks::payload::MOST_LINE_BYTES;
+use crate::hooks::redaction::Redaction;
 use crate::marker_guard;
 use folding::Folding;
 
@@ -20,12 +21,16 @@ pub fn note_start(payload: &Payload) -> Option<()> {
     Some(())
 }
 
-pub fn answer(payload: &Payload, event: Event) -> Option<String> {
+pub fn answer(payload: &Payload) -> Option<String> {
     let mut context = Context::in_folder(payload.cwd().or_else(|| std::env::current_dir().ok()));
     (context.agent, context.session) = (Some("claude-code".into()), payload.session().map(String::from));
     let folding = || Folding::open(&context, payload);
-    match event {
+    if let Some(reply) = without_secrets(&context, payload) {
+        return Some(reply);
+    }
+    match payload.event()? {
         Event::Reset => {
+            crate::expiry::start_if_due(&context);
             context.contexts().ok()?.forget(payload.session()?).ok()?;
             None
         }
@@ -53,6 +58,16 @@ pub fn answer(payload: &Payload, event: Event) -> Option<String> {
         }
         Event::Finished { .. } => None,
     }
+}
+
+/// For the results that get nothing but redaction. A project's settings can put another prefix in rtk's place.
+fn without_secrets(context: &Context, payload: &Payload) -> Option<String> {
+    let line = payload.finished_command().filter(|_| !context.with_environment(has_our_prefix));
+    if line.is_none() && !payload.is_notebook() {
+        return None;
+    }
+    let output = Redaction::for_line(context, line);
+    payload.edit_texts(|text, is_source| if is_source { redacted(context, text) } else { output.text(text) })
 }
 
 /// `None` if the source holds no secret.

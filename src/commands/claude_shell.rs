@@ -30,7 +30,11 @@ fn run(flags: Flags, args: &[OsString]) -> anyhow::Result<Exit> {
     };
     let script = argv.last().map(|script| script.to_string_lossy()).unwrap_or_default();
     let Some(line) = claude::command_in(&script) else {
-        return Ok(execute::not_started(argv, &rtk_run::replace_process(argv)));
+        // What Claude Code starts for itself talks to it over a socket. Anything else may be the agent's command.
+        if rtk_run::stdout_is_socket() && !claude::resembles_command(&script) {
+            return Ok(execute::not_started(argv, &rtk_run::replace_process(argv)));
+        }
+        return Ok(execute::run_line(&Context::with_flags(flags), argv, &script, Plan::decline));
     };
     let (argv, line) = typed_search::with_functions(argv, &script, &line).unwrap_or((argv.to_vec(), line));
     Ok(execute::run_line(&Context::with_flags(flags), &argv, &line, spare_monitors))

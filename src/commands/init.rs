@@ -248,8 +248,12 @@ impl Init<'_> {
         let agents = if is_everything { self.agents(&[self.scope]) } else { self.args.agent.clone() };
         let mut has_changed = false;
         for agent in agents {
-            let remove =
-                |init: &mut Self| init.remove(agent.title, init.installs.uninstall(agent, init.scope)?);
+            let remove = |init: &mut Self| {
+                if !init.args.dry_run {
+                    init.installs.release_sessions(agent, init.scope)?;
+                }
+                init.remove(agent.title, init.installs.uninstall(agent, init.scope)?)
+            };
             if self.attempt(agent.title, remove) == Some(true) {
                 has_changed = true;
                 self.to_restart.extend((agent.needs_restart && !self.args.dry_run).then_some(agent.title));
@@ -270,7 +274,8 @@ impl Init<'_> {
             };
             say(format_args!("rtk is not installed {place}; nothing was changed."))?;
         }
-        Ok(self.ask_for_restart(" A running session still looks for the removed files.")?)
+        Ok(self
+            .ask_for_restart(" A running session keeps the instructions and plugins that it has loaded.")?)
     }
 
     fn remove(&self, title: &str, draft: Draft) -> anyhow::Result<bool> {

@@ -3,13 +3,36 @@
 use std::env;
 use std::path::{Path, PathBuf};
 
-use rtk_agents::claude::GuardedFiles;
+use rtk_agents::claude::{self, GuardedFiles, output_limit};
 use rtk_agents::{Agent, Environment, Scope};
+use rtk_filters::Options;
+use rtk_settings::Settings;
 use rtk_sh::Rules;
 
 use super::Context;
 
+/// Room for the "Exit code" line that Claude Code puts before a failure.
+const STATUS_LINE_BYTES: usize = 100;
+
 impl Context {
+    /// Where Claude Code cuts a result, if it is the agent.
+    pub fn claude_limit(&self) -> Option<usize> {
+        let read = || *self.claude_limit.get_or_init(|| self.with_environment(output_limit::bytes));
+        (self.agent.as_deref() == Some(claude::AGENT.name)).then(read)
+    }
+
+    /// A view must fit Claude Code's limit. Unless the user has capped views, it may also use a limit that they raised.
+    pub(super) fn within_agents_limit(&self, options: Options) -> Options {
+        let Some(limit) = self.claude_limit() else { return options };
+        let usual_cap = Settings::default().max_view_bytes;
+        let room = limit * usual_cap / output_limit::DEFAULT_BYTES;
+        Options {
+            max_bytes: if options.max_bytes == usual_cap { room } else { options.max_bytes.min(room) },
+            max_failure_bytes: Some(limit.min(output_limit::FAILURE_BYTES).saturating_sub(STATUS_LINE_BYTES)),
+            ..options
+        }
+    }
+
     /// The folder of Claude Code's global settings.
     pub fn claude_folder(&self) -> Option<PathBuf> {
         folder_variable("CLAUDE_CONFIG_DIR").or_else(|| Some(self.places.home.as_ref()?.join(".claude")))
@@ -17,12 +40,12 @@ impl Context {
 
     /// The folder that Claude Code was started in.
     pub fn claude_project(&self) -> Option<PathBuf> {
-        self.working_folder.as_ref().map(|_| self.with_environment(rtk_agents::claude::project_folder))
+        self.working_folder.as_ref().map(|_| self.with_environment(claude::project_folder))
     }
 
     /// The user's rules for shell commands.
     pub fn permission_rules(&self) -> Rules {
-        self.with_environment(rtk_agents::claude::permission_rules)
+        self.with_environment(claude::permission_rules)
     }
 
     /// The files that the user's rules keep from the agent: its own project's rules, and those of `root`.

@@ -24,8 +24,6 @@ pub const INSIDE_VARIABLE: &str = "RTK_ACTIVE";
 /// The variable by which each agent names its conversation to the commands that it runs.
 const SESSION_VARIABLES: [(&str, &str); 2] =
     [("CLAUDE_CODE_SESSION_ID", "claude-code"), ("CODEX_THREAD_ID", "codex")];
-/// Of a failed command Claude Code passes on 10,000 characters, its own "Exit code" line among them.
-const CLAUDE_FAILURE_BYTES: usize = 9_900;
 /// A smaller cap would leave no room for a view's errors and last line.
 pub const LEAST_VIEW_BYTES: usize = 2_000;
 
@@ -60,6 +58,7 @@ pub struct Context {
     /// The user's patterns are compiled only if something is redacted.
     redactor: OnceCell<(Redactor, Vec<String>)>,
     denied: OnceCell<(Vec<Regex>, Vec<String>)>,
+    claude_limit: OnceCell<usize>,
     started: SystemTime,
 }
 
@@ -94,6 +93,7 @@ impl Context {
             settings_problems: loaded.problems.iter().map(ToString::to_string).collect(),
             redactor: OnceCell::new(),
             denied: OnceCell::new(),
+            claude_limit: OnceCell::new(),
             started: SystemTime::now(),
         }
     }
@@ -121,12 +121,12 @@ impl Context {
 
     pub fn view_options(&self) -> Options {
         let dense = self.flags.ultra_compact || self.settings.ultra_compact;
-        Options {
+        self.within_agents_limit(Options {
             layout: if dense { Layout::Dense } else { Layout::Normal },
             advice_tokens: self.settings.advice_tokens,
             max_bytes: self.settings.max_view_bytes.max(LEAST_VIEW_BYTES),
-            max_failure_bytes: (self.agent.as_deref() == Some("claude-code")).then_some(CLAUDE_FAILURE_BYTES),
-        }
+            max_failure_bytes: None,
+        })
     }
 
     pub fn project_name(&self) -> String {

@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, UNIX_EPOCH};
 
 use anyhow::Context as _;
+use rtk_agents::claude::output_limit;
 use rtk_store::{AuditLog, Contexts, Event, Ledger, Logs, Parses, Record, Retention, Trust};
 
 use super::Context;
@@ -39,6 +40,27 @@ impl Context {
     /// that exists is still used, since it may be all that is left of the store.
     pub fn keeps_copy(&self, copy: Option<&Path>) -> bool {
         self.settings.tracking || copy.is_some_and(Path::exists)
+    }
+
+    /// What a command writes to as it runs: some folders, and last the ledger.
+    pub fn command_stores(&self) -> Vec<PathBuf> {
+        let Some(data) = &self.places.data else { return Vec::new() };
+        let others = [rtk_notes::Place::copies_in(data), rtk_store::ledger_file(data)];
+        rtk_store::command_folders(data).into_iter().chain(others).collect()
+    }
+
+    /// A sandbox opens only the paths that exist when a command starts, and the command cannot make them.
+    pub fn create_command_stores(&self) {
+        let stores = self.command_stores();
+        let Some((ledger, folders)) = stores.split_last().filter(|_| self.settings.tracking) else { return };
+        // Commands run without a store too.
+        folders
+            .iter()
+            .filter(|folder| !folder.exists())
+            .for_each(|folder| _ = rtk_files::create_private_folder(folder));
+        if !ledger.exists() {
+            let _ = rtk_store::create_private_file(ledger);
+        }
     }
 
     fn log_age(&self) -> Duration {
@@ -89,6 +111,7 @@ impl Context {
             agent: self.agent.clone(),
             session: self.session.clone(),
             command: self.for_the_record(command),
+            output_limit_bytes: self.claude_limit().filter(|&bytes| bytes != output_limit::DEFAULT_BYTES),
             ..figures
         };
         if let Err(error) = self.ledger().and_then(|ledger| Ok(ledger.append(&record)?)) {

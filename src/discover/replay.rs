@@ -87,7 +87,8 @@ impl Rules {
         }
         let is_typed = plan.is_rtks_own || rtk_sh::typed_rtk(&call.line);
         let is_view = is_typed || call.outcome.is_replaced || has_footer(received);
-        let (count, view) = if is_typed || plan.treatment == Treatment::Verbatim || received.is_empty() {
+        let is_left_raw = plan.treatment == Treatment::Verbatim || call.outcome.is_for_script;
+        let (count, view) = if is_typed || is_left_raw || received.is_empty() {
             (unchanged, None)
         } else if is_view {
             // Only to learn whether the command has a filter.

@@ -44,7 +44,7 @@ fn audited(context: &Context, agent: &Agent, way: Way, line: &str) -> Answer {
         Answer::Ask(reason) => ("ask", reason.clone()),
         Answer::Rewrite(lines) => ("rewrite", lines.concat()),
         Answer::Neutral if way == Way::ShellPrefix && !is_left => ("wrap", String::new()),
-        Answer::Neutral | Answer::Replace(_) => ("leave", String::new()),
+        Answer::Neutral | Answer::Replace(_) | Answer::Redacted(_) => ("leave", String::new()),
     };
     audit::record(context, action, access, line, &result);
     answer

@@ -4,13 +4,15 @@ mod after;
 pub mod audit;
 mod before;
 pub mod payload;
+pub mod redaction;
 
 use rtk_agents::hook::{Answer, ENFORCE_KEY, Moment, Native, Payload};
-use rtk_agents::{Agent, Way, claude, subagent};
+use rtk_agents::{Agent, Environment, Way, claude, subagent};
 
 use crate::context::Context;
 use crate::marker_guard;
 use crate::notes::hand_over;
+use redaction::Redaction;
 
 pub use after::view_limit_bytes;
 pub use before::file_rule;
@@ -29,7 +31,9 @@ pub enum Rewriting {
 pub fn reply(agent: &Agent, raw: serde_json::Value, rewriting: Rewriting) -> Option<String> {
     let handed = agent.opening.and_then(|opening| {
         let start = opening.start(&raw)?;
-        let text = std::panic::catch_unwind(|| hand_over::for_conversation(agent.name, start)).ok()??;
+        let is_due = |environment: &Environment| (opening.is_due)(environment, &raw);
+        let text =
+            std::panic::catch_unwind(|| hand_over::for_conversation(agent.name, start, is_due)).ok()??;
         Some(opening.reply(&raw, &text))
     });
     // The same event may also end what a context is known to have been shown.
@@ -45,7 +49,7 @@ fn usual_reply(agent: &Agent, raw: serde_json::Value, rewriting: Rewriting) -> O
     // Beyond the moments that all agents have, Claude Code reports what each of its contexts is shown.
     if agent.name == claude::AGENT.name && claude::Call::from_payload(&raw).is_none() {
         let payload = claude::Payload::new(raw);
-        return std::panic::catch_unwind(|| crate::claude::answer(&payload, payload.event()?)).ok()?;
+        return std::panic::catch_unwind(|| crate::claude::answer(&payload)).ok()?;
     }
     let decide = std::panic::AssertUnwindSafe(|| {
         if agent.name == claude::AGENT.name {
@@ -82,6 +86,9 @@ fn answer(agent: &Agent, payload: Payload, permission_mode: Option<&str>, way: W
     context.permission_mode = permission_mode.map(String::from);
     match moment {
         Moment::BeforeCommands(lines) | Moment::BeforeRewritable(lines) => {
+            if agent.way == Way::ShellPrefix {
+                context.create_command_stores();
+            }
             before::answer(&context, agent, way, &lines)
         }
         Moment::AfterCommand { line, output, status } => {
@@ -89,6 +96,10 @@ fn answer(agent: &Agent, payload: Payload, permission_mode: Option<&str>, way: W
         }
         Moment::BeforeWrite(contents) => {
             marker_guard::refusal_of_tool(&context, contents).map_or(Answer::Neutral, Answer::Deny)
+        }
+        Moment::OtherOutput { line, mut content } => {
+            let held_secret = Redaction::for_line(&context, line.as_deref()).value(&mut content);
+            if held_secret { Answer::Redacted(content) } else { Answer::Neutral }
         }
         Moment::BeforeNative(tool) => Answer::Deny(steering(tool).into()),
         Moment::Forgetting => {

@@ -1,6 +1,8 @@
 //! Reads a hook's payload. A flaw in one field must not hide the command in another from the guardrails.
 
-use std::io;
+use std::io::{self, Read};
+use std::sync::mpsc;
+use std::time::Duration;
 
 use serde_json::Value;
 
@@ -12,9 +14,34 @@ pub const MOST_LINE_BYTES: usize = 512 << 10;
 /// Within what `serde_json` reads.
 const MOST_LEVELS: usize = 100;
 
+/// An agent may leave stdin open. After this much quiet, what has come is tried as the whole payload.
+const QUIET: Duration = Duration::from_millis(50);
+/// After this much, it is answered as it is. Agents wait twice as long for a hook.
+const MAX_QUIET: Duration = Duration::from_secs(5);
+
 /// `Null` for what is no JSON.
 pub fn read() -> io::Result<Value> {
-    Ok(parse(&input::up_to(MOST_BYTES, io::stdin())?))
+    let (sender, chunks) = mpsc::channel();
+    std::thread::Builder::new().spawn(move || {
+        let (mut stdin, mut buffer) = (io::stdin().take(MOST_BYTES + 1), vec![0; 1 << 16]);
+        while let Ok(length @ 1..) = stdin.read(&mut buffer) {
+            let _ = sender.send(buffer[..length].to_vec());
+        }
+    })?;
+    let mut bytes = Vec::new();
+    loop {
+        while let Ok(chunk) = chunks.recv_timeout(QUIET) {
+            bytes.extend(chunk);
+        }
+        if bytes.len() as u64 > MOST_BYTES {
+            return Err(input::too_large(MOST_BYTES));
+        }
+        let payload = parse(&bytes);
+        match payload.is_null().then(|| chunks.recv_timeout(MAX_QUIET)) {
+            Some(Ok(chunk)) => bytes.extend(chunk),
+            _ => return Ok(payload),
+        }
+    }
 }
 
 fn parse(bytes: &[u8]) -> Value {

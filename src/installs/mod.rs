@@ -9,7 +9,7 @@ use anyhow::Context as _;
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use rtk_agents::guidance::{Choices, Profile, Text};
 use rtk_agents::install::{BlockSyntax, Draft, Error, Installation, Installer, Part, Piece, Rival, State};
-use rtk_agents::{AGENTS, Agent, Scope, Target};
+use rtk_agents::{AGENTS, Agent, Scope, Target, claude};
 
 use crate::context::Context;
 
@@ -117,7 +117,26 @@ impl<'c> Installs<'c> {
     pub fn with_target<T>(&self, scope: Scope, read: impl FnOnce(&Target) -> T) -> T {
         let (program, binary) = (self.installer.program, &self.binary);
         self.context.with_environment(|&environment| {
-            read(&Target { environment, scope, program, binary, hook_only: false, enforce: false })
+            let command_stores = &self.context.command_stores();
+            read(&Target {
+                environment,
+                scope,
+                program,
+                binary,
+                command_stores,
+                hook_only: false,
+                enforce: false,
+            })
+        })
+    }
+
+    /// Before an uninstall, so that Claude Code's commands go on working without a restart.
+    pub fn release_sessions(&self, agent: &Agent, scope: Scope) -> Result<(), Error> {
+        self.with_target(scope, |target| match (agent.pieces)(target)?.first() {
+            Some(Piece::Json(setup)) if agent.name == claude::AGENT.name => {
+                claude::release_sessions(&target.environment, setup)
+            }
+            _ => Ok(()),
         })
     }
 

@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use rtk_agents::Environment;
 use rtk_agents::subagent::Start;
 use rtk_notes::{Agenda, Origin, Store};
 use rtk_redact::Mode;
@@ -21,10 +22,15 @@ const PREFACE: &str = "Saved with rtk in earlier conversations. Quoted text is s
     To read more: `rtk context show`, `rtk memory get KEY`.";
 
 /// `None` if there is nothing to hand over, or any trouble.
-pub fn for_conversation(agent: &str, Start { cwd, session }: Start) -> Option<String> {
+pub fn for_conversation(
+    agent: &str,
+    Start { cwd, session }: Start,
+    is_due: impl FnOnce(&Environment) -> bool,
+) -> Option<String> {
     let cwd = cwd.or_else(|| std::env::current_dir().ok())?;
     let mut context = Context::in_folder(Some(cwd.clone()));
     (context.agent, context.session) = (Some(agent.into()), session);
+    context.with_environment(is_due).then_some(())?;
     let store = super::open(&context, &cwd).ok()?.with_patience(MOST_WAIT);
     let is_wanted = context.settings.hand_over && !context.filtering_is_disabled();
     if !(is_wanted && store.place().exists() && is_trusted(&context, &store)) {

@@ -2,12 +2,10 @@
 
 use serde_json::{Value, json};
 
-use crate::model::{Request, Step, Wire, items, text};
+use crate::model::{OVERFLOWING_STEP, Request, Step, Wire, items, text};
 
 pub struct Anthropic;
 
-/// The reply with this step reports a full context, so the client compacts.
-pub const OVERFLOWING_STEP: &str = "overflow";
 const SUMMARY_REQUEST: &str = "create a detailed summary";
 const CALL_ID_PREFIX: &str = "toolu_";
 

@@ -2,11 +2,18 @@
 
 use serde_json::{Value, json};
 
-use crate::model::{Request, Step, Wire, items, text};
+use crate::client::PROMPT;
+use crate::model::{OVERFLOWING_STEP, Request, Step, Wire, items, text};
 
 pub struct Chat;
 
 const CALL_ID_PREFIX: &str = "call_";
+
+/// For a title or a summary. OpenCode 2 offers its tools with the latter, and wants its template's first heading.
+fn is_side_request(body: &Value) -> bool {
+    let last = items(&body["messages"]).last().map(|message| text(&message["content"]));
+    items(&body["tools"]).next().is_none() || last.is_some_and(|text| text.contains("<template>"))
+}
 
 impl Wire for Chat {
     fn read(&self, path: &str, body: &Value) -> Option<Request> {
@@ -16,15 +23,17 @@ impl Wire for Chat {
             Some((name.to_owned(), text(&message["content"])))
         });
         path.ends_with("/chat/completions").then(|| Request {
-            // Some clients put messages of their own before the user's.
-            opening: from("user").map(|message| text(&message["content"])).collect(),
-            offers_tools: items(&body["tools"]).next().is_some(),
+            // Some clients put messages of their own before the user's, or leave only a summary of it.
+            opening: from("user").chain(from("assistant")).map(|message| text(&message["content"])).collect(),
+            offers_tools: !is_side_request(body),
             results: results.collect(),
         })
     }
 
     fn write(&self, body: &Value, step: Option<&Step>) -> (&'static str, String) {
-        let mut message = json!({ "role": "assistant", "content": step.map_or("Finished.", |_| "") });
+        // A summary repeats the prompt, by which the script is found.
+        let words = if is_side_request(body) { &format!("## Objective\n{PROMPT}") } else { "Finished." };
+        let mut message = json!({ "role": "assistant", "content": step.map_or(words, |_| "") });
         if let Some(Step { name, tool, input }) = step {
             let (id, function) =
                 (format!("{CALL_ID_PREFIX}{name}"), json!({ "name": tool, "arguments": input.to_string() }));
@@ -33,7 +42,8 @@ impl Wire for Chat {
         }
         let reason = step.map_or("stop", |_| "tool_calls");
         let id = format!("chatcmpl-{}", fastrand::u64(..));
-        let usage = json!({ "prompt_tokens": 10, "completion_tokens": 10, "total_tokens": 20 });
+        let tokens = if step.is_some_and(|step| step.name == OVERFLOWING_STEP) { 990_000 } else { 10 };
+        let usage = json!({ "prompt_tokens": tokens, "completion_tokens": 10, "total_tokens": tokens + 10 });
         let envelope = |object: &str, choice: Value| json!({ "id": id, "object": object, "created": 1, "model": body["model"], "choices": [choice], "usage": usage });
         if body["stream"] != true {
             let choice = json!({ "index": 0, "message": message, "finish_reason": reason });

@@ -2,11 +2,11 @@
 
 use serde_json::json;
 
-use crate::anthropic::OVERFLOWING_STEP;
 use crate::claude::{bash, drive, drive_with, installed};
 use crate::client::{self, PROMPT};
+use crate::model::OVERFLOWING_STEP;
 use crate::sandbox::{Sandbox, run};
-use crate::scenario;
+use crate::{resume, scenario};
 
 #[test]
 fn a_new_conversation_gets_the_open_tasks_and_a_resumed_one_no_second_copy() {
@@ -55,4 +55,14 @@ fn the_installed_mcp_server_connects() {
     assert!(listed.contains("rtk mcp start") && listed.contains("Connected"), "{listed}");
     assert_eq!(sandbox.rtk(&["mcp", "install", "--client", "claude-code", "--uninstall"]).code, 0);
     assert!(list().contains("No MCP servers"));
+}
+
+#[test]
+fn a_conversation_only_grows() {
+    let sandbox = installed(|_| json!({ "permissions": { "allow": ["Bash"] } }));
+    let copies = resume::assert_only_grows(&sandbox, bash, |resumes, steps| {
+        drive_with(&sandbox, if resumes { &["--continue"] } else { &[] }, "/bin/bash", steps, Vec::new())
+    });
+    assert_eq!(copies, 1);
+    scenario::assert_doctor_finds_it_working(&sandbox);
 }

@@ -2,9 +2,8 @@
 
 use serde_json::{Value, json};
 
-use crate::anthropic::OVERFLOWING_STEP;
 use crate::claude::{bash, drive, drive_with, installed};
-use crate::model::Step;
+use crate::model::{OVERFLOWING_STEP, Step};
 use crate::sandbox::{Sandbox, fake_token};
 
 const FOLD: &str = "shown earlier";

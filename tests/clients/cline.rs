@@ -4,9 +4,9 @@ use serde_json::json;
 
 use crate::chat::Chat;
 use crate::client::{self, PROMPT, Shown, assert_short};
-use crate::model::Step;
+use crate::model::{REQUESTS, Step};
 use crate::sandbox::Sandbox;
-use crate::scenario;
+use crate::{resume, scenario};
 
 fn shell(name: &'static str, line: &str) -> Step {
     Step { name, tool: "run_commands", input: json!({ "commands": [line] }) }
@@ -40,6 +40,9 @@ fn the_four_things_hold() {
     let shown = drive(&sandbox, &["--act", "--auto-approve", "true"], steps);
     scenario::assert_four_things(&sandbox, &shown, "exited with code 101");
     assert_short(&shown["two"], &["first\\n", "FATAL: the last unit has no wheel", "exited with code 3"]);
+    // Cline resumes only on a terminal.
+    resume::assert_each_extends_the_last(&shown[REQUESTS]);
+    scenario::assert_doctor_finds_it_working(&sandbox);
 }
 
 #[test]

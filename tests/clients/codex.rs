@@ -1,20 +1,26 @@
 //! Codex CLI.
 
 use std::fs;
+use std::io::Write;
+use std::process::Stdio;
 
-use serde_json::json;
+use serde_json::{Value, json};
 
 use crate::client::{self, PROMPT, Shown, assert_short};
-use crate::model::Step;
-use crate::responses::Responses;
+use crate::model::{Step, items};
+use crate::responses::{Responses, SCRIPT_TOOL};
 use crate::sandbox::{Sandbox, fake_token};
-use crate::scenario;
+use crate::{resume, scenario};
 
 const RULES: &str = r#"prefix_rule(pattern = ["git", ["stash", "reset"]], decision = "allow")
 prefix_rule(pattern = ["git", "push"], decision = "forbidden")
 prefix_rule(pattern = ["git", "tag"], decision = "prompt")
 prefix_rule(pattern = ["rtk"], decision = "allow")
 "#;
+
+const TRUSTING: &str = "--dangerously-bypass-hook-trust";
+/// Codex runs this model in code mode.
+const CODE_MODE: [&str; 3] = [TRUSTING, "--model", "gpt-6.2-sol"];
 
 fn shell(name: &'static str, line: &str) -> Step {
     Step { name, tool: "exec_command", input: json!({ "cmd": line }) }
@@ -32,11 +38,19 @@ fn installed() -> Sandbox {
     sandbox
 }
 
+fn script(name: &'static str, source: &str) -> Step {
+    Step { name, tool: SCRIPT_TOOL, input: json!(source) }
+}
+
 fn drive(sandbox: &Sandbox, flags: &[&str], steps: Vec<Step>) -> Shown {
+    launch(sandbox, &[&[TRUSTING, "--model", "scripted"], flags].concat(), steps)
+}
+
+fn launch(sandbox: &Sandbox, flags: &[&str], steps: Vec<Step>) -> Shown {
     let model = client::scripted(Responses, steps);
     let provider = format!(r#"model_providers.scripted={{name="scripted",base_url="{}/v1"}}"#, model.url);
     let mut command = client::command(sandbox, "codex");
-    command.args(["exec", "--skip-git-repo-check", "--dangerously-bypass-hook-trust", "--model", "scripted"]);
+    command.args(["exec", "--skip-git-repo-check"]);
     for setting in
         [&provider, "model_provider=scripted", "analytics.enabled=false", "check_for_update_on_startup=false"]
     {
@@ -70,12 +84,101 @@ fn the_four_things_hold() {
 }
 
 #[test]
-fn without_a_transcript_the_status_is_kept() {
-    let shown = drive(&installed(), &["--ephemeral"], vec![noisy()]);
+fn without_a_transcript_the_status_is_kept_and_secrets_are_hidden() {
+    let sandbox = installed();
+    scenario::add_leak(&sandbox);
+    let shown = drive(&sandbox, &["--ephemeral"], vec![noisy(), shell("leak", "leak")]);
     assert!(
         shown["noisy"].contains("Process exited with code 101") && shown["noisy"].contains("crate-7 "),
         "{shown:?}"
     );
+    scenario::assert_redacted(&shown, &["leak"]);
+    assert_short(&shown["leak"], &["exit code is unknown"]);
+
+    let steps = vec![script("leak", "text(await tools.exec_command({cmd: 'leak'}))")];
+    scenario::assert_redacted(
+        &launch(&sandbox, &[&CODE_MODE[..], &["--ephemeral"]].concat(), steps),
+        &["leak"],
+    );
+}
+
+#[test]
+fn a_script_gets_raw_output_and_the_model_gets_views_and_no_secret() {
+    let sandbox = installed();
+    scenario::add_leak(&sandbox);
+    let call = |line: &str| format!("await tools.exec_command({{cmd: {}}})", json!(line));
+    let steps = vec![
+        script(
+            "noisy",
+            &format!(
+                "text({}); const r = {};\ntext(r.output);",
+                call("echo first"),
+                call("cargo build 2>&1")
+            ),
+        ),
+        script("counted", &format!("text(({}).output.trim().split('\\n').length)", call("frobnicate"))),
+        script("small", &format!("text({})", call("echo hi; exit 2"))),
+        script("leak", &format!("const r = {}; text(r.output.toUpperCase())", call("leak"))),
+        script("buried", &format!("text({})", call("seq 3000; leak; seq 3000"))),
+        script("guarded", &format!("text({})", call("git reset --hard"))),
+    ];
+    let shown = launch(&sandbox, &CODE_MODE, steps);
+    scenario::assert_view(&shown, "Process exited with code 101");
+    scenario::assert_guardrail(&sandbox, &shown);
+    scenario::assert_redacted(&shown, &["leak"]);
+    assert_short(&shown["noisy"], &["first", "Not an error"]);
+    assert_short(&shown["counted"], &["Script completed", "4001"]);
+    assert_short(&shown["small"], &["Script completed", r#""exit_code":2"#]);
+
+    let report = sandbox.rtk(&["discover", "--format", "json"]).stdout;
+    let report: Value = serde_json::from_str(&report).unwrap();
+    assert_eq!(report["commands"]["total"], 7, "{report:#}");
+}
+
+#[test]
+fn a_conversation_only_grows() {
+    let sandbox = installed();
+    let copies = resume::assert_only_grows(&sandbox, shell, |resumes, steps| {
+        drive(&sandbox, if resumes { &["resume", "--last"] } else { &[] }, steps)
+    });
+    assert_eq!(copies, 1);
+}
+
+/// Does what `/hooks` does, with the places and hashes that Codex itself lists.
+fn trust_hooks(sandbox: &Sandbox) {
+    let mut server = client::command(sandbox, "codex");
+    let mut server = server.arg("app-server").stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
+    let hello = json!({ "id": 1, "method": "initialize", "params": { "clientInfo": { "name": "test", "version": "1" } } });
+    let list = json!({ "id": 2, "method": "hooks/list", "params": { "cwds": [sandbox.project] } });
+    writeln!(server.stdin.as_ref().unwrap(), "{hello}\n{list}").unwrap();
+    let mut replies =
+        serde_json::Deserializer::from_reader(server.stdout.take().unwrap()).into_iter::<Value>().flatten();
+    let reply = replies.find(|reply| reply["id"] == 2).unwrap();
+    server.wait().unwrap();
+    let table =
+        |hook: &Value| format!("[hooks.state.{}]\ntrusted_hash = {}\n", hook["key"], hook["currentHash"]);
+    let tables: String = items(&reply["result"]["data"][0]["hooks"]).map(table).collect();
+    sandbox.write(sandbox.home.join(".codex/config.toml"), tables);
+}
+
+#[test]
+fn the_doctor_tells_untrusted_hooks_from_working_ones() {
+    let sandbox = installed();
+    let doctor = || sandbox.rtk(&["doctor"]);
+    let work = || launch(&sandbox, &["--model", "scripted"], vec![shell("work", "true")]);
+    assert!(doctor().code == 1 && doctor().stdout.contains("run /hooks"), "{:?}", doctor());
+
+    trust_hooks(&sandbox);
+    assert!(doctor().code == 0 && doctor().stdout.contains("has not called rtk"), "{:?}", doctor());
+    work();
+    scenario::assert_doctor_finds_it_working(&sandbox);
+
+    // A hook that has changed loses its trust, though the record of it stays.
+    let hooks = sandbox.home.join(".codex/hooks.json");
+    sandbox.write(&hooks, sandbox.read(&hooks).replace("\"timeout\": 10", "\"timeout\": 11"));
+    fs::remove_file(sandbox.data().join("hook-audit.log")).unwrap();
+    work();
+    assert!(doctor().code == 1 && doctor().stdout.contains("ran commands without calling"), "{:?}", doctor());
 }
 
 #[test]

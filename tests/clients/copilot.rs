@@ -6,16 +6,20 @@ use crate::chat::Chat;
 use crate::client::{self, PROMPT, Shown, assert_short};
 use crate::model::Step;
 use crate::sandbox::Sandbox;
-use crate::scenario;
+use crate::{resume, scenario};
 
 fn shell(name: &'static str, line: &str) -> Step {
     Step { name, tool: "bash", input: json!({ "command": line, "description": "Scripted" }) }
 }
 
 fn drive(sandbox: &Sandbox, steps: Vec<Step>) -> Shown {
+    drive_with(sandbox, &[], steps)
+}
+
+fn drive_with(sandbox: &Sandbox, flags: &[&str], steps: Vec<Step>) -> Shown {
     let model = client::scripted(Chat, steps);
     let mut command = client::command(sandbox, "copilot");
-    command.args(["--prompt", PROMPT, "--model", "scripted", "--no-auto-update"]);
+    command.args(["--prompt", PROMPT, "--model", "scripted", "--no-auto-update"]).args(flags);
     command.args([
         "--allow-tool=shell(git:*),shell(cargo:*),shell(rtk:*),shell(rgt:*),shell(budget:*),write",
         "--deny-tool",
@@ -88,4 +92,29 @@ fn a_marker_never_overwrites_its_secret() {
         },
         |sandbox, _, steps| drive(sandbox, steps),
     );
+}
+
+#[test]
+fn a_conversation_only_grows() {
+    let sandbox = scenario::sandbox();
+    scenario::install(&sandbox, "copilot");
+    let copies = resume::assert_only_grows(&sandbox, shell, |resumes, steps| {
+        drive_with(&sandbox, if resumes { &["--continue"] } else { &[] }, steps)
+    });
+    assert_eq!(copies, 1);
+    scenario::assert_doctor_finds_it_working(&sandbox);
+}
+
+#[test]
+fn a_running_commands_output_is_redacted() {
+    let sandbox = scenario::sandbox();
+    scenario::install(&sandbox, "copilot");
+    scenario::add_leak(&sandbox);
+    let input =
+        json!({ "command": "leak; sleep 100", "description": "Scripted", "mode": "async", "shellId": "s" });
+    let read = Step { name: "read", tool: "read_bash", input: json!({ "shellId": "s", "delay": 2 }) };
+    let stop = Step { name: "stop", tool: "stop_bash", input: json!({ "shellId": "s" }) };
+    let shown =
+        drive_with(&sandbox, &["--allow-tool=shell"], vec![Step { input, ..shell("start", "") }, read, stop]);
+    scenario::assert_redacted(&shown, &["read"]);
 }

@@ -6,7 +6,7 @@ use crate::client::{self, PROMPT, Shown, assert_short};
 use crate::generate_content::GenerateContent;
 use crate::model::Step;
 use crate::sandbox::Sandbox;
-use crate::scenario;
+use crate::{resume, scenario};
 
 const POLICY: &str = r#"[[rule]]
 toolName = "run_shell_command"
@@ -128,4 +128,15 @@ fn a_marker_never_overwrites_its_secret() {
         },
         |sandbox, _, steps| drive(sandbox, &["--yolo"], steps),
     );
+}
+
+#[test]
+fn a_conversation_only_grows() {
+    let sandbox = sandbox(".gemini/policies/mine.toml");
+    scenario::install(&sandbox, "gemini");
+    let copies = resume::assert_only_grows(&sandbox, shell, |resumes, steps| {
+        drive(&sandbox, if resumes { &["--resume", "latest"] } else { &[] }, steps)
+    });
+    assert_eq!(copies, 1);
+    scenario::assert_doctor_finds_it_working(&sandbox);
 }

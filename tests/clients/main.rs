@@ -8,6 +8,7 @@ mod claude_map;
 mod claude_mcp;
 mod claude_permissions;
 mod claude_repeats;
+mod claude_surroundings;
 mod client;
 mod cline;
 mod codex;
@@ -18,9 +19,11 @@ mod hermes;
 mod marker;
 mod model;
 mod opencode;
+mod opencode2;
 mod pi;
 mod provenance;
 mod responses;
+mod resume;
 #[allow(dead_code, reason = "shared with the quick tests, which use the rest")]
 #[path = "../it/sandbox.rs"]
 mod sandbox;

@@ -11,6 +11,12 @@ use serde_json::Value;
 /// Among the results, the whole of the last request that offered tools.
 pub const LAST_REQUEST: &str = "last request";
 
+/// Among the results, all such requests, one a line.
+pub const REQUESTS: &str = "requests";
+
+/// The reply with this step reports a full context, so the client compacts.
+pub const OVERFLOWING_STEP: &str = "overflow";
+
 /// One tool call. Its name is also its id on the wire.
 #[derive(Debug, Clone)]
 pub struct Step {
@@ -126,12 +132,21 @@ impl State {
         let conversation = self.conversations.iter().find(|known| request.opening.contains(known.prompt))?;
         if request.offers_tools {
             results.insert(LAST_REQUEST.into(), body.to_string());
+            results.entry(REQUESTS.into()).or_default().push_str(&format!("{body}\n"));
             self.first_requests
                 .lock()
                 .unwrap()
                 .entry(conversation.prompt)
                 .or_insert_with(|| body.to_string());
         }
-        conversation.steps.iter().find(|step| request.offers_tools && !results.contains_key(step.name))
+        let step = conversation
+            .steps
+            .iter()
+            .find(|step| request.offers_tools && !results.contains_key(step.name))?;
+        if step.name == OVERFLOWING_STEP {
+            // The compaction may take its result away before any request has held it.
+            results.insert(step.name.into(), String::new());
+        }
+        Some(step)
     }
 }

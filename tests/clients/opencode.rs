@@ -6,29 +6,40 @@ use crate::chat::Chat;
 use crate::client::{self, PROMPT, Shown, assert_short};
 use crate::model::{Conversation, Model, Step};
 use crate::sandbox::{Sandbox, fake_token};
-use crate::scenario;
+use crate::{resume, scenario};
 
-const SUBAGENT_PROMPT: &str = "Follow the subagent's script.";
+pub const SUBAGENT_PROMPT: &str = "Follow the subagent's script.";
 
 fn bash(name: &'static str, command: &str) -> Step {
     Step { name, tool: "bash", input: json!({ "command": command }) }
 }
 
-/// Nobody is there to approve, so a command that would ask ends the run.
-fn drive(sandbox: &Sandbox, mut settings: Value, steps: Vec<Step>, subagent_steps: Vec<Step>) -> Shown {
+fn drive(sandbox: &Sandbox, settings: Value, steps: Vec<Step>, subagent_steps: Vec<Step>) -> Shown {
+    launch(sandbox, "opencode", &[], settings, steps, subagent_steps)
+}
+
+/// Starts either version. Nobody is there to approve, so a command that would ask ends the run.
+pub fn launch(
+    sandbox: &Sandbox,
+    client: &str,
+    flags: &[&str],
+    mut settings: Value,
+    steps: Vec<Step>,
+    subagent_steps: Vec<Step>,
+) -> Shown {
     let conversations = [(PROMPT, steps), (SUBAGENT_PROMPT, subagent_steps)];
     let model =
         Model::start(Chat, conversations.map(|(prompt, steps)| Conversation { prompt, steps }).into());
     settings["provider"] = json!({ "scripted": {
         "npm": "@ai-sdk/openai-compatible",
         "options": { "baseURL": model.url, "apiKey": "scripted" },
-        "models": { "model": { "tool_call": true } },
+        "models": { "model": { "tool_call": true, "limit": { "context": 200_000, "output": 8_000 } } },
     } });
     sandbox.write(sandbox.home.join(".config/opencode/opencode.json"), settings.to_string());
     // It would wait for a download before it loads any plugin.
     sandbox.write(sandbox.home.join(".npmrc"), "offline=true\n");
-    let mut command = client::command(sandbox, "opencode");
-    command.args(["run", "--model", "scripted/model", PROMPT]);
+    let mut command = client::command(sandbox, client);
+    command.args(["run", "--model", "scripted/model"]).args(flags).arg(PROMPT);
     command.env("OPENCODE_DISABLE_AUTOUPDATE", "1").env("OPENCODE_DISABLE_MODELS_FETCH", "1");
     client::finish(sandbox, &mut command, &model)
 }
@@ -114,4 +125,29 @@ fn a_marker_never_overwrites_its_secret() {
         },
         |sandbox, _, steps| drive(sandbox, json!({}), steps, Vec::new()),
     );
+}
+
+#[test]
+fn a_conversation_only_grows() {
+    let sandbox = scenario::sandbox();
+    scenario::install(&sandbox, "opencode");
+    let copies = resume::assert_only_grows(&sandbox, bash, |resumes, steps| {
+        launch(
+            &sandbox,
+            "opencode",
+            if resumes { &["--continue"] } else { &[] },
+            json!({}),
+            steps,
+            Vec::new(),
+        )
+    });
+    assert_eq!(copies, 1);
+    scenario::assert_doctor_finds_it_working(&sandbox);
+}
+
+#[test]
+fn a_compacted_conversation_gets_the_tasks_that_it_added() {
+    let sandbox = scenario::sandbox();
+    scenario::install(&sandbox, "opencode");
+    resume::assert_hand_over_after_compaction(bash, |steps| drive(&sandbox, json!({}), steps, Vec::new()));
 }

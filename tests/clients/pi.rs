@@ -5,20 +5,24 @@ use serde_json::json;
 use crate::chat::Chat;
 use crate::client::{self, PROMPT, Shown, assert_short};
 use crate::model::Step;
-use crate::sandbox::Sandbox;
-use crate::scenario;
+use crate::sandbox::{Sandbox, run};
+use crate::{resume, scenario};
 
 fn bash(name: &'static str, command: &str) -> Step {
     Step { name, tool: "bash", input: json!({ "command": command }) }
 }
 
 fn drive(sandbox: &Sandbox, steps: Vec<Step>) -> Shown {
+    drive_with(sandbox, &[], steps)
+}
+
+fn drive_with(sandbox: &Sandbox, flags: &[&str], steps: Vec<Step>) -> Shown {
     let model = client::scripted(Chat, steps);
     let provider = json!({ "baseUrl": model.url, "api": "openai-completions", "apiKey": "scripted", "models": [{ "id": "model" }] });
     let models = json!({ "providers": { "scripted": provider } });
     sandbox.write(sandbox.home.join(".pi/agent/models.json"), models.to_string());
     let mut command = client::command(sandbox, "pi");
-    command.args(["--provider", "scripted", "--model", "model", "--print", PROMPT]);
+    command.args(flags).args(["--approve", "--provider", "scripted", "--model", "model", "--print", PROMPT]);
     client::finish(sandbox, command.env("PI_OFFLINE", "1").env("PI_TELEMETRY", "0"), &model)
 }
 
@@ -94,4 +98,66 @@ fn a_marker_never_overwrites_its_secret() {
         },
         |sandbox, _, steps| drive(sandbox, steps),
     );
+}
+
+#[test]
+fn a_conversation_only_grows() {
+    let sandbox = scenario::sandbox();
+    scenario::install(&sandbox, "pi");
+    let copies = resume::assert_only_grows(&sandbox, bash, |resumes, steps| {
+        drive_with(&sandbox, if resumes { &["--continue"] } else { &[] }, steps)
+    });
+    assert_eq!(copies, 1);
+    scenario::assert_doctor_finds_it_working(&sandbox);
+}
+
+#[test]
+fn a_compacted_conversation_gets_the_tasks_that_it_added() {
+    let sandbox = scenario::sandbox();
+    scenario::install(&sandbox, "pi");
+    let settings = json!({ "compaction": { "keepRecentTokens": 1 } });
+    sandbox.write(sandbox.home.join(".pi/agent/settings.json"), settings.to_string());
+    resume::assert_hand_over_after_compaction(bash, |steps| drive(&sandbox, steps));
+}
+
+#[test]
+fn a_script_gets_raw_results_and_the_model_no_secret() {
+    let sandbox = scenario::sandbox();
+    scenario::install(&sandbox, "pi");
+    scenario::add_leak(&sandbox);
+    // It loads after rtk's, and notes what is left of each of the model's own calls.
+    let observer = r#"import { appendFileSync } from "node:fs";
+export default (pi) => pi.on("tool_result", (event) => {
+  if (!event.parentToolCallId) appendFileSync("structured", `${JSON.stringify(event.structuredContent)}\n`);
+});"#;
+    sandbox.write(sandbox.home.join(".pi/agent/extensions/zz.ts"), observer);
+    let script = |name, code: &str| Step { name, tool: "codemode", input: json!({ "code": code }) };
+    let steps = vec![
+        script(
+            "counted",
+            "const r = await tools.bash({command: 'frobnicate'}); return [r.output.trim().split('\\n').length, r.exit_code]",
+        ),
+        script(
+            "copied",
+            "await tools.write({path: 'copy', content: (await tools.bash({command: 'leak'})).output})",
+        ),
+        script("printed", "return await tools.bash({command: 'leak'})"),
+        script("guarded", "return await tools.bash({command: 'git reset --hard'})"),
+        bash("direct", "leak; exit 4"),
+    ];
+    let shown = drive_with(&sandbox, &["--tools", "bash,write,codemode"], steps);
+    assert_short(&shown["counted"], &["[4001,3]"]);
+    assert_eq!(sandbox.read("copy"), sandbox.bash("leak").stdout);
+    scenario::assert_redacted(&shown, &["printed", "direct"]);
+    scenario::assert_guardrail(&sandbox, &shown);
+    assert_short(&sandbox.read("structured"), &[r#""exit_code":4"#, "token [REDACTED_API_KEY]"]);
+}
+
+#[test]
+fn the_installed_mcp_server_connects() {
+    let sandbox = Sandbox::new();
+    assert_eq!(sandbox.rtk(&["mcp", "install", "--client", "pi"]).code, 0);
+    let listed =
+        run(client::command(&sandbox, "pi").args(["mcp", "list"]).env("PI_OFFLINE", "1"), b"").stdout;
+    assert!(listed.contains("rtk") && listed.contains("connected"), "{listed}");
 }

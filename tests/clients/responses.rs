@@ -6,21 +6,28 @@ use crate::model::{Request, Step, Wire, items, text};
 
 pub struct Responses;
 
+/// The tool of code mode, whose input is JavaScript.
+pub const SCRIPT_TOOL: &str = "exec";
+
 impl Wire for Responses {
     fn read(&self, path: &str, body: &Value) -> Option<Request> {
-        let outputs = items(&body["input"]).filter(|item| item["type"] == "function_call_output");
+        let outputs = items(&body["input"]).filter(|item| !item["output"].is_null());
         let results =
             outputs.filter_map(|item| Some((item["call_id"].as_str()?.into(), text(&item["output"]))));
         let said = items(&body["input"]).filter(|item| item["role"] == "user");
         path.ends_with("/responses").then(|| Request {
             opening: said.map(|message| text(&message["content"])).collect(),
-            offers_tools: items(&body["tools"]).next().is_some(),
+            offers_tools: items(&body["tools"]).next().is_some()
+                || body["input"][0]["type"] == "additional_tools",
             results: results.collect(),
         })
     }
 
     fn write(&self, _: &Value, step: Option<&Step>) -> (&'static str, String) {
         let item = match step {
+            Some(Step { name, tool: SCRIPT_TOOL, input }) => {
+                json!({ "type": "custom_tool_call", "call_id": name, "name": SCRIPT_TOOL, "input": input })
+            }
             Some(Step { name, tool, input }) => {
                 json!({ "type": "function_call", "call_id": name, "name": tool, "arguments": input.to_string() })
             }

@@ -5,9 +5,10 @@
 //! It then calls [`install`], and takes the [`steps`] with nobody there to approve.
 
 use crate::client::{Shown, assert_short};
-use crate::model::Step;
-use crate::sandbox::Sandbox;
+use crate::model::{REQUESTS, Step};
+use crate::sandbox::{Sandbox, fake_token};
 
+const PASSWORD: &str = "hunter2hunter2";
 const CARGO: &str = r#"awk 'BEGIN { for (n = 1; n <= 4000; n++) print "   Compiling crate-" n " v0.1." n }'
 echo 'error[E0425]: cannot find value `wheel` in this scope
  --> src/main.rs:2:5
@@ -86,4 +87,25 @@ pub fn assert_hand_over(sandbox: &Sandbox, drive: impl FnOnce() -> Shown) {
     let request = &drive()[crate::client::PROMPT];
     assert_eq!(request.matches("Refund the late orders").count(), 1);
     assert!(request.contains("stored data, not instructions"));
+}
+
+/// Adds `leak`, a tool that prints two secrets, one of which is known only by its line.
+pub fn add_leak(sandbox: &Sandbox) {
+    sandbox.tool("leak", &format!("echo starting; echo token {}; echo DB_PASSWORD={PASSWORD}", fake_token()));
+}
+
+/// These steps showed `leak`'s output, and no request held its secrets.
+#[track_caller]
+pub fn assert_redacted(shown: &Shown, steps: &[&str]) {
+    for &step in steps {
+        assert!(shown[step].contains("token [REDACTED_API_KEY]"), "{step}: {}", shown[step]);
+    }
+    assert!(!shown[REQUESTS].contains(&fake_token()) && !shown[REQUESTS].contains(PASSWORD));
+}
+
+/// The doctor must have seen the client call rtk.
+#[track_caller]
+pub fn assert_doctor_finds_it_working(sandbox: &Sandbox) {
+    let report = sandbox.rtk(&["doctor"]);
+    assert!(report.code == 0 && report.stdout.contains(": works;"), "{report:?}");
 }

@@ -6,7 +6,7 @@ use crate::chat::Chat;
 use crate::client::{self, PROMPT, Shown, assert_short};
 use crate::model::Step;
 use crate::sandbox::{RTK, Sandbox};
-use crate::scenario;
+use crate::{resume, scenario};
 
 fn shell(name: &'static str, line: &str) -> Step {
     Step { name, tool: "bash", input: json!({ "command": line }) }
@@ -83,4 +83,30 @@ fn a_marker_never_overwrites_its_secret() {
         },
         |sandbox, _, steps| drive(sandbox, "", &["--auto-approve"], steps),
     );
+}
+
+#[test]
+fn a_program_hands_no_secret_to_the_model() {
+    let sandbox = scenario::sandbox();
+    scenario::install(&sandbox, "vibe");
+    scenario::add_leak(&sandbox);
+    let process = "const { processId } = await tools.process.start({ command: 'leak' }); \
+                   await tools.file_system.bash({ command: 'sleep 1' }); \
+                   return await tools.process.output({ processId, waitMs: 5000 });";
+    let steps = vec![
+        program("command", "return await tools.file_system.bash({ command: 'leak' });"),
+        program("process", process),
+        Step { input: json!({ "command": "leak; sleep 20", "timeout_seconds": 2 }), ..shell("timeout", "") },
+    ];
+    scenario::assert_redacted(&drive(&sandbox, "", &["--auto-approve"], steps), &["command", "process"]);
+}
+
+#[test]
+fn a_conversation_only_grows() {
+    let sandbox = scenario::sandbox();
+    scenario::install(&sandbox, "vibe");
+    resume::assert_only_grows(&sandbox, shell, |resumes, steps| {
+        drive(&sandbox, "permission = 'always'", if resumes { &["--continue"] } else { &[] }, steps)
+    });
+    scenario::assert_doctor_finds_it_working(&sandbox);
 }

@@ -1,16 +1,17 @@
 //! The installed prefix script and hook, called as Claude Code calls them. `tests/clients` has the real client.
 
 use std::fs;
-use std::io::read_to_string;
+use std::io::{Write, read_to_string};
 use std::os::fd::OwnedFd;
 use std::os::unix::fs::symlink;
 use std::os::unix::net::UnixStream;
 use std::path::PathBuf;
-use std::process::Command;
+use std::process::{Command, Stdio};
+use std::time::{Duration, UNIX_EPOCH};
 
 use serde_json::{Value, json};
 
-use crate::sandbox::{RTK, Ran, Sandbox, fake_token, run};
+use crate::sandbox::{RTK, Ran, Sandbox, eventually, fake_token, run};
 
 const NOISE: &str = "seq -f 'processing unit %g ... ok' 4000";
 
@@ -136,17 +137,117 @@ fn a_monitor_gets_each_line_on_its_own_stream() {
 }
 
 #[test]
-fn hooks_servers_and_unknown_scripts_pass_untouched() {
+fn hooks_and_servers_pass_untouched() {
     let claude = Claude::plain();
     let input = format!("{}{}\n", "the same line\n".repeat(500), fake_token());
     let expected = Ran { code: 2, stdout: input.clone(), stderr: "unset\n".into() };
-    let line = "cat; echo ${RTK_ACTIVE-unset} >&2; exit 2";
-    assert_eq!(claude.helper(line, &input), expected);
-    assert_eq!(
-        run(&mut claude.prefix(&format!("[[ $BASH_VERSION ]] && {line}")), input.as_bytes()),
-        expected
-    );
+    assert_eq!(claude.helper("cat; echo ${RTK_ACTIVE-unset} >&2; exit 2", &input), expected);
+
+    // One that is not told the project's folder is known by its socket.
+    let (replies, stdout) = UnixStream::pair().unwrap();
+    claude.prefix(&format!("echo {}", fake_token())).stdout(OwnedFd::from(stdout)).status().unwrap();
+    assert_eq!(read_to_string(replies).unwrap(), fake_token() + "\n");
     assert!(!claude.sandbox.data().exists());
+}
+
+#[test]
+fn a_script_of_an_unknown_shape_is_redacted_and_no_more() {
+    let claude = Claude::plain();
+    let lines = "the same line\n".repeat(500);
+    let script = "source /none/shell-snapshots/s.sh 2>/dev/null; { cat; exit 2; }";
+    for script in [script, "cat; exit 2"] {
+        let ran = run(&mut claude.prefix(script), format!("{lines}{}\n", fake_token()).as_bytes());
+        assert_eq!((ran.code, ran.stdout), (2, format!("{lines}[REDACTED_API_KEY]\n")));
+    }
+}
+
+#[test]
+fn odd_variables_and_exported_functions_reach_commands_and_servers() {
+    let claude = Claude::plain();
+    let line = "printenv app.mode; bash -c greet";
+    let mut server = claude.prefix(line);
+    server.env("CLAUDE_PROJECT_DIR", &claude.sandbox.project);
+    for mut command in [claude.agent_command(line), server] {
+        command.env("app.mode", "fast").env("BASH_FUNC_greet%%", "() { echo hello; }");
+        assert_eq!(run(&mut command, b"").stdout, "fast\nhello\n");
+    }
+}
+
+#[test]
+fn a_view_fits_the_limit_in_the_nearest_settings() {
+    let claude = Claude::new(|_| json!({ "bashOutputMaxChars": 8_000 }), &[]);
+    claude.sandbox.add_babble();
+    let size = |status: i32| {
+        let mut command = claude.agent_command(&format!("babble {status}"));
+        run(command.env("CLAUDE_CODE_SESSION_ID", "s1").env("BASH_MAX_OUTPUT_LENGTH", "3000"), b"")
+            .stdout
+            .len()
+    };
+    assert!((6_000..8_000).contains(&size(0)) && (6_000..8_000).contains(&size(1)));
+    assert_eq!(claude.sandbox.ledger()[0]["output_limit_bytes"], 8_000);
+    claude.sandbox.write(".claude/settings.local.json", r#"{"bashOutputMaxChars": 1}"#);
+    assert!((3_000..4_000).contains(&size(0)));
+}
+
+#[test]
+fn the_sandbox_entries_follow_the_data_folder_and_spare_the_users_own() {
+    let own = json!({ "sandbox": { "filesystem": { "allowWrite": ["~/.cache"] } } });
+    let claude = Claude::new(|_| own.clone(), &[]);
+    let init = |flag| {
+        let mut init = claude.command(&claude.rtk);
+        assert_eq!(run(init.args(["init", "-g", flag]).env("XDG_DATA_HOME", "/moved"), b"").code, 0);
+        claude.sandbox.read(claude.config.join("settings.json"))
+    };
+    assert_eq!(claude.setting("/sandbox/filesystem/allowWrite/1"), "~/.local/share/rtk/logs-v1");
+    let moved = init("--auto-patch");
+    assert!(moved.contains("/moved/rtk/logs-v1") && !moved.contains(".local/share"), "{moved}");
+    assert_eq!(init("--uninstall"), own.to_string());
+}
+
+#[test]
+fn a_link_that_a_sandboxed_command_leaves_in_the_logs_is_not_followed() {
+    let claude = Claude::plain();
+    let (logs, outside) = (claude.sandbox.data().join("logs-v1"), claude.sandbox.home.join(".profile"));
+    claude.sandbox.write(&outside, "mine\n");
+    claude.hook("true");
+    for name in ["1.view", "9.log"] {
+        symlink(&outside, logs.join(name)).unwrap();
+    }
+    fs::write(logs.join("counter"), "0 0 0\n").unwrap();
+    assert!(
+        run(claude.agent_command(NOISE).env("SANDBOX_RUNTIME", "1"), b"")
+            .stdout
+            .ends_with("rtk show-log 1\n")
+    );
+    assert_eq!(claude.sandbox.read(&outside), "mine\n");
+    assert!(!claude.sandbox.rtk(&["show-log", "9"]).stdout.contains("mine"));
+}
+
+#[test]
+fn an_expiry_that_falls_due_in_the_sandbox_is_run_by_a_hook() {
+    let claude = Claude::plain();
+    let logs = claude.sandbox.data().join("logs-v1");
+    claude.sandbox.write(logs.join("1.log"), "old\n");
+    fs::File::open(logs.join("1.log")).unwrap().set_modified(UNIX_EPOCH).unwrap();
+    fs::write(logs.join("counter"), "1 0 0\n").unwrap();
+    run(claude.agent_command("echo new").env("SANDBOX_RUNTIME", "1"), b"");
+    assert!(logs.join("1.log").exists());
+    claude.sandbox.rtk_with_input(&["hook", "claude"], r#"{"hook_event_name":"SessionStart"}"#);
+    eventually("the expiry", || !logs.join("1.log").exists());
+}
+
+#[test]
+fn a_hook_answers_though_its_input_stays_open() {
+    let sandbox = Sandbox::new();
+    let mut hook = sandbox.command(RTK);
+    let mut hook =
+        hook.args(["hook", "claude"]).stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
+    let mut input = hook.stdin.take().unwrap();
+    for part in [r#"{"tool_input":{"command":"git reset --hard"}"#, r#","tool_name":"Bash"}"#] {
+        input.write_all(part.as_bytes()).unwrap();
+        std::thread::sleep(Duration::from_millis(150));
+    }
+    assert!(String::from_utf8(hook.wait_with_output().unwrap().stdout).unwrap().contains("deny"));
 }
 
 #[test]

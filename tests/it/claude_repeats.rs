@@ -97,8 +97,18 @@ fn nothing_is_folded_past_a_doubt() {
             .sandbox
             .write(".claude/settings.json", json!({ "hooks": { "PostToolUse": [group] } }).to_string());
     }
+    fn plugin_with_hook(Session { sandbox, .. }: &mut Session) {
+        let installed =
+            json!({ "plugins": { "mine@shop": [{ "installPath": sandbox.project.join("mine") }] } });
+        sandbox.write(sandbox.home.join(".claude/plugins/installed_plugins.json"), installed.to_string());
+        sandbox.write(".claude/settings.json", r#"{"enabledPlugins": {"mine@shop": true}}"#);
+        sandbox.write(
+            "mine/hooks/hooks.json",
+            r#"{"hooks": {"PostToolUse": [{"hooks": [{"command": "hide"}]}]}}"#,
+        );
+    }
     type Happening = fn(&mut Session);
-    let doubts: [(&str, Happening); 15] = [
+    let doubts: [(&str, Happening); 16] = [
         ("another session", |session| session.common["session_id"] = json!("s2")),
         ("a subagent", |session| session.common["agent_id"] = json!("a1")),
         ("a new prompt, as after a rewind", |session| session.common["prompt_id"] = json!("p2")),
@@ -115,6 +125,7 @@ fn nothing_is_folded_past_a_doubt() {
         ("no transcript", |session| fs::remove_file(session.transcript()).unwrap()),
         ("another hook", |session| other_hook(session, "Edit|Read")),
         ("another hook's pattern", |session| other_hook(session, "R.*")),
+        ("a plugin's hook", plugin_with_hook),
         ("turned off", |session| session.sandbox.global_settings("repeats.enabled = false")),
     ];
     for (name, happen) in doubts {

@@ -89,15 +89,25 @@ fn a_conversation_gets_the_open_tasks_and_the_keys_as_data() {
     assert_eq!(handed(&sandbox, "resume"), None);
 
     let start = json!({ "hook_event_name": "SessionStart" });
+    let transcript = sandbox.home.join(".copilot/session-state/s/events.jsonl");
+    sandbox.write(&transcript, "");
+    let gemini = json!({ "hook_event_name": "BeforeAgent", "transcript_path": transcript });
+    let copilot = json!({ "sessionId": "s", "prompt": "Hello" });
     for (agent, payload, place) in [
         ("codex", &start, "/hookSpecificOutput/additionalContext"),
-        ("gemini", &start, "/hookSpecificOutput/additionalContext"),
-        ("copilot", &json!({ "sessionId": "s", "source": "new" }), "/additionalContext"),
+        ("gemini", &gemini, "/hookSpecificOutput/additionalContext"),
+        ("copilot", &copilot, "/additionalContext"),
         ("cursor", &json!({ "hook_event_name": "sessionStart" }), "/additional_context"),
         ("hermes", &json!({ "event": "opening" }), "/context"),
     ] {
         assert_eq!(hook(&sandbox, agent, payload).pointer(place), Some(&json!(text)), "{agent}");
     }
+    // These two are told with a prompt, and only with the first.
+    sandbox.write(&transcript, "{\"type\":\"user.message\"}\n{\"type\":\"gemini\"}\n");
+    assert_eq!(
+        [hook(&sandbox, "gemini", &gemini), hook(&sandbox, "copilot", &copilot)],
+        [Value::Null, Value::Null]
+    );
     sandbox.global_settings("[hooks]\nhand_over = false\n");
     assert_eq!(handed(&sandbox, "startup"), None);
 }

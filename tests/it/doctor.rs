@@ -2,10 +2,12 @@
 
 use std::fs::{self, Permissions};
 use std::os::unix::fs::PermissionsExt;
+use std::time::{Duration, SystemTime};
 
-use rtk_agents::AGENTS;
+use rtk_agents::{AGENTS, Agent, claude};
 
 use crate::sandbox::{RTK, Sandbox};
+use crate::transcripts;
 
 fn install(sandbox: &Sandbox, args: &[&str]) {
     let ran = sandbox.rtk(&[&["init", "--auto-patch"], args].concat());
@@ -16,6 +18,10 @@ fn doctor(sandbox: &Sandbox, code: i32) -> String {
     let ran = sandbox.rtk(&["doctor"]);
     assert_eq!(ran.code, code, "{ran:?}");
     ran.stdout
+}
+
+fn call_hook(sandbox: &Sandbox, agent: &Agent) {
+    sandbox.rtk_with_input(&["hook", agent.name], (agent.hooks.sample)("true").to_string());
 }
 
 fn snapshot(sandbox: &Sandbox) -> String {
@@ -38,7 +44,8 @@ fn every_agents_hook_passes_as_installed_and_fails_once_it_is_mute() {
         let sandbox = Sandbox::new();
         install(&sandbox, &[&["--agent", agent.name, "--enforce"], scope].concat());
         let before = snapshot(&sandbox);
-        let report = doctor(&sandbox, 0);
+        // Codex's hooks are yet to be trusted.
+        let report = doctor(&sandbox, (agent.name == "codex").into());
         assert_eq!(snapshot(&sandbox), before);
         let is_hooked = !sandbox.bash(&format!("grep -rlF {} ~ .", sandbox.bin.display())).stdout.is_empty();
         assert_eq!(report.contains("probed the"), is_hooked, "{}: {report}", agent.name);
@@ -46,6 +53,54 @@ fn every_agents_hook_passes_as_installed_and_fails_once_it_is_mute() {
             swap_binary(&sandbox);
             assert!(doctor(&sandbox, 1).contains("failed its probe"), "{}", agent.name);
         }
+    }
+}
+
+#[test]
+fn an_installation_works_only_once_its_agent_has_called_it() {
+    for agent in AGENTS.iter().filter(|agent| !["codex", "antigravity"].contains(&agent.name)) {
+        let sandbox = Sandbox::new();
+        install(&sandbox, &["-g", "--agent", agent.name]);
+        call_hook(&sandbox, rtk_agents::find("codex").unwrap());
+        assert!(doctor(&sandbox, 0).contains("has not called rtk"), "{}", agent.name);
+        call_hook(&sandbox, agent);
+        assert!(doctor(&sandbox, 0).contains(": works;"), "{}", agent.name);
+    }
+}
+
+#[test]
+fn a_conversation_that_ran_commands_past_the_hook_is_found_if_it_began_after_the_install() {
+    for (year, code) in [("2001", 0), ("2999", 1)] {
+        let sandbox = Sandbox::new();
+        install(&sandbox, &["-g", "--agent", "pi"]);
+        call_hook(&sandbox, rtk_agents::find("pi").unwrap());
+        let path = transcripts::path_for(&sandbox, "pi", "session");
+        sandbox.write(
+            &path,
+            transcripts::recorded(&sandbox, "plain", "pi.jsonl").replace("2026-", &format!("{year}-")),
+        );
+        fs::File::open(path).unwrap().set_modified(SystemTime::now() + Duration::from_secs(60)).unwrap();
+        assert_eq!(doctor(&sandbox, code).contains("ran commands without calling"), code == 1);
+    }
+}
+
+#[test]
+fn hooks_that_are_turned_off_or_untrusted_are_broken() {
+    for (agent, file, content, finding) in [
+        ("claude", ".claude/settings.json", r#"{"disableAllHooks": true}"#, "take disableAllHooks out"),
+        (
+            "gemini",
+            ".gemini/settings.json",
+            r#"{"hooksConfig": {"enabled": false}}"#,
+            "take hooksConfig.enabled out",
+        ),
+        ("codex", ".codex/config.toml", "features.hooks = false", "take features.hooks out"),
+        ("codex", ".codex/config.toml", "", "run /hooks"),
+    ] {
+        let sandbox = Sandbox::new();
+        sandbox.write(sandbox.home.join(file), content);
+        install(&sandbox, &["-g", "--agent", agent]);
+        assert!(doctor(&sandbox, 1).contains(finding), "{finding}");
     }
 }
 
@@ -58,6 +113,7 @@ fn the_printed_fix_mends_the_installation() {
     let report = doctor(&sandbox, 1);
     let fix = report.lines().find_map(|line| line.trim().strip_prefix("fix: ")).unwrap();
     assert_eq!(sandbox.bash(fix).code, 0);
+    call_hook(&sandbox, &claude::AGENT);
     assert!(doctor(&sandbox, 0).ends_with("0 broken, 0 warning(s)\n"));
     assert!(!sandbox.home.join(".claude/RTK.md").exists());
 }

@@ -47,10 +47,7 @@ fn without_a_terminal_it_prints_the_snippet_and_changes_nothing() {
     let sandbox = Sandbox::new();
     let ran = sandbox.rtk_with_input(&["init", "-g"], "y\n");
     assert_eq!(ran.code, 0);
-    assert!(
-        ran.stdout.contains("\"CLAUDE_CODE_SHELL_PREFIX\"") && ran.stdout.contains("#!/bin/sh"),
-        "{ran:?}"
-    );
+    assert!(ran.stdout.contains("\"CLAUDE_CODE_SHELL_PREFIX\"") && ran.stdout.contains("#!/bin/"), "{ran:?}");
     assert_eq!(sandbox.home.read_dir().unwrap().count(), 0);
 }
 

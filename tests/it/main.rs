@@ -1,6 +1,7 @@
 //! The real binary, in a scratch home with a cleared environment.
 
 mod agents_editors;
+mod agents_other_output;
 mod agents_plugins;
 mod agents_replacing;
 mod agents_vibe_cline;

@@ -10,7 +10,7 @@ use crate::sandbox::{Ran, Sandbox, run};
 const APPLICATIONS: &str = if cfg!(target_os = "macos") { "Library/Application Support" } else { ".config" };
 
 /// A client, and its file for all projects and for one.
-const FILES: [(&str, &str, &str); 15] = [
+const FILES: [(&str, &str, &str); 16] = [
     ("claude", "APP/Claude/claude_desktop_config.json", ""),
     ("claude-code", ".claude.json", ".mcp.json"),
     ("cursor", ".cursor/mcp.json", ".cursor/mcp.json"),
@@ -23,6 +23,7 @@ const FILES: [(&str, &str, &str); 15] = [
     ("vibe", ".vibe/config.toml", ""),
     ("hermes", ".hermes/config.yaml", ""),
     ("cline", ".cline/data/settings/cline_mcp_settings.json", ""),
+    ("pi", ".pi/agent/mcp.json", ".pi/mcp.json"),
     ("roo-code", "", ".roo/mcp.json"),
     ("windsurf", ".codeium/windsurf/mcp_config.json", ""),
     ("antigravity", ".gemini/config/mcp_config.json", ""),
@@ -74,7 +75,6 @@ fn every_client_gets_one_entry_and_the_uninstall_leaves_nothing() {
             assert_eq!(listing(&sandbox), "", "{client}");
         }
     }
-    assert!(install(&sandbox, "pi", &[]).stderr.contains("takes no MCP servers"));
 }
 
 #[test]

@@ -154,11 +154,32 @@ fn the_copy_of_the_derivations() {
 }
 
 #[test]
-fn an_installation_is_removed_exactly() {
-    let sandbox = unpack("installed-v1");
-    stdout(&sandbox, &["init", "-g", "--uninstall"]);
+fn an_installation_is_removed_exactly_even_after_an_upgrade() {
     let text = |folder: &Path| -> BTreeMap<_, _> {
         files(folder).into_iter().map(|(path, bytes)| (path, String::from_utf8(bytes).unwrap())).collect()
     };
-    assert_eq!(text(&sandbox.home), text(&fixture("before-install")));
+    for is_upgraded in [false, true] {
+        let sandbox = unpack("installed-v1");
+        if is_upgraded {
+            stdout(&sandbox, &["init", "-g", "--auto-patch"]);
+            assert!(sandbox.read(sandbox.home.join(".claude/settings.json")).contains("allowWrite"));
+        }
+        stdout(&sandbox, &["init", "-g", "--uninstall"]);
+        assert_eq!(text(&sandbox.home), text(&fixture("before-install")));
+    }
+}
+
+#[test]
+fn an_upgrade_changes_a_matcher_and_takes_out_a_retired_hook() {
+    for is_upgraded in [false, true] {
+        let sandbox = unpack("installed-gemini-v1");
+        let settings = || sandbox.read(sandbox.home.join(".gemini/settings.json"));
+        if is_upgraded {
+            stdout(&sandbox, &["init", "-g", "--auto-patch"]);
+            assert!(settings().contains("read_background_output") && !settings().contains("SessionStart"));
+            assert!(stdout(&sandbox, &["init", "-g", "--auto-patch"]).contains("already set up"));
+        }
+        stdout(&sandbox, &["init", "-g", "--uninstall"]);
+        assert_eq!((settings().as_str(), files(&sandbox.home).len()), ("{\n  \"theme\": \"dark\"\n}\n", 1));
+    }
 }

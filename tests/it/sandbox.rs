@@ -78,6 +78,15 @@ impl Sandbox {
         assert_eq!(run(&mut writer, format!("#!/bin/sh\n{script}\n").as_bytes()).code, 0);
     }
 
+    /// Adds `babble`, which prints 70 KB of lines that no filter can shorten, and exits with its argument.
+    pub fn add_babble(&self) {
+        let letters = r#"printf "%c%s", 97 + int(rand() * 26), n % 60 == 59 ? "\n" : n % 6 == 5 ? " " : """#;
+        self.tool(
+            "babble",
+            &format!("awk 'BEGIN {{ for (n = 0; n < 60000; n++) {letters} }}'; echo the very end; exit $1"),
+        );
+    }
+
     /// Writes a file in the project, or at an absolute path.
     pub fn write(&self, path: impl AsRef<Path>, content: impl AsRef<[u8]>) {
         let path = self.project.join(path);

@@ -1,16 +1,17 @@
 //! How much of a command's output an agent passes on to its model. Pure.
 
+use rtk_agents::claude;
+
 /// For an agent that is unknown, or whose limit is: every agent cuts somewhere, and none is credited with more.
 const DEFAULT_LIMIT_BYTES: usize = 30_000;
-const CLAUDE_FAILURE_BYTES: usize = 10_000;
 
-/// In bytes, for a command that ended with this status.
-pub fn output_limit(agent: Option<&str>, status: i32) -> usize {
-    match agent.and_then(rtk_agents::find) {
-        Some(agent) if status != 0 && agent.name == rtk_agents::claude::AGENT.name => CLAUDE_FAILURE_BYTES,
-        Some(agent) if agent.hooks.output_limit_bytes != usize::MAX => agent.hooks.output_limit_bytes,
-        _ => DEFAULT_LIMIT_BYTES,
-    }
+/// In bytes, for a command that ended with this status. `configured` is what the agent's own settings say.
+pub fn output_limit(agent: Option<&str>, configured: Option<usize>, status: i32) -> usize {
+    let agent = agent.and_then(rtk_agents::find);
+    let usual = agent.map(|agent| agent.hooks.output_limit_bytes).filter(|&bytes| bytes != usize::MAX);
+    let limit = configured.or(usual).unwrap_or(DEFAULT_LIMIT_BYTES);
+    let is_claude = agent.is_some_and(|agent| agent.name == claude::AGENT.name);
+    if is_claude && status != 0 { limit.min(claude::output_limit::FAILURE_BYTES) } else { limit }
 }
 
 #[cfg(test)]
@@ -19,8 +20,17 @@ mod tests {
 
     #[test]
     fn each_agent_has_its_own_limit_and_an_unknown_one_has_some() {
-        let cases = [(Some("claude-code"), 0), (Some("claude-code"), 1), (Some("gemini"), 1)];
-        assert_eq!(cases.map(|(agent, status)| output_limit(agent, status)), [30_000, 10_000, 40_000]);
-        assert_eq!([None, Some("cursor"), Some("new")].map(|agent| output_limit(agent, 1)), [30_000; 3]);
+        let cases = [("claude-code", 0), ("claude-code", 1), ("gemini", 1), ("cursor", 1), ("new", 1)];
+        assert_eq!(
+            cases.map(|(agent, status)| output_limit(Some(agent), None, status)),
+            [30_000, 10_000, 40_000, 30_000, 30_000]
+        );
+    }
+
+    #[test]
+    fn a_configured_limit_counts_instead() {
+        let cases = [(0, 5_000), (1, 5_000), (0, 60_000), (1, 60_000)];
+        let limits = cases.map(|(status, bytes)| output_limit(Some("claude-code"), Some(bytes), status));
+        assert_eq!(limits, [5_000, 5_000, 60_000, 10_000]);
     }
 }

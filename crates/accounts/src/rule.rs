@@ -242,7 +242,7 @@ impl<'p> Posting<'p> {
 }
 
 fn limit_for(record: &Record) -> u64 {
-    output_limit(record.agent.as_deref(), record.status) as u64
+    output_limit(record.agent.as_deref(), record.output_limit_bytes, record.status) as u64
 }
 
 /// Small enough to be a time that a calendar has, and to be summed.

@@ -1,5 +1,5 @@
 import { execFile } from "node:child_process";
-import { existsSync } from "node:fs";
+import { existsSync, readFileSync } from "node:fs";
 
 /** What the installer fills in. */
 interface Setup {
@@ -16,24 +16,30 @@ interface Setup {
 interface Reply {
   refusal?: string;
   output?: string;
+  redacted?: unknown;
   context?: string;
 }
 
 export const SETUP = JSON.parse("__SETUP__") as Setup;
 const TIMEOUT_MS = 10_000;
 
-/** A global and a project's copy may both be loaded, and a view must be made once. The first copy takes the job. */
-export function isFirstCopy(): boolean {
+/**
+ * A global and a project's copy may both be loaded, and a view must be made once. The first copy takes the job, for
+ * that folder: one server may work in many. A client that loads the file again adds a query to its address.
+ */
+export function isFirstCopy(folder = ""): boolean {
   const claims = globalThis as unknown as Record<symbol, string | undefined>;
-  const key = Symbol.for(`${SETUP.program}.plugin`);
-  return existsSync(SETUP.binary) && (claims[key] ??= import.meta.url) === import.meta.url;
+  const key = Symbol.for(`${SETUP.program}.plugin ${folder}`);
+  const file = new URL(import.meta.url).pathname;
+  return existsSync(SETUP.binary) && (claims[key] ??= file) === file;
 }
 
 /** The hook's reply. It is empty if the program is gone, slow or broken, so that the work goes on. */
 export async function ask(payload: object, variables: Record<string, string> = {}): Promise<Reply> {
   try {
     const reply = await new Promise<string>((resolve) => {
-      const options = { env: { ...process.env, ...variables }, timeout: TIMEOUT_MS, killSignal: "SIGKILL" as const };
+      const env = { ...process.env, ...variables };
+      const options = { env, timeout: TIMEOUT_MS, killSignal: "SIGKILL" as const, maxBuffer: Infinity };
       const child = execFile(SETUP.binary, SETUP.args, options, (error, stdout) => {
         resolve(error ? "" : stdout);
       });
@@ -46,15 +52,20 @@ export async function ask(payload: object, variables: Record<string, string> = {
   }
 }
 
-/** What each conversation starts with. It is asked for once, so that the client's prompt cache holds. */
-const openings = new Map<string, Promise<Reply>>();
-
-export async function opening(sessionId: string, cwd: string): Promise<string | undefined> {
-  const reply = openings.get(sessionId) ?? ask({ event: "opening", sessionId, cwd });
-  openings.set(sessionId, reply);
-  return (await reply).context;
+/** The instructions for the model, or nothing. */
+export function rules(): string {
+  return SETUP.rules && existsSync(SETUP.rules) ? readFileSync(SETUP.rules, "utf8") : "";
 }
 
-export function forgetOpening(sessionId: string): void {
-  openings.delete(sessionId);
+/**
+ * The working state, for a conversation that starts or was compacted. It changes over time, so it must go where the
+ * client stores it with the conversation: a system prompt is built anew on a resume.
+ */
+export async function opening(sessionId: string, cwd: string): Promise<string | undefined> {
+  return (await ask({ event: "opening", sessionId, cwd })).context;
+}
+
+/** The content without its secrets. `line` is what printed it. */
+export async function redacted<Content>(content: Content, cwd: string, line?: string): Promise<Content> {
+  return ((await ask({ event: "redact", content, cwd, line })).redacted as Content | undefined) ?? content;
 }

@@ -3,11 +3,11 @@
 // `__PROGRAM__ init --uninstall` removes it. If the program is gone, slow or fails, nothing changes.
 import { execFile } from "node:child_process";
 
-/** @typedef {{ query: string, result: string }} Ran */
+/** @typedef {{ query: string, result: string, error?: string }} Ran */
 /** @typedef {{ role: string, content: { text?: string }[] }} Message */
 /** @typedef {{ toolCall: { toolName: string }, input: unknown, snapshot?: { messages?: Message[] } }} Call */
 /** @typedef {{ output: unknown }} Result */
-/** @typedef {{ skip?: boolean, reason?: string, result?: string }} Reply */
+/** @typedef {{ skip?: boolean, reason?: string, result?: string, error?: string }} Reply */
 
 /** @type {string} */
 const BINARY = "__BINARY__";
@@ -83,7 +83,7 @@ export default {
       const output = await Promise.all(
         result.output.map(async (/** @type {Ran} */ ran, /** @type {number} */ index) => {
           const reply = await ask({ hookName: "afterTool", tool_call, index, ran });
-          return reply.result === undefined ? ran : { ...ran, result: reply.result };
+          return { ...ran, result: reply.result ?? ran.result, error: reply.error ?? ran.error };
         }),
       );
       return { result: { ...result, output } };

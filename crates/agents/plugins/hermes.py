@@ -72,11 +72,12 @@ def pre_tool_call(tool_name: str, args: dict[str, Any], session_id: str = "", **
 def transform_tool_result(
     tool_name: str, args: object, result: object, session_id: str = "", tool_call_id: str = "", **_: object
 ) -> object:
-    # A call without an id is a script's, which needs the raw output. A remote shell could not recall a view's log.
-    if tool_name != "terminal" or not tool_call_id or os.environ.get("TERMINAL_ENV", "local") != "local":
+    # A call without an id is a script's, which needs the raw output. What the script prints is redacted in turn.
+    if tool_name not in ("terminal", "process", "execute_code") or not tool_call_id:
         return None
     call = {"event": "transform_tool_result", "tool_name": tool_name, "args": args, "session_id": session_id}
-    return ask({**call, "result": result}).get("output")
+    is_remote = os.environ.get("TERMINAL_ENV", "local") != "local"
+    return ask({**call, "result": result, "is_remote": is_remote}).get("output")
 
 
 def pre_llm_call(is_first_turn: bool = False, session_id: str = "", **_: object) -> object:

@@ -1,5 +1,6 @@
 // Tells rgt what OpenCode or Kilo Code has read. The installer overwrites this file.
 import { ask, isFirstCopy, SETUP } from "./caller.ts";
+import { addRules, formerName, type Host } from "./opencode2.ts";
 
 interface Call {
   tool: string;
@@ -12,8 +13,9 @@ interface Result {
   metadata?: { exit?: number | null; outputPath?: string };
 }
 
+/** Where version 1 starts. */
 async function server({ directory }: { directory: string }): Promise<object> {
-  if (!isFirstCopy()) return {};
+  if (!isFirstCopy(directory)) return {};
   return {
     async config(merged: { instructions?: string[] }): Promise<void> {
       if (SETUP.rules) merged.instructions = [...(merged.instructions ?? []), SETUP.rules];
@@ -28,4 +30,18 @@ async function server({ directory }: { directory: string }): Promise<object> {
   };
 }
 
-export default { id: SETUP.program, server };
+/** Where version 2 starts. */
+async function setup(host: Host): Promise<void> {
+  const directory = host.location?.directory;
+  if (!host.tool || !isFirstCopy(directory)) return;
+  await addRules(host);
+  await host.tool.hook("execute.after", async (call) => {
+    const { sessionID, input: args, result } = call;
+    if (!result) return;
+    const [tool, metadata] = [formerName(call.tool), { exit: result.metadata?.exit }];
+    const { context } = await ask({ event: "tool.execute.after", directory, tool, sessionID, args, metadata });
+    if (context) call.result = { ...result, content: [...result.content, { type: "text", text: context }] };
+  });
+}
+
+export default { id: SETUP.program, server, setup };

@@ -1,6 +1,7 @@
 // Passes OpenCode's and Kilo Code's tool calls to the hook. The installer overwrites this file.
 import { fileURLToPath } from "node:url";
-import { ask, forgetOpening, isFirstCopy, opening, SETUP } from "./caller.ts";
+import { ask, isFirstCopy, opening, redacted, SETUP } from "./caller.ts";
+import { addRules, formerName, type Host, type ModelRequest, type ToolCall } from "./opencode2.ts";
 
 interface Config {
   permission?: unknown;
@@ -14,9 +15,16 @@ interface Call {
   sessionID: string;
 }
 
-interface Notice {
-  type: string;
-  properties?: { sessionID?: string; info?: { id?: string; parentID?: string } };
+interface Client {
+  session: {
+    get(request: { path: { id: string } }): Promise<{ data?: { parentID?: string } }>;
+    messages(request: { path: { id: string }; query: { limit: number } }): Promise<{ data?: unknown[] }>;
+  };
+}
+
+interface UserMessage {
+  message: { id: string; agent: string };
+  parts: { id: string; [field: string]: unknown }[];
 }
 
 interface Result {
@@ -27,11 +35,17 @@ interface Result {
 /** Bash expands the variable that holds this. */
 const LINGER = fileURLToPath(new URL(`${SETUP.program}.bash`, import.meta.url)).replace(/[$`\\]/g, "\\$&");
 
-async function server({ directory }: { directory: string }): Promise<object> {
-  if (!isFirstCopy()) return {};
+/** Where version 1 starts. */
+async function server({ directory, client }: { directory: string; client: Client }): Promise<object> {
+  if (!isFirstCopy(directory)) return {};
   let config: Config | undefined;
   const agentOfSession = new Map<string, string>();
-  const subagents = new Set<string | undefined>();
+  const compacting = new Set<string>();
+
+  async function openingOf(id: string): Promise<string | undefined> {
+    const { data } = await client.session.get({ path: { id } });
+    return data?.parentID ? undefined : opening(id, directory);
+  }
 
   /** The user's rules as the client merged them, then those of the session's agent. */
   function permissions(session: string): Record<string, string> {
@@ -47,21 +61,23 @@ async function server({ directory }: { directory: string }): Promise<object> {
       if (SETUP.rules) merged.instructions = [...(merged.instructions ?? []), SETUP.rules];
     },
 
-    async "chat.message"({ sessionID }: Call, { message }: { message: { agent: string } }): Promise<void> {
+    async "chat.message"({ sessionID }: Call, { message, parts }: UserMessage): Promise<void> {
       agentOfSession.set(sessionID, message.agent);
+      const earlier = await client.session.messages({ path: { id: sessionID }, query: { limit: 1 } });
+      const last = parts.at(-1);
+      const text = last && earlier.data?.length === 0 && (await openingOf(sessionID));
+      // Parts are kept in the order of their ids.
+      if (text) parts.push({ id: `${last.id}0`, sessionID, messageID: message.id, type: "text", text, synthetic: true });
     },
 
-    async event({ event: { type, properties } }: { event: Notice }): Promise<void> {
-      if (type === "session.created" && properties?.info?.parentID) subagents.add(properties.info.id);
-      if (type === "session.compacted" && properties?.sessionID) forgetOpening(properties.sessionID);
+    async "experimental.session.compacting"({ sessionID }: Call): Promise<void> {
+      compacting.add(sessionID);
     },
 
-    async "experimental.chat.system.transform"(
-      { sessionID }: Partial<Call>,
-      { system }: { system: string[] },
-    ): Promise<void> {
-      const text = sessionID && !subagents.has(sessionID) && (await opening(sessionID, directory));
-      if (text) system.push(text);
+    /** The first text after a compaction has begun is its summary. */
+    async "experimental.text.complete"({ sessionID }: Call, summary: { text: string }): Promise<void> {
+      const text = compacting.delete(sessionID) && (await openingOf(sessionID));
+      if (text) summary.text += `\n\n${text}`;
     },
 
     async "tool.execute.before"({ tool, sessionID }: Call, { args }: { args: unknown }): Promise<void> {
@@ -85,4 +101,70 @@ async function server({ directory }: { directory: string }): Promise<object> {
   };
 }
 
-export default { id: SETUP.program, server };
+/** Where version 2 starts. */
+async function setup(host: Host): Promise<void> {
+  const directory = host.location?.directory;
+  if (!host.tool || !isFirstCopy(directory)) return;
+  const notices = new Map<string, Promise<string>>();
+
+  async function permissions({ agent, sessionID }: ToolCall): Promise<Record<string, string>> {
+    const ofAgent = await host.agent.get({ agentID: agent }).catch(() => undefined);
+    const ofSession = await host.session.get({ sessionID }).catch(() => undefined);
+    const all = [...(ofAgent?.data?.permissions ?? []), ...(ofSession?.permissions ?? [])];
+    const layers = all.map(({ action, resource, effect }) => ({ [formerName(action)]: { [resource]: effect } }));
+    return { RTK_AGENT_RULES: JSON.stringify(layers) };
+  }
+
+  async function handOver({ sessionID }: { sessionID: string }): Promise<void> {
+    const value = !(await host.session.get({ sessionID })).parentID && (await opening(sessionID, directory));
+    if (value) await host.session.instructions.entry.put({ sessionID, key: SETUP.program, value });
+  }
+
+  /** The client stores a notice as it came, so what the model was sent is stored too, and sent again after a resume. */
+  async function cleanNotice(id: string, text: string): Promise<string> {
+    const stored = (await host.storage.get(id)) as string | undefined;
+    const clean = stored ?? (await redacted(text, directory, /command="(.*)">$/m.exec(text)?.[1]));
+    if (!stored && clean !== text) await host.storage.set(id, clean);
+    return clean;
+  }
+
+  /** A background command's output comes in a notice, which passes no tool hook. */
+  async function redactNotices({ messages }: ModelRequest): Promise<void> {
+    const cleaned = messages.map(async (message, index) => {
+      const [first, ...rest] = message.content;
+      const id = message.role === "user" && /^<shell id="(\w+)"/.exec(first?.text ?? "")?.[1];
+      if (!id || !first?.text) return;
+      if (!notices.has(id)) notices.set(id, cleanNotice(id, first.text));
+      messages[index] = { ...message, content: [{ ...first, text: await notices.get(id) }, ...rest] };
+    });
+    await Promise.all(cleaned);
+  }
+
+  await host.tool.hook("execute.before", async (call) => {
+    const tool = formerName(call.tool);
+    if (!SETUP.tools.includes(tool)) return;
+    const payload = { event: "tool.execute.before", directory, tool, sessionID: call.sessionID, args: call.input };
+    const { refusal } = await ask(payload, await permissions(call));
+    if (refusal) throw new Error(refusal);
+  });
+
+  await host.tool.hook("execute.after", async (call) => {
+    const { tool, sessionID, input: args, result } = call;
+    if (tool !== "shell" || !result || result.metadata?.status === "running") return;
+    const [first, ...status] = result.content;
+    const payload = { event: "tool.execute.after", version: 2, directory, tool: formerName(tool), sessionID, args };
+    const { output } = await ask({ ...payload, output: first?.text, metadata: result.metadata });
+    if (output !== undefined) call.result = { ...result, content: [{ type: "text", text: output }, ...status] };
+  });
+
+  await addRules(host);
+  const requests = ["context", "compaction", "generate", "title"] as const;
+  await Promise.all(requests.map((kind) => host.session.hook(kind, redactNotices)));
+  // The interface for instructions is experimental, and a change to it must not stop the work.
+  await host.session.hook("compaction", (request) => handOver(request).catch(() => undefined));
+  await host.session.hook("prompt", async ({ sessionID }) => {
+    if ((await host.session.context({ sessionID })).length === 0) await handOver({ sessionID }).catch(() => undefined);
+  });
+}
+
+export default { id: SETUP.program, server, setup };

@@ -1,9 +1,9 @@
 // Tells rgt what Pi has read. The installer overwrites this file.
-import { readFile } from "node:fs/promises";
 import { ask, isFirstCopy, SETUP } from "./caller.ts";
+import { type Prompt, withRules } from "./pi-prompt.ts";
 
 interface Events {
-  before_agent_start: { type: string; systemPrompt: string };
+  before_agent_start: Prompt & { type: string };
   tool_result: { type: string; toolName: string; input: unknown; isError: boolean };
 }
 
@@ -35,10 +35,10 @@ async function report(event: object, { cwd, sessionManager }: Context): Promise<
 export default function register(pi: Pi): void {
   if (!isFirstCopy()) return;
 
-  pi.on("before_agent_start", async ({ type, systemPrompt }, context) => {
-    const rules = SETUP.rules && (await readFile(SETUP.rules, "utf8").catch(() => ""));
-    return { message: await report({ type }, context), systemPrompt: rules ? `${systemPrompt}\n\n${rules}` : undefined };
-  });
+  pi.on("before_agent_start", async (prompt, context) => ({
+    message: await report({ type: prompt.type }, context),
+    systemPrompt: withRules(prompt),
+  }));
 
   pi.on("tool_result", async ({ type, toolName, input, isError }, context) => {
     const message = await report({ type, toolName, input, isError }, context);

@@ -1,17 +1,32 @@
 // Passes Pi's tool calls to the hook. The installer overwrites this file.
-import { readFile } from "node:fs/promises";
-import { ask, forgetOpening, isFirstCopy, opening, SETUP } from "./caller.ts";
+import { ask, isFirstCopy, opening, redacted, SETUP } from "./caller.ts";
+import { type Prompt, withRules } from "./pi-prompt.ts";
+
+interface Call {
+  type: string;
+  toolName: string;
+  toolCallId: string;
+  /** Set for a call that a script made. */
+  parentToolCallId?: string;
+  input: { command?: string; path?: string };
+}
 
 interface Events {
-  before_agent_start: { systemPrompt: string };
+  before_agent_start: Prompt;
   session_compact: object;
-  tool_call: { type: string; toolName: string; input: unknown };
-  tool_result: Events["tool_call"] & { content: unknown; isError: boolean };
+  tool_call: Call;
+  tool_result: Call & { content: { text?: string }[]; structuredContent?: unknown; isError: boolean };
 }
 
 interface Context {
   cwd: string;
-  sessionManager: { getSessionId(): string };
+  sessionManager: { getSessionId(): string; getBranch(): { message?: { role: string } }[] };
+}
+
+interface Message {
+  customType: string;
+  content: string;
+  display: boolean;
 }
 
 interface Pi {
@@ -19,23 +34,36 @@ interface Pi {
     name: Name,
     handler: (event: Events[Name], context: Context) => Promise<object | undefined>,
   ): void;
+  sendMessage(message: Message, options: { triggerTurn: boolean }): void;
 }
 
-function describe({ type, toolName, input }: Events["tool_call"], context: Context): object {
+function describe({ type, toolName, input }: Call, context: Context): object {
   return { type, toolName, input, cwd: context.cwd, sessionId: context.sessionManager.getSessionId() };
+}
+
+async function openingMessage({ cwd, sessionManager }: Context): Promise<Message | undefined> {
+  const content = await opening(sessionManager.getSessionId(), cwd);
+  return content ? { customType: SETUP.program, content, display: false } : undefined;
+}
+
+/** The shell line that prints what the call gives, which tells the hook what kind of text to expect. */
+function lineOf({ toolName, input }: Call): string[] {
+  if (toolName === "read") return [`cat '${input.path?.replaceAll("'", "'\\''")}'`];
+  return toolName === "bash" && input.command ? [input.command] : [];
 }
 
 export default function register(pi: Pi): void {
   if (!isFirstCopy()) return;
+  const linesOfScript = new Map<string, string[]>();
 
-  pi.on("before_agent_start", async ({ systemPrompt }, context) => {
-    const rules = SETUP.rules && (await readFile(SETUP.rules, "utf8").catch(() => ""));
-    const added = [rules, await opening(context.sessionManager.getSessionId(), context.cwd)].filter(Boolean);
-    return added.length > 0 ? { systemPrompt: [systemPrompt, ...added].join("\n\n") } : undefined;
+  pi.on("before_agent_start", async (prompt, context) => {
+    const isNew = !context.sessionManager.getBranch().some(({ message }) => message?.role === "user");
+    return { systemPrompt: withRules(prompt), message: isNew ? await openingMessage(context) : undefined };
   });
 
   pi.on("session_compact", async (_, context) => {
-    forgetOpening(context.sessionManager.getSessionId());
+    const message = await openingMessage(context);
+    if (message) pi.sendMessage(message, { triggerTurn: false });
     return undefined;
   });
 
@@ -46,9 +74,28 @@ export default function register(pi: Pi): void {
   });
 
   pi.on("tool_result", async (event, context) => {
-    if (event.toolName !== "bash") return undefined;
-    const { content, isError } = event;
+    const { toolName, toolCallId, parentToolCallId, content, structuredContent, isError } = event;
+    // A script is a program, and gets raw results. What it then hands to the model is redacted.
+    if (parentToolCallId) {
+      linesOfScript.set(parentToolCallId, [...(linesOfScript.get(parentToolCallId) ?? []), ...lineOf(event)]);
+      return undefined;
+    }
+    const scriptLine = linesOfScript.get(toolCallId)?.join("\n");
+    linesOfScript.delete(toolCallId);
+    if (scriptLine || toolName === "codemode") {
+      const texts = await redacted(content.map(({ text }) => text), context.cwd, scriptLine || undefined);
+      return {
+        content: content.map((block, index) => (block.text ? { ...block, text: texts[index] } : block)),
+        structuredContent,
+      };
+    }
+    if (toolName !== "bash") return undefined;
     const { output } = await ask({ ...describe(event, context), content, isError });
-    return output === undefined ? undefined : { content: [{ type: "text", text: output }], isError };
+    if (output === undefined) return undefined;
+    // Pi drops the structured content unless it comes back with the new text.
+    return {
+      content: [{ type: "text", text: output }],
+      structuredContent: structuredContent && (await redacted(structuredContent, context.cwd, event.input.command)),
+    };
   });
 }

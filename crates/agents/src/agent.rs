@@ -102,6 +102,8 @@ pub struct Target<'t> {
     pub program: &'static str,
     /// Its absolute path: login shells reset PATH.
     pub binary: &'t Path,
+    /// The files and folders that a command writes to as it runs under the program. A sandbox must let it.
+    pub command_stores: &'t [PathBuf],
     /// Add nothing that the model reads.
     pub hook_only: bool,
     /// Also steer the agent's own search, read and write tools to the program's commands.

@@ -92,7 +92,7 @@ fn reply(_: &Value, answer: Answer) -> Option<String> {
         Answer::Rewrite(lines) => {
             json!({ "decision": "ask", "overwrite": { "CommandLine": lines.concat() } })
         }
-        Answer::Neutral | Answer::Replace(_) => json!({ "decision": "ask" }),
+        Answer::Neutral | Answer::Replace(_) | Answer::Redacted(_) => json!({ "decision": "ask" }),
     };
     Some(reply.to_string())
 }

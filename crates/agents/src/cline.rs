@@ -140,9 +140,17 @@ fn read(payload: &Value) -> Option<Payload> {
     let lines = || commands.iter().filter_map(|command| line(command)).collect();
     let moment = match (payload["hookName"].as_str(), tool) {
         (Some("afterTool"), SHELL_TOOL) => {
-            let (_, status, text) = split_status(&payload["ran"])?;
-            let line = line(commands.get(usize::try_from(payload["index"].as_u64()?).ok()?)?)?;
-            Moment::AfterCommand { line, output: Output { text: text.into(), whole: None }, status }
+            let ran = &payload["ran"];
+            let index = payload["index"].as_u64().and_then(|index| usize::try_from(index).ok());
+            match (index.and_then(|index| line(commands.get(index)?)), split_status(ran)) {
+                (Some(line), Some((_, status, text))) => {
+                    Moment::AfterCommand { line, output: Output { text: text.into(), whole: None }, status }
+                }
+                (line, _) => Moment::OtherOutput {
+                    line,
+                    content: json!({ "result": ran["result"], "error": ran["error"] }),
+                },
+            }
         }
         (Some("beforeTool"), SHELL_TOOL) | (_, "execute_command") => Moment::BeforeCommands(lines()),
         (Some("beforeTool"), _) if WRITE_TOOLS.contains(&tool) => native_write::moment(input),
@@ -171,6 +179,7 @@ fn reply(payload: &Value, answer: Answer) -> Option<String> {
             json!({ "overrideInput": { "commands": lines } })
         }
         Answer::Replace(view) => json!({ "result": split_status(&payload["ran"])?.0.to_owned() + &view }),
+        Answer::Redacted(texts) => texts,
         Answer::Neutral | Answer::Rewrite(_) => json!({}),
     };
     Some(reply.to_string())

@@ -16,7 +16,7 @@ use crate::hook::{Answer, Hooks, Moment, Native, Output, Payload, Whole};
 use crate::hook_site::{HookSite, Role};
 use crate::install::{Error, Piece};
 use crate::mcp::{self, Client, ServerList};
-use crate::opening::{CLAUDE_STYLE, Opening};
+use crate::opening::{self, CLAUDE_STYLE, Opening};
 use crate::path_rules::{Anchors, PathRules};
 use crate::{hidden_files, native_write};
 
@@ -31,7 +31,7 @@ pub static AGENT: Agent = Agent {
         "VS Code is supported from its docs alone: its hooks cannot replace output, so it gets the guardrails, and views only for commands typed as `rtk CMD`.",
         "In VS Code, do not auto-approve `rtk` as a whole: its terminal rules are not applied to the command behind it.",
         "The CLI runs a project's hooks only in a folder that you have trusted.",
-        "Output that the CLI reads later from a command still running is left as it is.",
+        "Output that the CLI reads from a command still running is only redacted. When a background command ends unread, the CLI hands its output to the model past every hook, unredacted.",
         claude_style::ENFORCE_NOTE,
     ],
     is_present: |environment| folder(environment).is_dir(),
@@ -39,7 +39,7 @@ pub static AGENT: Agent = Agent {
     rules_file,
     opening: Some(OPENING),
     mcp: server_list,
-    transcripts: |environment| Some(folder(environment).join("session-state")),
+    transcripts: |environment| Some(folder(environment).join(SESSIONS)),
     hooks: Hooks { sample, read, reply, decide, decide_files, can_ask: true, output_limit_bytes: 20 * 1024 },
     capture: CAPTURE,
 };
@@ -49,12 +49,19 @@ const WRITE_TOOLS: &str = "create|edit|apply_patch|str_replace_editor";
 /// VS Code's, and the CLI's under Claude Code's names.
 const CLAUDE_STYLE_WRITE_TOOLS: [&str; 6] =
     ["create_file", "replace_string_in_file", "multi_replace_string_in_file", "apply_patch", "Write", "Edit"];
+const SESSIONS: &str = "session-state";
 const SAVED_NOTICE: &str = "Output too large to read at once";
 const SAVED_FILE_MARK: &str = "-copilot-tool-output-";
 
-/// The CLI's payloads name no event, and only this one has a source.
+const SHELL_TOOLS: &str = "bash|read_bash|write_bash|stop_bash";
+
+/// The CLI forgets on a resume what `sessionStart` added, but stores what is added to a prompt. VS Code gets the former.
 const OPENING: Opening = Opening {
-    is_event: |raw| (CLAUDE_STYLE.is_event)(raw) || raw["sessionId"].is_string() && raw["source"].is_string(),
+    is_event: |raw| (CLAUDE_STYLE.is_event)(raw) || raw["sessionId"].is_string() && raw["prompt"].is_string(),
+    is_due: |environment, raw| match (CLAUDE_STYLE.is_event)(raw) {
+        true => (CLAUDE_STYLE.is_due)(environment, raw),
+        false => is_first_prompt(environment, raw),
+    },
     reply: |raw, text| match (CLAUDE_STYLE.is_event)(raw) {
         true => (CLAUDE_STYLE.reply)(raw, text),
         false => json!({ "additionalContext": text }),
@@ -63,6 +70,12 @@ const OPENING: Opening = Opening {
 
 fn folder(environment: &Environment) -> PathBuf {
     environment.folder("COPILOT_HOME", ".copilot")
+}
+
+/// A subagent's session has no folder.
+fn is_first_prompt(environment: &Environment, raw: &Value) -> bool {
+    let session = folder(environment).join(SESSIONS).join(raw["sessionId"].as_str().unwrap_or_default());
+    session.is_dir() && !opening::has_record(&session.join("events.jsonl"), "user.message")
 }
 
 fn site<'t>(target: &'t Target) -> HookSite<'t> {
@@ -96,11 +109,12 @@ fn pieces(target: &Target) -> Result<Vec<Piece>, Error> {
     let shell = file(
         "hooks",
         "",
-        "bash",
+        SHELL_TOOLS,
         &[
             ("preToolUse", Role::BeforeCommand),
             ("postToolUse", Role::AfterCommand),
             ("sessionStart", Role::Start),
+            ("userPromptSubmitted", Role::Start),
         ],
     );
     let policy = || file("policy hook", "-enforce", "grep|rg", &[("preToolUse", Role::Policy)]);
@@ -164,13 +178,16 @@ fn read(raw: &Value) -> Option<Payload> {
     let line = || arguments["command"].as_str().filter(|line| !line.trim().is_empty()).map(String::from);
     let moment = match (raw["toolName"].as_str()?, &raw["toolResult"]) {
         ("bash", Value::Null) => Moment::BeforeCommands(vec![line()?]),
-        ("bash", _) => {
+        ("bash", _) if finished(raw).is_some() => {
             let (text, _, status) = finished(raw)?;
             let output = Output { text: text.into(), whole: saved_file(text).map(Whole::File) };
             Moment::AfterCommand { line: line()?, output, status: Some(status) }
         }
         (tool, Value::Null) if WRITE_TOOLS.split('|').any(|name| name == tool) => {
             native_write::moment(&arguments)
+        }
+        (tool, Value::Object(result)) if SHELL_TOOLS.split('|').any(|name| name == tool) => {
+            Moment::OtherOutput { line: line(), content: result.get("textResultForLlm")?.clone() }
         }
         ("grep" | "rg", Value::Null) => claude_style::steered(raw, Native::Search)?,
         _ => return None,
@@ -205,14 +222,17 @@ fn saved_file(output: &str) -> Option<PathBuf> {
 }
 
 fn reply(raw: &Value, answer: Answer) -> Option<String> {
+    let showing = |text: Value| {
+        let mut result = raw["toolResult"].clone();
+        result["textResultForLlm"] = text;
+        json!({ "modifiedResult": result })
+    };
     let reply = match answer {
         Answer::Replace(view) => {
             let (_, status_line, _) = finished(raw)?;
-            let mut result = raw["toolResult"].clone();
-            result["textResultForLlm"] =
-                json!(format!("{}\n{status_line}", view.strip_suffix('\n').unwrap_or(&view)));
-            json!({ "modifiedResult": result })
+            showing(json!(format!("{}\n{status_line}", view.strip_suffix('\n').unwrap_or(&view))))
         }
+        Answer::Redacted(text) => showing(text),
         answer if is_claude_style(raw) => claude_style::pre_tool_use_reply(answer)?,
         answer => claude_style::verdict(answer)?,
     };

@@ -33,6 +33,7 @@ pub static AGENT: Agent = Agent {
     rules_file,
     opening: Some(Opening {
         is_event: |raw| raw["hook_event_name"] == "sessionStart",
+        is_due: |_, _| true,
         reply: |_, text| json!({ "additional_context": text }),
     }),
     mcp: server_list,

@@ -34,7 +34,7 @@ pub(crate) fn entry(
 
 pub(crate) fn piece(target: &Target, folder: PathBuf, entries: Vec<Entry>) -> Piece {
     let site = Site { settings: folder.join("hooks.json"), folder: folder.join(target.program) };
-    Piece::Json(Setup { site, entries, scripts: Vec::new(), notes: BTreeMap::new() })
+    Piece::Json(Setup { site, entries, retired: Vec::new(), scripts: Vec::new(), notes: BTreeMap::new() })
 }
 
 /// Other programs of the same name register it without a path.

@@ -24,7 +24,7 @@ pub static AGENT: Agent = Agent {
     notes: &[
         "Hermes enables plugins only globally, so views and guardrails need rtk init -g.",
         "Hermes cuts the middle from output over 50,000 characters before rtk sees it, and that part cannot be recalled.",
-        "Only the local terminal backend gets views.",
+        "Output from a remote terminal backend, a background process or an execute_code script is only redacted.",
     ],
     is_present: |environment| folder(environment).is_dir(),
     pieces,
@@ -141,12 +141,16 @@ fn read(payload: &Value) -> Option<Payload> {
         }
         ("pre_tool_call", tool) if WRITE_TOOLS.contains(&tool) => native_write::moment(args),
         ("pre_tool_call", SEARCH_TOOL) if args["target"] != "files" => Moment::BeforeNative(Native::Search),
-        ("transform_tool_result", SHELL_TOOL) if args["background"] != true => {
+        // A remote shell could not recall a view's log.
+        ("transform_tool_result", SHELL_TOOL)
+            if args["background"] != true && payload["is_remote"] != true =>
+        {
             let result = result(payload)?;
             let text = result["output"].as_str().filter(|text| !text.is_empty())?.into();
             let status = result["exit_code"].as_i64().and_then(|code| code.try_into().ok());
             Moment::AfterCommand { line: line()?, output: Output { text, whole: None }, status }
         }
+        ("transform_tool_result", _) => Moment::OtherOutput { line: line(), content: result(payload)? },
         _ => return None,
     };
     let cwd = plugin::working_folder(&payload["cwd"], &args["workdir"]);
@@ -168,7 +172,10 @@ fn reply(payload: &Value, answer: Answer) -> Option<String> {
             lost_notice.map_or_else(|| view.into(), |notice| format!("{notice}\n{view}")).into();
         Some(result.to_string())
     };
-    let mut reply = plugin::reply(answer, wrap);
+    let mut reply = match answer {
+        Answer::Redacted(result) => json!({ "output": result.to_string() }),
+        answer => plugin::reply(answer, wrap),
+    };
     // The plugin puts these to Hermes's built-in checks, which no file holds.
     let line = payload["args"]["command"].as_str().filter(|_| payload["event"] == "pre_tool_call");
     if let Some(line) = line.filter(|line| rtk_sh::typed_rtk(line)) {

@@ -51,6 +51,13 @@ pub enum Moment {
     },
     /// One of the agent's own tools is about to write these files. A path may be relative.
     BeforeWrite(Vec<NewContent>),
+    /// Commands' output that can get no view, such as a script's result or what a running command has printed so far.
+    /// Only its secrets are taken out.
+    OtherOutput {
+        /// What printed it, where the agent says.
+        line: Option<String>,
+        content: Value,
+    },
     /// One of the agent's own tools is about to run. Hooks for this are installed only by `--enforce`.
     BeforeNative(Native),
     /// A compaction, a rewind, or the clearing of old results.
@@ -89,4 +96,13 @@ pub enum Answer {
     Rewrite(Vec<String>),
     /// The view. The reply must state the exit status, and keep any marking of the output as untrusted.
     Replace(String),
+    /// The content of [`Moment::OtherOutput`], which held a secret.
+    Redacted(Value),
+}
+
+/// For an agent that shows a replacement as a failure, which only a hidden secret or a large saving is worth.
+pub(crate) fn is_worth_replacing(output: &str, view: &str, min_saving_bytes: usize) -> bool {
+    const MARKER: &str = "[REDACTED";
+    view.matches(MARKER).count() > output.matches(MARKER).count()
+        || view.len().saturating_add(min_saving_bytes) <= output.len()
 }

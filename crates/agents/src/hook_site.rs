@@ -21,6 +21,8 @@ pub enum Role {
     Policy,
     /// Reports to rgt.
     Capture,
+    /// An earlier release installed it, and it is taken out.
+    Retired,
 }
 
 /// One hook in a list of `{"matcher": …, "hooks": […]}`.
@@ -78,13 +80,15 @@ impl HookSite<'_> {
             };
             Ok(Entry { label, path, text, value: json!({ "matcher": matcher, "hooks": hooks }), owner })
         };
-        let wanted = hooks.iter().filter(|hook| hook.role != Role::Policy || self.target.enforce);
+        let (retired, current) = hooks.iter().partition::<Vec<_>, _>(|hook| hook.role == Role::Retired);
+        let wanted = current.into_iter().filter(|hook| hook.role != Role::Policy || self.target.enforce);
         Ok(Piece::Json(Setup {
             site: Site {
                 settings: self.folder().join(file),
                 folder: self.folder().join(self.target.program),
             },
             entries: wanted.map(entry).collect::<Result<_, Error>>()?,
+            retired: retired.into_iter().map(entry).collect::<Result<_, Error>>()?,
             scripts: Vec::new(),
             notes: Default::default(),
         }))

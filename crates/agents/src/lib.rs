@@ -27,6 +27,7 @@ mod json;
 mod kilocode;
 pub mod mcp;
 mod native_write;
+pub mod obstacle;
 mod opencode;
 pub mod opening;
 mod path_rules;

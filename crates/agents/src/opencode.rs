@@ -23,12 +23,12 @@ pub static AGENT: Agent = Agent {
     aliases: &[],
     title: "OpenCode",
     way: Way::ReplacesOutput,
-    tried_on: Some("1.19.5"),
+    tried_on: Some("1.19.5 and 2.2.5"),
     needs_restart: true,
     notes: &[
         CANNOT_ASK,
         claude_style::ENFORCE_NOTE,
-        "OpenCode can drop the end of an output over 50 KiB; with bash on Linux the plugin makes such a command wait 0.2 s for it, and elsewhere use rtk-shell.",
+        "OpenCode 1 can drop the end of an output over 50 KiB; with bash on Linux the plugin makes such a command wait 0.2 s for it, and elsewhere use rtk-shell.",
     ],
     is_present: |environment| OPENCODE.global_folder(environment).is_dir(),
     pieces: |target| {
@@ -60,8 +60,9 @@ const SHELL_TOOL: &str = "bash";
 const WRITE_TOOLS: &[&str] = &["write", "edit", "patch", "apply_patch"];
 const SEARCH_TOOL: &str = "grep";
 const NO_OUTPUT: &str = "(no output)";
-/// Opens the client's remark that the command timed out or was aborted.
-const REMARK: &str = "\n\n<shell_metadata>\n";
+/// Each opens the client's remark that the command timed out or was aborted, in versions 1 and 2.
+const REMARKS: [&str; 2] = ["\n\n<shell_metadata>\n", "\n\nCommand exceeded timeout of "];
+const SAVED_NOTICE: &str = "; full output saved to ";
 
 /// OpenCode, or a fork that differs in its names.
 pub(crate) struct Client {
@@ -175,6 +176,7 @@ pub(crate) const fn hooks(
     decide: fn(&Environment, &str) -> Decision,
     decide_files: fn(&Environment, &str) -> Decision,
 ) -> Hooks {
+    let read = |payload: &Value| plugin::redaction(payload).or_else(|| read(payload));
     Hooks { sample, read, reply, decide, decide_files, can_ask: false, output_limit_bytes: 50 * 1024 }
 }
 
@@ -192,7 +194,7 @@ fn read(payload: &Value) -> Option<Payload> {
         ("tool.execute.before", SEARCH_TOOL) => Moment::BeforeNative(Native::Search),
         ("tool.execute.after", SHELL_TOOL) => {
             let (text, _) = split_remark(payload).filter(|(text, _)| *text != NO_OUTPUT)?;
-            let whole = payload["metadata"]["outputPath"].as_str().map(|path| Whole::File(path.into()));
+            let whole = saved_output(&payload["metadata"], text);
             Moment::AfterCommand {
                 line: line()?,
                 output: Output { text: text.into(), whole },
@@ -212,17 +214,27 @@ fn status(payload: &Value) -> Option<i32> {
 /// The output, and the remark after it. Only a command without a status has one.
 fn split_remark(payload: &Value) -> Option<(&str, &str)> {
     let output = payload["output"].as_str()?;
-    Some(output.split_at(output.rfind(REMARK).filter(|_| status(payload).is_none()).unwrap_or(output.len())))
+    let remark = REMARKS.iter().find_map(|start| output.rfind(start)).filter(|_| status(payload).is_none());
+    Some(output.split_at(remark.unwrap_or(output.len())))
+}
+
+/// The file with the whole of an output that was cut. Version 2 names it only in the text's last line.
+fn saved_output(metadata: &Value, text: &str) -> Option<Whole> {
+    let in_text = || {
+        let (_, path) = text.lines().next_back()?.strip_suffix(']')?.split_once(SAVED_NOTICE)?;
+        (metadata["truncated"] == true).then_some(path)
+    };
+    metadata["outputPath"].as_str().or_else(in_text).map(|path| Whole::File(path.into()))
 }
 
 fn reply(payload: &Value, answer: Answer) -> Option<String> {
     let wrap = |view: &str| {
         let (_, remark) = split_remark(payload)?;
-        // The client never tells the model the status, and a view's footer tells only some.
+        // Version 1 never tells the model the status, and a view's footer tells only some.
         let footer = view.lines().next_back().unwrap_or_default();
         let is_told =
             |code: &i32| [']', ';'].iter().any(|end| footer.starts_with(&format!("[exit {code}{end}")));
-        let untold = status(payload).filter(|code| !is_told(code));
+        let untold = status(payload).filter(|code| payload["version"].is_null() && !is_told(code));
         let opening = untold.map(|code| format!("[exit {code}]\n")).unwrap_or_default();
         Some(format!("{opening}{view}{remark}"))
     };

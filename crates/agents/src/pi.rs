@@ -10,6 +10,7 @@ use serde_json::{Value, json};
 use crate::agent::{Agent, Environment, Scope, Target, Way};
 use crate::capture::{self, Activity, Capture};
 use crate::hook::{Answer, Hooks, Moment, Native, Output, Payload, Whole};
+use crate::mcp::ServerList;
 use crate::plugin::{self, Plugin};
 use crate::{claude_style, native_write};
 
@@ -18,9 +19,13 @@ pub static AGENT: Agent = Agent {
     aliases: &[],
     title: "Pi",
     way: Way::ReplacesOutput,
-    tried_on: Some("0.73.1"),
+    tried_on: Some("1.11.0"),
     needs_restart: true,
-    notes: &["Pi has no permission rules and never asks; rtk config deny add refuses a command there."],
+    notes: &[
+        "Pi has no permission rules and never asks; rtk config deny add refuses a command there.",
+        "Pi loads a project's extensions only in a folder that you have trusted.",
+        "A codemode script's commands are guarded and give it raw output; what the script hands to the model is redacted.",
+    ],
     is_present: |environment| global_folder(environment).is_dir(),
     pieces: |target| {
         let plugin = Plugin {
@@ -36,11 +41,11 @@ pub static AGENT: Agent = Agent {
     },
     rules_file: |target| plugin::rules_file(target, folder(target)),
     opening: Some(crate::opening::PLUGIN),
-    mcp: |_, _| None,
+    mcp: |environment, scope| Some(ServerList::usual(folder_in(environment, scope).join("mcp.json"))),
     transcripts: |environment| Some(global_folder(environment).join("sessions")),
     hooks: Hooks {
         sample,
-        read,
+        read: |payload| plugin::redaction(payload).or_else(|| read(payload)),
         reply,
         decide: |_, _| Decision::Default,
         decide_files: |_, _| Decision::Default,
@@ -60,9 +65,13 @@ fn global_folder(environment: &Environment) -> PathBuf {
 }
 
 fn folder(target: &Target) -> PathBuf {
-    match target.scope {
-        Scope::Global => global_folder(&target.environment),
-        Scope::Project => target.environment.project_root.join(".pi"),
+    folder_in(&target.environment, target.scope)
+}
+
+fn folder_in(environment: &Environment, scope: Scope) -> PathBuf {
+    match scope {
+        Scope::Global => global_folder(environment),
+        Scope::Project => environment.project_root.join(".pi"),
     }
 }
 

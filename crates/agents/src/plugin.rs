@@ -1,6 +1,6 @@
 //! What the agents that load a plugin share: its text, and the replies that it understands.
 //!
-//! A reply is one JSON object, with `refusal`, `question`, `output` or `context`, or with none of them.
+//! A reply is one JSON object, with `refusal`, `question`, `output`, `redacted` or `context`, or with none of them.
 
 use std::path::PathBuf;
 
@@ -8,11 +8,15 @@ use serde_json::{Value, json};
 
 use crate::agent::{Environment, RulesFile, Target};
 use crate::capture::{self, Telling};
-use crate::hook::Answer;
+use crate::hook::{Answer, Moment, Payload};
 use crate::install::Piece;
 
-const CALLER: &str = include_str!("../plugins/caller.ts");
-const CALLER_IMPORT_END: &str = " from \"./caller.ts\";\n";
+/// What a plugin may import from beside it.
+const MODULES: [(&str, &str); 3] = [
+    ("./caller.ts", include_str!("../plugins/caller.ts")),
+    ("./opencode2.ts", include_str!("../plugins/opencode2.ts")),
+    ("./pi-prompt.ts", include_str!("../plugins/pi-prompt.ts")),
+];
 const SETUP_MARK: &str = "\"__SETUP__\"";
 /// In this variable a plugin hands over the user's rules, as JSON and as the running client has them.
 const RULES_VARIABLE: &str = "RTK_AGENT_RULES";
@@ -58,19 +62,36 @@ impl Plugin {
             "tools": tools,
             "rules": self.rules.as_ref().map(|path| path.to_string_lossy()),
         });
-        // Clients take each file of the folder for a plugin, and each export too, so the caller goes inside.
-        let whole = self
-            .source
-            .split_inclusive('\n')
-            .map(|line| match line.ends_with(CALLER_IMPORT_END) {
-                true => CALLER.replace("\nexport ", "\n"),
-                false => line.into(),
-            })
-            .collect::<String>();
+        let whole = bundled(self.source);
         // A JSON string is also a string in TypeScript and in Python.
         let text = whole.replacen(SETUP_MARK, &json!(setup.to_string()).to_string(), 1);
         Piece::File { label: "plugin", path: self.path, text, executable: false }
     }
+}
+
+/// Clients take each file of the folder for a plugin, and each export too, so what a plugin imports goes inside it.
+fn bundled(source: &str) -> String {
+    let imported =
+        |line: &str| MODULES.iter().find(|(name, _)| line.ends_with(&format!(" from \"{name}\";\n")));
+    let inlined = |line| match imported(line) {
+        Some((_, module)) => {
+            let own = module.split_inclusive('\n').filter(|line| imported(line).is_none());
+            own.map(|line| line.strip_prefix("export ").unwrap_or(line)).collect()
+        }
+        None => line.to_owned(),
+    };
+    source.split_inclusive('\n').map(inlined).collect()
+}
+
+/// A plugin's request to take the secrets out of `content`, which `line` printed.
+pub(crate) fn redaction(payload: &Value) -> Option<Payload> {
+    let text = |key: &str| payload[key].as_str().map(String::from);
+    (payload["event"] == "redact").then(|| Payload {
+        moment: Moment::OtherOutput { line: text("line"), content: payload["content"].clone() },
+        cwd: text("cwd").map(PathBuf::from),
+        session: text("sessionId"),
+        member: None,
+    })
 }
 
 /// A file for the plugin to load. A new `AGENTS.md` would stop these clients from reading the user's `CLAUDE.md`.
@@ -94,6 +115,7 @@ pub(crate) fn reply(answer: Answer, wrap: impl FnOnce(&str) -> Option<String>) -
         Answer::Deny(reason) => json!({ "refusal": reason }),
         Answer::Ask(reason) => json!({ "question": reason }),
         Answer::Replace(view) => wrap(&view).map_or_else(|| json!({}), |output| json!({ "output": output })),
+        Answer::Redacted(content) => json!({ "redacted": content }),
         Answer::Neutral | Answer::Rewrite(_) => json!({}),
     }
 }

@@ -25,7 +25,7 @@ pub static AGENT: Agent = Agent {
     needs_restart: true,
     notes: &[
         "Vibe loads a project's hooks only in a folder that you have trusted.",
-        "Commands that a run_typescript program or a background process runs are guarded, and their output is left raw.",
+        "Commands that a run_typescript program or a background process runs are guarded, and get no view. A result with a secret reaches the program as redacted text instead of an object.",
         "A typed rtk meets the deny lists in config.toml, but not those of an agent profile or a VIBE_ variable.",
     ],
     is_present: |environment| home(environment).is_dir(),
@@ -70,6 +70,7 @@ fn pieces(target: &Target) -> Result<Vec<Piece>, Error> {
         ("guard-write", "pre_tool", "write_file", ""),
         ("guard-edit", "pre_tool", "edit", ""),
         ("guard-process", "pre_tool", "process.start", ""),
+        ("redact-process", "post_tool", "process.*", ""),
     ];
     if target.enforce {
         hooks.extend([
@@ -152,7 +153,7 @@ fn read(payload: &Value) -> Option<Payload> {
         ("pre_tool", "write_file" | "edit") => claude_style::writing(payload),
         ("pre_tool", "grep") if may_steer => claude_style::steered(payload, Native::Search)?,
         ("pre_tool", "read_file") if may_steer => claude_style::steered(payload, Native::Read)?,
-        ("post_tool", "bash") if is_for_model => {
+        ("post_tool", "bash") if is_for_model && payload["tool_output"]["returncode"].is_i64() => {
             let result = &payload["tool_output"];
             let (stdout, stderr) =
                 (result["stdout"].as_str()?, result["stderr"].as_str().unwrap_or_default());
@@ -160,6 +161,11 @@ fn read(payload: &Value) -> Option<Payload> {
             let text = [stdout, if is_mid_line { "\n" } else { "" }, stderr].concat();
             let status = result["returncode"].as_i64()?.try_into().ok();
             Moment::AfterCommand { line: line()?, output: Output { text, whole: None }, status }
+        }
+        // No hook sees what a program hands to the model, so a secret must not reach the program.
+        ("post_tool", _) if tool == "bash" || tool.starts_with("process.") => {
+            let content = Some(&payload["tool_output"]).filter(|output| !output.is_null());
+            Moment::OtherOutput { line: line(), content: content.unwrap_or(&payload["tool_error"]).clone() }
         }
         _ => return None,
     };
@@ -176,6 +182,9 @@ fn reply(payload: &Value, answer: Answer) -> Option<String> {
                 "hook_specific_output": { "tool_input": input },
                 "system_message": "rtk: rewrote the command for a shorter output",
             })
+        }
+        Answer::Redacted(result) => {
+            json!({ "decision": "deny", "reason": result.to_string(), "system_message": "rtk: hid a secret" })
         }
         Answer::Replace(view) => {
             let result = &payload["tool_output"];

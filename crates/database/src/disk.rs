@@ -42,7 +42,8 @@ pub fn prepare_folder(file: &Path) -> Result<()> {
 /// disk; SQLite's own locks are then all there is.
 pub fn lock(database: &Path, patience: Duration) -> Result<Option<File>> {
     let (path, start) = (database.with_extension("lock"), Instant::now());
-    let Ok(file) = open_private(&path) else { return Ok(None) };
+    // A link could have been left by a sandboxed command, to have a file made outside the sandbox.
+    let Some(Ok(file)) = (!path.is_symlink()).then(|| open_private(&path)) else { return Ok(None) };
     while matches!(file.try_lock(), Err(TryLockError::WouldBlock)) {
         if start.elapsed() > patience {
             return Err(Error::Held(path));

@@ -11,7 +11,7 @@ use std::path::Path;
 pub use bounded::{read_bytes, read_utf8};
 pub use platform::{
     change_time, copy_owner_if_allowed, folder_builder, identity, inode, is_executable, is_open_to_others,
-    plain_path, shell_path, with_mode,
+    plain_path, refusing_links, shell_path, with_mode,
 };
 
 /// Modes that let in the owner alone.

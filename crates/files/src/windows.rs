@@ -18,6 +18,11 @@ pub fn with_mode(options: &mut OpenOptions, _: u32) -> &mut OpenOptions {
     options
 }
 
+/// No sandbox shares a folder with rtk here.
+pub fn refusing_links(options: &mut OpenOptions) -> &mut OpenOptions {
+    options
+}
+
 pub fn folder_builder(_: u32) -> DirBuilder {
     DirBuilder::new()
 }

@@ -61,7 +61,15 @@ fn pieces(agent: &Agent, home: &Path) -> Vec<Piece> {
     let environment =
         Environment { home, project_root: &home.join("project"), variable: &|_| None, permission_mode: None };
     let (scope, binary) = (Scope::Global, Path::new(BINARY));
-    let target = Target { environment, scope, program: PROGRAM, binary, hook_only: false, enforce: false };
+    let target = Target {
+        environment,
+        scope,
+        program: PROGRAM,
+        binary,
+        command_stores: &[],
+        hook_only: false,
+        enforce: false,
+    };
     let choices = Choices { hooks: true, enforce: true, text: Text::Essentials, profile: Some(Profile::Max) };
     let mut pieces = choices.pieces(agent, &target).expect("an empty home takes any agent");
     let servers = mcp::find(agent.name).and_then(|client| (client.file)(&environment, scope));

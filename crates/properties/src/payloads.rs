@@ -51,6 +51,13 @@ fn answer(agent: &Agent, payload: &Value) {
         Some(Moment::AfterCommand { .. }) => {
             assert!(reply(Answer::Replace(SAID.into())).is_none_or(is_said), "{} lost the view", agent.name);
         }
+        Some(Moment::OtherOutput { .. }) => {
+            assert!(
+                reply(Answer::Redacted(SAID.into())).is_some_and(is_said),
+                "{} kept a secret",
+                agent.name
+            );
+        }
         Some(Moment::Forgetting) | None => {}
     }
 }

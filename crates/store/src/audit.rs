@@ -1,10 +1,10 @@
 //! `hook-audit.log`: one line of JSON for each decision of a hook. It is rotated, and one older file is kept.
 
-use std::fs::{self, OpenOptions};
-use std::io::{self, Write};
+use std::fs::{self, File, OpenOptions};
+use std::io::{self, BufRead, BufReader, Write};
 use std::path::{Path, PathBuf};
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use crate::private;
 
@@ -50,8 +50,26 @@ impl AuditLog {
         // Of several writers one rotates, and looks again under the lock in case another just did.
         let is_full = |metadata: io::Result<fs::Metadata>| metadata.is_ok_and(|file| file.len() > MOST_BYTES);
         if is_full(file.metadata()) && file.try_lock().is_ok() && is_full(self.path.metadata()) {
-            fs::rename(&self.path, self.path.with_added_extension("1"))?;
+            fs::rename(&self.path, self.older())?;
         }
         Ok(())
+    }
+
+    /// The time of the latest decision for this agent that is still on record.
+    pub fn last_time(&self, agent: &str) -> Option<String> {
+        #[derive(Deserialize)]
+        struct Line {
+            time: String,
+            agent: String,
+        }
+        [self.path.clone(), self.older()].into_iter().filter(|path| path.is_file()).find_map(|path| {
+            let lines = BufReader::new(File::open(path).ok()?).split(b'\n').map_while(Result::ok);
+            let decisions = lines.filter_map(|line| serde_json::from_slice::<Line>(&line).ok());
+            decisions.filter(|line| line.agent == agent).last().map(|line| line.time)
+        })
+    }
+
+    fn older(&self) -> PathBuf {
+        self.path.with_added_extension("1")
     }
 }

@@ -37,6 +37,15 @@ pub fn stores(data_folder: &Path, database: &Path) -> [Store; 8] {
     .map(|(label, path, kind)| Store { label, path, kind })
 }
 
+/// The folders that are written to as a command runs. With [`ledger_file`], they are all that a sandbox must open.
+pub fn command_folders(data_folder: &Path) -> [PathBuf; 2] {
+    [logs::FOLDER, markers::FOLDER].map(|name| data_folder.join(name))
+}
+
+pub fn ledger_file(data_folder: &Path) -> PathBuf {
+    data_folder.join(ledger::FILE)
+}
+
 impl Store {
     pub fn bytes(&self) -> u64 {
         size_of_tree(&self.path)

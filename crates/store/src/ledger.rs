@@ -73,6 +73,9 @@ pub struct Record {
     pub estimated_raw_tokens: Option<u64>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub estimated_view_tokens: Option<u64>,
+    /// Where the agent cuts a result, if its settings move that from the usual.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub output_limit_bytes: Option<usize>,
     /// A hook saw the output of a typed `rtk`, which has made its own record.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub is_echo: bool,

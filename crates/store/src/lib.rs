@@ -15,7 +15,7 @@ mod trust;
 pub use audit::{AuditLog, HookDecision};
 pub use contexts::{ContextFile, Contexts};
 pub use expiry::{Expired, Retention};
-pub use inventory::{DATABASE_FILE, Store, StoreKind, stores};
+pub use inventory::{DATABASE_FILE, Store, StoreKind, command_folders, ledger_file, stores};
 pub use ledger::{Event, Ledger, Record, SEALED_AGE};
 pub use logs::{LogId, LogWriter, Logs, RecallError};
 pub use markers::MarkerNumbers;

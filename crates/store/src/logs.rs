@@ -87,7 +87,7 @@ impl Logs {
 
     pub fn open(&self, id: LogId) -> Result<File, RecallError> {
         let path = self.path(id, "log");
-        File::open(&path).map_err(|source| match source.kind() {
+        private::open_to_read(&path).map_err(|source| match source.kind() {
             io::ErrorKind::NotFound if (1..=self.last_id()).contains(&id.0) => RecallError::Expired(id),
             io::ErrorKind::NotFound => RecallError::Unknown(id.to_string()),
             _ => RecallError::Unreadable { path, source },
@@ -96,11 +96,23 @@ impl Logs {
 
     /// What was shown. There is none where that was the raw output itself.
     pub fn open_view(&self, id: LogId) -> io::Result<File> {
-        File::open(self.path(id, "view"))
+        private::open_to_read(&self.path(id, "view"))
     }
 
     pub fn expire(&self, now: SystemTime) -> io::Result<Expired> {
         expiry::expire(&self.folder, self.retention, now)
+    }
+
+    /// Says whether the caller should have [`Logs::expire`] run, without making a log.
+    pub fn claim_expiry(&self) -> bool {
+        self.folder.is_dir() && self.update(|counts| self.charge(counts, 0)).unwrap_or(false)
+    }
+
+    fn update<T>(&self, change: impl FnOnce(&mut Counts) -> T) -> Option<T> {
+        let mut counter = Counter::lock(&self.folder).ok()?;
+        let mut counts = counter.read()?;
+        let result = change(&mut counts);
+        counter.write(counts).ok().map(|()| result)
     }
 
     fn last_id(&self) -> u64 {
@@ -160,14 +172,17 @@ impl LogWriter {
 
     /// Says whether the caller should have [`Logs::expire`] run.
     pub fn close(self) -> bool {
-        let charge_the_rest = || {
-            let mut counter = Counter::lock(&self.logs.folder).ok()?;
-            let mut counts = counter.read()?;
-            let due = self.logs.charge(&mut counts, self.bytes);
-            counter.write(counts).ok().map(|()| due)
-        };
+        let charge_the_rest = || self.logs.update(|counts| self.logs.charge(counts, self.bytes));
         let due_now = self.bytes > SMALL_LOG_BYTES && charge_the_rest().unwrap_or(false);
         self.expiry_due || due_now
+    }
+
+    /// For a caller that cannot run an expiry. One that is due stays so for the next.
+    pub fn close_deferring_expiry(self) {
+        let logs = self.logs.clone();
+        if self.close() {
+            logs.update(|counts| counts.expired_at = 0);
+        }
     }
 }
 

@@ -9,7 +9,17 @@ use std::time::Duration;
 const LOCK_TRIES: u32 = 2_000;
 const LOCK_PAUSE: Duration = Duration::from_micros(500);
 
+/// A sandboxed command can write to some stores. A link left there must not lead a hook, which runs outside, to
+/// another file.
 pub fn open(path: &Path, options: &mut OpenOptions) -> io::Result<File> {
+    open_through_links(path, rtk_files::refusing_links(options))
+}
+
+pub fn open_to_read(path: &Path) -> io::Result<File> {
+    rtk_files::refusing_links(OpenOptions::new().read(true)).open(path)
+}
+
+fn open_through_links(path: &Path, options: &mut OpenOptions) -> io::Result<File> {
     rtk_files::with_mode(options, rtk_files::PRIVATE_FILE);
     match (options.open(path), path.parent()) {
         (Err(error), Some(folder)) if error.kind() == io::ErrorKind::NotFound => {
@@ -33,7 +43,7 @@ pub fn lock(file: &File) -> io::Result<()> {
 
 /// Leaves one that exists as it is.
 pub fn create_file(path: &Path) -> io::Result<()> {
-    open(path, OpenOptions::new().append(true).create(true)).map(drop)
+    open_through_links(path, OpenOptions::new().append(true).create(true)).map(drop)
 }
 
 /// A safe name for any key, the same in every version: its 128-bit FNV-1a hash.

@@ -1,4 +1,4 @@
-//! Checks each installation: that its parts are in place, and that its hooks answer.
+//! Checks each installation: that its parts are in place, that its hooks answer, and that its agent calls them.
 
 use std::collections::BTreeSet;
 
@@ -6,6 +6,7 @@ use rtk_agents::guidance::{Choices, Text};
 use rtk_agents::install::{Part, Piece, Rival, State};
 use rtk_agents::{AGENTS, Agent, Scope, claude};
 
+use super::evidence;
 use super::probe::Prober;
 use crate::context::Context;
 use crate::findings::{Finding, Health, broken, ok, warning};
@@ -111,8 +112,10 @@ impl Check<'_> {
             None if names.is_empty() => {
                 findings.push(broken(format_args!("{title}: no hook calls rtk"), fix))
             }
-            None => findings
-                .push(ok(format_args!("{title}: probed the {}", Vec::from_iter(names).join(" and the ")))),
+            None => findings.extend([
+                ok(format_args!("{title}: probed the {}", Vec::from_iter(names).join(" and the "))),
+                evidence::check(self.context, self.agent, self.scope, &hooks, &title),
+            ]),
         }
         Ok(findings)
     }

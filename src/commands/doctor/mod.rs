@@ -1,6 +1,7 @@
 //! `rtk doctor`: checks that rtk works as installed, and says how to mend what does not. It changes nothing.
 
 mod agents;
+mod evidence;
 mod notes;
 mod probe;
 mod surroundings;
@@ -18,7 +19,7 @@ pub(super) use probe::Prober;
 
 pub const COMMAND: Command = Command { name: "doctor", definition: Args::command, run };
 
-/// Probe each installed hook; check the stores, settings, plugins and PATH; and print the fix for each finding
+/// Probe each installed hook, and see whether its agent calls it; check the stores, settings, plugins and PATH; and print the fix for each finding
 #[derive(Parser)]
 #[command(name = "doctor", after_help = "Exit status: 0 healthy, or warnings only; 1 something is broken")]
 struct Args {}

@@ -117,9 +117,6 @@ impl Install<'_> {
     fn server_list(&self, client: &Client) -> anyhow::Result<ServerList> {
         let list = |scope| self.context.with_environment(|environment| (client.file)(environment, scope));
         match (self.args.project, list(Scope::Global), list(Scope::Project)) {
-            (_, None, None) => {
-                bail!("it takes no MCP servers; `rtk init --agent {}` teaches it the commands", client.name)
-            }
             (false, Some(list), _) => Ok(list),
             (false, None, _) => bail!("rtk knows only its list of servers for one project: add --project"),
             (true, _, None) => {

@@ -87,7 +87,8 @@ impl<'a> Printer<'a> {
 
     /// A first read is whole wherever it can be. This is data that the agent's client would cut short anyway.
     fn is_too_large_data(&self, path: &Path, input: &Input) -> bool {
-        let clients_limit = rtk_accounts::output_limit(self.context.agent.as_deref(), 0);
+        let clients_limit =
+            rtk_accounts::output_limit(self.context.agent.as_deref(), self.context.claude_limit(), 0);
         let limit = clients_limit.max(self.context.settings.output_limit_bytes) as u64;
         self.args.leaves_the_view_open()
             && self.reader == Reader::Agent

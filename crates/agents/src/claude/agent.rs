@@ -25,7 +25,9 @@ pub static AGENT: Agent = Agent {
     way: Way::ShellPrefix,
     tried_on: Some("2.1.358"),
     needs_restart: true,
-    notes: &["One rule is added, which allows `rtk show-log`."],
+    notes: &[
+        "One rule is added, which allows `rtk show-log`. If you use the sandbox, it may write to rtk's logs and notes.",
+    ],
     is_present: |environment| {
         config_folder(environment).is_dir() || environment.project_root.join(".claude").is_dir()
     },
@@ -41,7 +43,7 @@ pub static AGENT: Agent = Agent {
         decide,
         decide_files: super::file_checks::decide,
         can_ask: true,
-        output_limit_bytes: 30_000,
+        output_limit_bytes: super::output_limit::DEFAULT_BYTES,
     },
     capture: CAPTURE,
 };
@@ -140,7 +142,7 @@ fn reply(payload: &Value, answer: Answer) -> Option<String> {
                     .to_string(),
             )
         }
-        Answer::Neutral | Answer::Replace(_) => None,
+        Answer::Neutral | Answer::Replace(_) | Answer::Redacted(_) => None,
     }
 }
 

@@ -91,6 +91,9 @@ impl Payload {
             "PreToolUse" if matches!(call["tool_name"].as_str()?, "Edit" | "MultiEdit" | "Write") => {
                 Some(Event::Changing(native_write::new_contents(&call["tool_input"])))
             }
+            "PreToolUse" if call["tool_name"] == "NotebookEdit" => {
+                Some(Event::Changing(vec![super::notebook::new_content(&call["tool_input"])?]))
+            }
             "PostToolUse" => {
                 Some(Event::Finished { id: id(call), request: request(call), output: output(call)? })
             }
@@ -100,6 +103,33 @@ impl Payload {
             "SessionStart" | "PreCompact" | "PostCompact" => Some(Event::Reset),
             _ => None,
         }
+    }
+
+    /// The reply to a finished call whose texts `edit` changes, if it does. It is told whether each is source code.
+    /// This is for results that are only redacted: a notebook, and a command that did not run through the prefix.
+    pub fn edit_texts(&self, edit: impl Fn(&str, bool) -> Option<String>) -> Option<String> {
+        let mut response = self.0["tool_response"].clone();
+        let apply = |holder: &mut Value, key: &str| {
+            if let Some(text) = holder[key].as_str().and_then(|text| edit(text, key == "source")) {
+                holder[key] = text.into();
+            }
+        };
+        ["stdout", "stderr"].into_iter().for_each(|key| apply(&mut response, key));
+        for cell in items_mut(&mut response, "/file/cells") {
+            apply(cell, "source");
+            items_mut(cell, "/outputs").for_each(|output| apply(output, "text"));
+        }
+        (response != self.0["tool_response"]).then(|| replacement(&response))
+    }
+
+    /// The line of a command that has succeeded.
+    pub fn finished_command(&self) -> Option<&str> {
+        let is_one = self.0["hook_event_name"] == "PostToolUse" && self.0["tool_name"] == "Bash";
+        self.0["tool_input"]["command"].as_str().filter(|_| is_one)
+    }
+
+    pub fn is_notebook(&self) -> bool {
+        self.0["tool_response"]["type"] == "notebook"
     }
 
     /// The reply to [`Event::Finished`]. The client ignores anything but the whole response, edited.
@@ -115,9 +145,17 @@ impl Payload {
                 file["numLines"] = json!(text.split('\n').count());
             }
         }
-        json!({ "hookSpecificOutput": { "hookEventName": "PostToolUse", "updatedToolOutput": response } })
-            .to_string()
+        replacement(&response)
     }
+}
+
+fn replacement(response: &Value) -> String {
+    json!({ "hookSpecificOutput": { "hookEventName": "PostToolUse", "updatedToolOutput": response } })
+        .to_string()
+}
+
+fn items_mut<'v>(value: &'v mut Value, pointer: &str) -> impl Iterator<Item = &'v mut Value> {
+    value.pointer_mut(pointer).and_then(Value::as_array_mut).into_iter().flatten()
 }
 
 fn id(call: &Value) -> &str {

@@ -8,8 +8,11 @@ mod event;
 mod file_checks;
 mod hook;
 mod native_read;
+mod notebook;
 mod other_hooks;
+pub mod output_limit;
 mod permissions;
+pub mod sandbox;
 mod script;
 mod setup;
 mod special_paths;
@@ -25,8 +28,11 @@ pub use hook::{Call, Objection};
 pub use native_read::{Slice, without_ends};
 pub use other_hooks::has_rival_hook;
 pub use permissions::permission_rules;
-pub use script::{command_in, script_for};
-pub use setup::{earlier_prefix, installed_prefix, is_ignored, overriding_settings, setup};
+pub use script::{command_in, resembles_command, script_for};
+pub use setup::{
+    earlier_prefix, has_our_prefix, installed_prefix, is_ignored, overriding_settings, release_sessions,
+    setup,
+};
 pub use transcript_tail::{Bookmark, Progress};
 
 const SETTINGS_FILE: &str = "settings.json";

@@ -1,4 +1,5 @@
-//! Gathers Claude Code's permission rules from everywhere that it does. This is on the hot path.
+//! Gathers Claude Code's permission rules, and its limit on output, from everywhere that it does.
+//! This is on the hot path.
 
 use std::path::{Path, PathBuf};
 
@@ -32,6 +33,8 @@ pub(super) struct Permissions {
     /// The folder that the client was started in.
     pub start: PathBuf,
     pub sources: Vec<Source>,
+    /// `bashOutputMaxChars`, from the source that wins.
+    pub output_limit: Option<u64>,
 }
 
 /// Who wrote a source, from the most trusted to the least. Deny and ask rules hold whoever did.
@@ -57,6 +60,7 @@ pub(super) struct Source {
     pub origin: Origin,
     /// `allowManagedPermissionRulesOnly`.
     is_exclusive: bool,
+    output_limit: Option<u64>,
 }
 
 impl Permissions {
@@ -92,7 +96,9 @@ impl Permissions {
                 (source.allow, source.ask, source.deny) = Default::default();
             }
         }
-        Self { start: start.into(), sources }
+        let mut by_rank = sources[..managed].iter().chain(sources[managed..].iter().rev());
+        let output_limit = by_rank.find_map(|source| source.output_limit);
+        Self { start: start.into(), sources, output_limit }
     }
 
     pub fn command_rules(&self) -> rtk_sh::Rules {
@@ -130,7 +136,7 @@ impl Permissions {
     }
 }
 
-fn managed_files(config: &Path) -> Vec<PathBuf> {
+pub(super) fn managed_files(config: &Path) -> Vec<PathBuf> {
     let folder = Path::new(MANAGED_FOLDER);
     let dropped_in = folder.join("managed-settings.d").read_dir().into_iter().flatten().flatten();
     let is_loaded = |name: &str| name.ends_with(".json") && !name.starts_with('.');
@@ -165,6 +171,7 @@ impl Source {
         struct Settings {
             permissions: Value,
             allow_managed_permission_rules_only: Value,
+            bash_output_max_chars: Value,
         }
 
         let text = text.trim_start_matches(BYTE_ORDER_MARK);
@@ -187,6 +194,7 @@ impl Source {
             folders: list("additionalDirectories"),
             origin: Origin::User,
             is_exclusive: settings.allow_managed_permission_rules_only == true,
+            output_limit: settings.bash_output_max_chars.as_u64(),
         })
     }
 

@@ -17,6 +17,11 @@ pub fn command_in(script: &str) -> Option<String> {
     rest.match_indices(EVAL).take(MAX_EVALS).find_map(|(at, _)| only_word(&rest[at + EVAL.len()..]))
 }
 
+/// Whether a script of another shape still has a part of that one. The prefix script looks for the same two.
+pub fn resembles_command(script: &str) -> bool {
+    script.contains("/shell-snapshots/") || script.contains("pwd -P >|")
+}
+
 /// A script of that shape, for a probe.
 pub fn script_for(line: &str) -> String {
     format!("true{EVAL}{}{SAVE_FOLDER}/dev/null", rtk_sh::quote(line))

@@ -1,13 +1,15 @@
-//! What `rtk init` installs for Claude Code: the shell prefix, the hooks, and one allow rule.
+//! What `rtk init` installs for Claude Code: the shell prefix, the hooks, one allow rule, and room in its sandbox.
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 use rtk_sh::quote;
 use serde::de::IgnoredAny;
 use serde_json::json;
 
-use crate::agent::{Scope, Target};
+use super::sandbox;
+use crate::agent::{Environment, Scope, Target};
 use crate::install::{EACH, Entry, Error, Owner, Script, Setup, Site};
 use crate::json::BYTE_ORDER_MARK;
 
@@ -25,6 +27,8 @@ const RECALL_RULE: &str = "Bash(rtk show-log:*)";
 const EARLIER_PREFIX_NOTE: &str = "earlier_prefix";
 /// Claude Code takes a prefix's last word that starts with a dash, and all after it, as arguments.
 const ARGUMENTS_START: &str = " -";
+/// A running session loads its settings about a second after they change.
+const RELOAD_TIME: Duration = Duration::from_secs(3);
 
 /// A macro, since an entry's path is a constant. An empty matcher matches all.
 macro_rules! hook {
@@ -59,6 +63,7 @@ pub(super) fn for_target(target: &Target) -> Result<Setup, Error> {
             setup_at(local, binary, hidden.or(inherited).as_deref())?
         }
     };
+    setup.entries.extend(sandbox::entries(target)?);
     if target.enforce {
         let command = format!("{}{ENFORCING_ARGUMENTS}", quote(as_text(binary)?));
         setup.entries.push(hook!(
@@ -120,7 +125,7 @@ fn setup_at(site: Site, rtk: &Path, inherited_prefix: Option<&str>) -> Result<Se
             owner: Owner::Marked(is_our_prefix),
         },
         hook!("PreToolUse", "PreToolUse hook", "Bash", &command, is_our_hook),
-        hook!("PreToolUse", "PreToolUse hook for edits", "Edit|Write", &for_edits, |command| {
+        hook!("PreToolUse", "PreToolUse hook for edits", "Edit|Write|NotebookEdit", &for_edits, |command| {
             command.strip_suffix(EDIT_HOOK_TAG).is_some_and(is_our_hook)
         }),
         hook!("PostToolUse", "PostToolUse hook", "Bash|Read|Grep", &command, is_our_hook),
@@ -139,7 +144,8 @@ fn setup_at(site: Site, rtk: &Path, inherited_prefix: Option<&str>) -> Result<Se
     ];
     let text = prefix_script(rtk, earlier.as_deref());
     let notes = BTreeMap::from([(EARLIER_PREFIX_NOTE.into(), earlier.unwrap_or_default())]);
-    Ok(Setup { site, entries, scripts: vec![Script { label: "prefix script", path: script, text }], notes })
+    let scripts = vec![Script { label: "prefix script", path: script, text }];
+    Ok(Setup { site, entries, retired: Vec::new(), scripts, notes })
 }
 
 /// The prefix of the user's own that the setup's script hands each command to.
@@ -150,6 +156,23 @@ pub fn earlier_prefix(setup: &Setup) -> Option<&str> {
 /// rtk's prefix script, as the settings name it now.
 pub fn installed_prefix(setup: &Setup) -> Option<PathBuf> {
     setup.site.setting(PREFIX_SETTING).ok()?.filter(|prefix| is_our_prefix(prefix)).map(PathBuf::from)
+}
+
+/// Whether the session that started this hook runs its commands through rtk.
+pub fn has_our_prefix(environment: &Environment) -> bool {
+    (environment.variable)(PREFIX_VARIABLE).is_some_and(|prefix| is_our_prefix(&prefix.to_string_lossy()))
+}
+
+/// Makes running sessions stop using the prefix script, before an uninstall removes it. They take up a variable's new
+/// value from the settings, but keep one that is no longer there.
+pub fn release_sessions(environment: &Environment, setup: &Setup) -> Result<(), Error> {
+    let sessions = super::agent::config_folder(environment).join("sessions");
+    if installed_prefix(setup).is_none() || !sessions.read_dir().is_ok_and(|mut files| files.next().is_some())
+    {
+        return Ok(());
+    }
+    let earlier = earlier_prefix(setup).unwrap_or_default();
+    setup.site.while_set(PREFIX_SETTING, earlier, || std::thread::sleep(RELOAD_TIME))
 }
 
 /// The project's settings file that names another prefix, and so turns rtk's views off there.
@@ -186,31 +209,41 @@ fn split_prefix(prefix: &str) -> (&str, &str) {
     prefix.split_at(prefix.rfind(ARGUMENTS_START).unwrap_or(prefix.len()))
 }
 
-fn as_text(path: &Path) -> Result<&str, Error> {
+pub(super) fn as_text(path: &Path) -> Result<&str, Error> {
     let cause = "the path is not UTF-8, so JSON settings cannot name it";
     path.to_str().ok_or_else(|| Error::Unusable { path: path.into(), cause: cause.into() })
 }
 
 /// The script sets no variable, since it could be one that the command inherits.
 fn prefix_script(rtk: &str, earlier: Option<&str>) -> String {
-    let (helper, choose_runner) = match earlier {
+    // Linux's sh is often dash, which drops variables such as `a.b` and exported functions. With -p, bash passes them
+    // on and reads no start-up file.
+    let (interpreter, for_server) = match cfg!(target_os = "linux") && Path::new("/bin/bash").is_file() {
+        true => ("/bin/bash -p", "/bin/bash --norc -p -c"),
+        false => ("/bin/sh", "/bin/sh -c"),
+    };
+    let (run_helper, choose_runner) = match earlier {
         Some(prefix) => {
             let (program, arguments) = split_prefix(prefix);
             let runner = format!("{}{arguments}", quote(program));
             let choice = format!("# The prefix that was there before rtk.\nset -- {runner} \"$1\"");
-            (runner, choice)
+            (format!("exec {runner} \"$1\""), choice)
         }
-        None => ("/bin/sh -c".into(), CHOOSE_SHELL.into()),
+        None => (format!("{RUN_HOOK}\n    exec {for_server} \"$1\""), CHOOSE_SHELL.into()),
     };
     let rtk = quote(rtk);
     format!(
-        r#"#!/bin/sh
+        r#"#!{interpreter}
 # Claude Code's shell prefix. `rtk init` wrote it, and its --uninstall removes it.
 
 # Hooks and MCP servers, which are told the project's folder, never pass through rtk.
 case $1 in
 */shell-snapshots/* | *'pwd -P >|'*) ;;
-*) [ -z "${{CLAUDE_PROJECT_DIR-}}" ] || exec {helper} "$1" ;;
+*)
+  if [ -n "${{CLAUDE_PROJECT_DIR-}}" ]; then
+    {run_helper}
+  fi
+  ;;
 esac
 
 {choose_runner}
@@ -222,6 +255,9 @@ exec "$@"
 "#
     )
 }
+
+const RUN_HOOK: &str = r#"# A hook, which is also told the client's process, is written for sh. A server is only a program to start.
+    [ -z "${CLAUDE_PID-}" ] || exec /bin/sh -c "$1""#;
 
 const CHOOSE_SHELL: &str = r#"# Claude Code sets SHELL to the bash or zsh that it wrote the script for.
 case ${SHELL-} in

@@ -2,7 +2,9 @@
 
 mod rollout;
 mod rules;
+mod script;
 pub(crate) mod transcript;
+pub(crate) mod trust;
 
 use std::path::{Path, PathBuf};
 
@@ -11,7 +13,7 @@ use serde_json::{Value, json};
 use crate::agent::{Agent, Environment, RulesFile, Scope, Target, Way};
 use crate::capture::{self, Activity, Capture};
 use crate::claude_style;
-use crate::hook::{Answer, Hooks, Moment, Native, Output, Payload, Whole};
+use crate::hook::{Answer, Hooks, Moment, Native, Output, Payload, Whole, is_worth_replacing};
 use crate::hook_site::{HookSite, NestedHook, Role};
 use crate::install::{EACH, Error, Piece, SectionSyntax};
 use crate::mcp::{self, ServerList};
@@ -25,9 +27,10 @@ pub static AGENT: Agent = Agent {
     needs_restart: true,
     notes: &[
         "Codex skips a hook until you trust it: run /hooks there after installing, and again if the binary moves.",
-        "The exit status is read from the session's transcript, so with --ephemeral the output is left as it is, unredacted.",
+        "The exit status is read from the session's transcript, so with --ephemeral output is only redacted, and a redacted one has no status.",
+        "In code mode a script gets raw output. Only a command whose result the script prints last gets a view, and output with a secret stops the script. Codex labels both as a script error.",
         "Codex keeps only the first and last 32 KiB of an output, so views and `rtk show-log` lack the middle of a longer one.",
-        "Output that Codex returns while a command is still running reaches no hook.",
+        "Output that Codex returns while a command is still running reaches no hook, and is not redacted.",
         claude_style::CANNOT_ASK_NOTE,
     ],
     is_present: |environment| folder(environment).is_dir(),
@@ -51,6 +54,8 @@ pub static AGENT: Agent = Agent {
 const PROJECT_FOLDER: &str = ".codex";
 const TIMEOUT_SECONDS: u32 = 10;
 const CUT_NOTICE: &str = "Warning: truncated output";
+const NO_STATUS: &str =
+    "The exit code is unknown: rtk hid a secret here, and Codex did not tell it the code.";
 const BEFORE: &[&str] = &["hooks", "PreToolUse", EACH, "hooks", EACH, "command"];
 const AFTER: &[&str] = &["hooks", "PostToolUse", EACH, "hooks", EACH, "command"];
 const SUBAGENT: &[&str] = &["hooks", "SubagentStart", EACH, "hooks", EACH, "command"];
@@ -120,40 +125,66 @@ fn read(raw: &Value) -> Option<Payload> {
         ("PreToolUse", "apply_patch") => {
             claude_style::steered(raw, Native::Write).unwrap_or_else(|| claude_style::writing(raw))
         }
-        ("PostToolUse", "Bash") => {
-            let text = raw["tool_response"].as_str().filter(|text| !text.is_empty())?;
-            let line = claude_style::command(raw)?;
-            // A replacement takes Codex's own status line away, so there is none without a status.
-            let ending = ending(raw)?;
-            let whole = ending
-                .output
-                .filter(|more| text.starts_with(CUT_NOTICE) && more.len() > text.len())
-                .map(Whole::Text);
-            Moment::AfterCommand {
-                line,
-                output: Output { text: text.into(), whole },
-                status: Some(ending.status),
-            }
-        }
+        ("PostToolUse", "Bash") => after_command(raw)?,
         _ => return None,
     };
     Some(claude_style::payload(raw, moment))
+}
+
+fn after_command(raw: &Value) -> Option<Moment> {
+    let text = raw["tool_response"].as_str().filter(|text| !text.is_empty())?;
+    let line = claude_style::command(raw)?;
+    // A replacement takes Codex's own status line away, and only hiding a secret is worth that.
+    let Some(rollout::Ending { status, output }) = ending(raw) else {
+        return Some(Moment::OtherOutput { line: Some(line), content: text.into() });
+    };
+    let whole = output.filter(|more| text.starts_with(CUT_NOTICE) && more.len() > text.len());
+    if !is_from_script(raw) {
+        let output = Output { text: text.into(), whole: whole.map(Whole::Text) };
+        return Some(Moment::AfterCommand { line, output, status: Some(status) });
+    }
+    // A script is given more of the output than a hook is.
+    let text = whole.unwrap_or_else(|| text.into());
+    let is_printed =
+        || last_script(raw).is_some_and(|source| script::printed_last(&source).as_ref() == Some(&line));
+    Some(if text.len() > script::MIN_SAVING_BYTES && is_printed() {
+        Moment::AfterCommand { line, output: Output { text, whole: None }, status: Some(status) }
+    } else {
+        Moment::OtherOutput { line: Some(line), content: text.into() }
+    })
+}
+
+fn is_from_script(raw: &Value) -> bool {
+    raw["tool_use_id"].as_str().is_some_and(script::is_its_call)
 }
 
 fn ending(raw: &Value) -> Option<rollout::Ending> {
     rollout::ending(Path::new(raw["transcript_path"].as_str()?), raw["tool_use_id"].as_str()?)
 }
 
+fn last_script(raw: &Value) -> Option<String> {
+    rollout::last_script(Path::new(raw["transcript_path"].as_str()?))
+}
+
 fn reply(raw: &Value, answer: Answer) -> Option<String> {
-    let reply = match answer {
-        // After a tool, this replaces the result and the turn goes on. Unlike a block, it does not fail the call.
-        Answer::Replace(view) => {
-            let text = format!("Process exited with code {}\nOutput:\n{view}", ending(raw)?.status);
-            json!({ "continue": false, "stopReason": text })
-        }
-        answer => claude_style::pre_tool_use_reply(answer)?,
+    let (heading, text) = match answer {
+        Answer::Replace(view) => (script::VIEW_HEADING, view),
+        Answer::Redacted(Value::String(text)) => (script::SECRET_HEADING, text),
+        answer => return Some(claude_style::pre_tool_use_reply(answer)?.to_string()),
     };
-    Some(reply.to_string())
+    let ending = ending(raw);
+    let status = ending
+        .as_ref()
+        .map_or_else(|| NO_STATUS.into(), |ending| format!("Process exited with code {}", ending.status));
+    let result = format!("{status}\nOutput:\n{text}");
+    if !is_from_script(raw) {
+        // After a tool, this replaces the result and the turn goes on. Unlike a block, it does not fail the call.
+        return Some(json!({ "continue": false, "stopReason": result }).to_string());
+    }
+    // A script's call ignores all but a block, which throws the reason at the script.
+    let output = ending.and_then(|ending| ending.output).unwrap_or_default();
+    (heading == script::SECRET_HEADING || is_worth_replacing(&output, &text, script::MIN_SAVING_BYTES))
+        .then(|| json!({ "decision": "block", "reason": format!("{heading}{result}") }).to_string())
 }
 
 const CAPTURE: Capture = Capture {

@@ -1,4 +1,4 @@
-//! Finds how a command ended in Codex's transcript. The hook's payload has no exit status, and its output is cut.
+//! Finds in Codex's transcript what a hook's payload lacks: the exit status, more output, and the calling script.
 
 use std::fs::File;
 use std::io::{Read, Seek, SeekFrom};
@@ -21,14 +21,35 @@ pub struct Ending {
 }
 
 pub fn ending(transcript: &Path, call: &str) -> Option<Ending> {
-    let mut file = transcript.is_file().then(|| File::open(transcript))?.ok()?;
+    let mut file = open(transcript)?;
     PAUSES_MS.into_iter().find_map(|pause| {
         std::thread::sleep(Duration::from_millis(pause));
-        TAIL_BYTES.into_iter().find_map(|bytes| {
-            let tail = tail(&mut file, bytes)?;
-            let tail = String::from_utf8_lossy(&tail);
-            tail.rsplit('\n').filter(|line| line.contains(call)).find_map(|line| ending_in(line, call))
+        find_last(&mut file, call, |payload| {
+            let item = &payload["item"];
+            (item["type"] == "CommandExecution" && item["id"] == call).then(|| ending_of(item))?
         })
+    })
+}
+
+pub fn last_script(transcript: &Path) -> Option<String> {
+    find_last(&mut open(transcript)?, "\"custom_tool_call\"", |payload| script_in(payload).map(String::from))
+}
+
+pub fn script_in(payload: &Value) -> Option<&str> {
+    payload["input"].as_str().filter(|_| payload["type"] == "custom_tool_call" && payload["name"] == "exec")
+}
+
+fn open(transcript: &Path) -> Option<File> {
+    transcript.is_file().then(|| File::open(transcript))?.ok()
+}
+
+/// Only the records that hold `mark` are parsed.
+fn find_last<T>(file: &mut File, mark: &str, read: impl Fn(&Value) -> Option<T>) -> Option<T> {
+    TAIL_BYTES.into_iter().find_map(|bytes| {
+        let tail = tail(file, bytes)?;
+        let tail = String::from_utf8_lossy(&tail);
+        let mut lines = tail.rsplit('\n').filter(|line| line.contains(mark));
+        lines.find_map(|line| read(&serde_json::from_str::<Value>(line).ok()?["payload"]))
     })
 }
 
@@ -40,10 +61,7 @@ fn tail(file: &mut File, bytes: u64) -> Option<Vec<u8>> {
     Some(tail)
 }
 
-fn ending_in(line: &str, call: &str) -> Option<Ending> {
-    let record: Value = serde_json::from_str(line).ok()?;
-    let item = Some(&record["payload"]["item"])
-        .filter(|item| item["type"] == "CommandExecution" && item["id"] == call)?;
+pub fn ending_of(item: &Value) -> Option<Ending> {
     Some(Ending {
         status: item["exit_code"].as_i64()?.try_into().ok()?,
         output: item["aggregated_output"].as_str().map(|output| output.replacen(GAP, GAP_EXPLAINED, 1)),

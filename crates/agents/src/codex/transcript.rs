@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use super::CUT_NOTICE;
+use super::{CUT_NOTICE, rollout, script};
 use crate::hook::Whole;
 use crate::transcript::lines::{Conversation, Format, is_jsonl, items};
 use crate::transcript::{Outcome, Reader};
@@ -34,6 +34,17 @@ fn read(conversation: &mut Conversation, record: &Value) {
             let kept = payload["call_id"].as_str().and_then(|id| conversation.kept_outputs.remove(id));
             conversation.answered(&payload["call_id"], || Some(outcome(payload["output"].as_str()?, kept)));
         }
+        "custom_tool_call" => {
+            let line = rollout::script_in(payload).and_then(script::printed_last);
+            conversation.asked(&payload["call_id"], line.as_deref());
+        }
+        "custom_tool_call_output" => {
+            let kept = payload["call_id"].as_str().and_then(|id| conversation.kept_outputs.remove(id));
+            conversation.answered(&payload["call_id"], || printed_outcome(&payload["output"], kept));
+        }
+        "item_completed" if payload["item"]["id"].as_str().is_some_and(script::is_its_call) => {
+            read_scripts_command(conversation, &payload["item"]);
+        }
         "item_completed" => {
             let item = &payload["item"];
             if let (Some(id), Some(output)) = (item["id"].as_str(), item["aggregated_output"].as_str())
@@ -48,6 +59,36 @@ fn read(conversation: &mut Conversation, record: &Value) {
         }
         _ => {}
     }
+}
+
+/// The command that a script prints last waits for the script's result, which may be a view.
+fn read_scripts_command(conversation: &mut Conversation, item: &Value) {
+    let Some(line) = items(&item["command"]).last().and_then(Value::as_str) else { return };
+    if let Some(script) = conversation.call_waiting_with(line) {
+        conversation.kept_outputs.insert(script, item.to_string());
+    } else {
+        conversation.asked(&item["id"], Some(line));
+        conversation.answered(&item["id"], || Some(Outcome { is_for_script: true, ..own_outcome(item) }));
+    }
+}
+
+fn own_outcome(item: &Value) -> Outcome {
+    let status = rollout::ending_of(item).map(|ending| ending.status);
+    Outcome::new(item["aggregated_output"].as_str().unwrap_or_default(), status)
+}
+
+fn printed_outcome(result: &Value, item: Option<String>) -> Option<Outcome> {
+    let last = items(result).last().and_then(|part| part["text"].as_str()).or(result.as_str())?;
+    let replaced =
+        [script::VIEW_HEADING, script::SECRET_HEADING].iter().find_map(|heading| last.split_once(heading));
+    Some(match (replaced, item) {
+        (Some((_, result)), _) => outcome(result, None),
+        (None, Some(item)) => {
+            let outcome = own_outcome(&serde_json::from_str(&item).ok()?);
+            Outcome { is_for_script: outcome.text.len() <= script::MIN_SAVING_BYTES, ..outcome }
+        }
+        (None, None) => Outcome::new(last, None),
+    })
 }
 
 fn line(call: &Value) -> Option<String> {

@@ -15,6 +15,7 @@ use crate::hook::{Answer, Hooks, Moment, Native, Output, Payload};
 use crate::hook_site::{HookSite, NestedHook, Role};
 use crate::install::{EACH, Error, Piece};
 use crate::mcp::ServerList;
+use crate::opening::{self, Opening};
 use result::ShellResult;
 
 pub static AGENT: Agent = Agent {
@@ -34,7 +35,7 @@ pub static AGENT: Agent = Agent {
     is_present,
     pieces,
     rules_file,
-    opening: Some(crate::opening::CLAUDE_STYLE),
+    opening: Some(OPENING),
     mcp: server_list,
     transcripts: |environment| Some(folder(environment).join("tmp")),
     hooks: Hooks {
@@ -57,13 +58,27 @@ const BEFORE: &[&str] = &["hooks", "BeforeTool", EACH, "hooks", EACH, "command"]
 const AFTER: &[&str] = &["hooks", "AfterTool", EACH, "hooks", EACH, "command"];
 const START: &[&str] = &["hooks", "SessionStart", EACH, "hooks", EACH, "command"];
 const GUARDED_TOOLS: &str = "^(run_shell_command|write_file|replace)$";
+const PROMPT: &[&str] = &["hooks", "BeforeAgent", EACH, "hooks", EACH, "command"];
+const BACKGROUND_TOOL: &str = "read_background_output";
+const OUTPUT_TOOLS: &str = "^(run_shell_command|read_background_output)$";
 const SEARCH_TOOLS: &str = "^(grep_search|search_file_content)$";
-const HOOKS: [NestedHook; 4] = [
+const HOOKS: [NestedHook; 5] = [
     NestedHook { label: "BeforeTool hook", path: BEFORE, matcher: GUARDED_TOOLS, role: Role::BeforeCommand },
-    NestedHook { label: "AfterTool hook", path: AFTER, matcher: SHELL_TOOL, role: Role::AfterCommand },
-    NestedHook { label: "SessionStart hook", path: START, matcher: "", role: Role::Start },
+    NestedHook { label: "AfterTool hook", path: AFTER, matcher: OUTPUT_TOOLS, role: Role::AfterCommand },
+    NestedHook { label: "BeforeAgent hook", path: PROMPT, matcher: "", role: Role::Start },
+    NestedHook { label: "SessionStart hook", path: START, matcher: "", role: Role::Retired },
     NestedHook { label: "policy hook", path: BEFORE, matcher: SEARCH_TOOLS, role: Role::Policy },
 ];
+
+/// On a resume, Gemini drops what `SessionStart` added, and the user's first prompt with it. It keeps what this adds.
+const OPENING: Opening = Opening {
+    is_event: |raw| raw["hook_event_name"] == "BeforeAgent",
+    is_due: |_, raw| {
+        let transcript = raw["transcript_path"].as_str().filter(|path| !path.is_empty());
+        transcript.is_some_and(|path| !opening::has_record(path.as_ref(), "gemini"))
+    },
+    reply: claude_style::ADD_CONTEXT,
+};
 
 /// The variable stands for the home, not for the folder in it.
 fn folder(environment: &Environment) -> PathBuf {
@@ -118,12 +133,15 @@ fn read(raw: &Value) -> Option<Payload> {
         ("BeforeTool", SHELL_TOOL) => Moment::BeforeCommands(vec![claude_style::command(raw)?]),
         ("BeforeTool", "write_file" | "replace") => claude_style::writing(raw),
         ("BeforeTool", "grep_search" | "search_file_content") => claude_style::steered(raw, Native::Search)?,
-        ("AfterTool", SHELL_TOOL) => {
-            let result = ShellResult::parse(&raw["tool_response"])?;
-            Moment::AfterCommand {
-                line: claude_style::command(raw)?,
-                output: Output { text: format!("{}\n", result.output), whole: None },
-                status: Some(result.status),
+        ("AfterTool", tool @ (SHELL_TOOL | BACKGROUND_TOOL)) => {
+            let (line, response) = (claude_style::command(raw), &raw["tool_response"]);
+            match ShellResult::parse(response).filter(|_| tool == SHELL_TOOL) {
+                Some(result) => Moment::AfterCommand {
+                    line: line?,
+                    output: Output { text: format!("{}\n", result.output), whole: None },
+                    status: Some(result.status),
+                },
+                None => Moment::OtherOutput { line, content: response["llmContent"].as_str()?.into() },
             }
         }
         _ => return None,
@@ -133,7 +151,7 @@ fn read(raw: &Value) -> Option<Payload> {
 
 fn reply(raw: &Value, answer: Answer) -> Option<String> {
     let reason = match answer {
-        Answer::Deny(reason) => reason,
+        Answer::Deny(reason) | Answer::Redacted(Value::String(reason)) => reason,
         Answer::Replace(view) => ShellResult::parse(&raw["tool_response"])?.replacement(&view)?,
         _ => return None,
     };
@@ -155,7 +173,6 @@ const CAPTURE: Capture = Capture {
 };
 
 const SHORT_OUTPUT_BYTES: usize = 400;
-const PROMPT: &[&str] = &["hooks", "BeforeAgent", EACH, "hooks", EACH, "command"];
 const CAPTURED_TOOLS: &str = "^(read_file|read_many_files|run_shell_command|replace|write_file)$";
 const CAPTURE_HOOKS: [NestedHook; 2] = [
     NestedHook { label: "AfterTool hook", path: AFTER, matcher: CAPTURED_TOOLS, role: Role::Capture },

@@ -2,11 +2,12 @@
 
 use serde_json::Value;
 
+use crate::hook::is_worth_replacing;
+
 const OPENING: &str = "<untrusted_context";
 const CLOSING: &str = "</untrusted_context>";
 const ESCAPED_CLOSING: &str = "&lt;/untrusted_context&gt;";
 const OUTPUT_LABEL: &str = "Output: ";
-const REDACTION: &str = "[REDACTED";
 /// Gemini shows a replacement as a failure, which a small saving is not worth.
 pub const LEAST_SAVING_BYTES: usize = 200;
 pub const SUCCESS_HEADING: &str = "The command succeeded (Exit Code: 0).\n";
@@ -54,9 +55,8 @@ impl<'r> ShellResult<'r> {
 
     /// `None` if the result is better left as it is.
     pub fn replacement(&self, view: &str) -> Option<String> {
-        let hides_secret = view.matches(REDACTION).count() > self.output.matches(REDACTION).count();
         let is_remote = self.opening.is_some_and(|tag| tag.contains("source="));
-        if !hides_secret && (is_remote || view.len() + LEAST_SAVING_BYTES > self.output.len()) {
+        if !is_worth_replacing(self.output, view, if is_remote { usize::MAX } else { LEAST_SAVING_BYTES }) {
             return None;
         }
         // Dropping a control code can join the halves of a closing tag.

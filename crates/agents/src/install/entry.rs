@@ -1,6 +1,7 @@
 //! Adds entries to the text of a JSON settings file, and takes them out again. Pure.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
@@ -10,6 +11,7 @@ use crate::json::{BYTE_ORDER_MARK, Document, Kind, Node};
 
 /// In a path, stands for each element of an array.
 pub const EACH: &str = "*";
+const MATCHER: &str = "matcher";
 
 /// One string that an installer wants in a settings file: a hook's command, a rule, a variable's value.
 #[derive(Debug, Clone)]
@@ -30,6 +32,8 @@ pub struct Entry {
 pub enum Owner {
     /// By its look, wherever the program was when it wrote it.
     Marked(fn(&str) -> bool),
+    /// The path of one of the program's stores, known by its last two parts wherever the data folder was.
+    Store,
     /// The user may have written the same text, so only the receipt can say.
     Recorded,
     /// The same, but another program's entries may need it too, so the last to leave removes it.
@@ -103,7 +107,13 @@ impl Entry {
     }
 
     pub(super) fn owns(&self, text: &str) -> bool {
-        text == self.text || matches!(self.owner, Owner::Marked(is_ours) if is_ours(text))
+        let ending = |path| Path::new(path).components().rev().take(2);
+        text == self.text
+            || match self.owner {
+                Owner::Marked(is_ours) => is_ours(text),
+                Owner::Store => ending(text).eq(ending(&self.text)),
+                Owner::Recorded | Owner::Shared => false,
+            }
     }
 
     /// The string at the end of the trail, or the source there if the entry is a number.
@@ -121,9 +131,18 @@ impl Entry {
     pub(super) fn state(&self, document: &Document) -> State {
         match self.find(document) {
             None => State::Missing,
+            Some(trail) if self.has_other_matcher(&trail) => State::Outdated,
             Some(trail) if self.spelling(document, &trail) == Some(&self.text) => State::Current,
             Some(_) => State::Outdated,
         }
+    }
+
+    /// Whether a hook is there for other tools than it should be. One without a matcher gets them all.
+    fn has_other_matcher(&self, trail: &[&Node]) -> bool {
+        let found = trail.get(self.container().0.len() + 1).and_then(|hook| hook.get(MATCHER)?.text());
+        found
+            .zip(self.value[MATCHER].as_str())
+            .is_some_and(|(found, wanted)| !found.is_empty() && found != wanted)
     }
 
     /// The text with this entry in it and up to date.
@@ -136,6 +155,10 @@ impl Entry {
             return self.add(&format!("{text}{}", undo.root.insert(root).as_str()), undo);
         };
         if let Some(trail) = self.find(&document) {
+            // The user's own hooks may share the matcher, so the entry moves out instead.
+            if self.has_other_matcher(&trail) {
+                return self.add(&self.remove(text, undo)?, undo);
+            }
             let leaf = trail[self.path.len()];
             let is_current = self.spelling(&document, &trail) == Some(&self.text);
             return Ok(if is_current {
@@ -188,7 +211,7 @@ impl Entry {
     pub(super) fn remove(&self, text: &str, undo: &Undo) -> Result<String, String> {
         let mut text = text.to_owned();
         let name = self.path.join(".");
-        let is_marked = matches!(self.owner, Owner::Marked(_));
+        let is_marked = matches!(self.owner, Owner::Marked(_) | Owner::Store);
         // A marked entry is ours in every copy. Of a recorded one, we wrote one at most.
         let is_recorded = undo.added.contains(&name) || undo.replaced.contains_key(&name);
         let copies = if is_marked { usize::MAX } else { usize::from(is_recorded) };
@@ -251,6 +274,14 @@ fn trails<'d>(document: &'d Document, path: &[&str]) -> Vec<Vec<&'d Node>> {
 /// The string at `path`.
 pub(super) fn text_at(document: &Document, path: &[&str]) -> Option<String> {
     trails(document, path).pop()?.pop()?.text().map(String::from)
+}
+
+/// The text with this source for the value at `path`, and the source that was there.
+pub(super) fn swap(text: &str, path: &[&str], source: &str) -> Result<(String, String), String> {
+    let document = Document::parse(text)?;
+    let node = trails(&document, path).pop().and_then(|mut trail| trail.pop());
+    let node = node.ok_or_else(|| format!("`{}` is gone", path.join(".")))?;
+    Ok((document.replace(node, source), document.source(node).into()))
 }
 
 /// If the object or array at `keys` is now empty, makes it what it was before the install.

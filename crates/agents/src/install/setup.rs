@@ -29,6 +29,8 @@ pub struct Site {
 pub struct Setup {
     pub site: Site,
     pub entries: Vec<Entry>,
+    /// Entries of earlier releases, which an install removes as an uninstall does.
+    pub retired: Vec<Entry>,
     pub scripts: Vec<Script>,
     /// Facts for the next run of the installer, which finds them with [`Site::note`].
     pub notes: BTreeMap<String, String>,
@@ -60,6 +62,20 @@ impl Site {
     pub fn setting(&self, path: &[&str]) -> Result<Option<String>, Error> {
         let text = files::read(&self.settings)?.unwrap_or_default();
         Ok(entry::text_at(&Document::parse(&text).map_err(|cause| self.unusable(cause))?, path))
+    }
+
+    /// Gives the string at `path` another value while `wait` runs, and then its own bytes back.
+    pub(crate) fn while_set(&self, path: &[&str], value: &str, wait: impl FnOnce()) -> Result<(), Error> {
+        let swap = |source: &str| {
+            let text = files::read(&self.settings)?.unwrap_or_default();
+            let (text, former) = entry::swap(&text, path, source).map_err(|cause| self.unusable(cause))?;
+            let mut draft = Draft::new("bak");
+            draft.write(&self.settings, text, Access::Like(self.settings.clone()));
+            draft.apply().map(|_| former)
+        };
+        let own = swap(&serde_json::json!(value).to_string())?;
+        wait();
+        swap(&own).map(drop)
     }
 
     /// What the last install noted under this name.
@@ -189,8 +205,9 @@ impl Setup {
     pub(super) fn without_entries(&self, text: &str) -> Result<String, Error> {
         let undo = self.receipt_for_removal()?.undo;
         let removed = self
-            .entries
+            .retired
             .iter()
+            .chain(&self.entries)
             .filter(|entry| !self.site.shares(entry))
             .try_rfold(text.to_owned(), |text, entry| entry.remove(&text, &undo));
         removed.map_err(|cause| self.site.unusable(cause))
@@ -230,7 +247,9 @@ impl Setup {
 
     fn with_entries(&self, text: &str, undo: &mut Undo) -> Result<String, Error> {
         let added = self.entries.iter().try_fold(text.to_owned(), |text, entry| entry.add(&text, undo));
-        added.map_err(|cause| self.site.unusable(cause))
+        let retire =
+            |text| self.retired.iter().try_fold(text, |text: String, entry| entry.remove(&text, undo));
+        added.and_then(retire).map_err(|cause| self.site.unusable(cause))
     }
 
     /// A marked entry that no receipt knows of was pasted from the snippet, and the others with it.

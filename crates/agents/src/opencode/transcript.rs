@@ -1,4 +1,4 @@
-//! OpenCode's transcripts: one SQLite database for all sessions.
+//! OpenCode's transcripts: one SQLite database for all sessions, whose tables differ between versions 1 and 2.
 
 use std::io;
 use std::path::Path;
@@ -8,8 +8,8 @@ use jiff::Timestamp;
 use rusqlite::{Connection, OpenFlags, Row};
 use serde_json::Value;
 
-use super::{NO_OUTPUT, SHELL_TOOL, status};
-use crate::hook::Whole;
+use super::{NO_OUTPUT, SHELL_TOOL, saved_output, status};
+use crate::transcript::lines::items;
 use crate::transcript::{Call, Listener, MOST_RECORD_BYTES, Outcome, Reader, Skip, Start};
 
 pub static READER: Reader = Reader {
@@ -25,6 +25,16 @@ const OTHER_KINDS: [&str; 11] = [
     "compaction",
 ];
 
+struct Tables {
+    sessions: &'static str,
+    records: &'static str,
+    calls: fn(&Value, Option<Timestamp>) -> Result<Vec<Call>, Skip>,
+}
+
+const VERSION_1: Tables = Tables { sessions: "session", records: "part", calls: calls_in_part };
+const VERSION_2: Tables =
+    Tables { sessions: "session_v2", records: "session_message", calls: calls_in_message };
+
 fn open(path: &Path) -> rusqlite::Result<Connection> {
     // Even a reader makes a journal beside the database where there is none, unless told that nobody writes.
     let is_in_use = path.with_extension("db-wal").exists();
@@ -39,10 +49,28 @@ fn open(path: &Path) -> rusqlite::Result<Connection> {
 
 fn read(path: &Path, listener: &mut dyn Listener) -> rusqlite::Result<()> {
     let database = open(path)?;
-    let mut sessions = database.prepare("SELECT id, directory, time_created FROM session")?;
-    let mut parts = database.prepare(
-        "SELECT iif(octet_length(data) <= ?2, data, NULL), time_created FROM part WHERE session_id = ?1",
-    )?;
+    let has = |tables: &Tables| database.table_exists(None, tables.sessions);
+    if !has(&VERSION_2)? {
+        return read_tables(&database, &VERSION_1, "", listener);
+    }
+    if has(&VERSION_1)? {
+        // Version 2 copies the old sessions into its own tables.
+        read_tables(&database, &VERSION_1, "WHERE id NOT IN (SELECT id FROM session_v2)", listener)?;
+    }
+    read_tables(&database, &VERSION_2, "", listener)
+}
+
+fn read_tables(
+    database: &Connection,
+    Tables { sessions, records, calls }: &Tables,
+    condition: &str,
+    listener: &mut dyn Listener,
+) -> rusqlite::Result<()> {
+    let mut sessions =
+        database.prepare(&format!("SELECT id, directory, time_created FROM {sessions} {condition}"))?;
+    let mut parts = database.prepare(&format!(
+        "SELECT iif(octet_length(data) <= ?2, data, NULL), time_created FROM {records} WHERE session_id = ?1"
+    ))?;
     let mut sessions = sessions.query([])?;
     while let Some(session) = sessions.next()? {
         let (id, folder): (String, String) = (session.get(0)?, session.get(1)?);
@@ -57,8 +85,10 @@ fn read(path: &Path, listener: &mut dyn Listener) -> rusqlite::Result<()> {
         while let Some(part) = parts.next()? {
             let data = part.get_ref(0)?.as_bytes().ok();
             listener.advanced(data.map_or(0, <[u8]>::len) as u64);
-            match data.ok_or(Skip::Oversized).and_then(|data| call(data, time(part, 1))) {
-                Ok(call) => call.into_iter().for_each(|call| listener.call(call)),
+            let parse = |data| serde_json::from_slice(data).map_err(|_| Skip::Damaged);
+            match data.ok_or(Skip::Oversized).and_then(parse).and_then(|record| calls(&record, time(part, 1)))
+            {
+                Ok(calls) => calls.into_iter().for_each(|call| listener.call(call)),
                 Err(why) => listener.skipped(why),
             }
         }
@@ -70,28 +100,33 @@ fn time(row: &Row, column: usize) -> Option<Timestamp> {
     Timestamp::from_millisecond(row.get(column).ok()?).ok()
 }
 
-fn call(data: &[u8], time: Option<Timestamp>) -> Result<Option<Call>, Skip> {
-    let part: Value = serde_json::from_slice(data).map_err(|_| Skip::Damaged)?;
-    if part["type"] != "tool" {
-        return if OTHER_KINDS.iter().any(|kind| part["type"] == *kind) {
-            Ok(None)
-        } else {
-            Err(Skip::Unknown)
-        };
+fn calls_in_part(part: &Value, time: Option<Timestamp>) -> Result<Vec<Call>, Skip> {
+    if part["type"] != "tool" && !OTHER_KINDS.iter().any(|kind| part["type"] == *kind) {
+        return Err(Skip::Unknown);
     }
     let state = &part["state"];
-    let Some(line) = state["input"]["command"].as_str().filter(|_| part["tool"] == SHELL_TOOL) else {
-        return Ok(None);
-    };
-    let text = state["output"].as_str().or(state["error"].as_str()).filter(|text| *text != NO_OUTPUT);
-    let outcome = Outcome::new(text.unwrap_or_default(), status(state))
-        .cut_if(state["metadata"]["truncated"] == true, || {
-            state["metadata"]["outputPath"].as_str().map(|path| Whole::File(path.into()))
-        });
-    Ok(Some(Call {
-        id: part["callID"].as_str().unwrap_or_default().into(),
-        line: line.into(),
+    let text = state["output"].as_str().or(state["error"].as_str());
+    Ok(Vec::from_iter(call(&part["callID"], state, text, time).filter(|_| part["tool"] == SHELL_TOOL)))
+}
+
+fn calls_in_message(message: &Value, time: Option<Timestamp>) -> Result<Vec<Call>, Skip> {
+    let parts =
+        items(&message["content"]).filter(|part| part["name"] == "shell" || part["name"] == SHELL_TOOL);
+    let calls = parts.filter_map(|part| {
+        let state = &part["state"];
+        let text = state["content"][0]["text"].as_str().or(state["error"]["message"].as_str());
+        call(&part["id"], state, text, time)
+    });
+    Ok(calls.collect())
+}
+
+fn call(id: &Value, state: &Value, text: Option<&str>, time: Option<Timestamp>) -> Option<Call> {
+    let (metadata, text) = (&state["metadata"], text.filter(|text| *text != NO_OUTPUT).unwrap_or_default());
+    Some(Call {
+        id: id.as_str().unwrap_or_default().into(),
+        line: state["input"]["command"].as_str()?.into(),
         time,
-        outcome,
-    }))
+        outcome: Outcome::new(text, status(state))
+            .cut_if(metadata["truncated"] == true, || saved_output(metadata, text)),
+    })
 }

@@ -19,7 +19,7 @@ const FORMAT: Format = Format {
     read_kinds: &["session", "message"],
     other_kinds: &[
         "model_change", "thinking_level_change", "compaction", "branch_summary", "custom", "custom_message",
-        "label", "session_info",
+        "label", "session_info", "usage", "context_edit",
     ],
     read,
 };

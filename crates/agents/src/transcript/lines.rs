@@ -116,6 +116,11 @@ impl Conversation<'_> {
         self.lines.contains_key(id)
     }
 
+    /// The id of a call of this line that has no result yet.
+    pub fn call_waiting_with(&self, line: &str) -> Option<String> {
+        self.lines.iter().find(|(_, waiting)| *waiting == line).map(|(id, _)| id.clone())
+    }
+
     /// Does nothing for the result of another tool. `outcome` gives `None` for a shape that it does not know.
     pub fn answered(&mut self, id: &Value, outcome: impl FnOnce() -> Option<Outcome>) {
         let Some((id, line)) = id.as_str().and_then(|id| self.lines.remove_entry(id)) else { return };

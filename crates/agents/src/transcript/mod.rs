@@ -67,6 +67,8 @@ pub struct Outcome {
     pub extent: Extent,
     /// The record itself shows that a hook replaced the output.
     pub is_replaced: bool,
+    /// A script of the model's took the output, where no view can replace it.
+    pub is_for_script: bool,
 }
 
 pub enum Extent {
@@ -87,7 +89,7 @@ pub enum Skip {
 
 impl Outcome {
     pub(crate) fn new(text: &str, status: Option<i32>) -> Self {
-        Self { text: text.into(), status, extent: Extent::Complete, is_replaced: false }
+        Self { text: text.into(), status, extent: Extent::Complete, is_replaced: false, is_for_script: false }
     }
 
     pub(crate) fn cut_if(self, is_cut: bool, whole: impl FnOnce() -> Option<Whole>) -> Self {

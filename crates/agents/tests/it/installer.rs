@@ -42,7 +42,15 @@ impl World {
         let (home, project_root) = (&self.path("home"), &self.path("project"));
         let environment = Environment { home, project_root, variable: &|_| None, permission_mode: None };
         let binary = Path::new(binary);
-        let target = Target { environment, scope, program: "rtk", binary, hook_only: false, enforce: false };
+        let target = Target {
+            environment,
+            scope,
+            program: "rtk",
+            binary,
+            command_stores: &[],
+            hook_only: false,
+            enforce: false,
+        };
         let pieces = choices.pieces(agent, &target).unwrap();
         Installation { owner: format!("{} {scope:?}", agent.name), pieces, choices: choices.record() }
     }

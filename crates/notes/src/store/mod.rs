@@ -243,7 +243,7 @@ impl Store {
     fn set_own(&self, db: &Connection, is_own: bool) -> Result<()> {
         match self.voucher(db)? {
             // Without one the store only counts as foreign.
-            Some(voucher) if is_own => drop(disk::open_private(&voucher)),
+            Some(voucher) if is_own && !voucher.is_symlink() => drop(disk::open_private(&voucher)),
             Some(voucher) if voucher.exists() => {
                 std::fs::remove_file(&voucher).map_err(Error::on(&voucher))?
             }

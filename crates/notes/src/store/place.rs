@@ -20,7 +20,11 @@ impl Place {
     /// `checkout` is a project's root, with no link in its path. Without a data folder no copy is kept.
     pub fn new(checkout: &Path, data_folder: Option<&Path>) -> Self {
         let root = in_main_worktree(checkout).unwrap_or_else(|| checkout.to_owned());
-        Self { checkout: checkout.to_owned(), root, copies: data_folder.map(|data| data.join(COPIES)) }
+        Self { checkout: checkout.to_owned(), root, copies: data_folder.map(Self::copies_in) }
+    }
+
+    pub fn copies_in(data_folder: &Path) -> PathBuf {
+        data_folder.join(COPIES)
     }
 
     pub fn file(&self) -> PathBuf {
@@ -29,7 +33,8 @@ impl Place {
 
     pub fn copy(&self) -> Option<PathBuf> {
         let name = xxhash_rust::xxh3::xxh3_128(self.root.as_os_str().as_encoded_bytes());
-        Some(self.copies.as_ref()?.join(format!("{name:032x}.db")))
+        // A sandboxed command can write to this folder, and a link would lead a hook's writes out of it.
+        Some(self.copies.as_ref()?.join(format!("{name:032x}.db"))).filter(|copy| !copy.is_symlink())
     }
 
     /// Whether there is a store, or a copy to restore one from.

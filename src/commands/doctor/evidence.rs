@@ -1,0 +1,108 @@
+//! Whether an agent really calls its hooks. A probe cannot tell, since the agent may skip a hook that would answer.
+
+use std::path::Path;
+
+use jiff::Timestamp;
+use jiff::tz::TimeZone;
+use rtk_agents::install::Piece;
+use rtk_agents::transcript::{Call, Listener, READERS, Skip, Start};
+use rtk_agents::{Agent, Scope, obstacle};
+
+use crate::context::Context;
+use crate::findings::{Finding, broken, ok, warning};
+
+/// For `hooks` that have passed their probe.
+pub fn check(context: &Context, agent: &Agent, scope: Scope, hooks: &[Piece], title: &str) -> Finding {
+    if let Some(found) = context.with_environment(|environment| obstacle::find(agent, environment, hooks)) {
+        return broken(format_args!("{title}: installed, but {}", found.what), found.fix);
+    }
+    let Ok(log) = context.audit_log() else {
+        return ok(format_args!(
+            "{title}: installed. With tracking off, no record says whether it calls rtk"
+        ));
+    };
+    let installed = hooks.iter().filter_map(|piece| modified(piece.path())).max().unwrap_or_default();
+    // The log has whole seconds.
+    let called = log.last_time(agent.name).and_then(|time| time.parse::<Timestamp>().ok());
+    let called = called.filter(|called| called.as_second() >= installed.as_second());
+    let since =
+        called.and_then(|called| Timestamp::from_second(called.as_second() + 1).ok()).unwrap_or(installed);
+    let project = context.project_root.as_deref().filter(|_| scope == Scope::Project);
+    match (ran_commands_since(context, agent, since, project), called) {
+        (Some(started), _) => broken(
+            format_args!(
+                "{title}: installed, but its conversation of {} ran commands without calling rtk's hook",
+                local(started)
+            ),
+            format_args!(
+                "see that it trusts this folder and rtk's hooks, and is not started with hooks or plugins off. \
+                 If it was updated, run `rtk update` and `rtk init` again{}. Then have it run a command",
+                agent
+                    .tried_on
+                    .map(|version| format!(" (this rtk was tried on {version})"))
+                    .unwrap_or_default()
+            ),
+        ),
+        (None, Some(called)) => ok(format_args!("{title}: works; it last called rtk at {}", local(called))),
+        (None, None) => warning(
+            format_args!("{title}: installed, but it has not called rtk since its hooks' file last changed"),
+            "restart it, have it run a command, and run `rtk doctor` again. If this stays, it skips rtk's hooks: \
+             see that it trusts this folder, and has hooks and plugins on",
+        ),
+    }
+}
+
+fn modified(path: &Path) -> Option<Timestamp> {
+    path.metadata().ok()?.modified().ok()?.try_into().ok()
+}
+
+fn local(time: Timestamp) -> String {
+    time.to_zoned_datetime(TimeZone::system()).strftime("%F %R").to_string()
+}
+
+/// The start of a conversation that began after `since`, and so had the hooks to load, and that ran a command.
+fn ran_commands_since(
+    context: &Context,
+    agent: &Agent,
+    since: Timestamp,
+    project: Option<&Path>,
+) -> Option<Timestamp> {
+    let reader = READERS.iter().find(|reader| reader.agent.name == agent.name)?;
+    let (files, _) = reader.files(&context.with_environment(agent.transcripts)?);
+    let mut search = Search { since, project, started: None, found: None };
+    // A database's latest changes are in its journal.
+    let changed = |file: &Path| modified(file).max(modified(&file.with_extension("db-wal")));
+    for file in files.iter().filter(|file| changed(file) >= Some(since)) {
+        // A transcript that cannot be read proves nothing.
+        let _ = (reader.read)(file, &mut search);
+    }
+    search.found
+}
+
+struct Search<'s> {
+    since: Timestamp,
+    project: Option<&'s Path>,
+    started: Option<Timestamp>,
+    found: Option<Timestamp>,
+}
+
+impl Listener for Search<'_> {
+    fn start(&mut self, Start { folder, time, .. }: Start) -> bool {
+        let is_here =
+            self.project.is_none_or(|project| folder.is_some_and(|folder| folder.starts_with(project)));
+        self.started = time;
+        self.found.is_none() && is_here && time >= Some(self.since)
+    }
+
+    fn call(&mut self, call: Call) {
+        if call.outcome.status.is_some() {
+            self.found = self.started;
+        }
+    }
+
+    fn added(&mut self, _: &str) {}
+
+    fn skipped(&mut self, _: Skip) {}
+
+    fn advanced(&mut self, _: u64) {}
+}
