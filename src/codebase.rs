@@ -72,7 +72,10 @@ impl<'c> Codebase<'c> {
         let bar = ProgressBar::new("indexing");
         use_them(&Options {
             redactor: self.context.redactor(),
-            settings: format!("{:?}", (settings.redaction, &settings.secret_patterns)),
+            settings: format!(
+                "{:?}",
+                (settings.redaction, &settings.secret_patterns, &settings.allowed_patterns)
+            ),
             spare_folder: self.context.tracking_folder().ok().map(|data| data.join("indexes")),
             patience: PATIENCE,
             rebuild: self.rebuild,

@@ -145,7 +145,7 @@ impl Job<'_> {
             self.context.explain(1, || "no filter: the output goes to a program or a file".into());
             (plan.treatment, plan.declined, event) = (Treatment::Verbatim, false, Event::Passthrough);
         }
-        let (capture, content) = (readers.capture(&plan), plan.content);
+        let capture = readers.capture(&plan);
         let env: &[_] = if capture == Capture::Nothing { &[] } else { &[(INSIDE_VARIABLE, "1")] };
         let mut watch = Watch::new(self.line);
         let mut running = match Running::spawn(self.argv, capture, env) {
@@ -157,13 +157,13 @@ impl Job<'_> {
         }
 
         let mut print = viewer::print;
-        let mut viewer = Viewer::new(self.context, plan, &mut print);
+        let mut viewer = Viewer::new(self.context, self.line, plan, &mut print);
         let exit = watch.feed(&mut running, &mut viewer);
         if let Err(error) = viewer.finish(event, self.line, exit.code()) {
             watch::report_unwritten(&error);
         }
         drop(watch);
-        running.into_leftovers().for_each(|(stream, pipe)| relay::start(pipe, stream, content));
+        running.into_leftovers().for_each(|(stream, pipe)| relay::start(pipe, stream));
         exit
     }
 

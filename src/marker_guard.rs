@@ -65,7 +65,12 @@ impl<'g> Guard<'g> {
         let brought =
             format!("{}\n{}", new_lines(&exact), new_lines(&inexact)).to_lowercase().replace("\\n", "\n");
         let after = format!("{exact}\n{}", unescaped(&new_lines(&inexact)));
-        let lost = rtk_edit::overwritten(before.as_bytes(), after.as_bytes(), self.context.redactor());
+        let lost = rtk_edit::overwritten(
+            content.file.as_ref(),
+            before.as_bytes(),
+            after.as_bytes(),
+            self.context.redactor(),
+        );
         // Code and documents may speak of markers, so there a guess needs the secret's name as well.
         let is_sure = inexact.is_empty() || !is_code_or_document(self.context, content.file.as_ref());
         let words: HashSet<&str> = brought.split(|c: char| !c.is_alphanumeric() && c != '_').collect();

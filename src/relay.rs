@@ -6,26 +6,25 @@ use std::io::{self, Read};
 use std::process::Stdio;
 use std::sync::mpsc::{self, RecvTimeoutError};
 
-use rtk_filters::Content;
+use rtk_redact::Mode;
 use rtk_run::{Exit, Stream};
 
 use crate::cli::Command;
 use crate::context::{Context, Flags};
+use crate::output;
 use crate::watch::MAX_LINE_WAIT;
-use crate::{output, viewer};
 
 pub const COMMAND: Command = Command { name: "--relay", definition: || clap::Command::new("--relay"), run };
-const SOURCE: &str = "source";
 
 /// The relay holds only the stream that the children themselves would have held.
-pub fn start(pipe: Stdio, stream: Stream, content: Content) {
+pub fn start(pipe: Stdio, stream: Stream) {
     let target = match stream {
         Stream::Out => Stdio::from(io::stdout()),
         Stream::Err => Stdio::from(io::stderr()),
     };
     let started = std::env::current_exe().and_then(|rtk| {
         let mut relay = std::process::Command::new(rtk);
-        relay.arg(COMMAND.name).args((content == Content::Source).then_some(SOURCE));
+        relay.arg(COMMAND.name);
         relay.stdin(pipe).stdout(target).stderr(Stdio::null()).spawn()
     });
     if let Err(error) = started {
@@ -33,10 +32,9 @@ pub fn start(pipe: Stdio, stream: Stream, content: Content) {
     }
 }
 
-fn run(_: Flags, args: &[OsString]) -> anyhow::Result<Exit> {
+fn run(_: Flags, _: &[OsString]) -> anyhow::Result<Exit> {
     rtk_run::outlive_group_signals();
-    let content = if args == [SOURCE] { Content::Source } else { Content::Log };
-    let mut redactor = Context::load().redactor().stream(viewer::redaction_mode(content));
+    let mut redactor = Context::load().redactor().stream(Mode::Output);
     let (sender, chunks) = mpsc::sync_channel(4);
     std::thread::spawn(move || {
         let mut buffer = vec![0; 64 << 10];

@@ -87,8 +87,8 @@ impl<'c> Folding<'c> {
             let entries = rtk_filters::fold_repeats_or_log(&request, &mut view, &audience, || {
                 let log = log.insert(context.logs().ok()?.create().ok()?);
                 // Without the prefix, nothing has redacted it yet.
-                let mode = viewer::redaction_mode(plan.content);
-                log.append(&context.redactor().redact(text.as_bytes(), mode)).ok()?;
+                let origin = viewer::origin_of(line, &plan);
+                log.append(&context.redactor().redact(text.as_bytes(), origin)).ok()?;
                 Some(log.id().to_string())
             });
             let log = log.filter(|_| view.repeated_lines > 0)?;

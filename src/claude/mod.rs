@@ -6,7 +6,7 @@ mod secrets;
 use std::borrow::Cow;
 
 use rtk_agents::claude::{Event, Objection, Output, Payload, Request, Slice, has_our_prefix};
-use rtk_redact::Mode;
+use rtk_redact::Origin;
 
 use crate::context::Context;
 use crate::hooks::payload::MOST_LINE_BYTES;
@@ -20,6 +20,9 @@ pub fn note_start(payload: &Payload) -> Option<()> {
     Folding::open(&context, payload)?.note_start(payload.call_id());
     Some(())
 }
+
+/// A notebook's own name would say no more than that its cells are code.
+const NOTEBOOK: &str = "cells.ipynb";
 
 pub fn answer(payload: &Payload) -> Option<String> {
     let mut context = Context::in_folder(payload.cwd().or_else(|| std::env::current_dir().ok()));
@@ -54,7 +57,8 @@ pub fn answer(payload: &Payload) -> Option<String> {
             Some(payload.replace_output(&Output::File(Slice { text: &text, first_line, ..slice })))
         }
         Event::Finished { output: Output::Matches(text), .. } => {
-            Some(payload.replace_output(&Output::Matches(&redacted(&context, text)?)))
+            let origin = Origin::of_search(payload.searched_path().unwrap_or_default());
+            Some(payload.replace_output(&Output::Matches(&redacted(&context, text, origin)?)))
         }
         Event::Finished { .. } => None,
     }
@@ -67,12 +71,14 @@ fn without_secrets(context: &Context, payload: &Payload) -> Option<String> {
         return None;
     }
     let output = Redaction::for_line(context, line);
-    payload.edit_texts(|text, is_source| if is_source { redacted(context, text) } else { output.text(text) })
+    payload.edit_texts(|text, is_source| {
+        if is_source { redacted(context, text, Origin::of_file(NOTEBOOK)) } else { output.text(text) }
+    })
 }
 
 /// `None` if the source holds no secret.
-fn redacted(context: &Context, source: &str) -> Option<String> {
-    match context.redactor().redact(source.as_bytes(), Mode::Source) {
+fn redacted(context: &Context, source: &str, origin: Origin) -> Option<String> {
+    match context.redactor().redact(source.as_bytes(), origin) {
         Cow::Borrowed(_) => None,
         Cow::Owned(text) => Some(String::from_utf8_lossy(&text).into_owned()),
     }

@@ -5,6 +5,7 @@ use std::io::{BufRead, BufReader, Read};
 use std::path::Path;
 
 use rtk_agents::claude::Slice;
+use rtk_redact::Origin;
 
 use super::redacted;
 use crate::context::Context;
@@ -19,9 +20,9 @@ const MOST_SKIPPED_BYTES: u64 = 16_000_000;
 pub fn in_slice(context: &Context, slice: Slice) -> Option<String> {
     let opening = key_opening(slice).unwrap_or_default();
     if opening.is_empty() {
-        return redacted(context, slice.text);
+        return redacted(context, slice.text, Origin::of_file(slice.path));
     }
-    let whole = redacted(context, &format!("{opening}{}", slice.text))?;
+    let whole = redacted(context, &format!("{opening}{}", slice.text), Origin::of_file(slice.path))?;
     whole
         .splitn(opening.lines().count() + 1, '\n')
         .last()

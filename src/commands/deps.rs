@@ -10,6 +10,7 @@ use anyhow::Context as _;
 use clap::{CommandFactory, Parser};
 use rtk_code::Language;
 use rtk_data::deps::{Format, Manifest};
+use rtk_redact::Origin;
 use rtk_run::Exit;
 
 use super::graph;
@@ -49,7 +50,12 @@ fn run(flags: Flags, words: &[OsString]) -> anyhow::Result<Exit> {
             continue;
         }
         let name = file.strip_prefix(".").unwrap_or(&file).display();
-        match digest.read(&file).and_then(|text| Ok(format.parse(&text)?)) {
+        // Tokens in URLs get their markers first, since parsing would give them all the same one.
+        let redact = |text: String| {
+            let redacted = digest.context.redactor().redact(text.as_bytes(), Origin::of_redacted_source());
+            String::from_utf8_lossy(&redacted).into_owned()
+        };
+        match digest.read(&file).and_then(|text| Ok(format.parse(&redact(text))?)) {
             Ok(manifest) => {
                 view += &digest.redact(&format!("{name}{manifest}"));
                 if path.is_dir() {

@@ -44,8 +44,7 @@ fn run(flags: Flags, words: &[OsString]) -> anyhow::Result<Exit> {
     let (digest, mut view) = (Digest::new(flags), String::new());
     for (name, value) in &variables {
         digest.count_raw(name.len() + value.len() + 2);
-        let marker =
-            (!value.is_empty()).then(|| digest.context.redactor().marker_for_variable(name, value)).flatten();
+        let marker = digest.context.redactor().marker_for_variable(name, value);
         view += &if let Some(marker) = marker {
             digest.count_redactions(1);
             format!("{name}={marker}")

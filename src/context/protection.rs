@@ -24,12 +24,22 @@ impl Context {
                 return (Redactor::off(), Vec::new());
             }
             let (mut redactor, errors) = Redactor::new(&self.settings.secret_patterns);
+            let allow_errors = redactor.allow(&self.settings.allowed_patterns);
+            for (name, value) in std::env::vars_os() {
+                redactor.learn_variable(name.as_encoded_bytes(), value.as_encoded_bytes());
+            }
             if let Ok(folder) = self.tracking_folder() {
                 let numbers = MarkerNumbers::new(folder, self.numbering_scope());
                 redactor =
                     redactor.numbered_by(Box::new(move |kind, value| numbers.number(kind, value).ok()));
             }
-            (redactor, errors.iter().map(|error| format!("redaction.patterns: {error}")).collect())
+            let problems = errors.iter().map(|error| format!("redaction.patterns: {error}"));
+            (
+                redactor,
+                problems
+                    .chain(allow_errors.iter().map(|error| format!("redaction.allow: {error}")))
+                    .collect(),
+            )
         })
     }
 

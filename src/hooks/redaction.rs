@@ -1,6 +1,6 @@
 //! Takes the secrets out of commands' output that gets no view, and changes nothing else.
 
-use rtk_redact::Mode;
+use rtk_redact::Origin;
 use serde_json::Value;
 
 use super::payload::MOST_LINE_BYTES;
@@ -9,14 +9,14 @@ use crate::viewer::{self, UNNAMED};
 
 pub struct Redaction<'c> {
     context: &'c Context,
-    mode: Mode,
+    origin: Origin,
 }
 
 impl<'c> Redaction<'c> {
     /// `line` is what printed the output, where that is known.
     pub fn for_line(context: &'c Context, line: Option<&str>) -> Self {
         let line = line.filter(|line| line.len() <= MOST_LINE_BYTES).unwrap_or(UNNAMED);
-        Self { context, mode: viewer::redaction_mode(rtk_filters::Plan::for_line(line).content) }
+        Self { context, origin: viewer::origin_of(line, &rtk_filters::Plan::for_line(line)) }
     }
 
     /// Redacts every string in place, and says whether any held a secret.
@@ -25,7 +25,9 @@ impl<'c> Redaction<'c> {
             Value::String(text) => self.text(text).map(|clean| *text = clean).is_some(),
             Value::Array(items) => items.iter_mut().fold(false, |found, item| self.value(item) | found),
             Value::Object(fields) => {
-                fields.values_mut().fold(false, |found, field| self.value(field) | found)
+                // Where a command prints a bare secret, the word in `type` would be taken for one.
+                let texts = fields.iter_mut().filter(|(name, _)| *name != "type");
+                texts.fold(false, |found, (_, field)| self.value(field) | found)
             }
             _ => false,
         }
@@ -35,7 +37,7 @@ impl<'c> Redaction<'c> {
     pub fn text(&self, text: &str) -> Option<String> {
         let lines = text.split('\n').map(|line| self.json_line(line).unwrap_or_else(|| line.into()));
         let lines = lines.collect::<Vec<_>>().join("\n");
-        let clean = self.context.redactor().redact(lines.as_bytes(), self.mode);
+        let clean = self.context.redactor().redact(lines.as_bytes(), self.origin.clone());
         (*clean != *text.as_bytes()).then(|| String::from_utf8_lossy(&clean).into_owned())
     }
 

@@ -29,7 +29,7 @@ impl Captured<'_> {
         mut output: impl BufRead,
         sink: Sink,
     ) -> io::Result<()> {
-        let mut viewer = Viewer::new(context, plan, &mut *sink);
+        let mut viewer = Viewer::new(context, self.command, plan, &mut *sink);
         viewer.folding = self.conversation.map(|conversation| (conversation, self.command));
         while let chunk @ [_, ..] = output.fill_buf()? {
             let length = chunk.len();

@@ -7,11 +7,12 @@ use std::io;
 use std::time::{Duration, Instant};
 
 use rtk_filters::{Plan, Request, Status, Treatment, View, WorkingSet};
+use rtk_redact::{Mode, Origin};
 use rtk_run::Stream;
 use rtk_store::{Event, LogId, LogWriter, Record};
 
 pub use self::captured::{Captured, UNNAMED};
-pub use self::plan::{plan_for, plan_for_agent, plan_without_plugins, redaction_mode};
+pub use self::plan::{origin_of, plan_for, plan_for_agent, plan_without_plugins, redaction_mode};
 use crate::context::Context;
 use crate::conversation::Conversation;
 use crate::{expiry, output};
@@ -56,11 +57,12 @@ struct Totals {
 }
 
 impl<'v> Viewer<'v> {
-    pub fn new(context: &'v Context, plan: Plan, sink: Sink<'v>) -> Self {
+    pub fn new(context: &'v Context, line: &str, plan: Plan, sink: Sink<'v>) -> Self {
         context
             .problems()
             .for_each(|problem| output::warn(format_args!("{problem}; showing the raw output")));
-        let redactors = [(); 2].map(|()| context.redactor().stream(redaction_mode(plan.content)));
+        let origin = origin_of(line, &plan);
+        let redactors = [origin.clone(), origin].map(|origin| context.redactor().stream(origin));
         let (pending, totals) = Default::default();
         Self { context, sink, plan, redactors, log: None, log_failed: false, pending, folding: None, totals }
     }
@@ -216,7 +218,11 @@ impl<'v> Viewer<'v> {
         view.rewrite(|text| {
             let drawn = has_codes.then(|| rtk_filters::as_drawn(&self.plan, text));
             let joined = drawn.as_ref().map_or(text, String::as_bytes);
-            let redacted = self.context.redactor().redact(joined, redaction_mode(self.plan.content));
+            let origin = match redaction_mode(self.plan.content) {
+                Mode::Source => Origin::of_redacted_source(),
+                Mode::Output => Mode::Output.into(),
+            };
+            let redacted = self.context.redactor().redact(joined, origin);
             if redacted == joined { text.to_vec() } else { redacted.into_owned() }
         });
     }

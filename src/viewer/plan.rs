@@ -1,7 +1,7 @@
 //! A line's plan under the user's settings and plugins.
 
 use rtk_filters::{Access, Content, Plan, Treatment};
-use rtk_redact::Mode;
+use rtk_redact::{Mode, Origin};
 use rtk_settings::MutatingPolicy;
 
 use crate::context::Context;
@@ -12,6 +12,11 @@ pub fn redaction_mode(content: Content) -> Mode {
         Content::Log => Mode::Output,
         Content::Source => Mode::Source,
     }
+}
+
+/// What the redactor is told about the output of a line.
+pub fn origin_of(line: &str, plan: &Plan) -> Origin {
+    Origin::of_line(line, redaction_mode(plan.content))
 }
 
 /// How a line's output is treated, once the settings and the environment have had their say.

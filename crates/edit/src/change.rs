@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use rtk_redact::{Mode, Redactor, contains_marker};
+use rtk_redact::{Mode, Origin, Redactor, contains_marker};
 
 use crate::document::Document;
 use crate::error::Cause;
@@ -49,7 +49,7 @@ impl Change {
             }
             Change::Substitute { from, to, per_line } => {
                 let (edited, count) = substitute(bytes, from, to, *per_line)?;
-                if !secrets::overwritten(bytes, &edited, redactor).is_empty() {
+                if !secrets::overwritten(file, bytes, &edited, redactor).is_empty() {
                     Err(Cause::Secret)
                 } else {
                     Ok((edited, count))
@@ -57,7 +57,7 @@ impl Change {
             }
             Change::Replace { from, to, occurrences } => {
                 let document = Document::decode(bytes)?;
-                let (edited, count) = replace_text(&document.text, from, to, *occurrences, redactor)?;
+                let (edited, count) = replace_text(file, &document.text, from, to, *occurrences, redactor)?;
                 document.check_whole_characters(from)?;
                 Ok((document.encode(&edited)?, count))
             }
@@ -101,6 +101,7 @@ fn set_value(file: &Path, text: &str, key: &str, value: &str) -> Result<String, 
 }
 
 fn replace_text(
+    file: &Path,
     text: &[u8],
     from: &str,
     to: &str,
@@ -109,17 +110,17 @@ fn replace_text(
 ) -> Result<(Vec<u8>, usize), Cause> {
     let (edited, count) = replace::replace(text, from.as_bytes(), to.as_bytes(), occurrences)?;
     if count > 0 {
-        return if !secrets::overwritten(text, &edited, redactor).is_empty() {
+        return if !secrets::overwritten(file, text, &edited, redactor).is_empty() {
             Err(Cause::Secret)
         } else {
             Ok((edited, count))
         };
     }
     if contains_marker(from)
-        && let Some(edited) = secrets::replace_around(text, from.as_bytes(), to.as_bytes(), redactor)?
+        && let Some(edited) = secrets::replace_around(file, text, from.as_bytes(), to.as_bytes(), redactor)?
     {
         return Ok((edited, 1));
     }
-    let seen = redactor.redact(text, Mode::Source);
+    let seen = redactor.redact(text, Origin::of_file(file));
     Err(Cause::NoMatch(nearest::describe(&String::from_utf8_lossy(&seen), from)))
 }

@@ -2,7 +2,7 @@
 
 use std::time::{Duration, Instant};
 
-use rtk_redact::{Mode, Redactor};
+use rtk_redact::{Origin, Redactor};
 use similar::{Algorithm, DiffTag};
 
 use crate::document::Document;
@@ -16,8 +16,8 @@ const PATIENCE: Duration = Duration::from_secs(2);
 pub(crate) fn unified(name: &str, before: &[u8], after: &[u8], redactor: &Redactor) -> String {
     let texts = [before, after].map(|bytes| Document::decode(bytes).map_or(bytes.to_vec(), |file| file.text));
     // The whole text is redacted, because a hunk may start in the middle of a key.
-    let old = redactor.redact(&texts[0], Mode::Source);
-    let new = secrets::redact_edited(&texts[0], &texts[1], redactor);
+    let old = redactor.redact(&texts[0], Origin::of_file(name));
+    let new = secrets::redact_edited(name, &texts[0], &texts[1], redactor);
     let (old, new) = (lines(&old), lines(&new));
     let deadline = Some(Instant::now() + PATIENCE);
     let steps = similar::capture_diff_slices_deadline(

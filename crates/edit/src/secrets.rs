@@ -2,15 +2,17 @@
 
 use std::collections::HashSet;
 use std::ops::Range;
+use std::path::Path;
 
 use memchr::memmem;
-use rtk_redact::{Mode, Redactor, markers, without_numbers};
+use rtk_redact::{Mode, Origin, Redactor, markers, without_numbers};
 
 use crate::error::Cause;
 use crate::replace::{self, Occurrences, Unified, line_at, lines};
 
 /// Replaces a block that matches only the redacted text. `None` if it does not match that either.
 pub(crate) fn replace_around(
+    file: &Path,
     text: &[u8],
     from: &[u8],
     to: &[u8],
@@ -19,9 +21,8 @@ pub(crate) fn replace_around(
     let [real, from, to] = [text, from, to].map(|text| Unified::of(text).text);
     // The agent's markers may have been numbered by another conversation, or within one output.
     let quoted = without_numbers(&from);
-    // The agent may have seen the file in a read, or in a command's output.
-    for mode in [Mode::Source, Mode::Output] {
-        let seen = without_numbers(&redactor.redact(&real, mode));
+    for origin in origins(file) {
+        let seen = without_numbers(&redactor.redact(&real, origin.clone()));
         // Each match hides another secret, so `--all` cannot apply.
         let starts = replace::matches(&seen, &quoted, Occurrences::One).map_err(|_| Cause::Secret)?;
         let Some(&start) = starts.first() else { continue };
@@ -29,7 +30,7 @@ pub(crate) fn replace_around(
         let mut hidden = hidden_in(&from, real_from).ok_or(Cause::Secret)?;
         let real_to = restore(&to, &mut hidden).ok_or(Cause::Secret)?;
         let (edited, _) = replace::replace(text, real_from, &real_to, Occurrences::One)?;
-        let shown = without_numbers(&redactor.redact(&edited, mode));
+        let shown = without_numbers(&redactor.redact(&edited, origin));
         let times = |text: &[u8], line: &Hidden| memmem::find_iter(text, line.real).count();
         if hidden.iter().any(|line| !line.is_kept || times(&shown, line) > times(&seen, line)) {
             return Err(Cause::Secret);
@@ -37,6 +38,11 @@ pub(crate) fn replace_around(
         return Ok(Some(edited));
     }
     Ok(None)
+}
+
+/// The agent may have seen the file in a read, or in a command's output.
+fn origins(file: &Path) -> [Origin; 2] {
+    [Origin::of_file(file), Mode::Output.into()]
 }
 
 /// A secret that a change would lose.
@@ -49,16 +55,23 @@ pub struct Overwritten {
 }
 
 /// The secrets whose lines a change drops or alters while it brings in a marker. Every route that writes asks this.
-pub fn overwritten(before: &[u8], after: &[u8], redactor: &Redactor) -> Vec<Overwritten> {
+pub fn overwritten(file: &Path, before: &[u8], after: &[u8], redactor: &Redactor) -> Vec<Overwritten> {
     if !has_new_marked_line(before, after) {
         return Vec::new();
     }
     let kept: HashSet<&[u8]> = lines(after).into_iter().map(<[u8]>::trim_ascii_end).collect();
     // No marker from here is shown, so none needs a lasting number.
-    let seen = redactor.renumbered().redact(before, Mode::Output);
-    let pairs = lines(before).into_iter().zip(lines(&seen)).enumerate();
-    let lost = pairs.filter(|(_, (real, seen))| real != seen && !kept.contains(real.trim_ascii_end()));
-    lost.map(|(index, (_, seen))| Overwritten { line: index + 1, name: name_before_marker(seen) }).collect()
+    let seen = origins(file).map(|origin| redactor.renumbered().redact(before, origin));
+    let [as_file, as_output] = [&seen[0], &seen[1]].map(|seen| lines(seen));
+    let lost = lines(before).into_iter().zip(as_file.into_iter().zip(as_output)).enumerate().filter_map(
+        |(index, (real, seen))| {
+            let seen = [seen.0, seen.1]
+                .into_iter()
+                .find(|&seen| seen != real && !kept.contains(real.trim_ascii_end()))?;
+            Some(Overwritten { line: index + 1, name: name_before_marker(seen) })
+        },
+    );
+    lost.collect()
 }
 
 /// Whether `after` has a line with a marker that `before` has not.
@@ -84,9 +97,9 @@ pub(crate) fn adds_marker(before: &[u8], after: &[u8]) -> bool {
 
 /// The redacted new text. An edit can take away the name or prefix by which a secret was known, so what is left
 /// of the secrets on the changed lines is hidden too.
-pub(crate) fn redact_edited(before: &[u8], after: &[u8], redactor: &Redactor) -> Vec<u8> {
+pub(crate) fn redact_edited(name: &str, before: &[u8], after: &[u8], redactor: &Redactor) -> Vec<u8> {
     const TELLING_BYTES: usize = 8;
-    let (seen, shown) = (redactor.redact(before, Mode::Source), redactor.redact(after, Mode::Source));
+    let [seen, shown] = [before, after].map(|text| redactor.redact(text, Origin::of_file(name)));
     let kept: HashSet<&[u8]> = lines(after).into_iter().collect();
     let changed = lines(&seen).into_iter().zip(lines(before)).filter(|(_, real)| !kept.contains(real));
     let hidden = changed.filter_map(|(seen, real)| hidden_in(seen, real)).flatten();

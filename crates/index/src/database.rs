@@ -16,7 +16,7 @@ pub const FILE: &str = "index.db";
 /// "rtkI"
 const APPLICATION_ID: u32 = 0x7274_6b49;
 /// Raise it whenever the same tree would give other rows in the core's tables.
-const VERSION: u32 = 1;
+const VERSION: u32 = 2;
 const SCHEMA: &str = "
     CREATE TABLE meta (key TEXT PRIMARY KEY, value BLOB NOT NULL);
     CREATE TABLE files (

@@ -5,7 +5,7 @@ use std::io::Read;
 use std::path::Path;
 
 use rtk_code::{Language, Outline};
-use rtk_redact::{Mode, Redactor};
+use rtk_redact::{Origin, Redactor};
 
 const MOST_BYTES: u64 = 2 << 20;
 /// A file of some size is minified if most of it is in lines longer than this.
@@ -62,7 +62,7 @@ pub fn text_of(path: &str, bytes: &[u8], redactor: &Redactor) -> Result<String, 
     if is_minified(path, &text) {
         return Err(Skip::Minified);
     }
-    Ok(String::from_utf8_lossy(&redactor.redact(text.as_bytes(), Mode::Source)).into_owned())
+    Ok(String::from_utf8_lossy(&redactor.redact(text.as_bytes(), Origin::of_file(path))).into_owned())
 }
 
 fn is_minified(path: &str, text: &str) -> bool {

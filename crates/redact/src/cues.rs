@@ -2,6 +2,10 @@
 //!
 //! Each cue is filed, at compile time, under a hash of its last three letters.
 
+use std::ops::Range;
+
+use crate::rules::arguments::PROGRAM_CUES;
+use crate::rules::declarations::Declaration;
 use crate::rules::providers::{PROVIDERS, Provider};
 
 #[derive(Clone, Copy)]
@@ -13,8 +17,22 @@ pub(crate) enum Cue {
     Url,
     /// The end of the credentials in Go's MySQL connection string.
     DataSource,
+    /// As in a line of `.pgpass`.
+    PostgresPort,
+    /// SQL's `IDENTIFIED BY`.
+    Identified,
+    /// SQL's `SET PASSWORD FOR`.
+    PasswordFor,
+    /// What leads to Oracle's `user/password`.
+    Oracle,
     Jwt,
+    /// The first or last line of PEM armour.
+    Armour,
     PrivateKey,
+    /// A program that takes a password among its arguments.
+    Program,
+    /// A word by which a record says that it holds a secret.
+    Declaration(Declaration),
 }
 
 /// Matched in any case.
@@ -25,7 +43,17 @@ const WORDS: &[(&str, Cue)] = &[
     ("token", Cue::Name),
     ("key", Cue::Name),
     ("auth", Cue::Name),
-    ("credential", Cue::Name),
+    ("cred", Cue::Name),
+    ("_pw", Cue::Name),
+    ("pw=", Cue::Name),
+    ("bindpw", Cue::Name),
+    ("rootpw", Cue::Name),
+    ("pat=", Cue::Name),
+    ("_pat", Cue::Name),
+    ("salt", Cue::Name),
+    ("pepper", Cue::Name),
+    ("psk", Cue::Name),
+    ("mnemonic", Cue::Name),
     ("cookie", Cue::Name),
     ("sig=", Cue::Name),
     ("signature", Cue::Name),
@@ -35,13 +63,23 @@ const WORDS: &[(&str, Cue)] = &[
     ("@tcp(", Cue::DataSource),
     ("eyJ", Cue::Jwt),
     ("private key", Cue::PrivateKey),
+    ("---BEGIN ", Cue::Armour),
+    ("---END ", Cue::Armour),
+    (":5432:", Cue::PostgresPort),
+    ("identified ", Cue::Identified),
+    ("SET PASSWORD FOR ", Cue::PasswordFor),
+    ("oracle:thin:", Cue::Oracle),
+    ("sqlplus ", Cue::Oracle),
+    ("SecureString", Cue::Declaration(Declaration::SecureString)),
+    ("\"sensitive\":", Cue::Declaration(Declaration::Sensitive)),
+    ("\"kty\":", Cue::Declaration(Declaration::WebKey)),
 ];
 
-const COUNT: usize = WORDS.len() + PROVIDERS.len();
+const COUNT: usize = WORDS.len() + PROGRAM_CUES.len() + PROVIDERS.len();
 const HASH_BITS: u32 = 14;
 const NONE: u8 = u8::MAX;
 
-/// Chains of the cues that share a hash, by their position in `WORDS` and then `PROVIDERS`.
+/// Chains of the cues that share a hash, by their position in `WORDS`, `PROGRAM_CUES` and then `PROVIDERS`.
 struct Index {
     first: [u8; 1 << HASH_BITS],
     next: [u8; COUNT],
@@ -65,7 +103,11 @@ const fn entry(id: usize) -> (&'static str, Cue) {
     if id < WORDS.len() {
         return WORDS[id];
     }
-    let provider = &PROVIDERS[id - WORDS.len()];
+    let id = id - WORDS.len();
+    if id < PROGRAM_CUES.len() {
+        return (PROGRAM_CUES[id], Cue::Program);
+    }
+    let provider = &PROVIDERS[id - PROGRAM_CUES.len()];
     (provider.prefix, Cue::Provider(provider))
 }
 
@@ -74,9 +116,9 @@ const fn hash(recent: u32) -> usize {
     ((recent | 0x20_20_20).wrapping_mul(0x9e37_7900) >> (32 - HASH_BITS)) as usize
 }
 
-/// Calls `visit` with each cue and its start. It answers with how far it has dealt with the text,
+/// Calls `visit` with each cue and its place. It answers with how far it has dealt with the text,
 /// and cues that end before that point are skipped.
-pub(crate) fn for_each(text: &[u8], mut visit: impl FnMut(Cue, usize) -> usize) {
+pub(crate) fn for_each(text: &[u8], mut visit: impl FnMut(Cue, Range<usize>) -> usize) {
     let (mut recent, mut done) = (0, 0);
     for (at, &byte) in text.iter().enumerate() {
         recent = recent << 8 | u32::from(byte);
@@ -88,7 +130,7 @@ pub(crate) fn for_each(text: &[u8], mut visit: impl FnMut(Cue, usize) -> usize) 
 }
 
 #[inline(never)]
-fn visit_chain(mut id: u8, seen: &[u8], visit: &mut impl FnMut(Cue, usize) -> usize) -> usize {
+fn visit_chain(mut id: u8, seen: &[u8], visit: &mut impl FnMut(Cue, Range<usize>) -> usize) -> usize {
     let mut done = 0;
     while id != NONE {
         let (word, cue) = entry(usize::from(id));
@@ -98,7 +140,7 @@ fn visit_chain(mut id: u8, seen: &[u8], visit: &mut impl FnMut(Cue, usize) -> us
                 _ => seen[start..].eq_ignore_ascii_case(word.as_bytes()),
             };
             if is_match {
-                done = done.max(visit(cue, start));
+                done = done.max(visit(cue, start..seen.len()));
             }
         }
         id = INDEX.next[usize::from(id)];
@@ -110,4 +152,14 @@ fn visit_chain(mut id: u8, seen: &[u8], visit: &mut impl FnMut(Cue, usize) -> us
 pub(crate) fn may_open_key(tail: &[u8]) -> bool {
     let prefixes = PROVIDERS.iter().map(|provider| provider.prefix).chain(["eyJ"]);
     prefixes.map(str::as_bytes).any(|prefix| prefix.starts_with(tail) || tail.starts_with(prefix))
+}
+
+/// Whether `text` holds a word that may be part of a secret's name. It is much quicker than classifying it.
+pub(crate) fn has_name(text: &[u8]) -> bool {
+    let mut has_name = false;
+    for_each(text, |cue, _| {
+        has_name |= matches!(cue, Cue::Name);
+        0
+    });
+    has_name
 }

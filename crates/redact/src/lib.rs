@@ -3,12 +3,14 @@
 //! Text is judged a line at a time. Every byte outside a secret passes unchanged, and so does the
 //! number of lines. A false alarm is a lost fact, so each rule asks for evidence beyond a name.
 
-mod colour;
 mod cues;
 mod entropy;
+mod gutter;
 mod line;
 mod marker;
 mod names;
+mod origin;
+mod plain;
 mod rules;
 mod scan;
 mod span;
@@ -21,39 +23,64 @@ use std::sync::Arc;
 use line::Subject;
 use marker::Numbering;
 pub use marker::{Registry, contains_marker, markers, without_numbers};
+use names::Certainty;
+pub use origin::{Mode, Origin};
+use rules::known::KnownValues;
 pub use rules::patterns::PatternError;
 use rules::patterns::Patterns;
+use span::Span;
 pub use stream::Stream;
-
-/// What kind of text is being redacted, which decides how much evidence a secret needs.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Mode {
-    /// A command's output: all rules apply.
-    Output,
-    /// File reads, diffs and matches: provider-shaped and high-entropy values, dotenv lines, URL
-    /// passwords and the user's patterns.
-    Source,
-}
+use value::Need;
 
 /// The rules in force. Cheap to build and to clone. A secret has one marker in all that it and its clones redact.
 #[derive(Clone)]
 pub struct Redactor {
     /// `None` when redaction is off.
-    patterns: Option<Arc<Patterns>>,
+    rules: Option<Arc<Rules>>,
     numbering: Arc<Numbering>,
+}
+
+/// What the user and the environment add to the built-in rules.
+#[derive(Clone, Default)]
+struct Rules {
+    hidden: Patterns,
+    allowed: Patterns,
+    known: KnownValues,
 }
 
 impl Redactor {
     /// The built-in rules and the user's regular expressions. A bad pattern is reported, and the
     /// others still apply.
     pub fn new(user_patterns: &[String]) -> (Redactor, Vec<PatternError>) {
-        let (patterns, errors) = Patterns::new(user_patterns);
-        (Redactor { patterns: Some(Arc::new(patterns)), numbering: Arc::default() }, errors)
+        let (hidden, errors) = Patterns::new(user_patterns);
+        (Redactor { rules: Some(Arc::new(Rules { hidden, ..Rules::default() })), ..Redactor::off() }, errors)
     }
 
     /// A redactor that changes nothing.
     pub fn off() -> Redactor {
-        Redactor { patterns: None, numbering: Arc::default() }
+        Redactor { rules: None, numbering: Arc::default() }
+    }
+
+    /// Keeps whatever one of these regular expressions matches in full. Returns the bad ones.
+    pub fn allow(&mut self, user_patterns: &[String]) -> Vec<PatternError> {
+        let (allowed, errors) = Patterns::new(user_patterns);
+        if let Some(rules) = &mut self.rules {
+            Arc::make_mut(rules).allowed = allowed;
+        }
+        errors
+    }
+
+    /// Hides the value of an environment variable wherever it is printed, if the name is a secret's.
+    pub fn learn_variable(&mut self, name: &[u8], value: &[u8]) {
+        let secret = cues::has_name(name).then(|| names::classify(name)).flatten();
+        let secret = secret.filter(|secret| match secret.certainty {
+            Certainty::Implied => Need::Random.is_met_by(value, secret.kind),
+            Certainty::Possible | Certainty::Remote => Need::Opaque.is_met_by(value, secret.kind),
+            _ => true,
+        });
+        if let Some((rules, secret)) = self.rules.as_mut().zip(secret) {
+            Arc::make_mut(rules).known.learn(value, secret.kind);
+        }
     }
 
     /// The same rules, with markers that keep their numbers in `registry`.
@@ -67,31 +94,34 @@ impl Redactor {
     }
 
     /// Redacts a whole text, exactly as a [`Stream`] would.
-    pub fn redact<'a>(&self, text: &'a [u8], mode: Mode) -> Cow<'a, [u8]> {
-        self.redact_whole(text, mode.into())
-    }
-
-    /// Redacts a command line for the record, credentials in its arguments included.
-    pub fn redact_command(&self, line: &str) -> String {
-        String::from_utf8_lossy(&self.redact_whole(line.as_bytes(), Subject::Command)).into_owned()
-    }
-
-    /// The marker for the value of an environment variable whose name alone says that it is a secret.
-    pub fn marker_for_variable(&self, name: &str, value: &str) -> Option<String> {
-        self.patterns.as_ref()?;
-        Some(self.numbering.marker(names::classify_variable(name.as_bytes())?.kind, value.as_bytes()))
-    }
-
-    /// Starts redacting text that arrives in pieces.
-    pub fn stream(&self, mode: Mode) -> Stream {
-        Stream::new(self, mode.into())
-    }
-
-    fn redact_whole<'a>(&self, text: &'a [u8], subject: Subject) -> Cow<'a, [u8]> {
-        let mut stream = Stream::new(self, subject);
+    pub fn redact<'a>(&self, text: &'a [u8], origin: impl Into<Origin>) -> Cow<'a, [u8]> {
+        let mut stream = self.stream(origin);
         let mut out = Vec::with_capacity(text.len());
         stream.push(text, &mut out);
         stream.finish(&mut out);
         if stream.count() == 0 { Cow::Borrowed(text) } else { Cow::Owned(out) }
+    }
+
+    /// Redacts a command line for the record, credentials in its arguments included.
+    pub fn redact_command(&self, line: &str) -> String {
+        String::from_utf8_lossy(&self.redact(line.as_bytes(), Subject::Command)).into_owned()
+    }
+
+    /// The marker for the value of an environment variable whose name says that it is a secret.
+    pub fn marker_for_variable(&self, name: &str, value: &str) -> Option<String> {
+        let (rules, secret) = self.rules.as_ref().zip(names::classify(name.as_bytes()))?;
+        let is_doubtful = matches!(secret.certainty, Certainty::Possible | Certainty::Remote);
+        if value.is_empty() || is_doubtful && !Need::Unusual.is_met_by(value.as_bytes(), secret.kind) {
+            return None;
+        }
+        let line = format!("{name}={value}");
+        let mut spans = vec![Span::new(name.len() + 1..line.len(), secret.kind)];
+        rules.allowed.keep(line.as_bytes(), &mut spans);
+        spans.first().map(|_| self.numbering.marker(secret.kind, value.as_bytes()))
+    }
+
+    /// Starts redacting text that arrives in pieces.
+    pub fn stream(&self, origin: impl Into<Origin>) -> Stream {
+        Stream::new(self, origin.into())
     }
 }

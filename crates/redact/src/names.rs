@@ -1,17 +1,22 @@
 //! What a name says about the value that it labels.
 //!
-//! The last word decides: `db_password` is a password, and `password_file` is a file.
+//! The last word usually decides: `db_password` is a password, and `password_file` is a file. A last word that does
+//! not describe the secret only says which one it is, as in `TOKEN_GITHUB`.
 
-use crate::line::{is_listed, run_start, strip_ending};
+use crate::line::{is_listed, run_len, run_start, strip_ending};
 use crate::marker::Kind;
 
 /// How surely a name labels a secret.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Certainty {
+    /// The record says so, whatever the name: `"sensitive": true`.
+    Declared,
     /// `password`, `api_key`, `access_token`.
     Certain,
     /// `token` or `secret`, which lexers and Kubernetes use for other things.
     Likely,
+    /// `api_key_eu`, `private_key`: a secret, or something about one.
+    Implied,
     /// `stripe_key`, `auth`.
     Possible,
     /// `key` or `sig`: only in a URL's query or the environment.
@@ -25,23 +30,44 @@ pub(crate) struct SecretName {
 }
 
 /// Words after the noun that only say which one, or in what form.
-const VARIANTS: &str =
-    "prod production dev staging live old new base base64 b64 hex value string str plain raw";
+const VARIANTS: &str = "prod production dev development staging stage test testing qa uat local live old new current previous \
+    primary secondary ro rw readonly base base64 b64 hex value string str plain plaintext raw";
+/// Words after the noun that make the value a fact about the secret.
+const DESCRIPTIONS: &str = "file files filename path paths dir folder location url uri urls endpoint address host \
+    hostname port domain region name names id ids uid arn ref reference key token secret type kind format encoding \
+    length len size bits min max ttl expiry expires expiration timeout lifetime duration age interval time at date \
+    days hours minutes seconds ms limit count total index version enabled disabled required command cmd helper \
+    backend provider store manager engine class model method mode policy strategy scheme algorithm alg algo \
+    hash hasher hashers digest sha sha1 sha256 md5 checksum fingerprint thumbprint rounds regex pattern chars \
+    prefix suffix header field param parameter var variable env label title text message msg error hint prompt \
+    description username email owner issuer audience scope scopes status state stdin fd reset change \
+    rotation validator validators input placeholder template route page view event oid usage public pub \
+    encoder symbol project bucket table role namespace source network chain contract standard";
+/// Words before the noun that may make a name a constant, a message or an action: `WRONG_PASSWORD`, `hash_password`.
+const ACTIONS_AND_STATES: &str = "wrong invalid incorrect bad missing expired empty weak unknown change changed reset forgot \
+    forgotten enter update hash check verify validate get generate create delete revoke rotate err error msg message \
+    label title status event action route";
+/// Words before `secret` that make its value the name of a Kubernetes object.
+const SECRET_OBJECTS: &str = "tls pull existing k8s kubernetes registry cert certificate external";
+/// How many words may follow the noun.
+const MAX_TRAILING_WORDS: usize = 3;
 /// Words before the noun that make it a switch.
 const SWITCHES: &str = "no ask with without use skip show hide has is need needs require requires allow enable \
     disable prompt redacted";
 const SECRET_TOKENS: &str = "access auth api refresh bearer session bot private secret security oauth personal \
     id github gitlab gh npm slack vault deploy admin client app service";
-const PLAIN_TOKENS: &str = "page next prev previous continuation pagination cursor sync cancel cancellation \
+const PLAIN_TOKENS: &str = "page next prev previous continuation pagination starting forward backward cursor sync cancel cancellation \
     idempotency request change lock resume start end stop first last current eos bos pad unk sep cls mask \
     special max min per unexpected expected invalid key publickey csrf xsrf csrfmiddleware";
 const SECRET_KEYS: &str = "api secret private priv access encryption signing master account auth license \
-    subscription hmac jwt";
+    subscription hmac jwt preshared unseal";
 const PLAIN_KEYS: &str = "public pub publishable host cache primary foreign sort partition row hash idempotency \
     object s3 routing lookup index unique group gpg pgp websocket site verifying verification recaptcha \
     project dedup registry map translation";
 const ACCOUNTS: &str = "db database user admin root smtp mail email mysql pg postgres redis mongo ftp ssh proxy \
-    auth login ldap default key store require";
+    auth login ldap default key store require rabbitmq mq sql oracle vpn wifi sudo become keystore bind";
+const NOUNS: &str = "password passwd passphrase passcode pass pwd pw secret token key auth credential credentials creds sig \
+    signature salt pepper pat psk mnemonic";
 
 pub(crate) fn is_name_byte(byte: u8) -> bool {
     byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'-')
@@ -61,29 +87,84 @@ pub(crate) fn is_respelling(name: &[u8], value: &[u8]) -> bool {
 }
 
 pub(crate) fn classify(name: &[u8]) -> Option<SecretName> {
-    use Certainty::{Certain, Likely, Possible, Remote};
+    if name.starts_with(b"REDACTED_") {
+        return None;
+    }
+    let secret = by_last_word(name).or_else(|| by_earlier_word(name))?;
+    let first_word = &name[..run_len(name, |byte| byte.is_ascii_alphanumeric())];
+    let is_label =
+        is_listed(first_word, "err error msg label title") && secret.certainty == Certainty::Certain;
+    Some(if is_label { SecretName { certainty: Certainty::Implied, ..secret } } else { secret })
+}
+
+/// As `classify`, for a name that the text around it explains, as in `API key: …`.
+pub(crate) fn classify_in_context(before: &[u8], name: &[u8], after: &[u8]) -> Option<SecretName> {
+    // These are otherwise the working directory and a test's verdict.
+    if matches!(name, b"PWD" | b"PASS")
+        && matches!(after, [b'=', first, second, ..] if *first != b'/' && *second != b':')
+    {
+        let certainty = if name == b"PWD" { Certainty::Likely } else { Certainty::Implied };
+        return Some(SecretName { certainty, kind: Kind::Password });
+    }
+    let secret = classify(name)?;
+    let word = before.strip_suffix(b" ").map(|before| &before[run_start(before, is_name_byte)..]);
+    Some(match word.filter(|word| name.eq_ignore_ascii_case(b"key") && is_listed(word, SECRET_KEYS)) {
+        Some(word) => {
+            let kind = if is_listed(word, "api") { Kind::ApiKey } else { Kind::Secret };
+            SecretName { certainty: Certainty::Certain, kind }
+        }
+        None => secret,
+    })
+}
+
+/// Whether a field of this name describes a secret or says where it is used, as `version` and `db_host` do.
+pub(crate) fn is_descriptive(name: &[u8]) -> bool {
+    let word = split_last_word(name).1;
+    let is_noun = is_listed(word, "key token secret");
+    !is_noun
+        && (is_listed(word, DESCRIPTIONS)
+            || is_listed(word, "user sid database dbname identifier warning code metadata"))
+}
+
+/// Whether this is the name of a variable, and so no value.
+pub(crate) fn is_variable(name: &[u8]) -> bool {
+    is_upper_case(name) && name.contains(&b'_')
+}
+
+fn by_last_word(name: &[u8]) -> Option<SecretName> {
+    use Certainty::{Certain, Implied, Likely, Possible, Remote};
     let (mut rest, mut word) = split_last_word(name);
     while !rest.is_empty() && (word.iter().all(u8::is_ascii_digit) || is_listed(word, VARIANTS)) {
         (rest, word) = split_last_word(rest);
     }
     let word = &word[..run_start(word, |byte| byte.is_ascii_digit())];
-    let nouns =
-        "password passwd passphrase pass pwd secret token key auth credential credentials sig signature";
-    let (joined, noun) = nouns.split(' ').find_map(|noun| Some((strip_ending(word, noun)?, noun)))?;
+    let singular = strip_ending(word, "s").filter(|word| is_listed(word, "password secret token key apikey"));
+    let (joined, noun) =
+        NOUNS.split(' ').find_map(|noun| Some((strip_ending(singular.unwrap_or(word), noun)?, noun)))?;
     let qualifier = if joined.is_empty() { split_last_word(rest).1 } else { joined };
     let is_one_of = |words| is_listed(qualifier, words);
-    if is_one_of(SWITCHES) && !word.eq_ignore_ascii_case(b"requirepass") || name.starts_with(b"REDACTED_") {
+    if is_one_of(SWITCHES) && !word.eq_ignore_ascii_case(b"requirepass") {
         return None;
     }
     let (certainty, kind) = match noun {
-        "password" | "passwd" | "passphrase" => (Certain, Kind::Password),
-        "pass" | "pwd" if is_one_of(ACCOUNTS) => (Certain, Kind::Password),
-        "secret" if qualifier.is_empty() || is_one_of("tls pull existing") => (Likely, Kind::Secret),
+        "password" | "passwd" | "passphrase" | "passcode" => (Certain, Kind::Password),
+        "pass" | "pwd" | "pw" if is_one_of(ACCOUNTS) => (Certain, Kind::Password),
+        "auth" if is_one_of("master rediscli") => (Certain, Kind::Password),
+        "secret" if is_one_of(SECRET_OBJECTS) => (Possible, Kind::Secret),
+        // As a rule the name of the Kubernetes object that holds the password.
+        "secret" if is_one_of("password credentials key auth") => (Implied, Kind::Secret),
+        "secret" if qualifier.is_empty() => (Likely, Kind::Secret),
         "secret" => (Certain, Kind::Secret),
+        // AWS's name for an idempotency key.
+        "token" if name.eq_ignore_ascii_case(b"ClientToken") => return None,
         "token" if is_one_of(PLAIN_TOKENS) => return None,
         "token" if is_one_of(SECRET_TOKENS) => (Certain, Kind::Secret),
         "token" => (Likely, Kind::Secret),
         "key" if is_one_of("api") => (Certain, Kind::ApiKey),
+        // Often the name of the key's file.
+        "key" if is_one_of("private priv") => (Implied, Kind::Secret),
+        // git's name for the id of a key.
+        "key" if word == b"signingkey" => return None,
         "key" if is_one_of(SECRET_KEYS) => (Certain, Kind::Secret),
         // `monkey`, `bypass`, `OLDPWD`.
         _ if !joined.is_empty() => return None,
@@ -91,27 +172,52 @@ pub(crate) fn classify(name: &[u8]) -> Option<SecretName> {
         "pass" | "pwd" if qualifier.is_empty() && (word == b"PWD" || noun == "pass" && word != b"pass") => {
             return None;
         }
-        "pwd" => (Likely, Kind::Password),
-        "pass" if is_upper_case(name) => (Likely, Kind::Password),
-        "pass" => (Possible, Kind::Password),
+        "pwd" | "psk" => (Likely, Kind::Password),
+        "pass" | "pw" if is_upper_case(name) => (Likely, Kind::Password),
+        "pass" if qualifier.is_empty() => (Implied, Kind::Password),
+        "pass" | "pw" => (Possible, Kind::Password),
+        "mnemonic" if is_upper_case(name) => (Likely, Kind::Secret),
+        "pat" | "salt" | "pepper" if is_upper_case(name) => (Implied, Kind::Secret),
+        // In code, a salt is as a rule public, and `pat` is a pattern.
+        "pat" | "salt" | "pepper" | "mnemonic" if qualifier.is_empty() => {
+            return None;
+        }
         "key" if is_one_of(PLAIN_KEYS) => return None,
         "key" if qualifier.is_empty() => (Remote, Kind::Secret),
         "sig" | "signature" => (Remote, Kind::Secret),
         _ => (Possible, Kind::Secret),
     };
+    let certainty = match certainty {
+        Certain | Likely if is_one_of(ACTIONS_AND_STATES) => Implied,
+        Certain if singular.is_some() => Implied,
+        _ if singular.is_some() && !is_upper_case(name) => return None,
+        Likely if singular.is_some() => Possible,
+        _ => certainty,
+    };
     Some(SecretName { certainty, kind })
 }
 
-/// In a variable the noun may also come early, as in `TOKEN_GITHUB`, unless the rest describes the secret.
-pub(crate) fn classify_variable(name: &[u8]) -> Option<SecretName> {
-    let describing = "file path dir url uri endpoint name id type length ttl expiry timeout limit count enabled \
-        command helper backend";
-    let ends = (0..name.len()).filter(|&at| name[at] == b'_');
-    let mut early = ends.filter_map(|end| classify(&name[..end]));
-    classify(name).or_else(|| {
-        let secret = early.find(|secret| matches!(secret.certainty, Certainty::Certain | Certainty::Likely));
-        secret.filter(|_| !is_listed(split_last_word(name).1, describing))
-    })
+fn by_earlier_word(name: &[u8]) -> Option<SecretName> {
+    let mut rest = name;
+    for _ in 0..MAX_TRAILING_WORDS {
+        let word;
+        (rest, word) = split_last_word(rest);
+        if rest.is_empty() || is_listed(word, DESCRIPTIONS) {
+            return None;
+        }
+        if let Some(secret) = by_last_word(rest) {
+            let certainty = match secret.certainty {
+                Certainty::Certain | Certainty::Implied => Certainty::Implied,
+                Certainty::Likely if is_upper_case(name) => Certainty::Implied,
+                Certainty::Likely => Certainty::Possible,
+                // `STRIPE_KEY_EU`, but not `AUTH_CLIENT`.
+                _ if is_upper_case(name) && split_last_word(rest).1 == b"KEY" => secret.certainty,
+                _ => continue,
+            };
+            return Some(SecretName { certainty, ..secret });
+        }
+    }
+    None
 }
 
 /// Splits off the last word of a name in snake, kebab, dotted or camel case.

@@ -21,6 +21,7 @@ impl Span {
 
 /// Sorts spans and joins those that overlap. A kind told by shape wins over one told by a name.
 pub(crate) fn merge(spans: &mut Vec<Span>) {
+    spans.retain(|span| span.start < span.end);
     spans.sort_by_key(|span| span.start);
     spans.dedup_by(|next, kept| {
         let overlaps = next.start < kept.end;

@@ -5,12 +5,11 @@
 
 use std::sync::Arc;
 
-use crate::Redactor;
-use crate::colour::{self, Plain};
-use crate::line::Subject;
 use crate::marker::Numbering;
+use crate::plain::{self, Plain};
 use crate::scan::Scanner;
 use crate::span::Span;
+use crate::{Origin, Redactor};
 
 /// The most of one line that is held at a time.
 const WINDOW: usize = 128 * 1024;
@@ -29,8 +28,8 @@ pub struct Stream {
 }
 
 impl Stream {
-    pub(crate) fn new(redactor: &Redactor, subject: Subject) -> Stream {
-        let scanner = redactor.patterns.clone().map(|patterns| Scanner::new(patterns, subject));
+    pub(crate) fn new(redactor: &Redactor, origin: Origin) -> Stream {
+        let scanner = redactor.rules.clone().map(|rules| Scanner::new(rules, origin));
         let writer = Writer { numbering: redactor.numbering.clone(), released: 0, count: 0 };
         Stream { scanner, pending: Vec::new(), writer }
     }
@@ -63,7 +62,7 @@ impl Stream {
     pub fn flush_idle(&mut self, out: &mut Vec<u8>) {
         let Some(scanner) = &mut self.scanner else { return };
         if self.writer.released < self.pending.len() {
-            let text = &self.pending[..colour::unfinished_code(&self.pending).unwrap_or(self.pending.len())];
+            let text = &self.pending[..plain::unfinished_code(&self.pending).unwrap_or(self.pending.len())];
             let text = whole_characters(text);
             let settled = scanner.settled_len(text);
             self.writer.write(text, scanner.partial_line(text), settled, out);
@@ -119,8 +118,11 @@ impl Writer {
                 out.extend_from_slice(&line[self.released..start]);
                 let mut value = Plain::default();
                 value.load(&line[span.start..span.end]);
-                out.extend_from_slice(self.numbering.marker(span.kind, &value.text).as_bytes());
-                colour::copy_codes(&line[start..span.end], out);
+                let marker = self.numbering.marker(span.kind, &value.text);
+                // In UTF-16 the marker is padded as the secret was, so that the text stays valid.
+                let padding = vec![0; plain::padding(&line[span.start..line.len().min(span.end + 3)])];
+                out.extend(marker.as_bytes().chunks(1).collect::<Vec<_>>().join(&padding[..]));
+                plain::copy_codes(&line[start..span.end], out);
                 self.released = span.end;
                 self.count += usize::from(!span.continues);
             }

@@ -3,14 +3,16 @@
 use std::ops::Range;
 
 use crate::entropy;
-use crate::line::{is_listed, is_quote, mentions, run_len, strip_ending};
+use crate::line::{is_listed, is_quote, mentions, run_len, run_start, strip_ending};
 use crate::marker::Kind;
 use crate::names;
 
 /// What a value must be to count, given the strength of its context.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Need {
-    /// Anything that is not a placeholder.
+    /// Anything but a marker, a mask, a path or a word such as `null`.
+    Any,
+    /// No placeholder or reference either.
     Literal,
     /// No plain word either: letters mixed with digits or symbols.
     Unusual,
@@ -27,6 +29,10 @@ impl Need {
     pub(crate) fn is_met_by(self, value: &[u8], kind: Kind) -> bool {
         let value = &value[..value.len().min(SAMPLE)];
         let is_enough = match self {
+            Need::Any => {
+                let is_value = value.len() >= 3 && !is_listed(value, NON_VALUES) && !is_mask(value);
+                return is_value && !mentions(value, "[REDACTED") && !is_path(value) && !is_reference(value);
+            }
             Need::Literal if value.iter().all(|&byte| byte.is_ascii_digit() || byte == b'.') => {
                 value.len() >= if kind == Kind::Password { 4 } else { 8 }
             }
@@ -35,7 +41,7 @@ impl Need {
             Need::Random => is_key(value, kind),
             Need::Opaque => is_key(value, kind) && !entropy::is_digest(value) && !is_labelled_hash(value),
         };
-        is_enough && !is_placeholder(value) && !is_path(value) && !is_version(value)
+        is_enough && !is_placeholder(value) && !is_path(value) && !is_reference(value) && !is_version(value)
     }
 }
 
@@ -55,6 +61,7 @@ fn is_unusual(value: &[u8], kind: Kind) -> bool {
     let is_mixed = value.iter().any(|&byte| byte.is_ascii_digit() || is_password_symbol(byte));
     value.len() >= if kind == Kind::Password { 6 } else { 8 }
         && is_mixed
+        && !(value.starts_with(b"0x") && value.len() <= 10)
         && value.iter().any(u8::is_ascii_alphabetic)
         && !value.iter().any(|byte| b" ()[]{}<>:\\".contains(byte))
 }
@@ -73,25 +80,27 @@ fn is_key(value: &[u8], kind: Kind) -> bool {
     has_every_class && !is_pattern && is_generated
 }
 
-/// `sha256:…`, `sha512-…`.
+/// `sha256:…`, `sha512-…`, or the id of a cloud's resource, as in `vpc-0a1b…`.
 fn is_labelled_hash(value: &[u8]) -> bool {
     let label = run_len(value, |byte| byte.is_ascii_alphanumeric());
-    is_listed(&value[..label], "md5 sha1 sha256 sha384 sha512 h1 blake3")
+    let is_id = matches!(&value[label..], [b'-', digits @ ..] if digits.len() <= 17 && digits.iter().all(u8::is_ascii_hexdigit));
+    is_id || is_listed(&value[..label], "md5 sha1 sha256 sha384 sha512 h1 blake3")
 }
 
 /// Whether `value` is a variable, a template, a mask or an instruction to the reader.
 pub(crate) fn is_placeholder(value: &[u8]) -> bool {
-    let is_reference = match value {
+    let is_variable = match value {
         [b'$' | b'#', b'{', ..] | [b'`', ..] => true,
         // A generated password may start with a bracket too.
         [b'{' | b'<' | b'[' | b'(', ..] => {
             !value.iter().any(u8::is_ascii_digit) || !entropy::is_jumbled(value, 5)
         }
         [.., b'{' | b'(' | b'['] => !entropy::is_jumbled(value, 5),
-        // A tag in YAML, or a symbol in Ruby.
-        [b'!' | b':', tag @ ..] => {
-            tag.iter().all(|&byte| byte.is_ascii_alphabetic() || matches!(byte, b'!' | b'_'))
+        // A tag or an alias in YAML, or a symbol in Ruby.
+        [b'!' | b'*' | b':', tag @ ..] => {
+            tag.iter().all(|&byte| byte.is_ascii_alphabetic() || matches!(byte, b'!' | b'_' | b'-'))
         }
+        [b'@', name @ ..] if names::is_upper_case(name) => true,
         [b'$', name @ ..] => {
             let name = &name[..run_len(name, |byte| byte.is_ascii_alphanumeric() || byte == b'_')];
             names::is_upper_case(name) && name.len() + 1 == value.len()
@@ -105,12 +114,60 @@ pub(crate) fn is_placeholder(value: &[u8]) -> bool {
     let is_variable_name = !value.iter().any(u8::is_ascii_digit)
         && names::is_upper_case(value)
         && (value.contains(&b'_') || names::classify(value).is_some());
-    let is_mask = !value.iter().any(|byte| byte.is_ascii_alphanumeric() && !matches!(byte, b'x' | b'X'));
     let hints = ["${", "$(", "{{", "[REDACTED", "***", "...", "…", "xxxxx", "://"];
     let is_advice = value.split(|byte| !byte.is_ascii_alphanumeric()).any(|word| {
         is_listed(word, "your yourpassword yourtoken yourapikey yoursecret here placeholder replace insert")
     });
-    is_reference || is_variable_name || is_mask || is_advice || hints.iter().any(|hint| mentions(value, hint))
+    is_variable
+        || is_variable_name
+        || is_mask(value)
+        || is_advice
+        || hints.iter().any(|hint| mentions(value, hint))
+}
+
+fn is_mask(value: &[u8]) -> bool {
+    !value.iter().any(|byte| byte.is_ascii_alphanumeric() && !matches!(byte, b'x' | b'X'))
+}
+
+/// Whether `value` says where a secret is kept, or is meant for the open: encrypted, or a public key.
+fn is_reference(value: &[u8]) -> bool {
+    let openings = "arn: vault: ssm: secretsmanager: env: file: classpath: keyring: ref+ ENC[ ENC( {cipher} \
+        @Microsoft.KeyVault( $ANSIBLE_VAULT encrypted: op:// projects/";
+    // As RSA, EC and Ed25519 public keys start in base64, and as SSH and Stripe write theirs.
+    let public_keys =
+        "MIIBIjAN MIIBojAN MIICIjAN MIGfMA0G MFkwEwYH MHYwEAYH MIGbMBAG MCowBQYD ssh- pk_live_ pk_test_";
+    openings.split(' ').chain(public_keys.split(' ')).any(|opening| value.starts_with(opening.as_bytes()))
+}
+
+/// Whether several words are a passphrase, and no label or message.
+pub(crate) fn is_passphrase(value: &[u8]) -> bool {
+    const MESSAGE_WORDS: &str = "a an the is are was be been has have not no must should can cannot can't will of to \
+        for in on at by with from and or if this that it your you please too only required invalid incorrect missing \
+        empty expired error failed denied found set new old enter use see password passwords secret token key de la";
+    let words = || value[..value.len().min(SAMPLE)].split(|&byte| byte == b' ');
+    let is_word = |word: &[u8]| {
+        word.first().is_some_and(u8::is_ascii_alphanumeric)
+            && word.iter().all(|&byte| byte.is_ascii_alphanumeric() || b"!@#*-".contains(&byte))
+            && !is_listed(word, MESSAGE_WORDS)
+    };
+    let is_mixed =
+        |word: &[u8]| word.iter().any(u8::is_ascii_digit) && word.iter().any(u8::is_ascii_alphabetic);
+    let is_lower_case = !value.iter().take(SAMPLE).any(u8::is_ascii_uppercase);
+    let is_long = words().count() >= 4 || words().count() == 3 && !value.iter().any(u8::is_ascii_digit);
+    words().count() > 1 && words().all(is_word) && (is_long && is_lower_case || words().any(is_mixed))
+}
+
+/// Whether `value` is a word as a form would show it: `Password`, `Contraseña`.
+pub(crate) fn is_label(value: &[u8]) -> bool {
+    let is_title = value.first().is_some_and(u8::is_ascii_uppercase)
+        && value[1..].iter().all(|&byte| byte.is_ascii_lowercase() || byte == b':');
+    is_title || !value.is_ascii() && !value.iter().any(u8::is_ascii_digit)
+}
+
+/// Whether `value` ends as a file's name does.
+pub(crate) fn has_extension(value: &[u8]) -> bool {
+    let start = run_start(value, |byte| byte.is_ascii_lowercase());
+    (1..=4).contains(&(value.len() - start)) && value[..start].ends_with(b".")
 }
 
 /// A package may be called `auth-token`, and its version then follows a secret's name.
@@ -122,16 +179,31 @@ fn is_version(value: &[u8]) -> bool {
 }
 
 fn is_path(value: &[u8]) -> bool {
-    let extensions =
-        ".json .pem .key .crt .pub .txt .yaml .yml .toml .p12 .jks .env .py .js .ts .rs .go .html";
+    let extensions = ".json .pem .key .crt .pub .txt .yaml .yml .toml .p12 .pfx .p8 .ppk .jks .gpg .asc .env .py .js .ts .rs .go .html";
     match value {
-        [b'.' | b'~', b'/', ..] | [b'.', b'.', b'/', ..] | [_, b':', b'\\', ..] => true,
+        [b'#', b'!', b'/', ..] | [b'.' | b'~', b'/', ..] | [b'.', b'.', b'/', ..] | [_, b':', b'\\', ..] => {
+            true
+        }
         [b'/', rest @ ..] => {
             let folder = rest.split(|&byte| byte == b'/').next().unwrap_or_default();
             folder.len() > 2 && folder[1..].iter().all(u8::is_ascii_lowercase)
         }
+        [b'i', b'd', b'_', ..] if value.len() < 16 => true,
+        _ if is_relative_path(value) => true,
         _ => extensions.split(' ').any(|extension| strip_ending(value, extension).is_some()),
     }
+}
+
+/// Lower-case words with slashes between them, as in `keys/deploy`.
+fn is_relative_path(value: &[u8]) -> bool {
+    let is_name = |part: &[u8]| {
+        part.len() >= 2
+            && part
+                .iter()
+                .all(|byte| byte.is_ascii_lowercase() || byte.is_ascii_digit() || b"_-.".contains(byte))
+            && !entropy::is_jumbled(part, 4)
+    };
+    value.contains(&b'/') && value.split(|&byte| byte == b'/').all(is_name)
 }
 
 /// Whether an unquoted value at the start of `rest` is a call, an index or a member of something.
@@ -139,7 +211,9 @@ pub(crate) fn is_expression(rest: &[u8]) -> bool {
     let rest = &rest[..rest.len().min(SAMPLE)];
     let (path, after) =
         rest.split_at(run_len(rest, |byte| byte.is_ascii_alphanumeric() || b"_.:".contains(&byte)));
-    let is_name = !path.first().is_none_or(u8::is_ascii_digit) && !entropy::is_jumbled(path, 5);
+    let is_method = path.contains(&b'.') && after.starts_with(b"(");
+    let is_name =
+        !path.first().is_none_or(u8::is_ascii_digit) && (is_method || !entropy::is_jumbled(path, 5));
     let is_member = |member: &[u8]| !member.first().is_none_or(u8::is_ascii_digit);
     is_name
         && match after {

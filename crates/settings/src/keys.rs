@@ -124,6 +124,8 @@ settings! {
     "redaction.enabled", GlobalOnly, redaction: bool = true;
     /// Regular expressions for further secrets.
     "redaction.patterns", Additive, secret_patterns: Vec<String> = Vec::new();
+    /// Regular expressions for text that is no secret. What a match covers in full is never redacted.
+    "redaction.allow", GlobalOnly, allowed_patterns: Vec<String> = Vec::new();
     /// Refuse removing the root or home folder, forced pushes and hard resets.
     "guardrails.enabled", GlobalOnly, guardrails: bool = true;
     /// Regular expressions for further commands to refuse. They hold even while the built-in guardrails are off.

@@ -46,10 +46,10 @@ pub fn check_item(key: &Key, item: &str) -> anyhow::Result<()> {
     let cause = match key.name {
         _ if item.trim().is_empty() => Some("an entry cannot be empty".into()),
         DENY => deny_pattern(item).err(),
-        DLP if regex::Regex::new(item).is_ok_and(|pattern| pattern.is_match("")) => {
+        DLP | "redaction.allow" if regex::Regex::new(item).is_ok_and(|pattern| pattern.is_match("")) => {
             Some(format!("`{item}` matches the empty text"))
         }
-        DLP => Redactor::new(&[item.into()]).1.first().map(ToString::to_string),
+        DLP | "redaction.allow" => Redactor::new(&[item.into()]).1.first().map(ToString::to_string),
         _ => None,
     };
     cause.map_or(Ok(()), |cause| Err(anyhow!("{}: {cause}", key.name)))

@@ -6,7 +6,7 @@ use std::path::Path;
 
 use rtk_data::ReadError;
 use rtk_data::digest::Format;
-use rtk_redact::{Mode, Stream};
+use rtk_redact::{Origin, Stream};
 
 use super::document::Document;
 use crate::context::Context;
@@ -27,7 +27,7 @@ pub fn digest(
     format: Format,
     text: impl BufRead,
 ) -> Result<Digested, ReadError> {
-    let redactor = context.redactor().stream(Mode::Source);
+    let redactor = context.redactor().stream(Origin::of_file(path));
     let mut redacted = Redacted {
         text,
         redactor,

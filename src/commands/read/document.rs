@@ -4,7 +4,7 @@
 use std::path::Path;
 
 use rtk_code::{Language, Level, Outline, PARSER_VERSION};
-use rtk_redact::Mode;
+use rtk_redact::Origin;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
@@ -20,7 +20,7 @@ pub struct Document<'a> {
 
 impl<'a> Document<'a> {
     pub fn new(context: &'a Context, path: &'a Path, decoded: &[u8]) -> Self {
-        let (mut redactor, mut text) = (context.redactor().stream(Mode::Source), Vec::new());
+        let (mut redactor, mut text) = (context.redactor().stream(Origin::of_file(path)), Vec::new());
         redactor.push(decoded.strip_prefix("\u{feff}".as_bytes()).unwrap_or(decoded), &mut text);
         redactor.finish(&mut text);
         let text =

@@ -6,7 +6,7 @@ use std::path::Path;
 use anyhow::{anyhow, ensure};
 use rtk_data::ReadError;
 use rtk_data::digest::Format;
-use rtk_redact::{Mode, Redactor};
+use rtk_redact::{Origin, Redactor};
 use rtk_run::{Exit, Reader};
 use rtk_store::Record;
 
@@ -70,7 +70,7 @@ impl<'a> Printer<'a> {
             }
             _ if is_text => {
                 self.header(path)?;
-                self.verbatim(&mut input.text)?;
+                self.verbatim(path, &mut input.text)?;
             }
             _ => self.parsed(path, view, &input.rest()?)?,
         }
@@ -101,7 +101,7 @@ impl<'a> Printer<'a> {
     fn digest(&mut self, path: &Path, input: &mut Input) -> anyhow::Result<()> {
         let Some(format) = Format::of(path) else {
             self.remark(path, "no digest for this kind of file; showing the text");
-            return self.verbatim(&mut input.text);
+            return self.verbatim(path, &mut input.text);
         };
         let is_asked = matches!(self.args.view(), View::Digest);
         match digest::digest(self.context, path, format, &mut input.text) {
@@ -130,7 +130,7 @@ impl<'a> Printer<'a> {
         }
         *input = Input::open(path)?;
         input.text.detect()??;
-        self.verbatim(&mut input.text)
+        self.verbatim(path, &mut input.text)
     }
 
     /// Prints a view that needs the whole text. Where there is none to be had, it prints the text.
@@ -168,7 +168,7 @@ impl<'a> Printer<'a> {
             }
             Err(cause) => {
                 self.remark(path, &format!("{cause}; showing the text"));
-                self.verbatim(decoded)
+                self.verbatim(path, decoded)
             }
         }
     }
@@ -195,12 +195,12 @@ impl<'a> Printer<'a> {
         Ok(changes::hunks(old, new, revision, context, self.window))
     }
 
-    fn verbatim(&mut self, mut source: impl BufRead) -> anyhow::Result<()> {
+    fn verbatim(&mut self, path: &Path, mut source: impl BufRead) -> anyhow::Result<()> {
         self.name_view("verbatim");
         let is_redacted = self.reader != Reader::Program || !matches!(self.args.view(), View::Text);
         let redactor = if is_redacted { self.context.redactor().clone() } else { Redactor::off() };
         // Lines are chosen after redaction, which must see the start of a key to know its middle.
-        let (mut redactor, mut picker) = (redactor.stream(Mode::Source), self.window.picker());
+        let (mut redactor, mut picker) = (redactor.stream(Origin::of_file(path)), self.window.picker());
         let mut is_at_end = false;
         while !is_at_end && !picker.is_past_end() {
             let (mut text, earlier) = (Vec::new(), redactor.count());

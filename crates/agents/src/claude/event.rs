@@ -71,6 +71,11 @@ impl Payload {
         id(&self.0)
     }
 
+    /// The file or folder that Grep was given. Matches in a single file do not name it.
+    pub fn searched_path(&self) -> Option<&str> {
+        self.0["tool_input"]["path"].as_str()
+    }
+
     /// `None` if the payload does not say for certain who will read.
     pub fn reader(&self) -> Option<Reader> {
         let prompt = self.0["prompt_id"].as_str().filter(|id| !id.is_empty())?;

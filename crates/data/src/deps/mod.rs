@@ -161,7 +161,10 @@ pub(crate) fn without_credentials(entry: &str) -> String {
     parts.fold(start, |done, rest| {
         let authority = rest.split(['/', ' ']).next().unwrap_or_default();
         match authority.rfind('@').map(|at| rest.split_at(at)) {
-            Some((user, host)) if user != "git" => done + "://[REDACTED_SECRET]" + host,
+            Some((user, host)) if user != "git" => {
+                let marker = user.find("[REDACTED_").map_or("[REDACTED_SECRET]", |start| &user[start..]);
+                done + "://" + marker + host
+            }
             _ => done + "://" + rest,
         }
     })

@@ -4,11 +4,12 @@
 
 use std::ops::Range;
 
-use crate::line::{is_listed, is_quote, mentions, run_len, run_start, skip_blanks};
+use crate::line::{Line, Subject, is_listed, is_quote, mentions, run_len, run_start, skip_blanks};
 use crate::marker::Kind;
 use crate::names::{self, Certainty};
+use crate::rules::url;
 use crate::span::Span;
-use crate::value::{self, Ending};
+use crate::value::{self, Need};
 
 /// Where a flag's secret is.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -23,59 +24,169 @@ enum Place {
 
 /// The words that bring flags into force, those flags, and where their secret is.
 const FLAGS: &[(&str, &str, Place)] = &[
-    ("mysql mysqldump mysqladmin mysqlimport mariadb mariadb-dump 7z 7za unrar", "-p", Place::Joined),
-    ("sshpass login mongo mongosh mongodump mongorestore", "-p", Place::Value),
+    (
+        "mysql mysqldump mysqladmin mysqlimport mysqlcheck mysqlsh mariadb mariadb-dump mariadb-admin 7z 7za unrar",
+        "-p",
+        Place::Joined,
+    ),
+    ("sshpass login mongo mongosh mongodump mongorestore mongoimport mongoexport", "-p", Place::Value),
+    ("cqlsh cypher-shell twine rabbitmqadmin", "-p", Place::Value),
     ("redis-cli valkey-cli", "-a --pass", Place::Value),
-    ("sqlcmd bcp zip unzip mosquitto_pub mosquitto_sub", "-P", Place::Value),
-    ("ldapsearch ldapadd ldapmodify ldapdelete", "-w", Place::Value),
-    ("keytool jarsigner", "-storepass -keypass", Place::Value),
+    ("sqlcmd bcp zip unzip mosquitto_pub mosquitto_sub ipmitool", "-P", Place::Value),
+    ("ldapsearch ldapadd ldapmodify ldapdelete ldapwhoami ldappasswd", "-w", Place::Value),
+    ("keytool jarsigner", "-storepass -keypass -srcstorepass -deststorepass", Place::Value),
     ("ssh-keygen", "-N -P", Place::Value),
-    ("secret", "--body -b", Place::Value),
+    ("secret", "--body -b --value", Place::Value),
+    ("secret", "--from-literal", Place::After(b'=')),
+    ("put-parameter", "--value", Place::Value),
+    ("secretsmanager", "--secret-string", Place::Value),
+    ("nuget", "-k", Place::Value),
+    ("openssl", "-k", Place::Value),
     ("curl", "-u -U --user --proxy-user", Place::After(b':')),
     ("curl", "-b", Place::After(b'=')),
     ("http https xh", "-a --auth", Place::After(b':')),
     ("openssl", "-pass -passin -passout -password", Place::After(b':')),
     ("smbclient", "-U", Place::After(b'%')),
+    ("lftp", "-u", Place::After(b',')),
+    ("etcdctl", "--user", Place::After(b':')),
+    ("skopeo podman buildah", "--creds --src-creds --dest-creds", Place::After(b':')),
 ];
 
-pub(crate) fn find(text: &[u8], spans: &mut Vec<Span>) {
+/// The words after which the password is an operand, and how many operands come before it.
+const OPERANDS: &[(&str, &str, usize)] = &[
+    ("rabbitmqctl", "add_user change_password", 1),
+    ("htpasswd", "-b -bB -Bb -bc -cb -Bbc -cbB", 2),
+    ("htpasswd", "-nb -bn -nbB -Bbn", 1),
+    ("mysqladmin", "password", 0),
+    ("redis-cli valkey-cli", "auth", 0),
+    ("vault", "login", 0),
+];
+
+/// A line of output or of a file is read as a command only if it holds one of these.
+pub(crate) const PROGRAM_CUES: &[&str] = &[
+    "mysql",
+    "mariadb",
+    "7z ",
+    "7za ",
+    "unrar",
+    "sshpass",
+    "login",
+    "mongo",
+    "cqlsh",
+    "cypher-shell",
+    "twine",
+    "rabbitmq",
+    "redis-cli",
+    "valkey-cli",
+    "sqlcmd",
+    "bcp ",
+    "zip -",
+    "mosquitto_",
+    "ipmitool",
+    "ldap",
+    "keytool",
+    "jarsigner",
+    "ssh-keygen",
+    "secret set",
+    "secret generic",
+    "put-parameter",
+    "secretsmanager",
+    "nuget",
+    "openssl",
+    "curl",
+    "http -",
+    "https -",
+    "smbclient",
+    "lftp",
+    "etcdctl",
+    "-creds",
+    "htpasswd",
+    "chpasswd",
+    "sudo -S",
+    "with-token",
+    "config set",
+    "configure set",
+];
+
+pub(crate) fn find(line: Line, spans: &mut Vec<Span>) {
+    let text = line.text;
     let mut program: &[u8] = b"";
-    let mut previous: &[u8] = b"";
+    let (mut previous, mut before_previous): (&[u8], &[u8]) = (b"", b"");
     let mut at = skip_blanks(text, 0);
     while at < text.len() {
-        let start = at + run_len(&text[at..], |byte| is_quote(byte) || byte == b'(');
-        let end = start + run_len(&text[start..], |byte| !matches!(byte, b' ' | b'\t'));
+        let start = at + run_len(&text[at..], |byte| is_quote(byte) || b"([@".contains(&byte));
+        let end = word_end(text, start);
         let word = &text[start..end];
-        let name = &word[run_start(word, |byte| byte != b'/')..];
-        let secret = if word.starts_with(b"-") {
+        let name = &word[run_start(word, |byte| !b"/=".contains(&byte))..];
+        let operand = OPERANDS
+            .iter()
+            .find(|(programs, words, _)| is_listed(program, programs) && is_listed(word, words));
+        let secret = if let Some(&(.., skipped)) = operand {
+            argument(
+                text,
+                (0..skipped).fold(next_word(text, end), |at, _| next_word(text, word_end(text, at))),
+            )
+        } else if word.starts_with(b"-") {
             flag_secret(text, program, start..end)
         } else if is_listed(word, "echo printf") {
             piped_secret(text, skip_blanks(text, end))
         } else if previous == b"set"
+            && is_listed(before_previous, "config configure")
             && names::classify(word).is_some_and(|name| name.certainty == Certainty::Certain)
         {
             argument(text, skip_blanks(text, end))
         } else {
             None
         };
-        let secret = secret.filter(|range| !value::is_placeholder(&text[range.clone()]));
+        let has_place = secret.is_some();
+        // A parameter is a secret only if its type says so.
+        let secret = secret.filter(|_| {
+            program != b"put-parameter" || mentions(&text[..text.len().min(4096)], "SecureString")
+        });
+        let secret = secret.filter(|range| is_password(line, &text[range.clone()]));
         // The rest of an `sshpass` line is another program's.
-        if matches!(word, [.., b'|' | b'&' | b';'])
-            || program == b"sshpass" && (secret.is_some() || word == b"ssh")
+        if matches!(word, [.., b'|' | b'&' | b';']) || program == b"sshpass" && (has_place || word == b"ssh")
         {
             program = b"";
         } else if is_known_program(word, name, previous) {
             // In `curl host/mysql`, the first program still rules.
             program = if program.is_empty() { name } else { program };
         }
-        at = skip_blanks(text, secret.as_ref().map_or(end, |range| range.end.max(end)));
+        at = next_word(text, secret.as_ref().map_or(end, |range| range.end.max(end)));
         spans.extend(secret.map(|range| Span::new(range, Kind::Password)));
-        previous = word;
+        (before_previous, previous) = (previous, word);
     }
 }
 
+pub(crate) fn password_at(line: Line, range: Range<usize>) -> Option<Span> {
+    is_password(line, &line.text[range.clone()]).then(|| Span::new(range, Kind::Password))
+}
+
+/// Whether a value that stands in a password's place is a real one, and none that a manual or a test shows.
+fn is_password(line: Line, value: &[u8]) -> bool {
+    let need = match line.subject {
+        Subject::Command => return !value::is_placeholder(value) && !value.starts_with(b"-method"),
+        Subject::Sample => Need::Random,
+        Subject::Code | Subject::Source => Need::Unusual,
+        Subject::Output | Subject::Settings | Subject::Credentials => Need::Literal,
+    };
+    !matches!(value, [b' ' | b'-', ..])
+        && !is_listed(value, url::STAND_INS)
+        && need.is_met_by(value, Kind::Password)
+}
+
+/// Where a word ends: at a blank, or in an array of arguments at its closing quote.
+fn word_end(text: &[u8], start: usize) -> usize {
+    let ends_word = |&at: &usize| matches!(text[at..], [b' ' | b'\t', ..] | [b'"' | b'\'', b',', ..]);
+    (start..text.len()).find(ends_word).unwrap_or(text.len())
+}
+
+fn next_word(text: &[u8], end: usize) -> usize {
+    skip_blanks(text, if matches!(text[end..], [b'"' | b'\'', b',', ..]) { end + 2 } else { end })
+}
+
 /// Programs whose `login` takes `-p PASSWORD`, and those whose `secret` takes a body.
-const PARENTS: &str = "docker podman nerdctl buildah skopeo oras registry az oc cf gh";
+const PARENTS: &str = "docker podman nerdctl buildah skopeo oras registry az oc cf gh keyvault crane create";
 
 fn is_known_program(word: &[u8], name: &[u8], previous: &[u8]) -> bool {
     if is_listed(name, "login secret") {
@@ -83,19 +194,29 @@ fn is_known_program(word: &[u8], name: &[u8], previous: &[u8]) -> bool {
     }
     !mentions(word, "://")
         && previous != b"--name"
-        && FLAGS.iter().any(|(programs, ..)| is_listed(name, programs))
+        && FLAGS
+            .iter()
+            .map(|flag| flag.0)
+            .chain(OPERANDS.iter().map(|operand| operand.0))
+            .any(|programs| is_listed(name, programs))
 }
 
 fn flag_secret(text: &[u8], program: &[u8], word: Range<usize>) -> Option<Range<usize>> {
+    // In a cluster of curl's flags, as `-sSu`, the last one takes the value.
+    let is_cluster = program == b"curl"
+        && matches!(text[word.clone()], [b'-', b'a'..=b'z' | b'A'..=b'Z', .., b'u'])
+        && word.len() <= 6;
+    let flag_text = if is_cluster { b"-u" } else { &text[word.clone()] };
     let mut rules = FLAGS.iter().filter(|(programs, ..)| is_listed(program, programs));
     rules.find_map(|&(_, flags, place)| {
-        let at =
-            flags.split(' ').find_map(|flag| match text[word.clone()].strip_prefix(flag.as_bytes())? {
-                [] if place == Place::Joined => None,
-                [] => Some(skip_blanks(text, word.end)).filter(|&at| text.get(at) != Some(&b'-')),
-                [b'=', ..] if flag.len() > 2 => Some(word.start + flag.len() + 1),
-                _ => (flag.len() == 2).then_some(word.start + 2),
-            })?;
+        let at = flags.split(' ').find_map(|flag| match flag_text.strip_prefix(flag.as_bytes())? {
+            [] if place == Place::Joined => None,
+            [] => Some(next_word(text, word.end)).filter(|&at| text.get(at) != Some(&b'-')),
+            [b'=', ..] if flag.len() > 2 => Some(word.start + flag.len() + 1),
+            // `-port` and `-pubout` are other flags.
+            rest if place != Place::Joined && rest.iter().all(u8::is_ascii_lowercase) => None,
+            _ => (flag.len() == 2).then_some(word.start + 2),
+        })?;
         let value = argument(text, at)?;
         match place {
             Place::After(separator) => {
@@ -120,5 +241,9 @@ fn piped_secret(text: &[u8], at: usize) -> Option<Range<usize>> {
 }
 
 fn argument(text: &[u8], at: usize) -> Option<Range<usize>> {
-    value::quoted(text, at).or_else(|| value::bare(text, at, Ending::Field, |_| true))
+    value::quoted(text, at).or_else(|| {
+        let word = &text[at..at + run_len(&text[at..], |byte| byte > b' ' && !is_quote(byte))];
+        // What ends the word may be the shell's, or belong to the message that quotes the command.
+        Some(at..at + run_start(word, |byte| b";,)]\\".contains(&byte))).filter(|word| !word.is_empty())
+    })
 }

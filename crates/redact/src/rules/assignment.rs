@@ -12,6 +12,9 @@ use crate::names::{self, Certainty, SecretName};
 use crate::span::Span;
 use crate::value::{self, Ending, Need};
 
+/// Looking no further for the end of an unquoted phrase keeps a line of near misses linear.
+const MAX_PHRASE_BYTES: usize = 4096;
+
 /// How a name and its value are written.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 enum Form {
@@ -39,6 +42,12 @@ enum Form {
     Spaced,
     /// Code that only puts the two side by side: `("name", "value")`, `name: &str = "value"`.
     Adjacent,
+    /// `${NAME:-value}`, `env.NAME || "value"`
+    Fallback,
+    /// `| name | value |`
+    Cell,
+    /// `name: ["value"]`
+    Array,
 }
 
 /// A name with the syntax that follows it.
@@ -69,14 +78,33 @@ impl<'a> Assignment<'a> {
         let (is_tight, is_flag) = (at == name.end, text[name.start] == b'-');
         let (form, width) = match text[at..] {
             [b':', b':', ..] | [] => return None,
+            [b':', b'-' | b'=', ..] if before.ends_with(b"${") => (Form::Fallback, 2),
+            [b':', b'?' | b'+', ..] if before.ends_with(b"${") => return None,
+            [b':', ..] if before.ends_with(b"${") => (Form::Fallback, 1),
             [b'=' | b'!', b'=', b'=', ..] => (Form::Adjacent, 3),
+            [b':' | b'?', b'=', ..] if line.is_setting() || line.subject == Subject::Source => {
+                (Form::Setting, 2)
+            }
             [b'=' | b'!' | b':' | b'?', b'=', ..] => (Form::Adjacent, 2),
             [b'=', b'>', ..] => (Form::Field, 2),
+            [b'|', b'|', b' ', ..] | [b'?', b'?', b' ', ..] => (Form::Fallback, 2),
+            [b'|', ..] if before.trim_ascii_end().ends_with(b"|") => (Form::Cell, 1),
             [b'=', next, ..] if is_tight && next != b' ' => (tight_form(&text[name.clone()], before), 1),
-            [b'=', ..] if is_tight && names::is_upper_case(&text[name.clone()]) => return None,
+            [b'=', ..]
+                if is_tight
+                    && names::is_upper_case(&text[name.clone()])
+                    && line.subject != Subject::Credentials =>
+            {
+                return None;
+            }
             [b'=', ..] => (Form::Setting, 1),
-            // A path before a message, or a file's name before a match.
+            // A path before a message, a file's name before a match, or a part of an ARN.
             [b':', ..] if before.ends_with(b"/") => return None,
+            [b':', next, ..]
+                if before.ends_with(b":") && &text[name.clone()] == b"secret" && next != b' ' =>
+            {
+                return None;
+            }
             [b':', ..] => match annotation_len(&text[at..]) {
                 Some(len) => (Form::Adjacent, len),
                 None if quote > 0 || text.get(at + 1).is_some_and(u8::is_ascii_whitespace) => {
@@ -85,22 +113,58 @@ impl<'a> Assignment<'a> {
                 None => (Form::Spaced, 1),
             },
             [b'>', ..] if is_tight && before.ends_with(b"<") => (Form::Element, 1),
+            [b',', ..] if quote > 0 && is_flag => (Form::SpacedFlag, 1),
             [b',', ..] if quote > 0 => (Form::Adjacent, 1),
             [b'(', b'"' | b'\'', ..] if is_tight => (Form::Adjacent, 1),
             _ if at == closed => return None,
             _ if is_flag => (Form::SpacedFlag, 0),
             [b'i', b's', b' ' | b':', ..] => (Form::Spaced, 3),
             // Prose and test verdicts, turned away early because they are common.
-            _ if is_short_word(&text[at..]) => return None,
+            _ if !line.is_setting() && !is_quote(text[at]) && is_short_word(&text[at..]) => return None,
             _ => (Form::Spaced, 0),
         };
-        let value_at = skip_blanks(text, at + width);
+        let mut value_at = skip_blanks(text, at + width);
+        if text[value_at..].starts_with(b"<![CDATA[") {
+            value_at += "<![CDATA[".len();
+        } else if matches!(text[value_at..], [b'[', b'"' | b'\'', ..]) {
+            return Some(Assignment {
+                line,
+                start: name.start - quote,
+                name,
+                form: Form::Array,
+                value_at: value_at + 1,
+            });
+        } else if strip_ending(&text[name.clone()], "auth").is_some()
+            && let Some(second) = second_argument(text, value_at - usize::from(text[value_at - 1] == b'('))
+        {
+            // `auth=("user", "password")`
+            value_at = second;
+        } else if form == Form::Field && line.is_setting() && text.get(value_at) == Some(&b'&') {
+            // A YAML anchor stands before its value.
+            let anchor_end = value_at + 1 + run_len(&text[value_at + 1..], names::is_name_byte);
+            value_at = if text.get(anchor_end) == Some(&b' ') { anchor_end + 1 } else { value_at };
+        }
         Some(Assignment { line, start: name.start - quote, name, form, value_at })
     }
 
     /// Whether this is written as a header may be, in a request or in code that builds one.
     pub(crate) fn is_binding(&self) -> bool {
-        self.form != Form::Spaced || self.line.text[self.name.end] == b':'
+        match self.form {
+            Form::Spaced => {
+                self.line.text[self.name.end] == b':' || self.line.is_setting() && self.is_quoted()
+            }
+            Form::Adjacent => !self.line.is_setting(),
+            _ => true,
+        }
+    }
+
+    /// Whether the name is that of a field, and no word in a sentence.
+    pub(crate) fn is_field(&self) -> bool {
+        !matches!(self.form, Form::Spaced | Form::Adjacent)
+    }
+
+    pub(crate) fn is_quoted(&self) -> bool {
+        self.line.text.get(self.value_at).is_some_and(|&byte| is_quote(byte))
     }
 
     /// The value, if it is a secret under a name that means `secret`.
@@ -108,9 +172,70 @@ impl<'a> Assignment<'a> {
         let text = self.line.text;
         let range = match value::quoted(text, self.value_at) {
             Some(range) => Some(range).filter(|range| self.accepts_quoted(range.clone(), secret)),
-            None => value::bare(text, self.value_at, self.ending(), |range| self.accepts_bare(range, secret)),
-        }?;
-        Some(Span::new(range, secret.kind))
+            None => self.several_words(secret).or_else(|| {
+                value::bare(text, self.value_at, self.ending(), |range| self.accepts_bare(range, secret))
+            }),
+        };
+        range.map(|range| Span::new(range, secret.kind)).or_else(|| self.login_password())
+    }
+
+    /// The password of `BASIC_AUTH=user:password`.
+    fn login_password(&self) -> Option<Span> {
+        let (text, name) = (self.line.text, &self.line.text[self.name.clone()]);
+        if self.line.is_code()
+            || !["auth", "creds", "credentials"].iter().any(|noun| strip_ending(name, noun).is_some())
+        {
+            return None;
+        }
+        let login = value::quoted(text, self.value_at).or_else(|| {
+            value::bare(text, self.value_at, Ending::Field, |login| login.len() < value::SAMPLE)
+        })?;
+        let start = login.start + run_len(&text[login.clone()], names::is_name_byte) + 1;
+        let is_login = start > login.start + 1 && start < login.end && matches!(text[start - 1], b':' | b'/');
+        // `auth: lib/oauth2` is a path.
+        let is_password = || {
+            let password = &text[start..login.end];
+            Need::Unusual.is_met_by(password, Kind::Password)
+                && !password.contains(&b'/')
+                && (text[start - 1] == b':' || names::is_upper_case(name))
+        };
+        (is_login && is_password()).then(|| Span::new(start..login.end, Kind::Password))
+    }
+
+    /// An unquoted value with spaces in it, where the syntax lets a value fill the rest of its line.
+    fn several_words(&self, secret: SecretName) -> Option<Range<usize>> {
+        let (text, before) = (self.line.text, self.line.before(self.start));
+        let is_in_string = before.trim_ascii_start() == b"\"";
+        let is_entry = self.start == self.name.start && self.line.is_first(self.start);
+        if !(is_entry || is_in_string || self.form == Form::Cell || before == b"export ") || !self.is_field()
+        {
+            return None;
+        }
+        let rest = &text[self.value_at..text.len().min(self.value_at + MAX_PHRASE_BYTES)];
+        let ends = |&at: &usize| match rest[at..] {
+            [b' ', b'#', ..] | [0, ..] => true,
+            [b'"', ..] => is_in_string,
+            [b' ', b'|', ..] => self.form == Form::Cell,
+            _ => false,
+        };
+        let value = rest[..(0..rest.len()).find(ends).unwrap_or(rest.len())].trim_ascii_end();
+        let is_named = matches!(secret.certainty, Certainty::Certain | Certainty::Likely);
+        let is_secret = match self.line.subject {
+            _ if !value.contains(&b' ') || self.line.is_code() => false,
+            _ if secret.certainty == Certainty::Declared => true,
+            Subject::Credentials => {
+                is_named
+                    && (self.form != Form::Field
+                        || value::is_passphrase(value)
+                        || !value::is_label(&value[..run_len(value, |byte| byte != b' ')]))
+            }
+            // At the start of a line of shell, a command follows the assignment.
+            _ if self.form == Form::Dotenv && !is_in_string && !before.ends_with(b"- ") => false,
+            Subject::Settings => is_named && value::is_passphrase(value),
+            _ => is_named && is_in_string && value::is_passphrase(value),
+        };
+        (is_secret && Need::Literal.is_met_by(value, secret.kind))
+            .then(|| self.value_at..self.value_at + value.len())
     }
 
     fn ending(&self) -> Ending {
@@ -118,6 +243,8 @@ impl<'a> Assignment<'a> {
         match self.form {
             Form::Query | Form::ConnectionString => Ending::Parameter,
             Form::Dotenv if !is_in_string && self.line.subject != Subject::Command => Ending::Space,
+            Form::Pair if self.line.is_setting() && self.line.is_first(self.start) => Ending::Space,
+            Form::Spaced if self.line.subject == Subject::Credentials => Ending::Space,
             Form::Field | Form::Setting
                 if self.start == self.name.start && self.line.is_first(self.start) =>
             {
@@ -132,32 +259,68 @@ impl<'a> Assignment<'a> {
         let after = &text[text.len().min(range.end + 1)..];
         let value = &text[range];
         let form = self.form_given(after);
-        let is_shell =
-            matches!(form, Form::Dotenv | Form::Environment) || self.line.subject == Subject::Command;
-        // Elsewhere, several words are a label or a message about the secret. A quote that ends
+        let is_shell = matches!(form, Form::Dotenv | Form::Environment)
+            || matches!(self.line.subject, Subject::Command | Subject::Credentials)
+            || secret.certainty == Certainty::Declared;
+        // Elsewhere, several words are as a rule a label or a message about the secret. A quote that ends
         // a string, as in `"password=" + value`, looks like one that opens several words too.
-        if value.starts_with(b" ") || value.contains(&b' ') && !is_shell {
+        let is_phrase = value.contains(&b' ') && !is_shell;
+        if value.starts_with(b" ")
+            || is_phrase && !value::is_passphrase(value)
+            || value.starts_with(b"-") && form == Form::SpacedFlag
+        {
             return false;
+        }
+        if self.is_hard_coded(value, after, form, secret) {
+            return true;
         }
         let need = match form {
             Form::Environment if self.line.quotes_code() && matches!(after, [] | [b',' | b')', ..]) => {
                 Need::Random
             }
-            Form::Query | Form::ConnectionString => Need::Random,
+            Form::Query | Form::ConnectionString | Form::Array => Need::Random,
+            // JSON inside a file's string is as a rule an example in a description.
+            _ if self.line.subject == Subject::Settings && text[self.value_at] == b'\\' => Need::Unusual,
             // A message, such as `Unexpected token: 'x'`.
             Form::Field if secret.certainty != Certainty::Certain && self.follows_word() => Need::Random,
             Form::Pair | Form::Field if !self.line.quotes_code() => Need::Literal,
             Form::Field | Form::Setting if self.is_data_entry() => Need::Literal,
             Form::Dotenv | Form::Environment | Form::Flag | Form::SpacedFlag => Need::Literal,
+            Form::Spaced if self.is_statement() => Need::Literal,
+            Form::Spaced if secret.kind == Kind::Password && !self.line.quotes_code() => Need::Unusual,
+            _ if self.line.is_setting() => Need::Unusual,
             _ => Need::Random,
         };
         self.is_secret(value, form, need, secret)
     }
 
+    /// Whether a quoted value in a program is a real password or key, though a weak one.
+    fn is_hard_coded(&self, value: &[u8], after: &[u8], form: Form, secret: SecretName) -> bool {
+        let name = &self.line.text[self.name.clone()];
+        // `["password", "password1"]` is a list, and `getenv("DB_PASSWORD", "…")` has a default.
+        let is_list = form == Form::Adjacent
+            && self.line.text[self.name.end..self.value_at].contains(&b',')
+            && !names::is_upper_case(name);
+        // A field's name, a constant or an algorithm: `new_password1`, `aws:kms`, `AES256_GCM`.
+        let is_name = !(value.iter().any(u8::is_ascii_lowercase) && value.iter().any(u8::is_ascii_uppercase))
+            && (value.iter().any(|byte| b"_-./".contains(byte)) || names::classify(value).is_some());
+        let is_name = is_name || value.contains(&b'-') && names::classify(value).is_some();
+        self.line.subject == Subject::Code
+            && (matches!(secret.certainty, Certainty::Certain | Certainty::Declared)
+                || secret.certainty == Certainty::Likely && secret.kind == Kind::Password)
+            && !(is_list
+                || self.line.text[self.name.end] == b'(' && !after.starts_with(b")")
+                || is_name
+                || matches!(form, Form::Query | Form::ConnectionString | Form::Array))
+            && Need::Unusual.is_met_by(value, secret.kind)
+    }
+
     fn accepts_bare(&self, range: Range<usize>, secret: SecretName) -> bool {
         let text = self.line.text;
         let (value, after) = (&text[range.clone()], &text[range.end..]);
-        if value::is_expression(&text[range.start..])
+        let is_literal =
+            self.line.subject == Subject::Credentials && self.form == Form::Dotenv && !value.ends_with(b")");
+        if !is_literal && value::is_expression(&text[range.start..])
             || value.starts_with(b"-") && self.form == Form::SpacedFlag
         {
             return false;
@@ -168,9 +331,17 @@ impl<'a> Assignment<'a> {
             self.line.is_first(self.start) && ends_line(after) && !matches!(value, [.., b',' | b';']);
         let is_type = value[0].is_ascii_uppercase() && value.iter().all(u8::is_ascii_alphabetic);
         let need = match form {
-            Form::Dotenv | Form::Environment if is_argument && is_identifier(value) => Need::Random,
+            Form::Dotenv | Form::Environment
+                if is_argument && is_identifier(value) && !self.line.is_setting() =>
+            {
+                Need::Random
+            }
+            // The last keyword argument of a call, or a member of an enumeration.
+            Form::Dotenv if self.line.is_code() && self.is_indented() && is_identifier(value) => Need::Random,
+            Form::Fallback if text[self.name.end] == b':' => Need::Literal,
+            Form::Cell if after.trim_ascii_start().starts_with(b"|") => Need::Unusual,
             Form::Dotenv | Form::Environment | Form::Flag => Need::Literal,
-            Form::Element if after.starts_with(b"</") => Need::Literal,
+            Form::Element if after.starts_with(b"</") || after.starts_with(b"]]>") => Need::Literal,
             // A header among a command's arguments.
             Form::Field if self.line.subject == Subject::Command && self.fills_string(after) => Need::Literal,
             Form::Query | Form::ConnectionString => Need::Literal,
@@ -184,8 +355,14 @@ impl<'a> Assignment<'a> {
             }
             Form::SpacedFlag if self.line.subject == Subject::Command => Need::Literal,
             Form::SpacedFlag => Need::Unusual,
+            Form::Spaced
+                if self.is_statement() && (ends_line(after) || self.line.subject == Subject::Credentials) =>
+            {
+                Need::Literal
+            }
             // A branch's name, its commit and its subject.
             Form::Spaced if !ends_line(after) => Need::Opaque,
+            Form::Spaced if self.line.is_setting() && self.line.is_first(self.start) => Need::Unusual,
             Form::Spaced if secret.kind == Kind::Password && self.is_login_entry() && ends_line(after) => {
                 Need::Unusual
             }
@@ -200,7 +377,14 @@ impl<'a> Assignment<'a> {
         let is_environment = matches!(form, Form::Dotenv | Form::Environment);
         let is_typed = self.line.subject == Subject::Command && matches!(form, Form::Flag | Form::SpacedFlag);
         let by_name = match secret.certainty {
-            Certainty::Certain => Need::Literal,
+            Certainty::Declared if self.line.subject == Subject::Output => {
+                return Need::Any.is_met_by(value, secret.kind);
+            }
+            Certainty::Declared | Certainty::Certain => Need::Literal,
+            Certainty::Implied if form == Form::Spaced => Need::Opaque,
+            Certainty::Implied if is_environment || self.line.is_setting() => Need::Unusual,
+            Certainty::Implied => Need::Random,
+            Certainty::Likely if self.line.subject == Subject::Credentials => Need::Literal,
             Certainty::Likely if is_environment || is_typed || form == Form::ConnectionString => {
                 Need::Literal
             }
@@ -212,13 +396,53 @@ impl<'a> Assignment<'a> {
             Certainty::Likely => Need::Unusual,
             Certainty::Possible | Certainty::Remote if form == Form::Query => Need::Random,
             Certainty::Possible if is_environment => Need::Random,
+            Certainty::Possible | Certainty::Remote
+                if self.line.subject == Subject::Credentials && form != Form::Spaced =>
+            {
+                Need::Random
+            }
             Certainty::Possible if form != Form::Spaced => Need::Opaque,
             Certainty::Remote if is_environment && name == b"KEY" => Need::Opaque,
+            Certainty::Remote
+                if self.line.is_setting()
+                    && name == b"key"
+                    && self.start == self.name.start
+                    && form != Form::Spaced =>
+            {
+                Need::Opaque
+            }
             Certainty::Possible | Certainty::Remote => return false,
         };
         let by_subject = match (self.line.subject, form) {
-            (Subject::Source, Form::ConnectionString) => Need::Unusual,
-            (Subject::Source, form) if form != Form::Dotenv => Need::Random,
+            (Subject::Sample, Form::Dotenv | Form::ConnectionString) => Need::Unusual,
+            (Subject::Code, Form::Dotenv | Form::Environment | Form::ConnectionString | Form::Flag)
+                if !self.is_quoted() =>
+            {
+                Need::Unusual
+            }
+            (Subject::Code, Form::Query | Form::Pair)
+                if secret.kind == Kind::Password && self.is_inside_string() =>
+            {
+                Need::Unusual
+            }
+            (Subject::Code, Form::Dotenv) => Need::Unusual,
+            (Subject::Sample | Subject::Code, _) => Need::Random,
+            (Subject::Source, Form::Dotenv) if !self.is_indented() => Need::Literal,
+            (Subject::Source, _)
+                if is_environment || matches!(secret.certainty, Certainty::Certain | Certainty::Declared) =>
+            {
+                Need::Unusual
+            }
+            (Subject::Source, _) => Need::Random,
+            (Subject::Output, Form::Dotenv) if self.is_indented() && names::is_respelling(name, value) => {
+                return false;
+            }
+            (Subject::Settings, _)
+                if !names::is_upper_case(name)
+                    && (value::is_label(value) || names_other_thing(name, value)) =>
+            {
+                return false;
+            }
             _ => Need::Literal,
         };
         let repeats_name = !is_environment && names::is_respelling(name, value);
@@ -233,6 +457,33 @@ impl<'a> Assignment<'a> {
     /// Whether this opens a line of JSON, YAML or TOML. Code is indented where TOML is not.
     fn is_data_entry(&self) -> bool {
         self.line.is_first(self.start) && (self.form == Form::Field || !self.line.quotes_code())
+    }
+
+    fn is_inside_string(&self) -> bool {
+        let before = self.line.before(self.start);
+        b"\"'".iter().any(|quote| before.iter().filter(|byte| *byte == quote).count() % 2 == 1)
+    }
+
+    /// Whether white space alone stands before the name.
+    fn is_indented(&self) -> bool {
+        self.start > 0 && self.line.before(self.start).trim_ascii().is_empty()
+    }
+
+    /// Whether a mere space binds the name to its value, as in SQL, a Dockerfile, `redis.conf` or `.netrc`.
+    fn is_statement(&self) -> bool {
+        let (name, before) = (&self.line.text[self.name.clone()], self.line.before(self.start).trim_ascii());
+        let verb = &before[run_start(before, |byte| byte != b' ')..];
+        match self.line.subject {
+            _ if self.is_quoted() && (name == b"PASSWORD" || is_listed(verb, "with encrypted login")) => true,
+            Subject::Credentials if !before.starts_with(b"#") && self.is_login_entry() => {
+                !self.line.text[self.name.end..].starts_with(b" is")
+            }
+            Subject::Credentials | Subject::Settings => {
+                is_listed(verb, "ENV setenv -x -gx -Ux") && names::is_upper_case(name)
+                    || before.is_empty() && is_listed(name, "requirepass masterauth")
+            }
+            _ => false,
+        }
     }
 
     fn follows_word(&self) -> bool {
@@ -252,7 +503,32 @@ impl<'a> Assignment<'a> {
         self.line.is_first(self.start)
             || self.line.text[self.name.end..].starts_with(b" is")
             || mentions(self.line.before(self.start), "login ")
+            || self.line.text.starts_with(b"machine ")
     }
+}
+
+/// Whether a setting's value is the name of a column, of a kind of syntax, or of a Kubernetes Secret or one of its entries.
+fn names_other_thing(name: &[u8], value: &[u8]) -> bool {
+    let is_words = value
+        .iter()
+        .all(|&byte| byte.is_ascii_lowercase() || byte.is_ascii_digit() || b"_-.".contains(&byte))
+        && !Need::Random.is_met_by(value, Kind::Secret);
+    is_words
+        && match name {
+            b"secret" => value.contains(&b'-'),
+            b"token" => value.contains(&b'.'),
+            b"secretKey" => names::classify(value).is_some(),
+            _ => value
+                .strip_prefix(name)
+                .is_some_and(|rest| rest.starts_with(b"_") && names::is_descriptive(rest)),
+        }
+}
+
+/// Where the second string of `("a", "b")` starts, if that opens at `at`.
+fn second_argument(text: &[u8], at: usize) -> Option<usize> {
+    let first =
+        value::quoted(&text[..text.len().min(at + value::SAMPLE)], at + usize::from(text.get(at)? == &b'('))?;
+    (text[at] == b'(' && text.get(first.end + 1) == Some(&b',')).then(|| skip_blanks(text, first.end + 2))
 }
 
 /// The form of `name=value`, without spaces.
@@ -299,21 +575,4 @@ fn annotation_len(rest: &[u8]) -> Option<usize> {
     let is_type =
         rest[1..equals].iter().all(|byte| byte.is_ascii_alphanumeric() || b" _&'[]<>|?".contains(byte));
     (is_type && rest[equals - 1] == b' ').then_some(equals + 1)
-}
-
-/// Whether `name` is itself the value of a `name` field, as Kubernetes and ECS list variables.
-pub(crate) fn is_listed_variable(line: Line, name: Range<usize>) -> bool {
-    let before = line.before(name.start);
-    let label = &before[..run_start(before, |byte| byte == b' ' || byte == b':' || is_quote(byte))];
-    before[label.len()..].contains(&b':')
-        && is_listed(&label[run_start(label, names::is_name_byte)..], "name key")
-        && names::is_upper_case(&line.text[name])
-}
-
-/// The secret in the `value` field that follows such a variable's name, from `at` on.
-pub(crate) fn listed_value(line: Line, at: usize, secret: SecretName) -> Option<Span> {
-    let lead = run_len(&line.text[at..], |byte| b" \t,+-".contains(&byte) || is_quote(byte));
-    let name = at + lead..at + lead + "value".len();
-    line.text.get(name.clone()).filter(|word| word.eq_ignore_ascii_case(b"value"))?;
-    Assignment::parse(line, name)?.secret(secret)
 }

@@ -46,7 +46,11 @@ fn unless_code(line: Line, need: Need) -> Need {
         .text
         .get(indentation)
         .is_some_and(|&byte| byte == b'"' || byte.is_ascii_uppercase() && indentation > 0);
-    if line.subject == Subject::Source || line.quotes_code() && !is_dump { Need::Random } else { need }
+    if line.is_code() || line.subject == Subject::Source || line.quotes_code() && !is_dump {
+        Need::Random
+    } else {
+        need
+    }
 }
 
 fn credential(line: Line, at: usize, ending: Ending, need: Need) -> Option<Span> {

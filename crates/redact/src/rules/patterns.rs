@@ -16,7 +16,7 @@ pub struct PatternError {
 /// A pattern with a group of this name hides that group alone.
 const SECRET_GROUP: &str = "secret";
 
-#[derive(Debug)]
+#[derive(Clone, Debug, Default)]
 pub(crate) struct Patterns(Vec<Regex>);
 
 impl Patterns {
@@ -38,6 +38,19 @@ impl Patterns {
 
     pub(crate) fn is_empty(&self) -> bool {
         self.0.is_empty()
+    }
+
+    /// Takes out the secrets that a match covers, in their line or on their own.
+    pub(crate) fn keep(&self, line: &[u8], spans: &mut Vec<Span>) {
+        for regex in &self.0 {
+            let mut matches = regex.find_iter(line).peekable();
+            spans.retain(|span| {
+                while matches.next_if(|found| found.end() < span.end).is_some() {}
+                let value = &line[span.start..span.end];
+                let is_covered = matches.peek().is_some_and(|found| found.start() <= span.start);
+                !is_covered && regex.find(value).is_none_or(|found| found.len() < value.len())
+            });
+        }
     }
 
     pub(crate) fn find(&self, line: &[u8], spans: &mut Vec<Span>) {

@@ -125,6 +125,34 @@ pub(crate) fn follow(text: &[u8], progress: Progress, spans: &mut Vec<Span>) -> 
     }
 }
 
+/// Whether this line of armour opens a block that is no private key.
+pub(crate) fn opens_public(armour: &[u8]) -> bool {
+    armour.starts_with(b"---BEGIN") && !mentions(&armour[..armour.len().min(48)], "PRIVATE")
+}
+
+/// Judges a line that no opening line came before. In a key's own file any base64 is part of the key. Elsewhere
+/// the line must be as wide as a key's are.
+pub(crate) fn unarmoured(text: &[u8], is_key_file: bool, spans: &mut Vec<Span>) -> Progress {
+    const WIDTHS: [usize; 2] = [64, 70];
+    if !is_key_file && text.len() < WIDTHS[0] {
+        return Progress::Outside;
+    }
+    let start = run_len(text, |byte| byte.is_ascii_whitespace() || is_quote(byte));
+    let end = start + run_len(&text[start..], is_base64);
+    let run = &text[start..end];
+    let has_both_cases = || run.iter().any(u8::is_ascii_lowercase) && run.iter().any(u8::is_ascii_uppercase);
+    let is_body = if is_key_file {
+        !run.is_empty() && !entropy::is_digest(run) && (is_encoded(run, 16) || is_remainder(run))
+    } else {
+        WIDTHS.contains(&run.len()) && has_both_cases() && is_encoded(run, FULL_LINE)
+    };
+    if !is_body || strip_closers(text).len() > end {
+        return Progress::Outside;
+    }
+    spans.push(Span::new(start..end, Kind::PrivateKey));
+    Progress::Body { gutter_letters: 0 }
+}
+
 /// `text` without what ends a line of a string in code, or the armour's end on the same line.
 fn strip_closers(text: &[u8]) -> &[u8] {
     let mut text = &text[..memchr::memmem::find(text, b"-----END").unwrap_or(text.len())];

@@ -1,13 +1,10 @@
 //! Tokens that their layout gives away, where a prefix alone would not.
 
 use crate::entropy;
-use crate::line::{run_len, run_start, starts_word};
+use crate::line::{LONG_RUN_BYTES, long_runs, run_len, run_start, starts_word};
 use crate::marker::Kind;
 use crate::names::is_name_byte;
 use crate::span::Span;
-
-/// Every token that `find_in_long_words` knows is at least this long.
-const LONG_WORD: usize = 32;
 
 /// The JSON Web Token, signed or encrypted, that starts at `start`; else how far there is none.
 pub(crate) fn jwt(text: &[u8], start: usize) -> Result<Span, usize> {
@@ -23,7 +20,7 @@ pub(crate) fn jwt(text: &[u8], start: usize) -> Result<Span, usize> {
     if is_whole {
         Ok(Span::new(start..start + token.len(), Kind::Jwt))
     } else {
-        Err(start + run.len().saturating_sub(LONG_WORD * 8))
+        Err(start + run.len().saturating_sub(LONG_RUN_BYTES * 8))
     }
 }
 
@@ -31,21 +28,13 @@ fn is_word_byte(byte: u8) -> bool {
     is_name_byte(byte) || matches!(byte, b'.' | b'~')
 }
 
-/// Looks at every long word, found by sampling one byte in `LONG_WORD`.
 pub(crate) fn find_in_long_words(text: &[u8], spans: &mut Vec<Span>) {
-    let mut at = LONG_WORD - 1;
-    while at < text.len() {
-        if is_word_byte(text[at]) {
-            let start = run_start(&text[..at], is_word_byte);
-            at += run_len(&text[at..], is_word_byte);
-            let end = start + run_start(&text[start..at], |byte| byte == b'.');
-            if end - start >= LONG_WORD {
-                let word = &text[start..end];
-                let start = if is_key(word) { Some(start) } else { telegram_start(&text[..start], word) };
-                spans.extend(start.map(|start| Span::new(start..end, Kind::ApiKey)));
-            }
+    for run in long_runs(text, is_word_byte) {
+        let word = &text[run.start..run.start + run_start(&text[run.clone()], |byte| byte == b'.')];
+        if word.len() >= LONG_RUN_BYTES {
+            let start = if is_key(word) { Some(run.start) } else { telegram_start(&text[..run.start], word) };
+            spans.extend(start.map(|start| Span::new(start..run.start + word.len(), Kind::ApiKey)));
         }
-        at += LONG_WORD;
     }
 }
 

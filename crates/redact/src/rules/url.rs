@@ -9,8 +9,9 @@ use crate::value::{self, Need};
 /// Cloud databases sign in with tokens of this order of length.
 const LONGEST_CREDENTIALS: usize = 2048;
 
-const STAND_INS: &str = "password pass passwd pwd pw token apikey api_key key x-oauth-basic redacted";
-const SAMPLE_WORDS: &str = "secret foo bar baz test mypassword mypass mysecret";
+pub(crate) const STAND_INS: &str =
+    "password pass passwd pwd pw token apikey api_key key x-oauth-basic redacted";
+const SAMPLE_WORDS: &str = "secret tiger foo bar baz test mypassword mypass mysecret";
 
 /// The password, or a lone token, of the URL whose authority starts at `start`.
 pub(crate) fn credentials(line: Line, start: usize) -> Option<Span> {
@@ -38,7 +39,9 @@ pub(crate) fn credentials(line: Line, start: usize) -> Option<Span> {
         }
     };
     let password_start = start + colon + 1;
-    is_real(line, user, &after[..len])
+    // `docker://alpine:3.19@sha256:…` is an image with a tag and a digest.
+    let is_image = after[len..].starts_with(b"@sha256:") || after[len..].starts_with(b"@sha512:");
+    (!is_image && is_real(line, user, &after[..len]))
         .then(|| Span::new(password_start..password_start + len, Kind::Password))
 }
 
@@ -59,12 +62,14 @@ fn is_real(line: Line, user: &[u8], password: &[u8]) -> bool {
     if value::is_placeholder(password) || password.contains(&b'{') || password.ends_with(b"]") {
         return false;
     }
-    let is_code = line.subject == Subject::Source || line.quotes_code();
-    let is_sample_user = user.is_empty() || mentions(user, "user") || is_listed(user, "foo login name");
+    let is_code = line.is_code() || line.subject == Subject::Source || line.quotes_code();
+    let is_sample_user = user.is_empty() || mentions(user, "user") || is_listed(user, "foo login name scott");
     let is_plain_word = password.iter().all(u8::is_ascii_alphabetic);
     if is_code {
-        let is_sample =
-            is_listed(password, SAMPLE_WORDS) && is_sample_user || is_plain_word && password.len() < 4;
+        let is_sample = is_listed(password, SAMPLE_WORDS) && is_sample_user
+            || is_plain_word && password.len() < 4
+            || line.subject == Subject::Sample
+                && (is_plain_word || is_sample_user && !Need::Random.is_met_by(password, Kind::Password));
         !is_sample && !is_listed(password, STAND_INS)
     } else {
         !(is_sample_user && is_listed(password, STAND_INS))

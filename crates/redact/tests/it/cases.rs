@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use fastrand::Rng;
-use rtk_redact::{Mode, Redactor};
+use rtk_redact::{Mode, Origin, Redactor};
 
 use crate::samples::{Case, cases, check, redact, redactor};
 
@@ -21,11 +21,11 @@ fn both_modes_hide_keys_and_high_entropy_values() {
 }
 
 #[test]
-fn plain_values_are_hidden_in_output_and_kept_in_source() {
+fn plain_values_are_hidden_in_output_and_kept_in_tests() {
     let cases = cases(OUTPUT_ONLY, &mut Rng::with_seed(1));
     check(&cases, |text| redact(text, Mode::Output));
     for case in cases {
-        assert_eq!(redact(&case.text, Mode::Source), case.text);
+        assert_eq!(redact(&case.text, Origin::of_file("test_a.py")), case.text);
     }
 }
 

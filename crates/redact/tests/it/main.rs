@@ -3,6 +3,7 @@
 mod cases;
 mod commands;
 mod markers;
+mod origins;
 mod private_keys;
 mod samples;
 mod streaming;

@@ -6,14 +6,14 @@
 use std::collections::HashMap;
 
 use fastrand::Rng;
-use rtk_redact::{Mode, Redactor};
+use rtk_redact::{Origin, Redactor};
 
 pub fn redactor() -> Redactor {
     Redactor::new(&[]).0
 }
 
-pub fn redact(text: &str, mode: Mode) -> String {
-    String::from_utf8(redactor().redact(text.as_bytes(), mode).into_owned()).unwrap()
+pub fn redact(text: &str, origin: impl Into<Origin>) -> String {
+    String::from_utf8(redactor().redact(text.as_bytes(), origin).into_owned()).unwrap()
 }
 
 pub struct Case {
@@ -48,8 +48,13 @@ pub fn cases(file: &str, rng: &mut Rng) -> Vec<Case> {
     lines.map(|line| Case::new(&line.replace('⏎', "\n"), rng)).collect()
 }
 
-/// Fails with every case that `redact` gets wrong, or changes again on a second pass.
 pub fn check(cases: &[Case], redact: impl Fn(&str) -> String) {
+    let wrong = wrong_cases(cases, redact);
+    assert!(wrong.is_empty(), "\n{}", wrong.join("\n"));
+}
+
+/// Describes every case that `redact` gets wrong, or changes again on a second pass.
+pub fn wrong_cases(cases: &[Case], redact: impl Fn(&str) -> String) -> Vec<String> {
     assert!(!cases.is_empty());
     let mut wrong = Vec::new();
     for case in cases {
@@ -61,7 +66,7 @@ pub fn check(cases: &[Case], redact: impl Fn(&str) -> String) {
             ));
         }
     }
-    assert!(wrong.is_empty(), "\n{}", wrong.join("\n"));
+    wrong
 }
 
 fn replace_between(text: &str, open: char, close: char, mut replace: impl FnMut(&str) -> String) -> String {

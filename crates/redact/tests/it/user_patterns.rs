@@ -40,3 +40,14 @@ fn a_pause_does_not_release_the_start_of_a_match() {
     stream.push(b"e-42\n", &mut out);
     assert_eq!(out, b"id [REDACTED_SECRET]\n");
 }
+
+#[test]
+fn an_allowed_pattern_keeps_only_the_secrets_that_it_covers() {
+    let (mut redactor, _) = with(&[]);
+    let errors = redactor.allow(&[r"DEMO_PASSWORD=\S+", "^hunter2$", "swordfish", "("].map(String::from));
+    assert_eq!(errors.len(), 1);
+    let notation = "DEMO_PASSWORD=marlin1 DB_PASSWORD=«PASSWORD marlin2»\nDB_PASSWORD=hunter2\n\
+        DB_PASSWORD=«PASSWORD hunter22»\nDB_PASSWORD=«PASSWORD swordfish9»";
+    check(&cases(notation, &mut Rng::with_seed(1)), |text| redactor.renumbered().redact_command(text));
+    assert_eq!(redactor.marker_for_variable("DEMO_PASSWORD", "marlin1"), None);
+}

@@ -1,9 +1,9 @@
-//! Looks through terminal colour codes, which may stand in the middle of a secret.
+//! Looks through terminal colour codes and the NUL bytes of UTF-16, which may stand in the middle of a secret.
 //!
 //! Only short control sequences are set aside. A hyperlink or title sequence carries text, which
 //! may hold a secret itself, so it is scanned like any other.
 
-pub(crate) const ESCAPE: u8 = 0x1b;
+const ESCAPE: u8 = 0x1b;
 
 /// A longer run of parameters is no colour code, and could carry a secret through.
 const LONGEST_CODE: usize = 64;
@@ -37,7 +37,24 @@ pub(crate) fn copy_codes(text: &[u8], out: &mut Vec<u8>) {
     }
 }
 
-/// A line without its control sequences, and the way back to the original's offsets.
+/// How many NUL bytes stand between the ASCII characters of `text`: 1 in UTF-16, 3 in UTF-32, and otherwise 0.
+pub(crate) fn padding(text: &[u8]) -> usize {
+    let is_padded = |padding: usize| {
+        text.windows(3 * padding + 3).take(256).any(|units| {
+            units
+                .chunks(padding + 1)
+                .all(|unit| unit[0].is_ascii_graphic() && unit[1..].iter().all(|&byte| byte == 0))
+        })
+    };
+    if text.contains(&0) { [1, 3].into_iter().find(|&padding| is_padded(padding)).unwrap_or(0) } else { 0 }
+}
+
+/// Whether `text` may hold anything that `Plain` takes out.
+pub(crate) fn is_plain(text: &[u8]) -> bool {
+    memchr::memchr2(ESCAPE, 0, text).is_none()
+}
+
+/// A line without its control sequences or padding, and the way back to the original's offsets.
 #[derive(Debug, Default)]
 pub(crate) struct Plain {
     pub(crate) text: Vec<u8>,
@@ -49,9 +66,9 @@ impl Plain {
     pub(crate) fn load(&mut self, raw: &[u8]) {
         self.text.clear();
         self.removed.clear();
-        let mut copied = 0;
-        for start in memchr::memchr_iter(ESCAPE, raw) {
-            if let Some(len) = code_len(&raw[start..]) {
+        let (mut copied, is_wide) = (0, padding(raw) > 0);
+        for start in memchr::memchr2_iter(ESCAPE, 0, raw) {
+            if let Some(len) = if raw[start] == 0 { is_wide.then_some(1) } else { code_len(&raw[start..]) } {
                 self.text.extend_from_slice(&raw[copied..start]);
                 copied = start + len;
                 self.removed.push((self.text.len(), copied - self.text.len()));

@@ -1,0 +1,163 @@
+//! What a file's name says about its text.
+
+use super::Hints;
+use crate::line::{Subject, is_listed};
+use crate::marker::Kind;
+use crate::names::{self, Certainty};
+use crate::value::Need;
+
+const CODE_EXTENSIONS: &str = "py pyi pyx js jsx mjs cjs ts tsx mts cts vue svelte astro rs go java kt kts scala \
+    groovy gradle rb rake erb php c h cc cpp cxx hpp hh m mm cs fs vb swift dart lua pl pm r jl ex exs erl hs ml \
+    clj zig nim nix sol sql tf bicep proto graphql prisma html htm css scss ipynb ps1 psm1";
+const SETTINGS_EXTENSIONS: &str = "yml yaml json jsonc json5 toml ini cfg conf config properties xml plist \
+    xcconfig csproj pubxml hcl service ovpn nmconnection http har csv tsv sh bash zsh fish bat cmd mk \
+    dockerfile";
+const SETTINGS_NAMES: &str = "dockerfile containerfile procfile caddyfile crontab config \
+    kubeconfig envrc bashrc zshrc zshenv profile bash_profile zprofile bash_history zsh_history gitconfig yarnrc";
+const CREDENTIALS_EXTENSIONS: &str = "env cnf tfvars tfstate secrets creds credentials";
+const CREDENTIALS_NAMES: &str = "env flaskenv dev.vars environ netrc _netrc authinfo npmrc pypirc git-credentials \
+    credentials secrets s3cfg boto dockercfg msmtprc pg_service.conf rclone.conf databrickscfg";
+const CODE_NAMES: &str = "Jenkinsfile Vagrantfile Gemfile Rakefile Fastfile Podfile";
+/// These name packages, scripts and targets, and any of those may be called `password`.
+const MANIFEST_NAMES: &str = "package.json package-lock.json pnpm-lock.yaml composer.json pyproject.toml setup.cfg \
+    Cargo.toml Makefile GNUmakefile justfile";
+const DOCUMENT_EXTENSIONS: &str = "md mdx rst adoc po pot pod snap feature lock map";
+/// What a copy or a template of a file adds to its name.
+const COPY_EXTENSIONS: &str = "bak backup orig old save tmp j2 tpl tmpl in";
+const EXAMPLE_WORDS: &str = "example examples sample samples template dist schema";
+const TEST_WORDS: &str = "test tests spec specs conftest fixture fixtures mock mocks stories e2e";
+const SAMPLE_FOLDERS: &str =
+    "test tests __tests__ __mocks__ spec testdata fixtures e2e example examples doc docs";
+const TRANSLATION_FOLDERS: &str = "locale locales i18n l10n lang langs translations messages";
+const CERTIFICATE_WORDS: &str = "cert certs certificate certificates cacert crt cer ca chain fullchain bundle csr \
+    pub public pubkey dhparam dhparams";
+/// Folders further up may lie outside the project, and say nothing of the file.
+const MAX_FOLDERS: usize = 3;
+
+/// `None` if the name says nothing.
+pub(crate) fn hints_for(path: &str) -> Option<Hints> {
+    let mut parts = path.rsplit(['/', '\\']);
+    let mut name = parts.next()?.trim_end_matches(['~', '*']);
+    while let Some((original, extension)) = name.rsplit_once('.')
+        && !original.is_empty()
+        && (is_listed(extension, COPY_EXTENSIONS) || extension.bytes().all(|byte| byte.is_ascii_digit()))
+    {
+        name = original;
+    }
+    let is_hidden = name.starts_with('.');
+    let name = name.trim_start_matches('.');
+    let (stem, extension) = name.rsplit_once('.').unwrap_or((name, ""));
+    let file = File { name, stem, extension, is_hidden, folders: parts.take(MAX_FOLDERS).collect() };
+    file.as_source().or_else(|| file.as_key()).or_else(|| file.as_settings()).or_else(|| file.as_one_secret())
+}
+
+struct File<'a> {
+    /// Without a leading dot.
+    name: &'a str,
+    stem: &'a str,
+    extension: &'a str,
+    is_hidden: bool,
+    /// From the innermost.
+    folders: Vec<&'a str>,
+}
+
+impl File<'_> {
+    fn has_word(&self, words: &str) -> bool {
+        self.name.split(['.', '_', '-']).any(|word| is_listed(word, words))
+    }
+
+    fn is_in(&self, folders: &str) -> bool {
+        self.folders.iter().any(|folder| is_listed(folder, folders))
+    }
+
+    fn as_source(&self) -> Option<Hints> {
+        let subject = if is_listed(self.extension, CODE_EXTENSIONS) || is_listed(self.name, CODE_NAMES) {
+            let is_test =
+                self.has_word(TEST_WORDS) || self.stem.ends_with("Test") || self.stem.ends_with("Tests");
+            let is_sample = is_test || self.has_word(EXAMPLE_WORDS) || self.is_in(SAMPLE_FOLDERS);
+            if is_sample || self.is_in(TRANSLATION_FOLDERS) { Subject::Sample } else { Subject::Code }
+        } else if is_listed(self.extension, DOCUMENT_EXTENSIONS)
+            || is_listed(self.extension, EXAMPLE_WORDS)
+            || self.has_word("readme license changelog")
+        {
+            Subject::Sample
+        } else if is_listed(self.name, MANIFEST_NAMES) {
+            Subject::Source
+        } else if is_listed(self.extension, "log out err jsonl ndjson") {
+            Subject::Output
+        } else {
+            return None;
+        };
+        Some(subject.into())
+    }
+
+    fn as_key(&self) -> Option<Hints> {
+        let may_be_key = is_listed(self.extension, "pem key p8 pk8 ppk priv crt cer csr pub")
+            || self.extension.is_empty()
+                && (self.name.starts_with("id_") || self.has_word("rsa dsa ecdsa ed25519 privkey"))
+            || self.extension.is_empty() && self.name.ends_with("key") && self.has_word("ssh deploy private");
+        let is_private = self.has_word("key private priv privkey") && self.extension != "pub";
+        let is_certificate = self.has_word(CERTIFICATE_WORDS) && (!is_private || self.has_word("public pub"));
+        let lone_value =
+            (self.extension == "key" && !is_certificate).then_some((Need::Unusual, Kind::Secret));
+        may_be_key.then(|| Hints {
+            is_private_key: !is_certificate,
+            is_certificate,
+            lone_value,
+            ..Subject::Source.into()
+        })
+    }
+
+    fn as_settings(&self) -> Option<Hints> {
+        let is_named = |names| {
+            is_listed(self.name, names)
+                || self.name.split('.').next().is_some_and(|first| is_listed(first, names))
+        };
+        let is_settings = is_listed(self.extension, SETTINGS_EXTENSIONS) || is_named(SETTINGS_NAMES);
+        let is_script = is_listed(self.extension, "sh bash zsh fish");
+        let is_credentials = is_listed(self.extension, CREDENTIALS_EXTENSIONS)
+            || is_named(CREDENTIALS_NAMES) && !is_script
+            || is_settings && !is_script && self.has_word("secret secrets credentials creds passwords");
+        let is_pgpass = is_named("pgpass");
+        let has_password_hashes = self.has_word("htpasswd shadow") && self.extension.is_empty();
+        let subject = if !(is_settings || is_credentials || is_pgpass || has_password_hashes) {
+            return None;
+        } else if self.has_word(EXAMPLE_WORDS) || self.is_translation() {
+            Subject::Sample
+        } else if is_credentials {
+            Subject::Credentials
+        } else if self.is_in(SAMPLE_FOLDERS) {
+            Subject::Source
+        } else {
+            Subject::Settings
+        };
+        let is_kubernetes_secret = subject == Subject::Credentials && is_listed(self.extension, "yml yaml");
+        Some(Hints { is_kubernetes_secret, is_pgpass, has_password_hashes, ..subject.into() })
+    }
+
+    fn is_translation(&self) -> bool {
+        self.is_in(TRANSLATION_FOLDERS) && !self.is_hidden || self.has_word("messages strings translations")
+    }
+
+    /// A file that holds one secret and nothing else, such as `/run/secrets/db` or `.vault-token`.
+    fn as_one_secret(&self) -> Option<Hints> {
+        let name = match self.extension {
+            "txt" => self.stem,
+            "" | "token" | "secret" | "password" | "pass" | "pw" | "apikey" => self.name,
+            _ => return None,
+        };
+        let is_mounted = self.folders.first().is_some_and(|folder| is_listed(folder, "secrets .secrets"))
+            && !self.is_hidden
+            && !name.contains('.');
+        let named = names::classify(name.as_bytes()).filter(|secret| {
+            matches!(secret.certainty, Certainty::Certain | Certainty::Likely) && name != "passwd"
+                || secret.kind == Kind::Password && self.is_hidden
+        });
+        let kind = named.map(|secret| secret.kind).or(is_mounted.then_some(Kind::Secret))?;
+        // With no more than a name, it may as well be a program or a folder.
+        let is_sure = is_mounted || self.is_hidden || !self.extension.is_empty();
+        let (need, subject) =
+            if is_sure { (Need::Any, Subject::Credentials) } else { (Need::Unusual, Subject::Source) };
+        Some(Hints { lone_value: Some((need, kind)), ..subject.into() })
+    }
+}

@@ -1,0 +1,244 @@
+//! The answers of secret stores, in which a value is secret whatever its name, or has no name at all.
+
+use std::ops::Range;
+
+use crate::entropy;
+use crate::line::{indentation, is_listed, is_quote, mentions, run_len, run_start, skip_blanks, trimmed};
+use crate::marker::Kind;
+use crate::names::{self, is_name_byte};
+use crate::origin::{Echo, Hints};
+use crate::rules::nearby::field_column;
+use crate::span::Span;
+use crate::value::{self, Need};
+
+/// What the lines so far have said of a Kubernetes manifest, or of a secret with fields of its own.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Manifest {
+    /// Whether the document is a Secret, once its `kind` has been seen.
+    is_secret: Option<bool>,
+    /// Lines indented further than this are the secret's data.
+    pub(crate) data_indentation: Option<usize>,
+}
+
+impl Manifest {
+    /// Takes note of `kind: Secret`. Further in, that is a reference to a Secret.
+    pub(crate) fn saw_secret_kind(&mut self, text: &[u8]) {
+        if indentation(text) <= if text.contains(&b'"') { 4 } else { 0 } {
+            self.is_secret = Some(true);
+        }
+    }
+
+    pub(crate) fn find(&mut self, text: &[u8], hints: &Hints, spans: &mut Vec<Span>) {
+        if let Some(outer) = self.data_indentation {
+            if indentation(text) > outer || text.is_empty() {
+                let values = fields(text).into_iter().map(|(_, value)| value).chain(lone(text));
+                return spans.extend(values.filter_map(|value| secret(text, value, Need::Literal)));
+            }
+            self.data_indentation = None;
+        }
+        if !hints.is_kubernetes_secret && self.is_secret.is_none() {
+            return;
+        }
+        if text.starts_with(b"---") {
+            self.is_secret = None;
+        } else if let Some(kind) = text.strip_prefix(b"kind:") {
+            self.is_secret = Some(is_listed(&kind[trimmed(kind, 0..kind.len())], "Secret List SecretList"));
+        } else if self.is_secret.unwrap_or(hints.is_kubernetes_secret) {
+            self.find_data(text, spans);
+        }
+    }
+
+    /// Looks for `data` or `stringData`, whose entries follow on the same line or on the next.
+    fn find_data(&mut self, text: &[u8], spans: &mut Vec<Span>) {
+        let mut done = 0;
+        for end in memchr::memmem::find_iter(text, b"ata").map(|at| at + 3) {
+            let before = &text[end.saturating_sub(12)..end];
+            let name = &before[run_start(before, is_name_byte)..];
+            let colon = end + run_len(&text[end..], |byte| matches!(byte, b'"' | b'\\'));
+            if end < done || !is_listed(name, "data stringData") || text.get(colon) != Some(&b':') {
+                continue;
+            }
+            let start = skip_blanks(text, colon + 1);
+            match &text[start..] {
+                [] | [b'{'] => self.data_indentation = Some(field_column(text)),
+                [b'{', rest @ ..] => {
+                    done = start + memchr::memchr(b'}', rest).map_or(rest.len(), |at| at + 1);
+                    let values = json_fields(text, start..done).into_iter().map(|(_, value)| value);
+                    spans.extend(values.filter_map(|value| secret(text, value, Need::Literal)));
+                }
+                _ => {}
+            }
+        }
+    }
+}
+
+/// Adds the secrets that the command or the file's name announced.
+pub(crate) fn find(text: &[u8], hints: &Hints, spans: &mut Vec<Span>) {
+    let mut has_fields = false;
+    if hints.all_fields || !hints.secret_fields.is_empty() {
+        for (name, value) in fields(text) {
+            has_fields = true;
+            if is_listed(&text[name.clone()], hints.secret_fields) {
+                whole_secret(text, value, spans);
+            } else if hints.all_fields {
+                spans.extend(entry(text, name, value));
+            }
+        }
+        let cells = columns(text);
+        if cells.len() > 2 {
+            let is_id = |cell: &Range<usize>| entropy::is_digest(&text[cell.clone()]);
+            spans.extend(
+                cells
+                    .into_iter()
+                    .filter(|cell| !is_id(cell))
+                    .filter_map(|cell| secret(text, cell, Need::Unusual)),
+            );
+        }
+    }
+    if let Some((need, kind)) = hints.lone_value.filter(|_| !has_fields && spans.is_empty()) {
+        // An indented word is an item in a list, which may be a record's tag or stage.
+        let need = if indentation(text) > 0 { need.max(Need::Unusual) } else { need };
+        let phrase =
+            || Some(trimmed(text, 0..text.len())).filter(|all| value::is_passphrase(&text[all.clone()]));
+        let found = lone(text).or_else(phrase).filter(|range| {
+            let value = &text[range.clone()];
+            // `redis-cli` repeats the name, `cut` may print names, and `ls` may share the line.
+            let is_name = value == b"requirepass" || need > Need::Any && names::is_variable(value);
+            need.is_met_by(value, kind) && !is_name && (need == Need::Any || !value::has_extension(value))
+        });
+        spans.extend(found.map(|range| Span::new(range, kind)));
+    }
+}
+
+/// Adds the generated values in a file of credentials, whatever their names, unless those describe them.
+pub(crate) fn find_generated(text: &[u8], spans: &mut Vec<Span>) {
+    const MIN_BYTES: usize = 20;
+    for (name, value) in fields(text) {
+        let (name, content) = (&text[name], &text[value.clone()]);
+        // An id such as Stripe's `price_…`.
+        let has_prefix = content.get(run_len(content, |byte| byte.is_ascii_lowercase())) == Some(&b'_');
+        let is_generated = content.len() >= MIN_BYTES
+            && content.iter().all(|&byte| is_name_byte(byte) || b"+/=".contains(&byte))
+            && content.iter().any(u8::is_ascii_lowercase)
+            && !has_prefix;
+        // A name with a secret's noun in it has been judged already.
+        let is_judged = ["key", "token", "public"].iter().any(|word| mentions(name, word));
+        if is_generated && !is_judged && !names::is_descriptive(name) {
+            spans.extend(secret(text, value, Need::Opaque));
+        }
+    }
+}
+
+/// The variable's value in a line that `echo` printed.
+pub(crate) fn echoed(text: &[u8], echo: &Echo) -> Option<Span> {
+    let value = text.strip_prefix(echo.before.as_bytes())?.strip_suffix(echo.after.as_bytes())?;
+    let start = echo.before.len();
+    // In single quotes, the variable was not expanded.
+    Need::Literal.is_met_by(value, echo.kind).then(|| Span::new(start..start + value.len(), echo.kind))
+}
+
+/// A store's value. If that is JSON, its names and its plain fields stay.
+fn whole_secret(text: &[u8], value: Range<usize>, spans: &mut Vec<Span>) {
+    let inner =
+        if text[value.clone()].starts_with(b"{") { json_fields(text, value.clone()) } else { Vec::new() };
+    if inner.is_empty() {
+        spans.extend(secret(text, value, Need::Any));
+    }
+    spans.extend(inner.into_iter().filter_map(|(name, value)| entry(text, name, value)));
+}
+
+/// The value of an entry in a store, unless it only describes the secret or is a message.
+fn entry(text: &[u8], name: Range<usize>, value: Range<usize>) -> Option<Span> {
+    let (name, content) = (&text[name], &text[value.clone()]);
+    let is_message = content.contains(&b' ') && !value::is_passphrase(content);
+    let is_secret = !is_message && !names::is_descriptive(name) && !content.eq_ignore_ascii_case(b"value");
+    let kind = names::classify(name).map_or(Kind::Secret, |secret| secret.kind);
+    (is_secret && Need::Literal.is_met_by(content, kind)).then(|| Span::new(value, kind))
+}
+
+fn secret(text: &[u8], value: Range<usize>, need: Need) -> Option<Span> {
+    need.is_met_by(&text[value.clone()], Kind::Secret).then(|| Span::new(value, Kind::Secret))
+}
+
+/// The one word of a line, without its quotes, a list's dash or a comma.
+pub(crate) fn lone(text: &[u8]) -> Option<Range<usize>> {
+    let start = skip_blanks(text, 0);
+    let start = if text[start..].starts_with(b"- ") { start + 2 } else { start };
+    let end = match text.trim_ascii_end() {
+        [rest @ .., quote, b',' | b';' | b')'] if is_quote(*quote) => rest.len() + 1,
+        all => all.len(),
+    };
+    let word = trimmed(text, start.min(end)..end);
+    let name = run_len(&text[word.clone()], is_name_byte);
+    let is_syntax = match &text[word.clone()] {
+        [] | [.., b':'] | [b'{' | b'[', b'"', ..] => true,
+        all => {
+            all.get(name) == Some(&b'=') && could_be_name(&all[..name]) && all.get(name + 1) != Some(&b'=')
+        }
+    };
+    (!is_syntax && !text[word.clone()].iter().any(u8::is_ascii_whitespace)).then_some(word)
+}
+
+/// Whether this is written as a variable's name is, and not as the start of a password with `=` in it.
+fn could_be_name(name: &[u8]) -> bool {
+    let is_lower_case = name.iter().all(|&byte| byte.is_ascii_lowercase() || byte == b'_');
+    name.len() > 2 && (names::is_upper_case(name) || is_lower_case)
+}
+
+/// The names and values of a line of JSON, YAML or variables, or of a row with two columns.
+fn fields(text: &[u8]) -> Vec<(Range<usize>, Range<usize>)> {
+    let start = indentation(text);
+    if matches!(text[start..], [b'"' | b'\'' | b'{' | b'[', ..]) {
+        return json_fields(text, start..text.len());
+    }
+    let start = if text[start..].starts_with(b"- ") { start + 2 } else { start };
+    let end = start + run_len(&text[start..], |byte| is_name_byte(byte) || b"./ ".contains(&byte));
+    let name = trimmed(text, start..end);
+    let is_pair = match text[end..] {
+        [b':', b' ', ..] => !text[name.clone()].windows(2).any(|pair| pair == b"  "),
+        [b'=', next, ..] => next != b'=' && could_be_name(&text[name.clone()]),
+        _ => false,
+    };
+    match &columns(text)[..] {
+        _ if is_pair && !name.is_empty() => vec![(name, trimmed(text, end + 1..text.len()))],
+        [name, value] => vec![(name.clone(), value.clone())],
+        _ => Vec::new(),
+    }
+}
+
+/// The fields whose values are strings. JSON that is itself inside a string has `\"` for quotes.
+fn json_fields(text: &[u8], within: Range<usize>) -> Vec<(Range<usize>, Range<usize>)> {
+    let (text, mut at) = (&text[..within.end], within.start);
+    let (mut fields, mut name) = (Vec::new(), None);
+    while at < text.len() {
+        let Some(string) = value::quoted(text, at).filter(|_| !text[at].is_ascii_alphabetic()) else {
+            name = name.filter(|_| matches!(text[at], b':' | b' '));
+            at += 1;
+            continue;
+        };
+        at = string.end + (string.start - at);
+        match name.take() {
+            Some(name) => fields.push((name, string)),
+            None => name = Some(string),
+        }
+    }
+    fields
+}
+
+/// The cells of a row that tabs, bars or runs of spaces divide.
+fn columns(text: &[u8]) -> Vec<Range<usize>> {
+    if matches!(text.trim_ascii_start(), [b'"' | b'{' | b'[', ..]) {
+        return Vec::new();
+    }
+    let is_boxed = text.starts_with(b"|") || text.starts_with("│".as_bytes());
+    let is_gap = |at: usize| match text[at..] {
+        [] | [b'\t', ..] | [b' ', b' ', ..] => true,
+        [byte, ..] => is_boxed && (byte == b'|' || !byte.is_ascii()),
+    };
+    let mut start = 0;
+    let cells = (0..=text.len()).filter(|&at| is_gap(at)).map(|end| {
+        let start = std::mem::replace(&mut start, end + 1);
+        trimmed(text, start..end)
+    });
+    cells.filter(|cell| !cell.is_empty()).collect()
+}
