@@ -141,7 +141,7 @@ fn a_secret_in_a_native_read_is_redacted_and_survives() {
     ];
     let shown = drive(&sandbox, "/bin/bash", steps, Vec::new());
     assert!(shown["read"].contains("2\ttoken = \"[REDACTED_API_KEY]\""), "{shown:?}");
-    assert!(shown["write"].contains("holds a secret"), "{shown:?}");
+    assert!(shown["write"].contains("marker over a secret"), "{shown:?}");
     assert!(shown.values().all(|text| !text.contains(&fake_token())), "{shown:?}");
     assert_eq!(sandbox.read("app.py"), text.replace("debug = 1", "debug = 2"));
 }
