@@ -49,7 +49,7 @@ fn has_bar(text: &str) -> bool {
     let is_drawn = text
         .as_bytes()
         .windows(3)
-        .any(|run| b"#*+=".contains(&run[0]) && run[0] == run[1] && run[1] == run[2]);
+        .any(|run| b"#*+=-|".contains(&run[0]) && run[0] == run[1] && run[1] == run[2]);
     (is_drawn || !text.is_ascii() && text.contains(is_block)) && !is_timed(text)
 }
 

@@ -86,10 +86,6 @@ impl std::fmt::Display for Counts {
     fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
         if self.failed > 0 {
             write!(out, "{} failed, ", self.failed)?;
-        } else if self.passed == 0
-            && !self.others.iter().any(|&(count, word)| count > 0 && word == "measured")
-        {
-            write!(out, "{NO_TESTS}: ")?;
         }
         write!(out, "{} passed", self.passed)?;
         let mut others = self.others.iter().filter(|(count, _)| *count > 0);
@@ -146,7 +142,8 @@ pub fn says_no_tests(line: &str) -> bool {
         " no tests",
         " no test matches",
         " no test is ",
-        " no test files found",
+        " no test files",
+        " 0 passed",
         " 0 tests",
         " 0 passing",
         " 0 examples",

@@ -11,7 +11,7 @@ fn after_a_build(output: &str) -> String {
 
 #[test]
 fn a_chart_keeps_every_row() {
-    for mark in ["█", "▇", "#", "*", "=", "■"] {
+    for mark in ["█", "▇", "#", "*", "=", "-", "■"] {
         let bar = |n: usize| mark.repeat(n + 1);
         for chart in [
             lines(90, |n| format!("{:<90} {n}%  <= {} ms", bar(n), n * 25)),

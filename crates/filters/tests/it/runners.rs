@@ -21,12 +21,12 @@ fn empty_runs() -> Vec<(&'static str, String, &'static str)> {
     let unittest = format!("Found 0 test(s).\n\n{}\nRan 0 tests in 0.000s\n\nOK\n", "-".repeat(70));
     let maven = "[INFO] Scanning for projects...\n[INFO] --- surefire:3.2.5:test (default-test) @ shop ---\n";
     vec![
-        ("cargo test typo", libtest.repeat(9), "no tests ran"),
+        ("cargo test typo", libtest.repeat(9), "0 passed"),
         ("cargo nextest run typo", "    Starting 0 tests across 2 binaries (5 tests skipped)\n────────────\n     Summary [   0.000s] 0 tests run: 0 passed, 5 skipped\n".into(), "0 tests run"),
-        ("go test -run Typo", "testing: warning: no tests to run\nPASS\nok  \tex\t0.005s\n".into(), "no tests ran"),
-        ("go test -run Typo ./...", lines(40, |n| format!("ok  \tex/p{n}\t0.005s [no tests to run]")), "no tests ran"),
-        ("go test -v -run Typo ./...", "testing: warning: no tests to run\nPASS\nok  \tex\t0.005s [no tests to run]\n".repeat(9), "no tests ran"),
-        ("go test ./...", lines(40, |n| format!("?   \tex/p{n}\t[no test files]")), "no tests ran"),
+        ("go test -run Typo", "testing: warning: no tests to run\nPASS\nok  \tex\t0.005s\n".into(), "no tests to run"),
+        ("go test -run Typo ./...", lines(40, |n| format!("ok  \tex/p{n}\t0.005s [no tests to run]")), "no tests to run"),
+        ("go test -v -run Typo ./...", "testing: warning: no tests to run\nPASS\nok  \tex\t0.005s [no tests to run]\n".repeat(9), "no tests to run"),
+        ("go test ./...", lines(40, |n| format!("?   \tex/p{n}\t[no test files]")), "no test files"),
         ("pytest -k typo", pytest("5 deselected in 0.01s"), "no tests ran"),
         ("pytest", pytest("5 skipped, 1 warning in 0.01s"), "no tests ran"),
         ("pytest empty", pytest("no tests ran in 0.01s"), "no tests ran"),
@@ -49,7 +49,7 @@ fn empty_runs() -> Vec<(&'static str, String, &'static str)> {
         ("gradle test", "> Task :compileJava\n> Task :test NO-SOURCE\n\nBUILD SUCCESSFUL in 1s\n1 actionable task: 1 executed\n".into(), "no tests ran"),
         ("dotnet test --filter Typo", "Test run for /a/T.dll (.NETCoreApp,Version=v8.0)\nVSTest version 17.11.1 (x64)\n\nNo test matches the given testcase filter `Typo` in /a/T.dll\n".into(), "No test matches"),
         ("ctest -R typo", "Test project /shop/build\nNo tests were found!!!\n".into(), "No tests were found"),
-        ("./shop_test --gtest_filter=Typo", "[==========] Running 0 tests from 0 test suites.\n[==========] 0 tests from 0 test suites ran. (0 ms total)\n[  PASSED  ] 0 tests.\n".into(), "no tests ran"),
+        ("./shop_test --gtest_filter=Typo", "[==========] Running 0 tests from 0 test suites.\n[==========] 0 tests from 0 test suites ran. (0 ms total)\n[  PASSED  ] 0 tests.\n".into(), "0 passed"),
         ("rspec -e typo", "All examples were filtered out\n\nFinished in 0.0003 seconds (files took 0.1 seconds to load)\n0 examples, 0 failures\n".into(), "0 examples"),
         ("rails test -n typo", "# Running:\n\nFinished in 0.0004s, 0.0 runs/s, 0.0 assertions/s.\n0 runs, 0 assertions, 0 failures, 0 errors, 0 skips\n".into(), "0 runs"),
         ("phpunit --filter typo", "PHPUnit 11.5.0 by Sebastian Bergmann and contributors.\n\nNo tests executed!\n".into(), "No tests executed"),
@@ -77,6 +77,13 @@ fn it_says_so_too_where_only_failures_were_asked_for() {
         let view = text(&view_with(&plan, output.as_bytes(), 0, Some("1"), Options::default()));
         assert!(view.contains(words), "{command}:\n{view}");
     }
+}
+
+#[test]
+fn the_empty_suites_at_the_end_of_a_run_are_not_taken_for_all_of_it() {
+    let (_, suites, _) = &empty_runs()[0];
+    assert!(default_view_of("cargo test", suites, 0).starts_with("no tests ran: 0 passed"));
+    assert!(default_view_of("cargo test | tail -45", suites, 0).starts_with("0 passed"));
 }
 
 #[test]

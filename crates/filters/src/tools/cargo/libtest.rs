@@ -6,7 +6,7 @@ use super::captured;
 use super::status::{self, Status};
 use crate::filter::Outcome;
 use crate::report::Report;
-use crate::shapes::test_report::{Counts, Failure, TestReport, Verdict};
+use crate::shapes::test_report::{Counts, Failure, NO_TESTS, TestReport, Verdict};
 use crate::text::squeezed;
 
 /// When a filter picked so few tests, their names tell whether it picked the right ones.
@@ -194,9 +194,8 @@ impl<'a> Run<'a> {
         if outcome != Outcome::Running {
             self.abandon_suite();
         }
-        let was_filtered =
-            self.counts.others.iter().any(|&(count, word)| word == "filtered out" && count > 0);
-        if was_filtered && self.passes.len() <= MOST_NAMED_PASSES && !report.is_verbose {
+        let has = |name: &str| self.counts.others.iter().any(|&(count, word)| word == name && count > 0);
+        if has("filtered out") && self.passes.len() <= MOST_NAMED_PASSES && !report.is_verbose {
             self.passes.iter().for_each(|&line| report.show(line));
         }
         let verdict = match (self.finished, outcome) {
@@ -204,6 +203,10 @@ impl<'a> Run<'a> {
             (_, Outcome::Running) => Verdict::Stated(format!("{} so far", self.counts).into()),
             _ if !self.unfinished.is_empty() => {
                 Verdict::Stated(format!("{} in the suites that finished", self.counts).into())
+            }
+            // Only the whole output can tell: its end alone is often a suite with no tests.
+            (_, Outcome::Success) if self.counts.passed == 0 && !has("measured") => {
+                Verdict::Stated(format!("{NO_TESTS}: {}", self.counts).into())
             }
             (1, _) => Verdict::Counted(self.counts),
             (suites, _) => Verdict::Stated(format!("{} ({suites} suites)", self.counts).into()),

@@ -1,7 +1,6 @@
 //! The line with which `go test` ends each package, and one verdict for them all.
 
 use crate::report::Report;
-use crate::shapes::test_report::NO_TESTS;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Ending {
@@ -99,11 +98,7 @@ impl<'a> Tally<'a> {
             report.show(format!("ok {name}"));
         }
         if !parts.is_empty() {
-            let verdict = match (self.failed, self.ok) {
-                (0, 0) => &format!("{NO_TESTS}; "),
-                (0, _) => "",
-                _ => "FAIL; ",
-            };
+            let verdict = if self.failed > 0 { "FAIL; " } else { "" };
             report.show_headline(format!("{verdict}{}", parts.join("; ")));
         }
     }

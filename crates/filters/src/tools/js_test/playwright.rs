@@ -27,7 +27,9 @@ fn parse<'a>(input: &Input<'_, 'a>, report: &mut Report<'a>) {
                 run.forget_named();
             }
             let count = without_duration(line.trim());
-            let is_alone = !run.has_summary() && rest.first().is_none_or(|next| counted_word(next).is_none());
+            let is_alone = !run.has_summary()
+                && run.tests_counted() == 0
+                && rest.first().is_none_or(|next| counted_word(next).is_none());
             if is_alone {
                 run.state(with_no_tests_said(count.into()))
             } else {

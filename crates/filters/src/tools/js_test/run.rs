@@ -151,7 +151,7 @@ impl<'r, 'a> Run<'r, 'a> {
         });
     }
 
-    fn tests_counted(&self) -> usize {
+    pub fn tests_counted(&self) -> usize {
         self.lines.iter().filter(|line| matches!(line, Line::Counted(_))).count()
     }
 
