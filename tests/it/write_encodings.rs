@@ -66,14 +66,12 @@ fn what_could_do_harm_is_refused_with_its_cause() {
     let japanese = bytes_in("Shift_JIS", &format!("# {}\nx = 'a\\b'\n", WORDS[0].1));
     // Shift JIS has two spellings of this character, and the library writes the other.
     let second_spelling = [&japanese[..], b"# \xee\xe0\n"].concat();
-    let stray = ["# “é” 表示\nx = 1\n# ".as_bytes(), b"\xff\n"].concat();
     for (before, from, to, flags, cause) in [
         (&russian[..], "1", "café", &[][..], "in windows-1251, which has no 'é'"),
         (&japanese, "x", "¥", &[], "which has no '¥'"),
         (&japanese, "\\", "/", &["--all", "--like", "sed"], "would break a character"),
         (&[&japanese[..], b"# \xff\n"].concat(), "\\", "/", &["--all"], "line 1 may cut a character"),
         (&second_spelling, "x", "y", &[], "line 3 has bytes that could not be written back"),
-        (&stray, "1", "é", &[], "line 3 is not valid UTF-8, though other text"),
         (&bytes_in("UTF-16LE", "x = 1\n"), "x", "yz", &["--like", "perl"], "would break a character"),
         (b"\xff\xfex\0\n\0\x00\xd8\n\0", "x", "y", &[], "line 2 has bytes"),
     ] {
@@ -81,6 +79,15 @@ fn what_could_do_harm_is_refused_with_its_cause() {
         let (ran, after) = write(&Sandbox::new(), before, &args);
         assert!(ran.code == 1 && ran.stderr.contains(cause) && after == before, "{cause}: {ran:?}");
     }
+}
+
+#[test]
+fn a_stray_byte_leaves_the_rest_of_a_utf8_file_readable_and_editable() {
+    let file = |value: &str| [b"# \xff\n", format!("# “é” 表示\nx = '{value}'\n").as_bytes()].concat();
+    let sandbox = Sandbox::new();
+    let (ran, after) = write(&sandbox, &file("1"), &["replace", "f.toml", "--from", "1", "--to", "é"]);
+    assert_eq!((ran.code, after), (0, file("é")));
+    assert!(sandbox.rtk(&["read", "f.toml"]).stdout.ends_with("# “é” 表示\nx = 'é'\n"));
 }
 
 /// Files of any length, some with stray bytes, so that many are taken for another encoding than their own.

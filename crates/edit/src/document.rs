@@ -42,9 +42,6 @@ impl<'a> Document<'a> {
         let (name, edited) = (self.encoding.name(), as_utf8(edited)?);
         self.check_round_trip()?;
         let is_guessed_for_new_text = self.is_guessed() && adds_non_ascii(self.as_str()?, edited);
-        if is_guessed_for_new_text {
-            self.check_not_mixed()?;
-        }
         let body = rtk_text::encode(edited, self.encoding).map_err(|character| {
             Cause::Encoding(format!("the file is in {name}, which has no {character:?}"))
         })?;
@@ -56,8 +53,8 @@ impl<'a> Document<'a> {
         Ok([self.byte_order_mark, &body].concat())
     }
 
-    /// Refuses a text that may match half of a character. Shift JIS or UTF-8 with a stray byte, or very little
-    /// of either, is taken for an encoding with one byte a character.
+    /// Refuses a text that may match half of a character. Shift JIS with a stray byte, or very little of it,
+    /// is taken for an encoding with one byte a character.
     pub fn check_whole_characters(&self, wanted: &str) -> Result<(), Cause> {
         if !self.encoding.is_single_byte() {
             return Ok(());
@@ -94,21 +91,6 @@ impl<'a> Document<'a> {
         })
     }
 
-    /// Refuses a file that has more UTF-8 characters than bytes that are not UTF-8. No one encoding is right for it.
-    fn check_not_mixed(&self) -> Result<(), Cause> {
-        let (mut sound, mut stray) = (0, 0);
-        for chunk in self.body.utf8_chunks() {
-            sound += non_ascii(chunk.valid()).count();
-            stray += chunk.invalid().len();
-        }
-        if sound < stray {
-            return Ok(());
-        }
-        as_utf8(self.body).map(drop).map_err(|cause| {
-            Cause::Encoding(format!("{cause}, though other text in the file is; mend that line first"))
-        })
-    }
-
     fn is_guessed(&self) -> bool {
         self.encoding != UTF_8 && self.byte_order_mark.is_empty()
     }
@@ -134,9 +116,6 @@ fn adds_non_ascii(old: &str, new: &str) -> bool {
 pub fn text_of(bytes: &[u8]) -> Result<String, Cause> {
     let document = Document::decode(bytes)?;
     let text = document.as_str()?;
-    if document.is_guessed() {
-        document.check_not_mixed()?;
-    }
     document.check_round_trip()?;
     Ok(text.into())
 }

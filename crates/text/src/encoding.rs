@@ -33,13 +33,19 @@ pub fn decode(bytes: &[u8]) -> Result<Decoded<'_>, Binary> {
 
 pub(crate) fn of_unmarked(bytes: &[u8]) -> &'static Encoding {
     let sample = &bytes[..bytes.len().min(Encoding::ascii_valid_up_to(bytes) + SAMPLE_BYTES)];
-    // A sample may end inside a character, and so may a log that is still being written.
-    if str::from_utf8(sample).err().is_none_or(|error| error.error_len().is_none()) {
+    if is_utf8(sample) {
         return UTF_8;
     }
     let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
     detector.feed(sample, false);
     detector.guess(Some(REGION), Utf8Detection::Deny)
+}
+
+/// A few stray bytes, such as a cut character, must not garble all the other characters of a UTF-8 file.
+fn is_utf8(sample: &[u8]) -> bool {
+    let valid = sample.utf8_chunks().flat_map(|chunk| chunk.valid().chars()).filter(|c| !c.is_ascii());
+    valid.count() >= sample.utf8_chunks().map(|chunk| chunk.invalid().len()).sum()
+        || str::from_utf8(sample).is_err_and(|error| error.error_len().is_none())
 }
 
 /// The text's bytes, with no byte order mark added, or the first character that the encoding lacks.
