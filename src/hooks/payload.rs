@@ -1,7 +1,6 @@
 //! Reads a hook's payload. A flaw in one field must not hide the command in another from the guardrails.
 
 use std::io::{self, Read};
-use std::sync::mpsc;
 use std::time::Duration;
 
 use serde_json::Value;
@@ -21,25 +20,21 @@ const MAX_QUIET: Duration = Duration::from_secs(5);
 
 /// `Null` for what is no JSON.
 pub fn read() -> io::Result<Value> {
-    let (sender, chunks) = mpsc::channel();
-    std::thread::Builder::new().spawn(move || {
-        let (mut stdin, mut buffer) = (io::stdin().take(MOST_BYTES + 1), vec![0; 1 << 16]);
-        while let Ok(length @ 1..) = stdin.read(&mut buffer) {
-            let _ = sender.send(buffer[..length].to_vec());
-        }
-    })?;
-    let mut bytes = Vec::new();
+    // Larger than stdin's own buffer, so that no byte waits there unseen.
+    let (mut bytes, mut chunk) = (Vec::new(), [0; 16 << 10]);
     loop {
-        while let Ok(chunk) = chunks.recv_timeout(QUIET) {
-            bytes.extend(chunk);
+        if rtk_run::stdin_stays_quiet(QUIET) {
+            let payload = parse(&bytes);
+            if !payload.is_null() || rtk_run::stdin_stays_quiet(MAX_QUIET) {
+                return Ok(payload);
+            }
+        }
+        match io::stdin().read(&mut chunk)? {
+            0 => return Ok(parse(&bytes)),
+            length => bytes.extend(&chunk[..length]),
         }
         if bytes.len() as u64 > MOST_BYTES {
             return Err(input::too_large(MOST_BYTES));
-        }
-        let payload = parse(&bytes);
-        match payload.is_null().then(|| chunks.recv_timeout(MAX_QUIET)) {
-            Some(Ok(chunk)) => bytes.extend(chunk),
-            _ => return Ok(payload),
         }
     }
 }

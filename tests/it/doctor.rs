@@ -57,6 +57,14 @@ fn every_agents_hook_passes_as_installed_and_fails_once_it_is_mute() {
 }
 
 #[test]
+fn a_projects_hooks_pass_beside_the_global_ones_that_they_defer_to() {
+    let sandbox = Sandbox::new();
+    install(&sandbox, &["-g", "--agent", "gemini,copilot"]);
+    install(&sandbox, &["--agent", "gemini,copilot"]);
+    assert_eq!(doctor(&sandbox, 0).matches("probed the hook").count(), 4);
+}
+
+#[test]
 fn an_installation_works_only_once_its_agent_has_called_it() {
     for agent in AGENTS.iter().filter(|agent| !["codex", "antigravity"].contains(&agent.name)) {
         let sandbox = Sandbox::new();

@@ -54,7 +54,11 @@ export async function ask(payload: object, variables: Record<string, string> = {
 
 /** The instructions for the model, or nothing. */
 export function rules(): string {
-  return SETUP.rules && existsSync(SETUP.rules) ? readFileSync(SETUP.rules, "utf8") : "";
+  try {
+    return SETUP.rules ? readFileSync(SETUP.rules, "utf8") : "";
+  } catch {
+    return "";
+  }
 }
 
 /**

@@ -42,9 +42,10 @@ async function server({ directory, client }: { directory: string; client: Client
   const agentOfSession = new Map<string, string>();
   const compacting = new Set<string>();
 
+  /** Nothing for a subagent, or if the client cannot say. */
   async function openingOf(id: string): Promise<string | undefined> {
-    const { data } = await client.session.get({ path: { id } });
-    return data?.parentID ? undefined : opening(id, directory);
+    const session = await client.session.get({ path: { id } }).catch(() => undefined);
+    return session?.data && !session.data.parentID ? opening(id, directory) : undefined;
   }
 
   /** The user's rules as the client merged them, then those of the session's agent. */
@@ -63,9 +64,9 @@ async function server({ directory, client }: { directory: string; client: Client
 
     async "chat.message"({ sessionID }: Call, { message, parts }: UserMessage): Promise<void> {
       agentOfSession.set(sessionID, message.agent);
-      const earlier = await client.session.messages({ path: { id: sessionID }, query: { limit: 1 } });
+      const earlier = await client.session.messages({ path: { id: sessionID }, query: { limit: 1 } }).catch(() => undefined);
       const last = parts.at(-1);
-      const text = last && earlier.data?.length === 0 && (await openingOf(sessionID));
+      const text = last && earlier?.data?.length === 0 && (await openingOf(sessionID));
       // Parts are kept in the order of their ids.
       if (text) parts.push({ id: `${last.id}0`, sessionID, messageID: message.id, type: "text", text, synthetic: true });
     },
@@ -163,7 +164,8 @@ async function setup(host: Host): Promise<void> {
   // The interface for instructions is experimental, and a change to it must not stop the work.
   await host.session.hook("compaction", (request) => handOver(request).catch(() => undefined));
   await host.session.hook("prompt", async ({ sessionID }) => {
-    if ((await host.session.context({ sessionID })).length === 0) await handOver({ sessionID }).catch(() => undefined);
+    const earlier = await host.session.context({ sessionID }).catch(() => undefined);
+    if (earlier?.length === 0) await handOver({ sessionID }).catch(() => undefined);
   });
 }
 

@@ -9,6 +9,7 @@ use crate::capture;
 use crate::install::{Entry, Error, Owner, Piece, Setup, Site};
 
 const HARMLESS_ENDING: &str = " 2>/dev/null || true # ";
+const DEFERRAL_START: &str = "grep -qs 'true . ";
 const ENFORCE_FLAG: &str = " --enforce";
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -64,7 +65,7 @@ impl HookSite<'_> {
             return Ok(call);
         }
         // The agent runs the hooks of both scopes, and two views of one output would be joined or chained.
-        Ok(format!("grep -qs 'true . {program}\"' \"{}/{file}\" || {call}", self.global_folder_in_shell))
+        Ok(format!("{DEFERRAL_START}{program}\"' \"{}/{file}\" || {call}", self.global_folder_in_shell))
     }
 
     /// Entries in a JSON file that others write too. `timeout` is in the agent's own unit.
@@ -98,6 +99,12 @@ impl HookSite<'_> {
 /// `None` unless [`HookSite::line`] wrote it for this program.
 fn call_in<'l>(line: &'l str, program: &str) -> Option<&'l str> {
     line.strip_suffix(program)?.strip_suffix(HARMLESS_ENDING)
+}
+
+/// A project's hook without the part that leaves the job to the global one.
+pub fn without_deferral(line: &str) -> &str {
+    let call = line.strip_prefix(DEFERRAL_START).and_then(|rest| rest.split_once("\" || "));
+    call.map_or(line, |(_, call)| call)
 }
 
 pub fn is_capture(line: &str) -> bool {

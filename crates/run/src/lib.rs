@@ -12,8 +12,8 @@ use std::process::{Command, Stdio};
 
 pub use platform::{
     BROWSER_OPENER, NO_SHELL_ADVICE, Running, command, detach, end_like, locations, login_shell,
-    outlive_group_signals, reader, replace_process, stdout_is_file, stdout_is_socket, streams_are_joined,
-    survive_size_limit, system_shells, terminal_is_raw,
+    outlive_group_signals, reader, replace_process, stdin_stays_quiet, stdout_is_file, stdout_is_socket,
+    streams_are_joined, survive_size_limit, system_shells, terminal_is_raw,
 };
 
 const CHUNK_BYTES: usize = 64 << 10;

@@ -55,17 +55,22 @@ impl AuditLog {
         Ok(())
     }
 
-    /// The time of the latest decision for this agent that is still on record.
+    /// When this agent last asked about a command, as far as that is still on record. Each command is asked about, but
+    /// only some results are replaced.
     pub fn last_time(&self, agent: &str) -> Option<String> {
         #[derive(Deserialize)]
         struct Line {
             time: String,
             agent: String,
+            action: String,
         }
         [self.path.clone(), self.older()].into_iter().filter(|path| path.is_file()).find_map(|path| {
             let lines = BufReader::new(File::open(path).ok()?).split(b'\n').map_while(Result::ok);
             let decisions = lines.filter_map(|line| serde_json::from_slice::<Line>(&line).ok());
-            decisions.filter(|line| line.agent == agent).last().map(|line| line.time)
+            decisions
+                .filter(|line| line.agent == agent && line.action != "replace")
+                .last()
+                .map(|line| line.time)
         })
     }
 

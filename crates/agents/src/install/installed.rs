@@ -5,6 +5,7 @@ use serde_json::{Value, json};
 
 use super::{Error, Piece, files};
 use crate::agent::Agent;
+use crate::hook_site::without_deferral;
 
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
 pub struct InstalledHook {
@@ -35,7 +36,7 @@ impl Piece {
             line.contains(" hook ") && rtk_sh::commands(line).unwrap_or_default().iter().any(calls_hook)
         };
         let lines = text.lines().flat_map(strings).filter(is_ours);
-        Ok(lines.map(|line| InstalledHook { label: "hook", line }).collect())
+        Ok(lines.map(|line| InstalledHook { label: "hook", line: without_deferral(&line).into() }).collect())
     }
 }
 

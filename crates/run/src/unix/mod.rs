@@ -20,7 +20,7 @@ pub use programs::{command, locations, login_shell, system_shells};
 pub use reader::reader;
 pub use running::Running;
 pub use signals::{end_like, outlive_group_signals, survive_size_limit};
-pub use streams::{stdout_is_file, stdout_is_socket, streams_are_joined, terminal_is_raw};
+pub use streams::{stdin_stays_quiet, stdout_is_file, stdout_is_socket, streams_are_joined, terminal_is_raw};
 
 /// The program and arguments that open the address which follows them.
 pub const BROWSER_OPENER: &[&str] = &[if cfg!(target_os = "macos") { "open" } else { "xdg-open" }];

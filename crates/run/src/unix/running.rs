@@ -101,7 +101,7 @@ impl Running {
 }
 
 /// The position of the first descriptor that can be read or has been closed.
-fn first_ready(
+pub(super) fn first_ready(
     descriptors: impl Iterator<Item = RawFd>,
     patience: Option<Duration>,
 ) -> io::Result<Option<usize>> {

@@ -1,12 +1,18 @@
-//! What kind of file rtk's own stdout and stderr are.
+//! What kind of file rtk's own stdout and stderr are, and whether its stdin has anything to read.
 
 use std::fs::{File, Metadata};
 use std::io;
-use std::os::fd::AsFd;
+use std::os::fd::{AsFd, AsRawFd};
 use std::os::unix::fs::MetadataExt;
+use std::time::Duration;
 
 use super::process::Kind;
 use crate::Stream;
+
+/// Waits for stdin to have bytes or to close, and says whether it stayed quiet instead.
+pub fn stdin_stays_quiet(time: Duration) -> bool {
+    matches!(super::running::first_ready([io::stdin().as_raw_fd()].into_iter(), Some(time)), Ok(None))
+}
 
 /// Whether stdout and stderr are one file, pipe or terminal.
 pub fn streams_are_joined() -> bool {

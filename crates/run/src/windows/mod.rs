@@ -17,7 +17,9 @@ use windows_sys::Win32::System::Threading::{CREATE_NEW_PROCESS_GROUP, CREATE_NO_
 pub use console::outlive_group_signals;
 pub use programs::{command, locations, login_shell, system_shells};
 pub use running::Running;
-pub use streams::{reader, stdout_is_file, stdout_is_socket, streams_are_joined, terminal_is_raw};
+pub use streams::{
+    reader, stdin_stays_quiet, stdout_is_file, stdout_is_socket, streams_are_joined, terminal_is_raw,
+};
 
 use crate::Exit;
 

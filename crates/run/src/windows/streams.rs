@@ -100,3 +100,8 @@ fn pipe_name(pipe: RawHandle) -> Option<String> {
     };
     name.units.get(..name.bytes as usize / 2).filter(|_| is_named != 0).map(String::from_utf16_lossy)
 }
+
+/// There is no waiting on a pipe with a time limit here, so the read itself waits.
+pub fn stdin_stays_quiet(_: std::time::Duration) -> bool {
+    false
+}
