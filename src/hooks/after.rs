@@ -9,6 +9,7 @@ use rtk_filters::Treatment;
 
 use super::audit;
 use super::payload::MOST_LINE_BYTES;
+use super::redaction::Redaction;
 use crate::context::Context;
 use crate::conversation::Conversation;
 use crate::viewer::{self, Captured, UNNAMED};
@@ -67,7 +68,13 @@ pub fn answer(
         view.extend_from_slice(text);
         Ok(())
     });
-    if made.is_err() || view == output.text.as_bytes() {
+    if made.is_err() {
+        // The agent's file could not be read to its end, and its own text must still lose its secrets.
+        return Redaction::for_line(context, Some(line))
+            .text(&output.text)
+            .map_or(Answer::Neutral, Answer::Replace);
+    }
+    if view == output.text.as_bytes() {
         return Answer::Neutral;
     }
     audit::record(

@@ -82,8 +82,9 @@ export default function register(pi: Pi): void {
     }
     const scriptLine = linesOfScript.get(toolCallId)?.join("\n");
     linesOfScript.delete(toolCallId);
-    if (scriptLine || toolName === "codemode") {
-      const texts = await redacted(content.map(({ text }) => text), context.cwd, scriptLine || undefined);
+    // A command's result has several blocks if another extension has added to it, and then gets no view.
+    if (scriptLine || toolName === "codemode" || (toolName === "bash" && content.length > 1)) {
+      const texts = await redacted(content.map(({ text }) => text), context.cwd, scriptLine || event.input.command);
       return {
         content: content.map((block, index) => (block.text ? { ...block, text: texts[index] } : block)),
         structuredContent,
