@@ -96,6 +96,7 @@ pub(crate) const PROGRAM_CUES: &[&str] = &[
     "curl",
     "http -",
     "https -",
+    "xh -",
     "smbclient",
     "lftp",
     "etcdctl",
@@ -246,4 +247,21 @@ fn argument(text: &[u8], at: usize) -> Option<Range<usize>> {
         // What ends the word may be the shell's, or belong to the message that quotes the command.
         Some(at..at + run_start(word, |byte| b";,)]\\".contains(&byte))).filter(|word| !word.is_empty())
     })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::{FLAGS, OPERANDS, PROGRAM_CUES};
+
+    #[test]
+    fn every_program_has_a_cue() {
+        let flags = FLAGS.iter().map(|&(programs, flags, _)| (programs, flags));
+        for (programs, words) in flags.chain(OPERANDS.iter().map(|&(programs, words, _)| (programs, words))) {
+            // `secret` is a subcommand, and its cues have the word after it.
+            for program in programs.split(' ').filter(|&program| program != "secret") {
+                let line = format!("{program} {words}");
+                assert!(PROGRAM_CUES.iter().any(|cue| line.contains(cue)), "{program}");
+            }
+        }
+    }
 }

@@ -1,12 +1,11 @@
-//! Values that a secret's name labels: in the environment, settings, flags, queries and logs.
+//! Whether the value of an assignment is a secret.
 //!
 //! The name, the syntax and the kind of text together decide what the value must look like.
 
 use std::ops::Range;
 
-use crate::line::{
-    Line, Subject, is_listed, is_quote, mentions, run_len, run_start, skip_blanks, strip_ending,
-};
+use super::{Assignment, Form};
+use crate::line::{Subject, is_listed, is_quote, mentions, run_len, run_start, strip_ending};
 use crate::marker::Kind;
 use crate::names::{self, Certainty, SecretName};
 use crate::span::Span;
@@ -15,158 +14,7 @@ use crate::value::{self, Ending, Need};
 /// Looking no further for the end of an unquoted phrase keeps a line of near misses linear.
 const MAX_PHRASE_BYTES: usize = 4096;
 
-/// How a name and its value are written.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-enum Form {
-    /// `NAME=value` with a line to itself.
-    Dotenv,
-    /// `NAME=value` among other text.
-    Environment,
-    /// `?name=value`
-    Query,
-    /// `;Name=value`
-    ConnectionString,
-    /// `--name=value`
-    Flag,
-    /// `--name value`
-    SpacedFlag,
-    /// `name=value`
-    Pair,
-    /// `name = value`
-    Setting,
-    /// `name: value`
-    Field,
-    /// `<name>value`
-    Element,
-    /// `name value`, `name is value`
-    Spaced,
-    /// Code that only puts the two side by side: `("name", "value")`, `name: &str = "value"`.
-    Adjacent,
-    /// `${NAME:-value}`, `env.NAME || "value"`
-    Fallback,
-    /// `| name | value |`
-    Cell,
-    /// `name: ["value"]`
-    Array,
-}
-
-/// A name with the syntax that follows it.
-pub(crate) struct Assignment<'a> {
-    line: Line<'a>,
-    name: Range<usize>,
-    /// Where the name starts, with its opening quote if it has both.
-    start: usize,
-    form: Form,
-    /// Where the value starts, with any quote.
-    pub(crate) value_at: usize,
-}
-
-impl<'a> Assignment<'a> {
-    /// Reads what follows `name`, if that can lead to a value.
-    pub(crate) fn parse(line: Line<'a>, name: Range<usize>) -> Option<Assignment<'a>> {
-        let (text, before) = (line.text, line.before(name.start));
-        let quote = match text[name.end..] {
-            [b'\\', b'"', ..] => 2,
-            [byte, ..] => usize::from(is_quote(byte)),
-            [] => return None,
-        };
-        if !before.ends_with(&text[name.end..name.end + quote]) {
-            return None;
-        }
-        let closed = name.end + quote + usize::from(quote > 0 && text.get(name.end + quote) == Some(&b']'));
-        let at = skip_blanks(text, closed);
-        let (is_tight, is_flag) = (at == name.end, text[name.start] == b'-');
-        let (form, width) = match text[at..] {
-            [b':', b':', ..] | [] => return None,
-            [b':', b'-' | b'=', ..] if before.ends_with(b"${") => (Form::Fallback, 2),
-            [b':', b'?' | b'+', ..] if before.ends_with(b"${") => return None,
-            [b':', ..] if before.ends_with(b"${") => (Form::Fallback, 1),
-            [b'=' | b'!', b'=', b'=', ..] => (Form::Adjacent, 3),
-            [b':' | b'?', b'=', ..] if line.is_setting() || line.subject == Subject::Source => {
-                (Form::Setting, 2)
-            }
-            [b'=' | b'!' | b':' | b'?', b'=', ..] => (Form::Adjacent, 2),
-            [b'=', b'>', ..] => (Form::Field, 2),
-            [b'|', b'|', b' ', ..] | [b'?', b'?', b' ', ..] => (Form::Fallback, 2),
-            [b'|', ..] if before.trim_ascii_end().ends_with(b"|") => (Form::Cell, 1),
-            [b'=', next, ..] if is_tight && next != b' ' => (tight_form(&text[name.clone()], before), 1),
-            [b'=', ..]
-                if is_tight
-                    && names::is_upper_case(&text[name.clone()])
-                    && line.subject != Subject::Credentials =>
-            {
-                return None;
-            }
-            [b'=', ..] => (Form::Setting, 1),
-            // A path before a message, a file's name before a match, or a part of an ARN.
-            [b':', ..] if before.ends_with(b"/") => return None,
-            [b':', next, ..]
-                if before.ends_with(b":") && &text[name.clone()] == b"secret" && next != b' ' =>
-            {
-                return None;
-            }
-            [b':', ..] => match annotation_len(&text[at..]) {
-                Some(len) => (Form::Adjacent, len),
-                None if quote > 0 || text.get(at + 1).is_some_and(u8::is_ascii_whitespace) => {
-                    (Form::Field, 1)
-                }
-                None => (Form::Spaced, 1),
-            },
-            [b'>', ..] if is_tight && before.ends_with(b"<") => (Form::Element, 1),
-            [b',', ..] if quote > 0 && is_flag => (Form::SpacedFlag, 1),
-            [b',', ..] if quote > 0 => (Form::Adjacent, 1),
-            [b'(', b'"' | b'\'', ..] if is_tight => (Form::Adjacent, 1),
-            _ if at == closed => return None,
-            _ if is_flag => (Form::SpacedFlag, 0),
-            [b'i', b's', b' ' | b':', ..] => (Form::Spaced, 3),
-            // Prose and test verdicts, turned away early because they are common.
-            _ if !line.is_setting() && !is_quote(text[at]) && is_short_word(&text[at..]) => return None,
-            _ => (Form::Spaced, 0),
-        };
-        let mut value_at = skip_blanks(text, at + width);
-        if text[value_at..].starts_with(b"<![CDATA[") {
-            value_at += "<![CDATA[".len();
-        } else if matches!(text[value_at..], [b'[', b'"' | b'\'', ..]) {
-            return Some(Assignment {
-                line,
-                start: name.start - quote,
-                name,
-                form: Form::Array,
-                value_at: value_at + 1,
-            });
-        } else if strip_ending(&text[name.clone()], "auth").is_some()
-            && let Some(second) = second_argument(text, value_at - usize::from(text[value_at - 1] == b'('))
-        {
-            // `auth=("user", "password")`
-            value_at = second;
-        } else if form == Form::Field && line.is_setting() && text.get(value_at) == Some(&b'&') {
-            // A YAML anchor stands before its value.
-            let anchor_end = value_at + 1 + run_len(&text[value_at + 1..], names::is_name_byte);
-            value_at = if text.get(anchor_end) == Some(&b' ') { anchor_end + 1 } else { value_at };
-        }
-        Some(Assignment { line, start: name.start - quote, name, form, value_at })
-    }
-
-    /// Whether this is written as a header may be, in a request or in code that builds one.
-    pub(crate) fn is_binding(&self) -> bool {
-        match self.form {
-            Form::Spaced => {
-                self.line.text[self.name.end] == b':' || self.line.is_setting() && self.is_quoted()
-            }
-            Form::Adjacent => !self.line.is_setting(),
-            _ => true,
-        }
-    }
-
-    /// Whether the name is that of a field, and no word in a sentence.
-    pub(crate) fn is_field(&self) -> bool {
-        !matches!(self.form, Form::Spaced | Form::Adjacent)
-    }
-
-    pub(crate) fn is_quoted(&self) -> bool {
-        self.line.text.get(self.value_at).is_some_and(|&byte| is_quote(byte))
-    }
-
+impl Assignment<'_> {
     /// The value, if it is a secret under a name that means `secret`.
     pub(crate) fn secret(&self, secret: SecretName) -> Option<Span> {
         let text = self.line.text;
@@ -221,7 +69,7 @@ impl<'a> Assignment<'a> {
         let value = rest[..(0..rest.len()).find(ends).unwrap_or(rest.len())].trim_ascii_end();
         let is_named = matches!(secret.certainty, Certainty::Certain | Certainty::Likely);
         let is_secret = match self.line.subject {
-            _ if !value.contains(&b' ') || self.line.is_code() => false,
+            _ if !value.contains(&b' ') || value.starts_with(b"# ") || self.line.is_code() => false,
             _ if secret.certainty == Certainty::Declared => true,
             Subject::Credentials => {
                 is_named
@@ -259,7 +107,7 @@ impl<'a> Assignment<'a> {
         let after = &text[text.len().min(range.end + 1)..];
         let value = &text[range];
         let form = self.form_given(after);
-        let is_shell = matches!(form, Form::Dotenv | Form::Environment)
+        let is_shell = form.is_environment()
             || matches!(self.line.subject, Subject::Command | Subject::Credentials)
             || secret.certainty == Certainty::Declared;
         // Elsewhere, several words are as a rule a label or a message about the secret. A quote that ends
@@ -301,17 +149,13 @@ impl<'a> Assignment<'a> {
         let is_list = form == Form::Adjacent
             && self.line.text[self.name.end..self.value_at].contains(&b',')
             && !names::is_upper_case(name);
-        // A field's name, a constant or an algorithm: `new_password1`, `aws:kms`, `AES256_GCM`.
-        let is_name = !(value.iter().any(u8::is_ascii_lowercase) && value.iter().any(u8::is_ascii_uppercase))
-            && (value.iter().any(|byte| b"_-./".contains(byte)) || names::classify(value).is_some());
-        let is_name = is_name || value.contains(&b'-') && names::classify(value).is_some();
+        let is_first_of_several = self.line.text[self.name.end] == b'(' && !after.starts_with(b")");
+        let is_named = matches!(secret.certainty, Certainty::Certain | Certainty::Declared)
+            || secret.certainty == Certainty::Likely && secret.kind == Kind::Password;
         self.line.subject == Subject::Code
-            && (matches!(secret.certainty, Certainty::Certain | Certainty::Declared)
-                || secret.certainty == Certainty::Likely && secret.kind == Kind::Password)
-            && !(is_list
-                || self.line.text[self.name.end] == b'(' && !after.starts_with(b")")
-                || is_name
-                || matches!(form, Form::Query | Form::ConnectionString | Form::Array))
+            && is_named
+            && !matches!(form, Form::Query | Form::ConnectionString | Form::Array)
+            && !(is_list || is_first_of_several || is_name_in_code(value))
             && Need::Unusual.is_met_by(value, secret.kind)
     }
 
@@ -373,13 +217,24 @@ impl<'a> Assignment<'a> {
 
     /// Raises `need`, which the syntax set, where the name or the kind of text leaves doubt.
     fn is_secret(&self, value: &[u8], form: Form, need: Need, secret: SecretName) -> bool {
+        if secret.certainty == Certainty::Declared && self.line.subject == Subject::Output {
+            return Need::Any.is_met_by(value, secret.kind);
+        }
+        let repeats_name =
+            !form.is_environment() && names::is_respelling(&self.line.text[self.name.clone()], value);
+        let needs = self.need_by_name(value, form, secret).zip(self.need_by_subject(value, form, secret));
+        !repeats_name
+            && needs.is_some_and(|(by_name, by_subject)| {
+                need.max(by_name).max(by_subject).is_met_by(value, secret.kind)
+            })
+    }
+
+    /// `None` if no value is a secret under this name in this form.
+    fn need_by_name(&self, value: &[u8], form: Form, secret: SecretName) -> Option<Need> {
         let name = &self.line.text[self.name.clone()];
-        let is_environment = matches!(form, Form::Dotenv | Form::Environment);
+        let is_environment = form.is_environment();
         let is_typed = self.line.subject == Subject::Command && matches!(form, Form::Flag | Form::SpacedFlag);
-        let by_name = match secret.certainty {
-            Certainty::Declared if self.line.subject == Subject::Output => {
-                return Need::Any.is_met_by(value, secret.kind);
-            }
+        Some(match secret.certainty {
             Certainty::Declared | Certainty::Certain => Need::Literal,
             Certainty::Implied if form == Form::Spaced => Need::Opaque,
             Certainty::Implied if is_environment || self.line.is_setting() => Need::Unusual,
@@ -411,9 +266,15 @@ impl<'a> Assignment<'a> {
             {
                 Need::Opaque
             }
-            Certainty::Possible | Certainty::Remote => return false,
-        };
-        let by_subject = match (self.line.subject, form) {
+            Certainty::Possible | Certainty::Remote => return None,
+        })
+    }
+
+    /// `None` if this kind of text has another use for the value.
+    fn need_by_subject(&self, value: &[u8], form: Form, secret: SecretName) -> Option<Need> {
+        let name = &self.line.text[self.name.clone()];
+        let is_environment = form.is_environment();
+        Some(match (self.line.subject, form) {
             (Subject::Sample, Form::Dotenv | Form::ConnectionString) => Need::Unusual,
             (Subject::Code, Form::Dotenv | Form::Environment | Form::ConnectionString | Form::Flag)
                 if !self.is_quoted() =>
@@ -435,18 +296,16 @@ impl<'a> Assignment<'a> {
             }
             (Subject::Source, _) => Need::Random,
             (Subject::Output, Form::Dotenv) if self.is_indented() && names::is_respelling(name, value) => {
-                return false;
+                return None;
             }
             (Subject::Settings, _)
                 if !names::is_upper_case(name)
                     && (value::is_label(value) || names_other_thing(name, value)) =>
             {
-                return false;
+                return None;
             }
             _ => Need::Literal,
-        };
-        let repeats_name = !is_environment && names::is_respelling(name, value);
-        !repeats_name && need.max(by_name).max(by_subject).is_met_by(value, secret.kind)
+        })
     }
 
     /// The form, now that what follows the value is known.
@@ -487,7 +346,7 @@ impl<'a> Assignment<'a> {
     }
 
     fn follows_word(&self) -> bool {
-        matches!(self.line.before(self.start), [.., last, b' '] if last.is_ascii_alphabetic())
+        matches!(self.line.before(self.start), [.., last, b' '] if last.is_ascii_alphabetic() || *last == b']')
     }
 
     /// Whether quotes stand right before the name and right after the value.
@@ -507,7 +366,17 @@ impl<'a> Assignment<'a> {
     }
 }
 
-/// Whether a setting's value is the name of a column, of a kind of syntax, or of a Kubernetes Secret or one of its entries.
+/// Whether a string names a field, a header, a constant or a message: `password2`, `X-Api-Key2`, `AES256_GCM`, `access-1`.
+fn is_name_in_code(value: &[u8]) -> bool {
+    let is_lower_case = !value.iter().any(u8::is_ascii_uppercase);
+    let has_one_digit = value.iter().filter(|byte| byte.is_ascii_digit()).count() == 1;
+    names::is_variable(value)
+        || is_lower_case && matches!(value, [.., b'-' | b'_', b'0'..=b'9'])
+        || is_lower_case && value.iter().any(|byte| b"./".contains(byte))
+        || has_one_digit && (is_lower_case || value.contains(&b'-')) && names::classify(value).is_some()
+}
+
+/// Whether a setting's value names a column, a kind of syntax, or a Kubernetes Secret or one of its entries.
 fn names_other_thing(name: &[u8], value: &[u8]) -> bool {
     let is_words = value
         .iter()
@@ -524,55 +393,12 @@ fn names_other_thing(name: &[u8], value: &[u8]) -> bool {
         }
 }
 
-/// Where the second string of `("a", "b")` starts, if that opens at `at`.
-fn second_argument(text: &[u8], at: usize) -> Option<usize> {
-    let first =
-        value::quoted(&text[..text.len().min(at + value::SAMPLE)], at + usize::from(text.get(at)? == &b'('))?;
-    (text[at] == b'(' && text.get(first.end + 1) == Some(&b',')).then(|| skip_blanks(text, first.end + 2))
-}
-
-/// The form of `name=value`, without spaces.
-fn tight_form(name: &[u8], before: &[u8]) -> Form {
-    match before {
-        [.., b'?' | b'&'] => Form::Query,
-        _ if before.ends_with(b"&amp;") => Form::Query,
-        [.., b';'] => Form::ConnectionString,
-        _ if name.starts_with(b"-") && !names::is_upper_case(&name[1..]) => Form::Flag,
-        _ if !names::is_upper_case(name.strip_prefix(b"-").unwrap_or(name)) => Form::Pair,
-        _ if is_gutter(before) => Form::Dotenv,
-        _ => Form::Environment,
-    }
-}
-
-/// Whether `before` is what a diff, a numbered listing, a search or `export` puts before a line.
-fn is_gutter(before: &[u8]) -> bool {
-    let before = &before[..run_start(before, |byte| byte.is_ascii_whitespace() || is_quote(byte))];
-    let keywords = ["export", "declare -x", "ENV", "ARG", "set", "readonly"];
-    let before = keywords.iter().find_map(|keyword| strip_ending(before, keyword)).unwrap_or(before);
-    let before = before.trim_ascii_end();
-    before.last().is_none_or(|last| last.is_ascii_digit() || b"+-#<>:|\0".contains(last) || !last.is_ascii())
-}
-
 /// Whether nothing but a comment or a continuation follows.
 fn ends_line(after: &[u8]) -> bool {
     matches!(after.trim_ascii_start(), [] | [b'#' | 0, ..] | [b'\\' | b'"' | b'\''])
 }
 
-/// Whether `rest` opens with a word that is too short or too plain for a secret after a mere space.
-fn is_short_word(rest: &[u8]) -> bool {
-    let word = &rest[..run_len(&rest[..rest.len().min(12)], |byte| byte != b' ')];
-    word.len() < 6 || word.len() < 12 && word.iter().all(u8::is_ascii_alphabetic)
-}
-
 fn is_identifier(value: &[u8]) -> bool {
     !value[0].is_ascii_digit()
         && value.iter().all(|byte| byte.is_ascii_alphanumeric() || b"_.,)".contains(byte))
-}
-
-/// The length of `: Type =`, if `rest` starts so.
-fn annotation_len(rest: &[u8]) -> Option<usize> {
-    let equals = rest.iter().take(32).position(|&byte| byte == b'=')?;
-    let is_type =
-        rest[1..equals].iter().all(|byte| byte.is_ascii_alphanumeric() || b" _&'[]<>|?".contains(byte));
-    (is_type && rest[equals - 1] == b' ').then_some(equals + 1)
 }
