@@ -3,15 +3,15 @@
 use rtk_accounts::{Budget, Prices, Spending, Standing, grouped, money};
 
 use crate::accounts;
-use crate::context::Context;
+use crate::app::App;
 
-pub fn budget(context: &Context) -> anyhow::Result<Budget> {
-    let prices = Prices::new(&context.settings)?;
-    accounts::query(context, |accounts| Budget::on(accounts.today(), accounts, &prices, &context.settings))
+pub fn budget(app: &App) -> anyhow::Result<Budget> {
+    let prices = Prices::new(&app.settings)?;
+    accounts::query(app, |accounts| Budget::on(accounts.today(), accounts, &prices, &app.settings))
 }
 
-pub fn status(context: &Context) -> anyhow::Result<String> {
-    let Budget { day, month, projection, prices, tokenizer } = budget(context)?;
+pub fn status(app: &App) -> anyhow::Result<String> {
+    let Budget { day, month, projection, prices, tokenizer } = budget(app)?;
     let mut lines = vec![
         format!("Tool output shown through rtk, in all projects ({tokenizer} tokens)"),
         format!("  Today       {}", spent(&day)),
@@ -25,7 +25,7 @@ pub fn status(context: &Context) -> anyhow::Result<String> {
     if month.is_estimated {
         lines.push("~ marks what is partly estimated.".into());
     }
-    if !context.settings.tracking {
+    if !app.settings.tracking {
         lines.push("tracking.enabled is false, so nothing new is counted.".into());
     }
     if day.limit_usd.or(month.limit_usd).is_none() {

@@ -5,8 +5,8 @@ use std::io;
 
 use rtk_run::Exit;
 
+use crate::app::Flags;
 use crate::commands::{self, COMMANDS};
-use crate::context::Flags;
 use crate::output;
 
 /// The status for a wrong use of rtk itself, as clap gives it.

@@ -8,7 +8,7 @@ use std::time::{Duration, Instant};
 use rtk_agents::claude::GuardedFiles;
 use rtk_index::{Index, Options, Scope};
 
-use crate::context::Context;
+use crate::app::App;
 use crate::output;
 
 /// A large first index takes longer, and a query then does better to make its own.
@@ -17,7 +17,7 @@ const REDRAW: Duration = Duration::from_millis(100);
 const BAR_WIDTH: usize = 30;
 
 pub struct Codebase<'c> {
-    context: &'c Context,
+    app: &'c App,
     pub root: PathBuf,
     /// The file or folder that was asked about, from the root with forward slashes; empty for all of it.
     pub scope: String,
@@ -27,12 +27,12 @@ pub struct Codebase<'c> {
 
 impl<'c> Codebase<'c> {
     /// The project round `path`, which is also the scope. Without a path: all of the working folder's project.
-    pub fn at(context: &'c Context, path: Option<&Path>) -> anyhow::Result<Self> {
+    pub fn at(app: &'c App, path: Option<&Path>) -> anyhow::Result<Self> {
         let named = path.unwrap_or(".".as_ref());
-        let place = context.resolve(named)?;
+        let place = app.resolve(named)?;
         let folder = if place.is_dir() { &place } else { place.parent().unwrap_or(&place) };
-        let here = context.working_folder().and_then(|here| here.canonicalize().ok());
-        let is_too_wide = |folder: &Path| is_too_wide(context, folder);
+        let here = app.working_folder().and_then(|here| here.canonicalize().ok());
+        let is_too_wide = |folder: &Path| is_too_wide(app, folder);
         let unmarked =
             here.as_deref().filter(|&here| folder.starts_with(here) && !is_too_wide(here)).unwrap_or(folder);
         let root = folder
@@ -47,12 +47,12 @@ impl<'c> Codebase<'c> {
         );
         let scope = path.and_then(|_| place.strip_prefix(root).ok()).unwrap_or("".as_ref());
         let scope = scope.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/");
-        Ok(Self { context, root: root.to_owned(), scope, rebuild: false, guarded: OnceCell::new() })
+        Ok(Self { app, root: root.to_owned(), scope, rebuild: false, guarded: OnceCell::new() })
     }
 
     /// Whether the agent's `Read(…)` rules let it see a file of the index. Nothing from any other may be shown.
     pub fn may_read(&self, path: &str) -> bool {
-        let guarded = self.guarded.get_or_init(|| self.context.guarded_files(&self.root));
+        let guarded = self.guarded.get_or_init(|| self.app.guarded_files(&self.root));
         let file = self.root.join(path);
         !guarded.iter().any(|files| files.contains(&file))
     }
@@ -68,15 +68,15 @@ impl<'c> Codebase<'c> {
     }
 
     pub fn with_options<T>(&self, use_them: impl FnOnce(&Options) -> T) -> T {
-        let settings = &self.context.settings;
+        let settings = &self.app.settings;
         let bar = ProgressBar::new("indexing");
         use_them(&Options {
-            redactor: self.context.redactor(),
+            redactor: self.app.redactor(),
             settings: format!(
                 "{:?}",
                 (settings.redaction, &settings.secret_patterns, &settings.allowed_patterns)
             ),
-            spare_folder: self.context.tracking_folder().ok().map(|data| data.join("indexes")),
+            spare_folder: self.app.tracking_folder().ok().map(|data| data.join("indexes")),
             patience: PATIENCE,
             rebuild: self.rebuild,
             progress: &|done, total| bar.show(done, total),
@@ -85,8 +85,8 @@ impl<'c> Codebase<'c> {
 }
 
 /// The home folder, and every folder above it.
-pub fn is_too_wide(context: &Context, folder: &Path) -> bool {
-    let home = context.places.home.as_ref().and_then(|home| home.canonicalize().ok());
+pub fn is_too_wide(app: &App, folder: &Path) -> bool {
+    let home = app.places.home.as_ref().and_then(|home| home.canonicalize().ok());
     folder.parent().is_none() || home.is_some_and(|home| home.starts_with(folder))
 }
 

@@ -5,7 +5,7 @@ use std::path::Path;
 use rtk_filters::{Audience, ENTRY_BYTES, Folders, History, Origin, Request, View};
 use rtk_store::ContextFile;
 
-use crate::context::Context;
+use crate::app::App;
 
 pub struct Conversation {
     file: ContextFile,
@@ -20,13 +20,13 @@ pub struct Conversation {
 
 impl Conversation {
     /// `member` is a subagent's id, or empty. `None` if folding is off, or there is nowhere to keep a history.
-    pub fn open(context: &Context, session: &str, member: &str) -> Option<Self> {
-        let settings = &context.settings;
-        let contexts = context.contexts().ok().filter(|_| settings.fold_repeats && !session.is_empty())?;
+    pub fn open(app: &App, session: &str, member: &str) -> Option<Self> {
+        let settings = &app.settings;
+        let contexts = app.contexts().ok().filter(|_| settings.fold_repeats && !session.is_empty())?;
         let text = |folder: &Path| folder.to_string_lossy().into_owned();
         Some(Self {
-            working_folder: text(context.working_folder()?),
-            home: context.places.home.as_deref().map(text).unwrap_or_default(),
+            working_folder: text(app.working_folder()?),
+            home: app.places.home.as_deref().map(text).unwrap_or_default(),
             file: contexts.file(session, member, ENTRY_BYTES),
             memory_tokens: settings.memory_tokens,
             limit_bytes: settings.output_limit_bytes,

@@ -8,18 +8,18 @@ use rtk_redact::Mode;
 use rtk_run::{Exit, Stream};
 use rtk_store::Record;
 
-use crate::context::{Context, Flags, unlogged};
+use crate::app::{App, Flags, unlogged};
 use crate::{execute, input, output};
 
 pub struct Digest {
-    pub context: Context,
+    pub app: App,
     raw_bytes: Cell<usize>,
     redactions: Cell<usize>,
 }
 
 impl Digest {
     pub fn new(flags: Flags) -> Self {
-        Self { context: Context::with_flags(flags), raw_bytes: Cell::new(0), redactions: Cell::new(0) }
+        Self { app: App::with_flags(flags), raw_bytes: Cell::new(0), redactions: Cell::new(0) }
     }
 
     /// The text of a file, or of stdin for `-`. It counts as raw input.
@@ -38,7 +38,7 @@ impl Digest {
     }
 
     pub fn redact(&self, text: &str) -> String {
-        let (mut stream, mut redacted) = (self.context.redactor().stream(Mode::Output), Vec::new());
+        let (mut stream, mut redacted) = (self.app.redactor().stream(Mode::Output), Vec::new());
         stream.push(text.as_bytes(), &mut redacted);
         stream.finish(&mut redacted);
         self.count_redactions(stream.count());
@@ -49,7 +49,7 @@ impl Digest {
     pub fn finish(self, name: &str, words: &[OsString], view: &str, exit: Exit) -> anyhow::Result<Exit> {
         output::to_stdout(view.as_bytes())?;
         // Inside a line that rtk runs, the outer rtk keeps the record.
-        if !self.context.is_inside_rtk() {
+        if !self.app.is_inside_rtk() {
             let typed = words.iter().map(|word| word.to_string_lossy());
             let line: Vec<_> = ["rtk".into(), name.into()].into_iter().chain(typed).collect();
             let figures = Record {
@@ -60,11 +60,7 @@ impl Digest {
                 estimated_raw_tokens: None,
                 ..unlogged("", view)
             };
-            self.context.record(
-                execute::read_event(rtk_run::reader(Stream::Out)),
-                &rtk_sh::join(&line),
-                figures,
-            );
+            self.app.record(execute::read_event(rtk_run::reader(Stream::Out)), &rtk_sh::join(&line), figures);
         }
         Ok(exit)
     }

@@ -7,7 +7,7 @@ use rtk_filters::{Plan, Treatment};
 use rtk_run::{Capture, Exit, Reader, Running, Stream};
 use rtk_store::{Event, Record};
 
-use crate::context::{Context, INSIDE_VARIABLE};
+use crate::app::{App, INSIDE_VARIABLE};
 use crate::output;
 use crate::relay;
 use crate::viewer::{self, Viewer};
@@ -17,32 +17,32 @@ use crate::watch::{self, Watch};
 pub const REFUSED: Exit = Exit::Code(2);
 
 /// Runs a shell's `argv`, whose output is that of `line` and goes to an agent.
-pub fn run_line(context: &Context, argv: &[OsString], line: &str, adjust: impl FnOnce(&mut Plan)) -> Exit {
+pub fn run_line(app: &App, argv: &[OsString], line: &str, adjust: impl FnOnce(&mut Plan)) -> Exit {
     let plan = || {
-        let mut plan = viewer::plan_for_agent(context, line);
+        let mut plan = viewer::plan_for_agent(app, line);
         adjust(&mut plan);
         plan
     };
-    Job { context, argv, line, event: Event::Line }.guard_and_run(Readers::of_line(), plan)
+    Job { app, argv, line, event: Event::Line }.guard_and_run(Readers::of_line(), plan)
 }
 
 /// Runs one command, and makes a view unless a program or an outer rtk reads it.
-pub fn run_command(context: &Context, argv: &[OsString], adjust: impl FnOnce(&mut Plan)) -> Exit {
+pub fn run_command(app: &App, argv: &[OsString], adjust: impl FnOnce(&mut Plan)) -> Exit {
     let line = &line_of(argv);
-    if context.is_inside_rtk() {
-        return refuse(context, line).unwrap_or_else(|| not_started(argv, &rtk_run::replace_process(argv)));
+    if app.is_inside_rtk() {
+        return refuse(app, line).unwrap_or_else(|| not_started(argv, &rtk_run::replace_process(argv)));
     }
     let plan = || {
-        let mut plan = viewer::plan_for(context, line);
+        let mut plan = viewer::plan_for(app, line);
         adjust(&mut plan);
         plan
     };
-    Job { context, argv, line, event: Event::Run }.guard_and_run(Readers::of_command(), plan)
+    Job { app, argv, line, event: Event::Run }.guard_and_run(Readers::of_command(), plan)
 }
 
 /// Runs one command for a view that was asked for by name, and so is made whoever reads it.
-pub fn run_for_view(context: &Context, argv: &[OsString], plan: Plan) -> Exit {
-    Job { context, argv, line: &line_of(argv), event: Event::Run }.guard_and_run(Readers::of_view(), || plan)
+pub fn run_for_view(app: &App, argv: &[OsString], plan: Plan) -> Exit {
+    Job { app, argv, line: &line_of(argv), event: Event::Run }.guard_and_run(Readers::of_view(), || plan)
 }
 
 /// How a read or a digest goes on record. What a program or a file takes has saved no agent anything.
@@ -55,14 +55,14 @@ pub fn line_of(argv: &[OsString]) -> String {
 }
 
 /// Says why and records it, if a guardrail stops the line.
-pub fn refuse(context: &Context, line: &str) -> Option<Exit> {
-    output::warn(recorded_refusal(context, line)?);
+pub fn refuse(app: &App, line: &str) -> Option<Exit> {
+    output::warn(recorded_refusal(app, line)?);
     Some(REFUSED)
 }
 
-pub fn recorded_refusal(context: &Context, line: &str) -> Option<rtk_sh::Refusal> {
-    let refusal = context.refusal(line)?;
-    context.record(Event::Refusal, line, Record { status: REFUSED.code(), ..Record::default() });
+pub fn recorded_refusal(app: &App, line: &str) -> Option<rtk_sh::Refusal> {
+    let refusal = app.refusal(line)?;
+    app.record(Event::Refusal, line, Record { status: REFUSED.code(), ..Record::default() });
     Some(refusal)
 }
 
@@ -79,7 +79,7 @@ pub fn not_started(argv: &[OsString], error: &io::Error) -> Exit {
 }
 
 struct Job<'j> {
-    context: &'j Context,
+    app: &'j App,
     argv: &'j [OsString],
     line: &'j str,
     event: Event,
@@ -136,13 +136,13 @@ impl Readers {
 
 impl Job<'_> {
     fn guard_and_run(&self, readers: Readers, plan: impl FnOnce() -> Plan) -> Exit {
-        refuse(self.context, self.line).unwrap_or_else(|| self.run(plan(), &readers))
+        refuse(self.app, self.line).unwrap_or_else(|| self.run(plan(), &readers))
     }
 
     fn run(&self, mut plan: Plan, readers: &Readers) -> Exit {
         let mut event = self.event;
         if readers.stdout != Reader::Agent {
-            self.context.explain(1, || "no filter: the output goes to a program or a file".into());
+            self.app.explain(1, || "no filter: the output goes to a program or a file".into());
             (plan.treatment, plan.declined, event) = (Treatment::Verbatim, false, Event::Passthrough);
         }
         let capture = readers.capture(&plan);
@@ -157,7 +157,7 @@ impl Job<'_> {
         }
 
         let mut print = viewer::print;
-        let mut viewer = Viewer::new(self.context, self.line, plan, &mut print);
+        let mut viewer = Viewer::new(self.app, self.line, plan, &mut print);
         let exit = watch.feed(&mut running, &mut viewer);
         if let Err(error) = viewer.finish(event, self.line, exit.code()) {
             watch::report_unwritten(&error);
@@ -168,11 +168,7 @@ impl Job<'_> {
     }
 
     fn unseen(&self, exit: Exit) -> Exit {
-        self.context.record(
-            Event::Passthrough,
-            self.line,
-            Record { status: exit.code(), ..Record::default() },
-        );
+        self.app.record(Event::Passthrough, self.line, Record { status: exit.code(), ..Record::default() });
         exit
     }
 }

@@ -9,8 +9,8 @@ use rtk_agents::claude;
 use rtk_run::Exit;
 use rtk_store::{Expired, LogWriter, MarkerNumbers};
 
+use crate::app::{App, Flags};
 use crate::cli::{self, Command};
-use crate::context::{Context, Flags};
 use crate::{accounts, output};
 
 pub const COMMAND: Command = Command { name: "gc", definition: Args::command, run };
@@ -34,8 +34,8 @@ pub fn close_log(log: LogWriter) {
     }
 }
 
-pub fn start_if_due(context: &Context) {
-    if context.logs().is_ok_and(|logs| logs.claim_expiry()) {
+pub fn start_if_due(app: &App) {
+    if app.logs().is_ok_and(|logs| logs.claim_expiry()) {
         start();
     }
 }
@@ -49,26 +49,23 @@ fn start() {
 
 fn run(flags: Flags, args: &[OsString]) -> anyhow::Result<Exit> {
     let Args {} = cli::parse(args);
-    let mut context = Context::with_flags(flags);
+    let mut app = App::with_flags(flags);
     // What was stored before tracking was turned off expires all the same.
-    context.settings.tracking |= context.places.data.as_ref().is_none_or(|folder| folder.exists());
-    if !context.settings.tracking {
+    app.settings.tracking |= app.places.data.as_ref().is_none_or(|folder| folder.exists());
+    if !app.settings.tracking {
         output::say("nothing is stored")?;
         return Ok(Exit::SUCCESS);
     }
     // Tokens can be counted only while the logs are there. If that fails, the disk must still not fill.
-    if let Err(error) = settle_accounts(&context) {
+    if let Err(error) = settle_accounts(&app) {
         output::warn(format_args!("{error:#}"));
     }
-    context
-        .contexts()?
-        .expire(CONVERSATION_AGE, SystemTime::now())
-        .context("cannot expire old conversations")?;
-    MarkerNumbers::expire(context.tracking_folder()?, CONVERSATION_AGE, SystemTime::now())
+    app.contexts()?.expire(CONVERSATION_AGE, SystemTime::now()).context("cannot expire old conversations")?;
+    MarkerNumbers::expire(app.tracking_folder()?, CONVERSATION_AGE, SystemTime::now())
         .context("cannot expire the markers' numbers")?;
-    context.parses()?.expire(SystemTime::now()).context("cannot expire the cached parses")?;
+    app.parses()?.expire(SystemTime::now()).context("cannot expire the cached parses")?;
     let Expired { removed, removed_bytes, kept, kept_bytes } =
-        context.logs()?.expire(SystemTime::now()).context("cannot expire the raw logs")?;
+        app.logs()?.expire(SystemTime::now()).context("cannot expire the raw logs")?;
     let megabytes = |bytes: u64| bytes as f64 / 1e6;
     output::say(format_args!(
         "removed {removed} logs ({:.1} MB); kept {kept} ({:.1} MB)",
@@ -78,6 +75,6 @@ fn run(flags: Flags, args: &[OsString]) -> anyhow::Result<Exit> {
     Ok(Exit::SUCCESS)
 }
 
-fn settle_accounts(context: &Context) -> anyhow::Result<()> {
-    Ok(accounts::open(context)?.expire(&context.ledger()?, SystemTime::now())?)
+fn settle_accounts(app: &App) -> anyhow::Result<()> {
+    Ok(accounts::open(app)?.expire(&app.ledger()?, SystemTime::now())?)
 }

@@ -5,18 +5,18 @@ use std::io::{self, Read};
 use std::path::Path;
 
 /// For what a command must hold whole to parse it.
-pub const MOST_BYTES: u64 = 256_000_000;
+pub const MAX_BYTES: u64 = 256_000_000;
 
 /// A file that the user named, which may be a pipe, or stdin for `-`.
 pub fn whole(file: &Path) -> io::Result<Vec<u8>> {
     if file == "-" {
-        return up_to(MOST_BYTES, io::stdin());
+        return up_to(MAX_BYTES, io::stdin());
     }
     let file = File::open(file)?;
-    if file.metadata()?.len() > MOST_BYTES {
-        return Err(too_large(MOST_BYTES));
+    if file.metadata()?.len() > MAX_BYTES {
+        return Err(too_large(MAX_BYTES));
     }
-    up_to(MOST_BYTES, file)
+    up_to(MAX_BYTES, file)
 }
 
 pub fn up_to(limit: u64, source: impl Read) -> io::Result<Vec<u8>> {

@@ -1,13 +1,13 @@
 //! The command line: reads flags and the environment, calls the libraries, and prints.
 
 mod accounts;
+mod app;
 mod budget_view;
 mod claude;
 mod cli;
 mod codebase;
 mod commands;
 mod completion;
-mod context;
 mod conversation;
 mod digest;
 mod discover;

@@ -10,17 +10,17 @@ use rtk_agents::RealDisk;
 use rtk_edit::Overwritten;
 use rtk_sh::{Disk, NewContent, Refusal, Source};
 
-use crate::context::Context;
+use crate::app::App;
 
 /// A larger file is not one that an agent has read and typed out again.
 const MAX_FILE_BYTES: u64 = 2_000_000;
 const DOCUMENT_EXTENSIONS: [&str; 6] = ["md", "mdx", "rst", "adoc", "log", "out"];
 
 /// Why these files must not be written.
-pub fn refusal(context: &Context, contents: &[NewContent]) -> Option<Refusal> {
-    let mut guard = Guard { context, texts: HashMap::new() };
+pub fn refusal(app: &App, contents: &[NewContent]) -> Option<Refusal> {
+    let mut guard = Guard { app, texts: HashMap::new() };
     let (content, lost) = contents.iter().find_map(|content| Some((content, guard.lost_secret(content)?)))?;
-    let (line, file) = (lost.line, context.short_path(content.file.as_ref()));
+    let (line, file) = (lost.line, app.short_path(content.file.as_ref()));
     Some(Refusal {
         reason: format!(
             "This would write a [REDACTED_…] marker over a secret: line {line} of {file} holds the real value, and \
@@ -33,7 +33,7 @@ pub fn refusal(context: &Context, contents: &[NewContent]) -> Option<Refusal> {
 }
 
 struct Guard<'g> {
-    context: &'g Context,
+    app: &'g App,
     texts: HashMap<&'g str, Option<Rc<str>>>,
 }
 
@@ -69,10 +69,10 @@ impl<'g> Guard<'g> {
             content.file.as_ref(),
             before.as_bytes(),
             after.as_bytes(),
-            self.context.redactor(),
+            self.app.redactor(),
         );
         // Code and documents may speak of markers, so there a guess needs the secret's name as well.
-        let is_sure = inexact.is_empty() || !is_code_or_document(self.context, content.file.as_ref());
+        let is_sure = inexact.is_empty() || !is_code_or_document(self.app, content.file.as_ref());
         let words: HashSet<&str> = brought.split(|c: char| !c.is_alphanumeric() && c != '_').collect();
         let is_named = |secret: &Overwritten| {
             secret.name.as_ref().is_none_or(|name| words.contains(&*name.to_lowercase()))
@@ -113,7 +113,7 @@ impl<'g> Guard<'g> {
 }
 
 /// The disk, for following a line into the scripts and patches that it names.
-pub struct MarkedFiles<'c>(pub &'c Context);
+pub struct MarkedFiles<'c>(pub &'c App);
 
 impl Disk for MarkedFiles<'_> {
     fn real_path(&self, path: &str) -> Option<String> {
@@ -147,24 +147,24 @@ fn unescaped(text: &str) -> String {
     text.replace("\\]", "]")
 }
 
-fn is_test(context: &Context, file: &Path) -> bool {
-    let in_project = context.project_root.as_ref().and_then(|root| file.strip_prefix(root).ok());
+fn is_test(app: &App, file: &Path) -> bool {
+    let in_project = app.project_root.as_ref().and_then(|root| file.strip_prefix(root).ok());
     let path = in_project.or(file.file_name().map(Path::new)).unwrap_or(file);
     rtk_index::graph::is_test_path(&rtk_agents::shell_text(path.into()))
 }
 
-fn is_code_or_document(context: &Context, file: &Path) -> bool {
-    is_test(context, file)
+fn is_code_or_document(app: &App, file: &Path) -> bool {
+    is_test(app, file)
         || rtk_code::Language::detect(file, "").is_some()
         || file.extension().is_some_and(|found| DOCUMENT_EXTENSIONS.iter().any(|known| found == *known))
 }
 
 /// The same as [`refusal`], for an agent's own tool, whose paths may be relative or start with `~`.
-pub fn refusal_of_tool(context: &Context, mut contents: Vec<NewContent>) -> Option<String> {
+pub fn refusal_of_tool(app: &App, mut contents: Vec<NewContent>) -> Option<String> {
     let resolve = |file: &mut String| {
         let (folder, path) = match file.strip_prefix("~/") {
-            Some(rest) => (context.places.home.as_deref(), rest),
-            None => (context.working_folder(), file.as_str()),
+            Some(rest) => (app.places.home.as_deref(), rest),
+            None => (app.working_folder(), file.as_str()),
         };
         *file = folder.unwrap_or("".as_ref()).join(path).to_string_lossy().into_owned();
     };
@@ -176,5 +176,5 @@ pub fn refusal_of_tool(context: &Context, mut contents: Vec<NewContent>) -> Opti
             }
         }
     }
-    Some(format!("rtk: {}", refusal(context, &contents)?))
+    Some(format!("rtk: {}", refusal(app, &contents)?))
 }

@@ -3,19 +3,19 @@
 use rtk_index::pack::{self, Form, Limit, OverLimit, Pack, Request};
 use rtk_tokens::TOKENIZER;
 
+use crate::app::App;
 use crate::codebase::Codebase;
-use crate::context::Context;
 
-const MOST_SKIPPED_NAMES: usize = 5;
+const MAX_SKIPPED_NAMES: usize = 5;
 
 /// The pack of the codebase's scope. Its paths start from the working folder, if that holds them all.
 pub fn document(
-    context: &Context,
+    app: &App,
     codebase: &Codebase,
     form: Form,
     limit: Option<Limit>,
 ) -> anyhow::Result<Result<Pack, OverLimit>> {
-    let here = context.working_folder().and_then(|here| here.canonicalize().ok());
+    let here = app.working_folder().and_then(|here| here.canonicalize().ok());
     let base = here.filter(|here| codebase.root.join(&codebase.scope).starts_with(here));
     let shown = |path: &str| match base
         .as_ref()
@@ -51,7 +51,7 @@ pub fn remarks(pack: &Pack, path: &str, focus: Option<&str>) -> Vec<String> {
     let skipped =
         pack.skipped.iter().filter(|(reason, _)| *reason != pack::OVER_LIMIT).map(|(reason, paths)| {
             let mut names: Vec<_> =
-                paths.iter().take(MOST_SKIPPED_NAMES).map(|path| path.escape_debug().to_string()).collect();
+                paths.iter().take(MAX_SKIPPED_NAMES).map(|path| path.escape_debug().to_string()).collect();
             names.extend(
                 (paths.len() > names.len()).then(|| format!("and {} more", paths.len() - names.len())),
             );

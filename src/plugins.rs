@@ -6,7 +6,7 @@ use anyhow::Context as _;
 use rtk_filters::{Plugin, PluginFile};
 use rtk_sh::Invocation;
 
-use crate::context::Context;
+use crate::app::App;
 use crate::output;
 
 const NAME: &str = "plugins.toml";
@@ -16,17 +16,17 @@ pub struct Loaded {
     pub file: PluginFile,
 }
 
-pub fn global_path(context: &Context) -> Option<PathBuf> {
-    Some(context.places.config.as_ref()?.join(NAME))
+pub fn global_path(app: &App) -> Option<PathBuf> {
+    Some(app.places.config.as_ref()?.join(NAME))
 }
 
-pub fn project_path(context: &Context) -> Option<PathBuf> {
-    Some(context.project_root.as_ref()?.join(NAME))
+pub fn project_path(app: &App) -> Option<PathBuf> {
+    Some(app.project_root.as_ref()?.join(NAME))
 }
 
 /// The project's first, since the first plugin to claim a line has it.
-pub fn paths(context: &Context) -> impl Iterator<Item = PathBuf> {
-    [project_path(context), global_path(context)].into_iter().flatten()
+pub fn paths(app: &App) -> impl Iterator<Item = PathBuf> {
+    [project_path(app), global_path(app)].into_iter().flatten()
 }
 
 pub fn read(path: &Path) -> anyhow::Result<Option<String>> {
@@ -41,20 +41,19 @@ pub fn parse(path: &Path, text: String) -> anyhow::Result<Loaded> {
 }
 
 /// The files that apply by themselves: the user's, and the project's while it is as it was trusted.
-pub fn automatic(context: &Context) -> Vec<Loaded> {
-    let project =
-        trusted_text(context).and_then(|trusted| load(&project_path(context)?, |text| text == trusted));
-    project.into_iter().chain(global_path(context).and_then(|path| load(&path, |_| true))).collect()
+pub fn automatic(app: &App) -> Vec<Loaded> {
+    let project = trusted_text(app).and_then(|trusted| load(&project_path(app)?, |text| text == trusted));
+    project.into_iter().chain(global_path(app).and_then(|path| load(&path, |_| true))).collect()
 }
 
 /// The project's file as it was trusted.
-pub fn trusted_text(context: &Context) -> Option<String> {
-    context.trust().ok()?.get()?.plugins
+pub fn trusted_text(app: &App) -> Option<String> {
+    app.trust().ok()?.get()?.plugins
 }
 
 /// Both files, for a user who asks for them by name.
-pub fn all(context: &Context) -> Vec<Loaded> {
-    paths(context).filter_map(|path| load(&path, |_| true)).collect()
+pub fn all(app: &App) -> Vec<Loaded> {
+    paths(app).filter_map(|path| load(&path, |_| true)).collect()
 }
 
 fn load(path: &Path, accepts: impl FnOnce(&str) -> bool) -> Option<Loaded> {

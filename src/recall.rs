@@ -7,20 +7,20 @@ use anyhow::Context as _;
 use regex::bytes::Regex;
 use rtk_store::{Event, LogId, Record};
 
-use crate::context::Context;
+use crate::app::App;
 
 const BATCH_BYTES: usize = 64 << 10;
 
 /// Takes an id, or `last`.
-pub fn open(context: &Context, typed: &str) -> anyhow::Result<(LogId, impl BufRead + use<>)> {
-    let id = if typed == "last" { last_log(context)? } else { typed.parse()? };
-    Ok((id, BufReader::new(context.logs()?.open(id)?)))
+pub fn open(app: &App, typed: &str) -> anyhow::Result<(LogId, impl BufRead + use<>)> {
+    let id = if typed == "last" { last_log(app)? } else { typed.parse()? };
+    Ok((id, BufReader::new(app.logs()?.open(id)?)))
 }
 
 /// A recall takes back some of what the view saved, so it goes in the ledger.
-pub fn record(context: &Context, id: LogId, arguments: &str, view_bytes: u64) {
+pub fn record(app: &App, id: LogId, arguments: &str, view_bytes: u64) {
     let command = format!("rtk show-log {arguments}");
-    context.record(Event::Recall, &command, Record { log: Some(id), view_bytes, ..Record::default() });
+    app.record(Event::Recall, &command, Record { log: Some(id), view_bytes, ..Record::default() });
 }
 
 pub fn none_chosen(id: LogId, lines: usize) -> String {
@@ -28,12 +28,12 @@ pub fn none_chosen(id: LogId, lines: usize) -> String {
 }
 
 /// This conversation's latest, else this project's, else anyone's: several agents may share the store.
-fn last_log(context: &Context) -> anyhow::Result<LogId> {
-    let (records, project) = (context.ledger()?.recent()?, context.project_name());
+fn last_log(app: &App) -> anyhow::Result<LogId> {
+    let (records, project) = (app.ledger()?.recent()?, app.project_name());
     let is_run = |record: &&Record| record.event != Event::Recall && record.filter != Record::REFOLDED;
     let runs = || records.iter().filter(is_run).filter(|record| record.log.is_some());
     runs()
-        .find(|record| record.session.is_some() && record.session == context.session)
+        .find(|record| record.session.is_some() && record.session == app.session)
         .or_else(|| runs().find(|record| record.project == project))
         .or_else(|| runs().next())
         .and_then(|record| record.log)

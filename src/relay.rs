@@ -9,8 +9,8 @@ use std::sync::mpsc::{self, RecvTimeoutError};
 use rtk_redact::Mode;
 use rtk_run::{Exit, Stream};
 
+use crate::app::{App, Flags};
 use crate::cli::Command;
-use crate::context::{Context, Flags};
 use crate::output;
 use crate::watch::MAX_LINE_WAIT;
 
@@ -34,7 +34,7 @@ pub fn start(pipe: Stdio, stream: Stream) {
 
 fn run(_: Flags, _: &[OsString]) -> anyhow::Result<Exit> {
     rtk_run::outlive_group_signals();
-    let mut redactor = Context::load().redactor().stream(Mode::Output);
+    let mut redactor = App::load().redactor().stream(Mode::Output);
     let (sender, chunks) = mpsc::sync_channel(4);
     std::thread::spawn(move || {
         let mut buffer = vec![0; 64 << 10];

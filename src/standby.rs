@@ -11,8 +11,8 @@ use anyhow::Context as _;
 use rtk_run::Exit;
 use rtk_store::LogId;
 
+use crate::app::{App, Flags};
 use crate::cli::Command;
-use crate::context::{Context, Flags};
 use crate::viewer::{self, Captured};
 
 pub const COMMAND: Command =
@@ -56,12 +56,12 @@ fn run(_: Flags, args: &[OsString]) -> anyhow::Result<Exit> {
     let id: LogId = args.first().and_then(|id| id.to_str()).context("no log is named")?.parse()?;
     let told = io::read_to_string(io::stdin())?;
     let (line, offsets) = told.rsplit_once('\0').context("no line was given")?;
-    let context = Context::load();
-    let mut log = context.logs()?.open(id)?;
+    let app = App::load();
+    let mut log = app.logs()?.open(id)?;
     log.seek(SeekFrom::Start(offsets.rsplit(' ').next().unwrap_or_default().parse()?))?;
-    let mut plan = viewer::plan_for(&context, line);
+    let mut plan = viewer::plan_for(&app, line);
     plan.doubt_status();
     let captured = Captured { command: line, status: KILLED.code(), conversation: None };
-    captured.view(&context, plan, BufReader::new(log), &mut viewer::print)?;
+    captured.view(&app, plan, BufReader::new(log), &mut viewer::print)?;
     Ok(Exit::SUCCESS)
 }

@@ -9,8 +9,8 @@ use clap::{CommandFactory, Parser};
 use rtk_run::Exit;
 use rtk_update::{Address, Checks, Error, Installation, PROGRAMS, Release, Releases, TrustRoot, Version};
 
+use crate::app::App;
 use crate::codebase::ProgressBar;
-use crate::context::Context;
 use crate::output::{self, say};
 use crate::{cli, rgt};
 
@@ -59,10 +59,10 @@ fn run(program: &str, args: &Args, warn: &dyn Fn(&str)) -> anyhow::Result<Exit> 
         ))?;
         return Ok(Exit::SUCCESS);
     }
-    let context = Context::load();
+    let app = App::load();
     // A mistake in the settings would otherwise mean another address or trust root, unsaid.
-    context.problems().for_each(|problem| warn(problem));
-    let releases = releases(&context)?;
+    app.problems().for_each(|problem| warn(problem));
+    let releases = releases(&app)?;
     let release = releases.find(args.version.as_ref())?;
     let (installed, offered) = (Version::parse(env!("CARGO_PKG_VERSION"))?, &release.version);
     let order = offered.cmp_precedence(&installed);
@@ -89,8 +89,8 @@ fn run(program: &str, args: &Args, warn: &dyn Fn(&str)) -> anyhow::Result<Exit> 
         return Ok(Exit::SUCCESS);
     }
 
-    let (file, checks) = (rtk_update::archive_name()?, checks(&context, args, warn)?);
-    let binaries = format!("{} in {}", PROGRAMS.join(", "), context.short_path(&installation.folder));
+    let (file, checks) = (rtk_update::archive_name()?, checks(&app, args, warn)?);
+    let binaries = format!("{} in {}", PROGRAMS.join(", "), app.short_path(&installation.folder));
     let plan = format!("Replace {binaries} ({installed}) with {offered}.\n");
     ensure!(
         args.yes || output::user_agrees(&plan)?,
@@ -124,8 +124,8 @@ fn install(
     stage.install(file, &archive, &release.version)
 }
 
-fn releases(context: &Context) -> anyhow::Result<Releases> {
-    let address = [Some(context.user_settings.releases.as_str()), option_env!("RTK_RELEASES")]
+fn releases(app: &App) -> anyhow::Result<Releases> {
+    let address = [Some(app.user_settings.releases.as_str()), option_env!("RTK_RELEASES")]
         .into_iter()
         .flatten()
         .find(|address| !address.is_empty())
@@ -138,14 +138,14 @@ fn releases(context: &Context) -> anyhow::Result<Releases> {
     Ok(Releases::new(Address::parse(address)?, token, certificates.as_deref()))
 }
 
-fn checks(context: &Context, args: &Args, warn: &dyn Fn(&str)) -> anyhow::Result<Checks> {
+fn checks(app: &App, args: &Args, warn: &dyn Fn(&str)) -> anyhow::Result<Checks> {
     if args.skip_checksum {
         warn("warning: --skip-checksum is insecure: the download is not compared with checksums.txt");
     }
     if args.skip_attestation {
         warn("warning: --skip-attestation is insecure: whoever can change the release can run code as you");
     }
-    let attestation = (!args.skip_attestation).then(|| trust_root(&context.user_settings.trust_root));
+    let attestation = (!args.skip_attestation).then(|| trust_root(&app.user_settings.trust_root));
     Ok(Checks { checksum: !args.skip_checksum, attestation: attestation.transpose()? })
 }
 

@@ -18,7 +18,7 @@ const RECORDED_LINE: &str = "python3 -B -m unittest -v";
 /// Where the recorded command's output starts and ends.
 const RECORDED_OUTPUT: [&str; 2] =
     ["test_discount (test_cart.Cart.test_discount) ... FAIL", "FAILED (failures=1)"];
-const MOST_OUTPUT_BYTES: usize = 28_000;
+const MAX_OUTPUT_BYTES: usize = 28_000;
 const CALLS_A_SESSION: usize = 200;
 
 struct Maker {
@@ -64,7 +64,7 @@ fn cases() -> Vec<(String, String)> {
     let case = |folder: &Path| {
         let case: toml::Table = fs::read_to_string(folder.join("case.toml")).ok()?.parse().ok()?;
         let output = fs::read_to_string(folder.join("output")).ok()?;
-        (output.len() <= MOST_OUTPUT_BYTES).then_some((case["command"].as_str()?.to_owned(), output))
+        (output.len() <= MAX_OUTPUT_BYTES).then_some((case["command"].as_str()?.to_owned(), output))
     };
     let mut cases: Vec<_> =
         within(&top).flat_map(|family| within(&family)).filter_map(|folder| case(&folder)).collect();

@@ -14,19 +14,19 @@ use rtk_filters::{
 };
 use rtk_store::{ContextFile, Event, Record};
 
-use crate::context::{Context, unlogged};
+use crate::app::{App, unlogged};
 use crate::conversation::Conversation;
 use crate::viewer;
 
 /// Of one turn's results, the client may yet swap the largest for previews if together they are too long.
-const MOST_TURN_BYTES: usize = 100_000;
+const MAX_TURN_BYTES: usize = 100_000;
 /// No fold fits in a shorter result.
-const LEAST_LINES: usize = 4;
+const MIN_LINES: usize = 4;
 /// The hashes of a call's id and of its text.
 const RECEIPT_BYTES: usize = 16;
 
 pub struct Folding<'c> {
-    context: &'c Context,
+    app: &'c App,
     conversation: Conversation,
     transcript: PathBuf,
     bookmarks: ContextFile,
@@ -36,13 +36,13 @@ pub struct Folding<'c> {
 }
 
 impl<'c> Folding<'c> {
-    pub fn open(context: &'c Context, payload: &Payload) -> Option<Self> {
+    pub fn open(app: &'c App, payload: &Payload) -> Option<Self> {
         let (session, reader) = (payload.session()?, payload.reader()?);
-        let contexts = context.contexts().ok()?;
+        let contexts = app.contexts().ok()?;
         let beside = |name: &str, bytes| contexts.file(session, &format!("{}\n{name}", reader.member), bytes);
         Some(Self {
-            context,
-            conversation: Conversation::open(context, session, &reader.member)?,
+            app,
+            conversation: Conversation::open(app, session, &reader.member)?,
             bookmarks: beside("bookmarks", Bookmark::BYTES),
             receipts: beside("receipts", RECEIPT_BYTES),
             starts: beside("starts", 1),
@@ -65,9 +65,9 @@ impl<'c> Folding<'c> {
 
     /// The prefix's view of a command, folded. The view becomes a log of its own, which the folds name.
     pub fn command(self, id: &str, line: &str, text: &str) -> Option<String> {
-        text.lines().nth(LEAST_LINES - 1)?;
-        let context = self.context;
-        let plan = viewer::plan_without_plugins(context, line);
+        text.lines().nth(MIN_LINES - 1)?;
+        let app = self.app;
+        let plan = viewer::plan_without_plugins(app, line);
         let start = self.start_of(id);
         let (view, (count, log)) = self.fold(id, "Bash", |conversation, history| {
             let origin = &Origin::of_line(line, conversation.folders(start.as_deref()));
@@ -77,7 +77,7 @@ impl<'c> Folding<'c> {
                 status: Status::Exited(0),
                 recall: None,
                 omitted_before: 0,
-                options: context.view_options(),
+                options: app.view_options(),
             };
             let mut view = View::default();
             view.text = text.into();
@@ -85,10 +85,10 @@ impl<'c> Folding<'c> {
             // Most output has no repeat and needs no second log.
             let mut log = None;
             let entries = rtk_filters::fold_repeats_or_log(&request, &mut view, &audience, || {
-                let log = log.insert(context.logs().ok()?.create().ok()?);
+                let log = log.insert(app.logs().ok()?.create().ok()?);
                 // Without the prefix, nothing has redacted it yet.
                 let origin = viewer::origin_of(line, &plan);
-                log.append(&context.redactor().redact(text.as_bytes(), origin)).ok()?;
+                log.append(&app.redactor().redact(text.as_bytes(), origin)).ok()?;
                 Some(log.id().to_string())
             });
             let log = log.filter(|_| view.repeated_lines > 0)?;
@@ -96,14 +96,14 @@ impl<'c> Folding<'c> {
             let text = String::from_utf8_lossy(&view.text).trim_end().to_owned();
             Some(Folded { text, entries, more: (view.repeated_lines, log) })
         })?;
-        context.record(Event::Pipe, line, Record { log: Some(log.id()), ..figures(text, &view, count) });
+        app.record(Event::Pipe, line, Record { log: Some(log.id()), ..figures(text, &view, count) });
         crate::expiry::close_log(log);
         Some(view)
     }
 
     /// The slice folded, and the number of its first line.
     pub fn file(self, id: &str, request: &str, slice: Slice) -> Option<(String, usize)> {
-        let context = self.context;
+        let app = self.app;
         let lines: Vec<&str> = slice.text.split('\n').collect();
         let (text, (first_line, count)) = self.fold(id, "Read", |conversation, history| {
             let origin = Origin::of_file(slice.path, conversation.folders(None));
@@ -116,7 +116,7 @@ impl<'c> Folding<'c> {
                     <= estimate_tokens(slice.text.as_bytes());
             saves.then(|| Folded { text, entries: repeats.shown(), more: (first_line, count) })
         })?;
-        context.record(Event::Read, &format!("Read {}", slice.path), figures(slice.text, &text, count));
+        app.record(Event::Read, &format!("Read {}", slice.path), figures(slice.text, &text, count));
         Some((text, first_line))
     }
 
@@ -137,7 +137,7 @@ impl<'c> Folding<'c> {
         }
         let _ = self.starts.forget();
         let bytes: usize = results.iter().flat_map(|result| &result.lines).map(|line| line.len() + 1).sum();
-        if self.bookmarks.append(&bookmark.bytes()).is_err() || is_in_doubt || bytes > MOST_TURN_BYTES {
+        if self.bookmarks.append(&bookmark.bytes()).is_err() || is_in_doubt || bytes > MAX_TURN_BYTES {
             self.conversation.forget();
         }
     }
@@ -197,12 +197,11 @@ impl<'c> Folding<'c> {
         tool: &str,
         fold: impl FnOnce(&Conversation, History) -> Option<Folded<T>>,
     ) -> Option<(String, T)> {
-        let context = self.context;
-        if context.filtering_is_disabled() || context.problems().next().is_some() || self.catch_up().is_err()
-        {
+        let app = self.app;
+        if app.filtering_is_disabled() || app.problems().next().is_some() || self.catch_up().is_err() {
             return None;
         }
-        if claude::has_rival_hook(tool, &context.claude_folder()?, &context.claude_project()?) {
+        if claude::has_rival_hook(tool, &app.claude_folder()?, &app.claude_project()?) {
             return None;
         }
         let mut made = None;

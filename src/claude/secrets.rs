@@ -8,21 +8,21 @@ use rtk_agents::claude::Slice;
 use rtk_redact::Origin;
 
 use super::redacted;
-use crate::context::Context;
+use crate::app::App;
 
 /// No private key has more lines.
 const LONGEST_KEY_LINES: usize = 200;
 /// The shortest line that a key's body is wrapped to.
 const KEY_LINE_BYTES: usize = 40;
-const MOST_SKIPPED_BYTES: u64 = 16_000_000;
+const MAX_SKIPPED_BYTES: u64 = 16_000_000;
 
 /// The slice's text redacted, line for line. `None` if it holds no secret.
-pub fn in_slice(context: &Context, slice: Slice) -> Option<String> {
+pub fn in_slice(app: &App, slice: Slice) -> Option<String> {
     let opening = key_opening(slice).unwrap_or_default();
     if opening.is_empty() {
-        return redacted(context, slice.text, Origin::of_file(slice.path));
+        return redacted(app, slice.text, Origin::of_file(slice.path));
     }
-    let whole = redacted(context, &format!("{opening}{}", slice.text), Origin::of_file(slice.path))?;
+    let whole = redacted(app, &format!("{opening}{}", slice.text), Origin::of_file(slice.path))?;
     whole
         .splitn(opening.lines().count() + 1, '\n')
         .last()
@@ -42,7 +42,7 @@ fn key_opening(slice: Slice) -> Option<String> {
     if !slice.text.lines().take(5).any(is_of_a_key) || !Path::new(slice.path).is_file() {
         return None;
     }
-    let lines = BufReader::new(File::open(slice.path).ok()?.take(MOST_SKIPPED_BYTES)).split(b'\n');
+    let lines = BufReader::new(File::open(slice.path).ok()?.take(MAX_SKIPPED_BYTES)).split(b'\n');
     let near = lines.map_while(Result::ok).take(before).skip(before.saturating_sub(LONGEST_KEY_LINES));
     let near: Vec<String> = near.map(|line| format!("{}\n", String::from_utf8_lossy(&line))).collect();
     Some(near[near.iter().rposition(|line| line.contains("-----BEGIN"))?..].concat())

@@ -9,9 +9,9 @@ use serde_json::json;
 
 use super::config;
 use super::form::Form;
+use crate::app::{App, Flags};
 use crate::budget_view::{budget, dollars, status};
 use crate::cli::{self, Command};
-use crate::context::{Context, Flags};
 use crate::output;
 
 pub const COMMAND: Command = Command { name: "budget", definition: Args::command, run };
@@ -48,21 +48,21 @@ fn parse_limit(typed: &str) -> Result<Amount, String> {
 
 fn run(flags: Flags, args: &[OsString]) -> anyhow::Result<Exit> {
     let Args { action, form } = cli::parse(args);
-    let context = Context::with_flags(flags);
+    let app = App::with_flags(flags);
     let report = match action {
-        Some(Action::Set { limit, daily, form }) => set(&context, limit.get(), daily, &form)?,
+        Some(Action::Set { limit, daily, form }) => set(&app, limit.get(), daily, &form)?,
         None => {
-            context.problems().for_each(output::warn);
-            if form.is_json() { format!("{:#}", json!(budget(&context)?)) } else { status(&context)? }
+            app.problems().for_each(output::warn);
+            if form.is_json() { format!("{:#}", json!(budget(&app)?)) } else { status(&app)? }
         }
     };
     output::say(report)?;
     Ok(Exit::SUCCESS)
 }
 
-fn set(context: &Context, limit: f64, daily: bool, form: &Form) -> anyhow::Result<String> {
+fn set(app: &App, limit: f64, daily: bool, form: &Form) -> anyhow::Result<String> {
     let (key, period) = if daily { ("budget.daily_usd", "daily") } else { ("budget.monthly_usd", "monthly") };
-    config::set_globally(context, key, &limit.into())?;
+    config::set_globally(app, key, &limit.into())?;
     Ok(match Some(limit).filter(|&limit| limit > 0.0) {
         limit if form.is_json() => format!("{:#}", json!({ "period": period, "limit_usd": limit })),
         Some(limit) => {

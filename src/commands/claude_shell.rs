@@ -7,8 +7,8 @@ use rtk_agents::claude;
 use rtk_filters::Plan;
 use rtk_run::Exit;
 
+use crate::app::{App, Flags};
 use crate::cli::{self, Command};
-use crate::context::{Context, Flags};
 use crate::execute;
 use crate::typed_search;
 
@@ -34,10 +34,10 @@ fn run(flags: Flags, args: &[OsString]) -> anyhow::Result<Exit> {
         if rtk_run::stdout_is_socket() && !claude::resembles_command(&script) {
             return Ok(execute::not_started(argv, &rtk_run::replace_process(argv)));
         }
-        return Ok(execute::run_line(&Context::with_flags(flags), argv, &script, Plan::decline));
+        return Ok(execute::run_line(&App::with_flags(flags), argv, &script, Plan::decline));
     };
     let (argv, line) = typed_search::with_functions(argv, &script, &line).unwrap_or((argv.to_vec(), line));
-    Ok(execute::run_line(&Context::with_flags(flags), &argv, &line, spare_monitors))
+    Ok(execute::run_line(&App::with_flags(flags), &argv, &line, spare_monitors))
 }
 
 /// The Bash tool's output goes to a file. The Monitor tool reads a socket and makes an event of each line on

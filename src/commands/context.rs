@@ -8,8 +8,8 @@ use rtk_notes::{ItemKind, Store};
 use rtk_run::Exit;
 use serde_json::{json, to_value};
 
+use crate::app::{App, Flags};
 use crate::cli::{self, Command};
-use crate::context::{Context, Flags};
 use crate::notes::{self, state_view};
 use crate::output::say;
 
@@ -69,7 +69,7 @@ enum Kind {
 
 fn run(flags: Flags, args: &[OsString]) -> anyhow::Result<Exit> {
     let Args { action, json } = cli::parse(args);
-    let (text, data) = notes::here(&Context::with_flags(flags), |store| act(store, action))?;
+    let (text, data) = notes::here(&App::with_flags(flags), |store| act(store, action))?;
     say(if json { data.to_string() } else { text })?;
     Ok(Exit::SUCCESS)
 }

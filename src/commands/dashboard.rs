@@ -12,8 +12,8 @@ use rtk_dashboard::{Figures, Group, Output, Overview, Recalled, Run, Server, Sou
 use rtk_run::{BROWSER_OPENER, Exit};
 use rtk_store::RecallError;
 
+use crate::app::{App, Flags};
 use crate::cli::{self, Command};
-use crate::context::{Context, Flags};
 use crate::{accounts, output};
 
 pub const COMMAND: Command = Command { name: "dashboard", definition: Args::command, run };
@@ -60,7 +60,7 @@ struct Stores {
 
 impl Stores {
     fn query<T>(&self, queries: impl FnOnce(&Accounts) -> anyhow::Result<T>) -> anyhow::Result<T> {
-        let accounts = accounts::open_quietly(&Context::with_flags(self.flags))?;
+        let accounts = accounts::open_quietly(&App::with_flags(self.flags))?;
         for notice in accounts.notices() {
             if self.told.lock().unwrap_or_else(PoisonError::into_inner).insert(notice.to_string()) {
                 output::warn(notice);
@@ -76,7 +76,7 @@ impl Source for Stores {
     }
 
     fn output(&self, id: &str) -> anyhow::Result<Output> {
-        let logs = Context::with_flags(self.flags).logs()?;
+        let logs = App::with_flags(self.flags).logs()?;
         let (id, raw) = match id.parse().and_then(|id| Ok((id, logs.open(id)?))) {
             Err(RecallError::Expired(_)) => return Ok(Output::Expired),
             Err(RecallError::Unknown(_)) => return Ok(Output::Unknown),
@@ -90,7 +90,7 @@ impl Source for Stores {
     }
 
     fn metrics(&self) -> anyhow::Result<String> {
-        let prices = Prices::new(&Context::with_flags(self.flags).settings)?;
+        let prices = Prices::new(&App::with_flags(self.flags).settings)?;
         self.query(|accounts| Ok(rtk_accounts::prometheus_text(accounts, &prices)?))
     }
 }

@@ -14,8 +14,8 @@ use rtk_redact::Origin;
 use rtk_run::Exit;
 
 use super::graph;
+use crate::app::Flags;
 use crate::cli::{self, Command};
-use crate::context::Flags;
 use crate::digest::Digest;
 use crate::output;
 
@@ -52,7 +52,7 @@ fn run(flags: Flags, words: &[OsString]) -> anyhow::Result<Exit> {
         let name = file.strip_prefix(".").unwrap_or(&file).display();
         // Tokens in URLs get their markers first, since parsing would give them all the same one.
         let redact = |text: String| {
-            let redacted = digest.context.redactor().redact(text.as_bytes(), Origin::of_redacted_source());
+            let redacted = digest.app.redactor().redact(text.as_bytes(), Origin::of_redacted_source());
             String::from_utf8_lossy(&redacted).into_owned()
         };
         match digest.read(&file).and_then(|text| Ok(format.parse(&redact(text))?)) {

@@ -14,8 +14,8 @@ use rtk_agents::transcript::{READERS, Reader};
 use rtk_run::Exit;
 
 use super::form::Form;
+use crate::app::{App, Flags};
 use crate::cli::{self, Command};
-use crate::context::{Context, Flags};
 use crate::discover::{self, Place, Progress, Rules, Selection, Source};
 use crate::output;
 
@@ -47,23 +47,19 @@ fn agent_parser() -> impl TypedValueParser<Value = &'static Agent> {
 
 fn run(flags: Flags, args: &[OsString]) -> anyhow::Result<Exit> {
     let args: Args = cli::parse(args);
-    let mut context = Context::with_flags(flags);
-    context.problems().for_each(output::warn);
-    let selection = selection(&args, &context)?;
-    let rules = Rules::new(&mut context);
+    let mut app = App::with_flags(flags);
+    app.problems().for_each(output::warn);
+    let selection = selection(&args, &app)?;
+    let rules = Rules::new(&mut app);
     let shown = |text: &str| discover::printable(&rules.redactor, text);
 
     let (mut places, mut sources, mut unlisted) = (Vec::new(), Vec::new(), Vec::new());
     for &reader in READERS {
         let Reader { agent, .. } = reader;
         let is_chosen = args.agents.is_empty() || args.agents.iter().any(|chosen| chosen.name == agent.name);
-        let Some(place) = context.with_environment(agent.transcripts).filter(|_| is_chosen) else { continue };
+        let Some(place) = app.with_environment(agent.transcripts).filter(|_| is_chosen) else { continue };
         let (files, problems) = reader.files(&place);
-        places.push(Place {
-            agent: agent.name,
-            path: shown(&context.short_path(&place)),
-            files: files.len(),
-        });
+        places.push(Place { agent: agent.name, path: shown(&app.short_path(&place)), files: files.len() });
         sources.extend(files.into_iter().filter_map(|path| source(reader, path, &selection)));
         unlisted.extend(problems);
     }
@@ -92,8 +88,8 @@ fn run(flags: Flags, args: &[OsString]) -> anyhow::Result<Exit> {
     Ok(Exit::SUCCESS)
 }
 
-fn selection(args: &Args, context: &Context) -> anyhow::Result<Selection> {
-    let root = || context.project_root.clone().context("the working folder is gone; try --all");
+fn selection(args: &Args, app: &App) -> anyhow::Result<Selection> {
+    let root = || app.project_root.clone().context("the working folder is gone; try --all");
     let start =
         |days: u32| Timestamp::now().checked_sub(SignedDuration::from_hours(24 * i64::from(days))).ok();
     Ok(Selection {

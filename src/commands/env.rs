@@ -7,8 +7,8 @@ use std::ffi::OsString;
 use clap::{CommandFactory, Parser};
 use rtk_run::Exit;
 
+use crate::app::Flags;
 use crate::cli::{self, Command};
-use crate::context::Flags;
 use crate::digest::Digest;
 
 pub const COMMAND: Command = Command { name: "env", definition: Args::command, run };
@@ -44,7 +44,7 @@ fn run(flags: Flags, words: &[OsString]) -> anyhow::Result<Exit> {
     let (digest, mut view) = (Digest::new(flags), String::new());
     for (name, value) in &variables {
         digest.count_raw(name.len() + value.len() + 2);
-        let marker = digest.context.redactor().marker_for_variable(name, value);
+        let marker = digest.app.redactor().marker_for_variable(name, value);
         view += &if let Some(marker) = marker {
             digest.count_redactions(1);
             format!("{name}={marker}")

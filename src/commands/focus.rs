@@ -6,8 +6,8 @@ use clap::{CommandFactory, Parser};
 use rtk_filters::Focus;
 use rtk_run::Exit;
 
+use crate::app::{App, Flags};
 use crate::cli::{self, Command};
-use crate::context::{Context, Flags};
 use crate::{execute, shorthand, viewer};
 
 pub const ERR: Command = Command {
@@ -42,9 +42,9 @@ struct Args {
 fn run(command: &Command, focus: Focus, flags: Flags, args: &[OsString]) -> anyhow::Result<Exit> {
     let argv = cli::command_to_run(command, args);
     let argv = shorthand::expand(argv).unwrap_or_else(|| argv.to_vec());
-    let context = Context::with_flags(flags);
-    let mut plan = viewer::plan_for(&context, &execute::line_of(&argv));
+    let app = App::with_flags(flags);
+    let mut plan = viewer::plan_for(&app, &execute::line_of(&argv));
     plan.focus = focus;
     plan.insist();
-    Ok(execute::run_for_view(&context, &argv, plan))
+    Ok(execute::run_for_view(&app, &argv, plan))
 }

@@ -12,9 +12,9 @@ use rtk_index::graph::{self, Answer, Query};
 use rtk_run::Exit;
 use serde_json::json;
 
+use crate::app::{App, Flags};
 use crate::cli::{self, Command};
 use crate::codebase::Codebase;
-use crate::context::{Context, Flags};
 use crate::graph_query::{DEPTH, KINDS, LINES, definitions, kind_named};
 use crate::graph_view::{GraphView, Hints};
 use crate::output;
@@ -107,34 +107,34 @@ impl Subject {
         question: impl Fn(&Index, &Query) -> rtk_index::Result<Answer<T>>,
         text: fn(&GraphView, &T) -> String,
     ) -> anyhow::Result<Exit> {
-        let context = Context::with_flags(flags);
-        let codebase = Codebase::at(&context, Some(".".as_ref()))?;
+        let app = App::with_flags(flags);
+        let codebase = Codebase::at(&app, Some(".".as_ref()))?;
         let may_read = |path: &str| codebase.may_read(path);
         let (name, kind, max) = (self.name.as_str(), self.kind, self.form.max);
         let query = Query { name, kind, folder: &codebase.scope, max, may_read: &may_read };
         let answer = codebase.query(|index| question(index, &query))?;
-        self.form.print(&context, &codebase, &answer, |view| view.answer(name, &answer, text))?;
+        self.form.print(&app, &codebase, &answer, |view| view.answer(name, &answer, text))?;
         Ok(if matches!(answer, Answer::NotFound) { Exit::Code(1) } else { Exit::SUCCESS })
     }
 }
 
 pub fn file_dependencies(flags: Flags, file: &Path, form: &Form) -> anyhow::Result<Exit> {
-    let context = Context::with_flags(flags);
-    let codebase = Codebase::at(&context, Some(file))?;
+    let app = App::with_flags(flags);
+    let codebase = Codebase::at(&app, Some(file))?;
     anyhow::ensure!(codebase.may_read(&codebase.scope), "{}: a Read rule denies it", file.display());
     let found = codebase.query(|index| graph::dependencies(index, &codebase.scope))?;
     let mut all = found.with_context(|| {
         format!("{}: neither a manifest nor a source file in the index (is it ignored?)", file.display())
     })?;
     all.imported_by.retain(|path| codebase.may_read(path));
-    form.print(&context, &codebase, &all, |view| view.dependencies(&all, form.max))?;
+    form.print(&app, &codebase, &all, |view| view.dependencies(&all, form.max))?;
     Ok(Exit::SUCCESS)
 }
 
 impl Form {
     fn print(
         &self,
-        context: &Context,
+        app: &App,
         codebase: &Codebase,
         answer: &impl serde::Serialize,
         text: impl FnOnce(&GraphView) -> String,
@@ -144,7 +144,7 @@ impl Form {
             answer["root"] = json!(codebase.root.to_string_lossy());
             return output::say(answer);
         }
-        let path = |path: &str| context.short_path(&codebase.root.join(path));
+        let path = |path: &str| app.short_path(&codebase.root.join(path));
         output::to_stdout(text(&GraphView { path: &path, hints: Hints::COMMANDS }).as_bytes())
     }
 }

@@ -6,8 +6,8 @@ use std::ffi::OsString;
 use clap::{CommandFactory, Parser};
 use rtk_run::Exit;
 
+use crate::app::Flags;
 use crate::cli::{self, Command};
-use crate::context::Flags;
 use crate::hooks::Rewriting;
 use crate::{execute, hooks, output};
 

@@ -9,9 +9,9 @@ use rtk_index::{Place, Status, Update};
 use rtk_run::Exit;
 use serde_json::json;
 
+use crate::app::{App, Flags};
 use crate::cli::{self, Command};
 use crate::codebase::Codebase;
-use crate::context::{Context, Flags};
 use crate::{embeddings, output};
 
 pub const COMMAND: Command = Command { name: "index", definition: Args::command, run };
@@ -42,10 +42,10 @@ struct Target {
 }
 
 fn run(flags: Flags, args: &[OsString]) -> anyhow::Result<Exit> {
-    let context = Context::with_flags(flags);
+    let app = App::with_flags(flags);
     match cli::parse(args) {
         Args::Run { target, rebuild } => {
-            let mut codebase = Codebase::at(&context, target.path.as_deref())?;
+            let mut codebase = Codebase::at(&app, target.path.as_deref())?;
             codebase.rebuild = rebuild;
             let (files, update, place) =
                 codebase.query(|index| Ok((index.files()?.len(), index.update, index.place.clone())))?;
@@ -54,9 +54,9 @@ fn run(flags: Flags, args: &[OsString]) -> anyhow::Result<Exit> {
                 "the index could not be stored, or another process is still writing it; queries work without it"
             );
             let Update { added, changed, removed } = update;
-            let seconds = context.elapsed().unwrap_or_default().as_secs_f64();
+            let seconds = app.elapsed().unwrap_or_default().as_secs_f64();
             codebase.rebuild = false;
-            let embedded = embeddings::fill(&context, &codebase)?;
+            let embedded = embeddings::fill(&app, &codebase)?;
             if target.json {
                 let mut report =
                     json!({ "files": files, "added": added, "changed": changed, "removed": removed });
@@ -69,18 +69,18 @@ fn run(flags: Flags, args: &[OsString]) -> anyhow::Result<Exit> {
                     "indexed {files} text files in {seconds:.1} s: {added} added, {changed} changed, {removed} removed"
                 ))?;
                 if let Some(chunks) = embedded {
-                    let seconds = context.elapsed().unwrap_or_default().as_secs_f64() - seconds;
+                    let seconds = app.elapsed().unwrap_or_default().as_secs_f64() - seconds;
                     output::say(format_args!("embedded {chunks} chunks in {seconds:.1} s"))?;
                 }
             }
         }
         Args::Status(target) => {
-            let codebase = Codebase::at(&context, target.path.as_deref())?;
+            let codebase = Codebase::at(&app, target.path.as_deref())?;
             match codebase.with_options(|options| rtk_index::status(&codebase.root, options))? {
                 status if target.json => {
                     output::say(json!({ "root": codebase.root.to_string_lossy(), "index": status }))?
                 }
-                Some(status) => output::say(describe(&context, &status))?,
+                Some(status) => output::say(describe(&app, &status))?,
                 None => output::say("no index yet: the first query builds it, or run rtk index run")?,
             }
         }
@@ -88,7 +88,7 @@ fn run(flags: Flags, args: &[OsString]) -> anyhow::Result<Exit> {
     Ok(Exit::SUCCESS)
 }
 
-fn describe(context: &Context, status: &Status) -> String {
+fn describe(app: &App, status: &Status) -> String {
     let list = |counts: &BTreeMap<String, u32>| {
         let mut counts: Vec<_> = counts.iter().collect();
         counts.sort_by_key(|&(_, &count)| std::cmp::Reverse(count));
@@ -101,7 +101,7 @@ fn describe(context: &Context, status: &Status) -> String {
     };
     format!(
         "{} ({:.1} MB): {state}\n{} text files, {} lines\nparsed: {}\nskipped: {}",
-        context.short_path(&status.path),
+        app.short_path(&status.path),
         status.database_bytes as f64 / 1e6,
         status.files,
         status.lines,

@@ -9,8 +9,8 @@ use rtk_agents::install::{Change, Draft, Installation, Rivals, State};
 use rtk_agents::{AGENTS, Agent, Scope, claude};
 use rtk_run::Exit;
 
+use crate::app::{App, Flags};
 use crate::cli::{self, Command};
-use crate::context::{Context, Flags};
 use crate::installs::{Installs, Summary, agent_parser, report};
 use crate::output::{self, say};
 
@@ -65,7 +65,7 @@ struct Args {
 
 struct Init<'i> {
     args: &'i Args,
-    context: &'i Context,
+    app: &'i App,
     installs: &'i Installs<'i>,
     scope: Scope,
     has_failed: bool,
@@ -74,8 +74,8 @@ struct Init<'i> {
 
 fn run(flags: Flags, args: &[OsString]) -> anyhow::Result<Exit> {
     let args: Args = cli::parse(args);
-    let context = Context::with_flags(flags);
-    let installs = Installs::open(&context)?;
+    let app = App::with_flags(flags);
+    let installs = Installs::open(&app)?;
     let scope = if args.global { Scope::Global } else { Scope::Project };
     let has_project = installs.scopes().contains(&Scope::Project);
     anyhow::ensure!(
@@ -84,7 +84,7 @@ fn run(flags: Flags, args: &[OsString]) -> anyhow::Result<Exit> {
     );
     let mut init = Init {
         args: &args,
-        context: &context,
+        app: &app,
         installs: &installs,
         scope,
         has_failed: false,
@@ -115,8 +115,7 @@ impl Init<'_> {
         }
         let is_found = |agent: &&Agent| {
             scopes.iter().any(|&scope| {
-                self.context.has_agent(agent, scope)
-                    || matches!(self.installs.choices(agent, scope), Ok(Some(_)))
+                self.app.has_agent(agent, scope) || matches!(self.installs.choices(agent, scope), Ok(Some(_)))
             })
         };
         AGENTS.iter().copied().filter(is_found).collect()
@@ -182,7 +181,7 @@ impl Init<'_> {
             self.to_restart.extend(agent.needs_restart.then_some(agent.title));
         }
         report::warn_of_rivals(&self.installs.installer.rivals(&installation.pieces)?);
-        Ok(report::particulars(self.context, agent, &installation.pieces)?)
+        Ok(report::particulars(self.app, agent, &installation.pieces)?)
     }
 
     /// Hooks, a profile and `--enforce` stay until they are changed or uninstalled.
@@ -306,7 +305,7 @@ impl Init<'_> {
                     report::status(agent, scope, &status)?;
                     let installation =
                         init.installs.installation(agent, scope, status.choices.unwrap_or_default())?;
-                    Ok(report::particulars(init.context, agent, &installation.pieces)?)
+                    Ok(report::particulars(init.app, agent, &installation.pieces)?)
                 });
             }
         }

@@ -10,8 +10,8 @@ use rtk_data::json::{self, Keys, Options};
 use rtk_run::Exit;
 
 use super::read::input::Input;
+use crate::app::Flags;
 use crate::cli::{self, Command};
-use crate::context::Flags;
 use crate::digest::Digest;
 
 pub const COMMAND: Command = Command { name: "json", definition: Args::command, run };

@@ -8,8 +8,8 @@ use clap::{CommandFactory, Parser};
 use rtk_run::Exit;
 
 use super::read::input::Input;
+use crate::app::{App, Flags};
 use crate::cli::{self, Command};
-use crate::context::{Context, Flags};
 use crate::viewer::{self, Captured, UNNAMED};
 use crate::{execute, output};
 
@@ -30,12 +30,12 @@ fn run(flags: Flags, words: &[OsString]) -> anyhow::Result<Exit> {
     let mut log = Input::open(&file).with_context(name)?.text;
     // A log that looks binary, as one with a run of zeros after a crash does, is still worth folding.
     let _ = log.detect().with_context(name)?;
-    let context = Context::with_flags(flags);
+    let app = App::with_flags(flags);
     let command = format!("rtk log {}", execute::line_of(words));
     let captured = Captured { command: &command, status: 0, conversation: None };
-    let mut plan = viewer::plan_for(&context, UNNAMED);
+    let mut plan = viewer::plan_for(&app, UNNAMED);
     plan.is_requested = true;
-    captured.view(&context, plan, &mut log, &mut viewer::print).with_context(name)?;
+    captured.view(&app, plan, &mut log, &mut viewer::print).with_context(name)?;
     if let Some(encoding) = log.foreign_encoding() {
         output::warn(format_args!("{}: read as {}, shown as UTF-8", name(), encoding.name()));
     }

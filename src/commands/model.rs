@@ -6,9 +6,9 @@ use clap::{CommandFactory, Parser};
 use rtk_embed::MINI_LM;
 use rtk_run::Exit;
 
+use crate::app::{App, Flags};
 use crate::cli::{self, Command};
 use crate::codebase::ProgressBar;
-use crate::context::{Context, Flags};
 use crate::output;
 
 pub const COMMAND: Command = Command { name: "model", definition: Args::command, run };
@@ -24,13 +24,13 @@ enum Args {
 fn run(flags: Flags, args: &[OsString]) -> anyhow::Result<Exit> {
     let Args::Pull = cli::parse(args);
     anyhow::ensure!(rtk_embed::IS_BUILT_IN, rtk_embed::Error::NotBuilt);
-    let context = Context::with_flags(flags);
-    let folder = context.pulled_model_folder()?;
+    let app = App::with_flags(flags);
+    let folder = app.pulled_model_folder()?;
     rtk_files::create_private_folder(&folder)?;
     let bar = ProgressBar::new("downloading");
     let kilobytes = |done: usize, total: usize| bar.show(done / 1000, total / 1000);
-    let bytes = rtk_embed::pull(&MINI_LM, &context.model_endpoint(), &folder, &kilobytes)?;
-    let place = context.short_path(&folder);
+    let bytes = rtk_embed::pull(&MINI_LM, &app.model_endpoint(), &folder, &kilobytes)?;
+    let place = app.short_path(&folder);
     match bytes {
         0 => output::say(format_args!("the model in {place} is intact"))?,
         _ => output::say(format_args!(
@@ -38,7 +38,7 @@ fn run(flags: Flags, args: &[OsString]) -> anyhow::Result<Exit> {
             bytes as f64 / 1e6
         ))?,
     }
-    if !context.settings.model_folder.is_empty() {
+    if !app.settings.model_folder.is_empty() {
         output::warn("it will not be used while embeddings.model_folder names another");
     }
     Ok(Exit::SUCCESS)

@@ -7,9 +7,9 @@ use clap::{CommandFactory, Parser};
 use rtk_index::pack::{Form, Limit};
 use rtk_run::Exit;
 
+use crate::app::{App, Flags};
 use crate::cli::{self, Command};
 use crate::codebase::Codebase;
-use crate::context::{Context, Flags};
 use crate::output;
 use crate::packing::{document, refusal, remarks};
 
@@ -41,8 +41,8 @@ struct Args {
 
 fn run(flags: Flags, args: &[OsString]) -> anyhow::Result<Exit> {
     let Args { path, strip, skeleton, limit, fit, focus } = cli::parse(args);
-    let context = Context::with_flags(flags);
-    if let Ok(own) = Codebase::at(&context, None)
+    let app = App::with_flags(flags);
+    if let Ok(own) = Codebase::at(&app, None)
         && let Some((link, target)) = link_out_of(&own.root, &path)
     {
         anyhow::bail!(
@@ -51,7 +51,7 @@ fn run(flags: Flags, args: &[OsString]) -> anyhow::Result<Exit> {
             target.display()
         );
     }
-    let codebase = Codebase::at(&context, Some(&path))?;
+    let codebase = Codebase::at(&app, Some(&path))?;
     let form = match (skeleton, strip) {
         (true, _) => Form::Skeleton,
         (_, true) => Form::Stripped,
@@ -59,7 +59,7 @@ fn run(flags: Flags, args: &[OsString]) -> anyhow::Result<Exit> {
     };
     let bound =
         |tokens| if fit { Limit::Fit { tokens, focus: focus.as_deref() } } else { Limit::Fail { tokens } };
-    let packed = document(&context, &codebase, form, limit.map(bound))?;
+    let packed = document(&app, &codebase, form, limit.map(bound))?;
     let pack =
         packed.map_err(|over| anyhow::anyhow!(refusal(&over, limit.unwrap_or_default(), form, fit)))?;
     output::to_stdout(pack.xml.as_bytes())?;

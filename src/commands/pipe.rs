@@ -6,8 +6,8 @@ use std::io;
 use clap::{CommandFactory, Parser};
 use rtk_run::Exit;
 
+use crate::app::{App, Flags};
 use crate::cli::{self, Command};
-use crate::context::{Context, Flags};
 use crate::conversation::Conversation;
 use crate::viewer::{self, Captured, UNNAMED};
 
@@ -30,13 +30,13 @@ struct Args {
 
 fn run(flags: Flags, args: &[OsString]) -> anyhow::Result<Exit> {
     let args: Args = cli::parse(args);
-    let mut context = Context::with_flags(flags);
+    let mut app = App::with_flags(flags);
     // Never the agent's own variable: subagents share it.
-    let conversation = args.session.as_ref().and_then(|session| Conversation::open(&context, session, ""));
-    context.session = args.session.or(context.session);
+    let conversation = args.session.as_ref().and_then(|session| Conversation::open(&app, session, ""));
+    app.session = args.session.or(app.session);
     let line = args.command.as_ref().map_or(UNNAMED.into(), |line| line.to_string_lossy());
 
     let captured = Captured { command: &line, status: args.exit, conversation: conversation.as_ref() };
-    captured.view(&context, viewer::plan_for(&context, &line), io::stdin().lock(), &mut viewer::print)?;
+    captured.view(&app, viewer::plan_for(&app, &line), io::stdin().lock(), &mut viewer::print)?;
     Ok(Exit::SUCCESS)
 }

@@ -8,8 +8,8 @@ use clap::{CommandFactory, Parser, Subcommand};
 use rtk_filters::Example;
 use rtk_run::Exit;
 
+use crate::app::{App, Flags};
 use crate::cli::{self, Command};
-use crate::context::{Context, Flags};
 use crate::{execute, output, plugins, viewer};
 
 pub const COMMAND: Command = Command { name: "plugin", definition: Args::command, run };
@@ -35,23 +35,23 @@ enum Action {
 }
 
 fn run(flags: Flags, args: &[OsString]) -> anyhow::Result<Exit> {
-    let context = Context::with_flags(flags);
+    let app = App::with_flags(flags);
     match cli::parse(args) {
-        Args { action: Some(Action::Test { file }), .. } => test(&context, file),
+        Args { action: Some(Action::Test { file }), .. } => test(&app, file),
         Args { argv, .. } if argv.is_empty() => anyhow::bail!("no command to run: rtk plugin -- CMD ARGS…"),
         Args { argv, .. } => {
-            let mut plan = viewer::plan_without_plugins(&context, &execute::line_of(&argv));
-            plan.plugins = plugins::matching(&plugins::all(&context), &plan.producers);
+            let mut plan = viewer::plan_without_plugins(&app, &execute::line_of(&argv));
+            plan.plugins = plugins::matching(&plugins::all(&app), &plan.producers);
             if !plan.plugins.is_empty() {
                 plan.insist();
             }
-            Ok(execute::run_for_view(&context, &argv, plan))
+            Ok(execute::run_for_view(&app, &argv, plan))
         }
     }
 }
 
-fn test(context: &Context, named: Option<PathBuf>) -> anyhow::Result<Exit> {
-    let paths = named.map_or_else(|| plugins::paths(context).collect(), |path| vec![path]);
+fn test(app: &App, named: Option<PathBuf>) -> anyhow::Result<Exit> {
+    let paths = named.map_or_else(|| plugins::paths(app).collect(), |path| vec![path]);
     let (mut files, mut passed, mut failed) = (0, 0, 0);
     for path in &paths {
         let Some(text) = plugins::read(path)? else { continue };

@@ -8,8 +8,8 @@ use anyhow::Context as _;
 use clap::{CommandFactory, Parser};
 use rtk_run::Exit;
 
+use crate::app::{App, Flags};
 use crate::cli::{self, Command};
-use crate::context::{Context, Flags};
 use crate::execute;
 
 pub const VALIDATE: Command = Command { name: "validate", definition: ValidateArgs::command, run: validate };
@@ -43,7 +43,7 @@ enum BuildArgs {
 
 fn validate(flags: Flags, args: &[OsString]) -> anyhow::Result<Exit> {
     let ValidateArgs {} = cli::parse(args);
-    run_script(&Context::with_flags(flags), GATE_SCRIPT, Vec::new())
+    run_script(&App::with_flags(flags), GATE_SCRIPT, Vec::new())
 }
 
 fn build(flags: Flags, args: &[OsString]) -> anyhow::Result<Exit> {
@@ -58,12 +58,12 @@ fn build(flags: Flags, args: &[OsString]) -> anyhow::Result<Exit> {
     if let Some(dir) = dir {
         words.extend(["--dir".into(), std::path::absolute(dir)?.into()]);
     }
-    run_script(&Context::with_flags(flags), BUILD_SCRIPT, words)
+    run_script(&App::with_flags(flags), BUILD_SCRIPT, words)
 }
 
 /// Runs the nearest `script` within the project, in the folder that has it.
-fn run_script(context: &Context, script: &str, words: Vec<OsString>) -> anyhow::Result<Exit> {
-    let (here, root) = (context.working_folder().zip(context.project_root.as_deref()))
+fn run_script(app: &App, script: &str, words: Vec<OsString>) -> anyhow::Result<Exit> {
+    let (here, root) = (app.working_folder().zip(app.project_root.as_deref()))
         .context("the working folder no longer exists")?;
     let folder: &Path = (here.ancestors().take_while(|folder| folder.starts_with(root)))
         .find(|folder| folder.join(script).is_file())
@@ -71,5 +71,5 @@ fn run_script(context: &Context, script: &str, words: Vec<OsString>) -> anyhow::
     env::set_current_dir(folder).with_context(|| format!("cannot enter {}", folder.display()))?;
     // Through bash, it needs no execute bit, and runs on Windows too.
     let argv = [vec!["bash".into(), script.into()], words].concat();
-    Ok(execute::run_command(context, &argv, |_| {}))
+    Ok(execute::run_command(app, &argv, |_| {}))
 }

@@ -6,8 +6,8 @@ use clap::{CommandFactory, Parser};
 use rtk_filters::Plan;
 use rtk_run::Exit;
 
+use crate::app::{App, Flags};
 use crate::cli::{self, Command};
-use crate::context::{Context, Flags};
 use crate::execute;
 
 pub const COMMAND: Command = Command { name: "proxy", definition: Args::command, run };
@@ -23,5 +23,5 @@ struct Args {
 
 fn run(flags: Flags, args: &[OsString]) -> anyhow::Result<Exit> {
     let argv = cli::command_to_run(&COMMAND, args);
-    Ok(execute::run_command(&Context::with_flags(flags), argv, Plan::decline))
+    Ok(execute::run_command(&App::with_flags(flags), argv, Plan::decline))
 }

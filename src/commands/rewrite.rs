@@ -7,8 +7,8 @@ use rtk_agents::claude;
 use rtk_run::Exit;
 use rtk_sh::Decision;
 
+use crate::app::{App, Flags};
 use crate::cli::{self, Command};
-use crate::context::{Context, Flags};
 use crate::rewriting::rewritten;
 use crate::{execute, hooks, output};
 
@@ -38,16 +38,16 @@ fn run(flags: Flags, words: &[OsString]) -> anyhow::Result<Exit> {
         _ => cli::parse::<Args>(words).line,
     };
     let line = typed.to_string_lossy();
-    let context = Context::with_flags(flags);
-    if let Some(refused) = execute::refuse(&context, &line) {
+    let app = App::with_flags(flags);
+    if let Some(refused) = execute::refuse(&app, &line) {
         return Ok(refused);
     }
     // A line that is not UTF-8 could not be printed back byte for byte.
-    let is_left = context.filtering_is_disabled() || typed.to_str().is_none();
-    let rewritten = if is_left { None } else { rewritten(&context, &line) };
+    let is_left = app.filtering_is_disabled() || typed.to_str().is_none();
+    let rewritten = if is_left { None } else { rewritten(&app, &line) };
     // The agent checks the file of `cat FILE`, but not that of `rtk read FILE`.
-    let on_files = hooks::file_rule(&context, &claude::AGENT, rewritten.as_deref().unwrap_or(&line));
-    let verdict = match (context.permission_rules().decide(&line), on_files) {
+    let on_files = hooks::file_rule(&app, &claude::AGENT, rewritten.as_deref().unwrap_or(&line));
+    let verdict = match (app.permission_rules().decide(&line), on_files) {
         (Decision::Deny(rule), _) | (_, Decision::Deny(rule)) => {
             output::warn(format_args!(
                 "The permission rule {rule} denies this command. Do without it, or ask the user to run it."

@@ -10,9 +10,9 @@ use rtk_index::search::{Detail, Request};
 use rtk_run::Exit;
 use rtk_settings::SearchBackend;
 
+use crate::app::{App, Flags};
 use crate::cli::{self, Command};
 use crate::codebase::Codebase;
-use crate::context::{Context, Flags};
 use crate::output;
 use crate::searching::{FILES, answer, text};
 
@@ -59,14 +59,13 @@ fn not_a_flag(query: &str) -> Result<String, &'static str> {
 
 fn run(flags: Flags, args: &[OsString]) -> anyhow::Result<Exit> {
     let args: Args = cli::parse(args);
-    let context = Context::with_flags(flags);
+    let app = App::with_flags(flags);
     let (query, path) = query_and_path(&args.query, &args.rest);
-    let codebase = Codebase::at(&context, path)?;
+    let codebase = Codebase::at(&app, path)?;
     let (files, detail) =
         if args.compact { (COMPACT_FILES, Detail::Compact) } else { (FILES, Detail::Normal) };
     let request = Request { max_files: args.max.map_or(files, usize::from), detail, ..Request::new(&query) };
-    let answer =
-        answer(&context, &codebase, request, args.backend.unwrap_or(context.settings.search_backend))?;
+    let answer = answer(&app, &codebase, request, args.backend.unwrap_or(app.settings.search_backend))?;
     answer.notice.iter().for_each(output::warn);
     output::say(if args.json { serde_json::to_string(&answer)? } else { text::render(&answer) })?;
     Ok(if answer.results.is_empty() { NOTHING_FOUND } else { Exit::SUCCESS })

@@ -6,8 +6,8 @@ use anyhow::Context as _;
 use clap::{CommandFactory, Parser};
 use rtk_run::Exit;
 
+use crate::app::{App, Flags};
 use crate::cli::{self, Command};
-use crate::context::{Context, Flags};
 use crate::recall::{Selection, none_chosen, open, pattern, record};
 use crate::{execute, output};
 
@@ -44,8 +44,8 @@ fn run(flags: Flags, words: &[OsString]) -> anyhow::Result<Exit> {
     if let Some(to) = args.to.filter(|&to| to < args.from) {
         anyhow::bail!("--to {to} lies before --from {}", args.from);
     }
-    let context = Context::with_flags(flags);
-    let (id, log) = open(&context, &args.id)?;
+    let app = App::with_flags(flags);
+    let (id, log) = open(&app, &args.id)?;
     let grep = args.grep.as_deref().map(pattern).transpose().context("--grep")?;
     let selection = Selection { grep, from: args.from, to: args.to, tail: args.tail };
 
@@ -54,7 +54,7 @@ fn run(flags: Flags, words: &[OsString]) -> anyhow::Result<Exit> {
         view_bytes += text.len() as u64;
         output::to_stdout(text)
     });
-    record(&context, id, &execute::line_of(words), view_bytes);
+    record(&app, id, &execute::line_of(words), view_bytes);
     let lines = printed?;
     if view_bytes == 0 {
         output::warn(none_chosen(id, lines));

@@ -13,15 +13,15 @@ use rtk_run::Exit;
 use super::read::document::Document;
 use super::read::input::Input;
 use super::read::{self, code, counted};
+use crate::app::Flags;
 use crate::cli::{self, Command};
-use crate::context::Flags;
 use crate::digest::Digest;
 
 pub const COMMAND: Command = Command { name: "smart", definition: Args::command, run };
 
-const MOST_NAMES: usize = 6;
-const MOST_IMPORTS: usize = 4;
-const MOST_QUOTED_BYTES: usize = 200;
+const MAX_NAMES: usize = 6;
+const MAX_IMPORTS: usize = 4;
+const MAX_QUOTED_BYTES: usize = 200;
 
 /// Summarise a file in two lines, from its structure and its own documentation
 #[derive(Parser)]
@@ -49,7 +49,7 @@ fn summary(digest: &Digest, path: &Path) -> anyhow::Result<[String; 2]> {
         counted(lines, "line") + &encoding.unwrap_or_default()
     };
     if let Some(format) = Format::of(path) {
-        let made = match read::digest::digest(&digest.context, path, format, &mut input.text) {
+        let made = match read::digest::digest(&digest.app, path, format, &mut input.text) {
             Ok(made) => made,
             Err(ReadError::Syntax(error)) => {
                 return Ok([format.name().into(), format!("It does not parse: {error}")]);
@@ -61,7 +61,7 @@ fn summary(digest: &Digest, path: &Path) -> anyhow::Result<[String; 2]> {
         let about = shortened(&made.digest.lines().map(str::trim).collect::<Vec<_>>().join("; "));
         return Ok([format!("{}, {}", format.name(), size(made.lines, &input)), about]);
     }
-    let document = Document::new(&digest.context, path, &input.rest()?);
+    let document = Document::new(&digest.app, path, &input.rest()?);
     digest.count_raw(document.text.len());
     digest.count_redactions(document.redactions);
     let size = size(document.lines().count(), &input);
@@ -95,7 +95,7 @@ fn inventory(outline: &Outline) -> String {
         text += "; not fully parsed";
     }
     if !outline.imports.is_empty() {
-        text += &format!("; imports {}", first_few(&outline.imports, MOST_IMPORTS));
+        text += &format!("; imports {}", first_few(&outline.imports, MAX_IMPORTS));
     }
     text
 }
@@ -114,7 +114,7 @@ fn about(document: &Document, outline: &Outline) -> String {
     let mut seen = std::collections::HashSet::new();
     let names: Vec<_> =
         symbols.iter().map(|symbol| symbol.name.clone()).filter(|name| seen.insert(name.clone())).collect();
-    let defines = (!names.is_empty()).then(|| format!("Defines {}", first_few(&names, MOST_NAMES)));
+    let defines = (!names.is_empty()).then(|| format!("Defines {}", first_few(&names, MAX_NAMES)));
     let sentence = outline.summary.as_deref().map(|summary| shortened(summary.trim_end_matches('.')) + ".");
     match sentence.into_iter().chain(defines).collect::<Vec<_>>() {
         parts if !parts.is_empty() => parts.join(" "),
@@ -133,6 +133,6 @@ fn first_few(names: &[String], most: usize) -> String {
 }
 
 fn shortened(text: &str) -> String {
-    let kept = &text[..text.floor_char_boundary(MOST_QUOTED_BYTES)];
+    let kept = &text[..text.floor_char_boundary(MAX_QUOTED_BYTES)];
     kept.replace(['\r', '\n'], " ") + if kept.len() < text.len() { "…" } else { "" }
 }

@@ -6,8 +6,8 @@ use clap::{CommandFactory, Parser};
 use rtk_agents::{AGENTS, Agent, Scope, Way};
 use rtk_run::Exit;
 
+use crate::app::{App, Flags};
 use crate::cli::{self, Command};
-use crate::context::{Context, Flags};
 use crate::installs::{Installs, Status, Summary};
 use crate::{accounts, output};
 
@@ -20,13 +20,13 @@ struct Args {}
 
 fn run(flags: Flags, args: &[OsString]) -> anyhow::Result<Exit> {
     let Args {} = cli::parse(args);
-    let context = &Context::with_flags(flags);
-    let installs = Installs::open(context)?;
+    let app = &App::with_flags(flags);
+    let installs = Installs::open(app)?;
     let mut rows = vec![("rtk", format!("{} at {}", env!("CARGO_PKG_VERSION"), installs.binary.display()))];
-    rows.extend(installations(context, &installs));
-    rows.extend(settings(context));
-    rows.extend(stores(context));
-    rows.extend(notes(context));
+    rows.extend(installations(app, &installs));
+    rows.extend(settings(app));
+    rows.extend(stores(app));
+    rows.extend(notes(app));
     let width = rows.iter().map(|(label, _)| label.len()).max().unwrap_or_default();
     rows.iter().try_for_each(|(label, text)| output::say(format_args!("{label:width$}  {text}")))?;
     Ok(Exit::SUCCESS)
@@ -34,7 +34,7 @@ fn run(flags: Flags, args: &[OsString]) -> anyhow::Result<Exit> {
 
 type Row = (&'static str, String);
 
-fn installations(context: &Context, installs: &Installs) -> Vec<Row> {
+fn installations(app: &App, installs: &Installs) -> Vec<Row> {
     let (mut rows, mut profiles, mut without) = (Vec::new(), Vec::new(), Vec::new());
     for agent in AGENTS {
         let mut places = Vec::new();
@@ -52,7 +52,7 @@ fn installations(context: &Context, installs: &Installs) -> Vec<Row> {
         }
         if !places.is_empty() {
             rows.push((agent.title, places.join("; ")));
-        } else if context.with_environment(agent.is_present) {
+        } else if app.with_environment(agent.is_present) {
             without.push(agent.name);
         }
     }
@@ -89,12 +89,12 @@ fn standing(agent: &Agent, status: &Status) -> String {
     format!("installed ({way}{})", if choices.enforce { ", enforced" } else { "" })
 }
 
-fn settings(context: &Context) -> [Row; 2] {
+fn settings(app: &App) -> [Row; 2] {
     let mut files: Vec<_> =
-        context.read_settings().origins.iter().map(|origin| context.short_path(&origin.file)).collect();
+        app.read_settings().origins.iter().map(|origin| app.short_path(&origin.file)).collect();
     files.dedup();
     let mut sources = if files.is_empty() { "defaults".into() } else { files.join(", ") };
-    if let count @ 1.. = context.problems().count() {
+    if let count @ 1.. = app.problems().count() {
         sources += &format!("; {count} problem(s), see `rtk doctor`");
     }
     let switch = |is_on: bool, patterns: &[String]| {
@@ -102,33 +102,33 @@ fn settings(context: &Context) -> [Row; 2] {
             if patterns.is_empty() { String::new() } else { format!(" (+{} of your own)", patterns.len()) };
         format!("{}{own}", if is_on { "on" } else { "OFF" })
     };
-    let settings = &context.settings;
+    let settings = &app.settings;
     let redaction =
         switch(settings.redaction, if settings.redaction { &settings.secret_patterns } else { &[] });
     let guardrails = switch(settings.guardrails, &settings.denied_commands);
     [("Settings", sources), ("Protection", format!("redaction {redaction}, guardrails {guardrails}"))]
 }
 
-fn stores(context: &Context) -> Vec<Row> {
-    let (Some(folder), Ok(database)) = (&context.places.data, accounts::file(context)) else {
+fn stores(app: &App) -> Vec<Row> {
+    let (Some(folder), Ok(database)) = (&app.places.data, accounts::file(app)) else {
         return Vec::new();
     };
     let sizes =
         rtk_store::stores(folder, &database).map(|store| format!("{} {}", store.label, size(store.bytes())));
-    let remark = if context.settings.tracking { "" } else { "; tracking is off" };
-    vec![("Data", context.short_path(folder) + remark), ("Stores", sizes.join(", "))]
+    let remark = if app.settings.tracking { "" } else { "; tracking is off" };
+    vec![("Data", app.short_path(folder) + remark), ("Stores", sizes.join(", "))]
 }
 
-fn notes(context: &Context) -> Option<Row> {
-    let store = crate::notes::open(context, ".".as_ref()).ok().filter(|store| store.place().exists())?;
-    let file = context.short_path(&store.place().file());
+fn notes(app: &App) -> Option<Row> {
+    let store = crate::notes::open(app, ".".as_ref()).ok().filter(|store| store.place().exists())?;
+    let file = app.short_path(&store.place().file());
     let mut text = match store.inspect(false) {
         Ok(Some((notes, thoughts))) => format!("{notes} note(s) and {thoughts} thought(s) in {file}"),
         Ok(None) => format!("{file} is gone, and is restored on next use"),
         Err(_) => format!("{file} is unreadable, see `rtk doctor`"),
     };
     let copy = store.place().copy().filter(|copy| copy.exists());
-    text.extend(copy.map(|copy| format!("; copy: {}", context.short_path(&copy))));
+    text.extend(copy.map(|copy| format!("; copy: {}", app.short_path(&copy))));
     Some(("Notes", text))
 }
 

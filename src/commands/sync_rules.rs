@@ -11,8 +11,8 @@ use clap::{CommandFactory, Parser};
 use rtk_edit::Hash;
 use rtk_run::Exit;
 
+use crate::app::{App, Flags};
 use crate::cli::{self, Command};
-use crate::context::{Context, Flags};
 use crate::{output, own_file};
 
 pub const COMMAND: Command = Command { name: "sync-rules", definition: Args::command, run };
@@ -42,7 +42,7 @@ type Record = BTreeMap<String, String>;
 
 fn run(flags: Flags, args: &[OsString]) -> anyhow::Result<Exit> {
     let args: Args = cli::parse(args);
-    let top = top_folder(&Context::with_flags(flags)).context("the working folder no longer exists")?;
+    let top = top_folder(&App::with_flags(flags)).context("the working folder no longer exists")?;
     let (mut rules, mut subprojects) = (Rules::new(), Vec::new());
     read_rules(&top.join(RULES), "", &mut rules)?;
     find_subprojects(&top, &mut subprojects);
@@ -67,8 +67,8 @@ fn run(flags: Flags, args: &[OsString]) -> anyhow::Result<Exit> {
 }
 
 /// The nearest folder in the project that has rules and is no mirror; else the project's root.
-fn top_folder(context: &Context) -> Option<PathBuf> {
-    let (root, current) = (context.project_root.as_deref()?, std::env::current_dir().ok()?);
+fn top_folder(app: &App) -> Option<PathBuf> {
+    let (root, current) = (app.project_root.as_deref()?, std::env::current_dir().ok()?);
     let mut inside = current.ancestors().take_while(|folder| folder.starts_with(root));
     Some(
         inside

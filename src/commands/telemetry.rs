@@ -8,8 +8,8 @@ use rtk_run::Exit;
 use serde_json::json;
 
 use super::form::Form;
+use crate::app::{App, Flags};
 use crate::cli::{self, Command};
-use crate::context::{Context, Flags};
 use crate::{accounts, output};
 
 pub const COMMAND: Command = Command { name: "telemetry", definition: Args::command, run };
@@ -30,14 +30,14 @@ enum Action {
 
 fn run(flags: Flags, args: &[OsString]) -> anyhow::Result<Exit> {
     let Args { action: Action::Export(form) } = cli::parse(args);
-    let context = Context::with_flags(flags);
-    context.problems().for_each(output::warn);
-    let prices = Prices::new(&context.settings)?;
+    let app = App::with_flags(flags);
+    app.problems().for_each(output::warn);
+    let prices = Prices::new(&app.settings)?;
     if form.is_json() {
-        let metrics = accounts::query(&context, |accounts| rtk_accounts::metrics(accounts, &prices))?;
+        let metrics = accounts::query(&app, |accounts| rtk_accounts::metrics(accounts, &prices))?;
         output::say(format_args!("{:#}", json!({ "metrics": metrics })))?;
     } else {
-        let text = accounts::query(&context, |accounts| rtk_accounts::prometheus_text(accounts, &prices))?;
+        let text = accounts::query(&app, |accounts| rtk_accounts::prometheus_text(accounts, &prices))?;
         output::to_stdout(text.as_bytes())?;
     }
     Ok(Exit::SUCCESS)

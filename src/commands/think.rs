@@ -5,8 +5,8 @@ use std::ffi::OsString;
 use clap::{CommandFactory, Parser};
 use rtk_run::Exit;
 
+use crate::app::{App, Flags};
 use crate::cli::{self, Command};
-use crate::context::{Context, Flags};
 use crate::notes::{self, view};
 use crate::output;
 
@@ -29,7 +29,7 @@ fn run(flags: Flags, args: &[OsString]) -> anyhow::Result<Exit> {
         text if text.is_empty() || text == "-" => notes::text_from_stdin("thought")?,
         text => text,
     };
-    let (id, redacted) = notes::here(&Context::with_flags(flags), |store| Ok(store.think(&text)?))?;
+    let (id, redacted) = notes::here(&App::with_flags(flags), |store| Ok(store.think(&text)?))?;
     if args.json {
         output::say(serde_json::json!({ "id": id, "redacted": redacted }))?;
     } else {

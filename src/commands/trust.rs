@@ -6,8 +6,8 @@ use anyhow::Context as _;
 use clap::{CommandFactory, Parser};
 use rtk_run::Exit;
 
+use crate::app::{App, Flags};
 use crate::cli::{self, Command};
-use crate::context::{Context, Flags};
 use crate::{output, plugins};
 
 pub const TRUST: Command = Command { name: "trust", definition: TrustArgs::command, run: trust };
@@ -25,8 +25,8 @@ struct UntrustArgs {}
 
 fn trust(flags: Flags, args: &[OsString]) -> anyhow::Result<Exit> {
     let TrustArgs {} = cli::parse(args);
-    let context = Context::with_flags(flags);
-    let (trust, path) = (context.trust()?, plugins::project_path(&context).unwrap_or_default());
+    let app = App::with_flags(flags);
+    let (trust, path) = (app.trust()?, plugins::project_path(&app).unwrap_or_default());
     let text = plugins::read(&path)?;
     let what = match text.clone() {
         Some(text) => {
@@ -38,14 +38,14 @@ fn trust(flags: Flags, args: &[OsString]) -> anyhow::Result<Exit> {
         None => "it has no plugins.toml".into(),
     };
     trust.grant(text).context("cannot store the trust")?;
-    output::say(format_args!("trusted {}: {what}", context.project_name()))?;
+    output::say(format_args!("trusted {}: {what}", app.project_name()))?;
     Ok(Exit::SUCCESS)
 }
 
 fn untrust(flags: Flags, args: &[OsString]) -> anyhow::Result<Exit> {
     let UntrustArgs {} = cli::parse(args);
-    let context = Context::with_flags(flags);
-    let state = if context.trust()?.revoke()? { "is no longer trusted" } else { "was not trusted" };
-    output::say(format_args!("{} {state}", context.project_name()))?;
+    let app = App::with_flags(flags);
+    let state = if app.trust()?.revoke()? { "is no longer trusted" } else { "was not trusted" };
+    output::say(format_args!("{} {state}", app.project_name()))?;
     Ok(Exit::SUCCESS)
 }

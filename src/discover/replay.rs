@@ -13,7 +13,7 @@ use rtk_settings::MutatingPolicy;
 
 use super::printable;
 use super::tally::{Count, Row, Tally};
-use crate::context::Context;
+use crate::app::App;
 use crate::plugins::{self, Loaded};
 use crate::{hooks, viewer};
 
@@ -44,10 +44,10 @@ pub fn has_footer(text: &str) -> bool {
 }
 
 impl Rules {
-    pub fn new(context: &mut Context) -> Self {
+    pub fn new(app: &mut App) -> Self {
         let options = READERS.iter().map(|Reader { agent, .. }| {
-            context.agent = Some(agent.name.into());
-            let mut options = context.view_options();
+            app.agent = Some(agent.name.into());
+            let mut options = app.view_options();
             if agent.way == Way::ReplacesOutput {
                 options.max_bytes = options.max_bytes.min(hooks::view_limit_bytes(agent));
             }
@@ -56,10 +56,10 @@ impl Rules {
         Self {
             options: options.collect(),
             // Transcripts hold what was never redacted, and reports get shared: this is on whatever the setting.
-            redactor: Redactor::new(&context.settings.secret_patterns).0,
-            excluded_commands: context.settings.excluded_commands.clone(),
-            leaves_mutating: context.settings.mutating == MutatingPolicy::Leave,
-            plugins: plugins::automatic(context),
+            redactor: Redactor::new(&app.settings.secret_patterns).0,
+            excluded_commands: app.settings.excluded_commands.clone(),
+            leaves_mutating: app.settings.mutating == MutatingPolicy::Leave,
+            plugins: plugins::automatic(app),
             large_output: Mutex::new(()),
         }
     }

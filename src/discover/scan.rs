@@ -18,7 +18,7 @@ use super::tally::{Skipped, Tally};
 use crate::project_map;
 
 /// Each may hold a record of several megabytes, and reading is the lighter half of the work.
-const MOST_READERS: usize = 3;
+const MAX_READERS: usize = 3;
 /// Few, since a call may be as large as a record.
 const QUEUED_CALLS: usize = 4;
 const PROGRESS_PAUSE: Duration = Duration::from_millis(200);
@@ -90,7 +90,7 @@ pub fn scan(
     thread::scope(|scope| {
         let (shared, next, unreadable) = (&shared, &next, &unreadable);
         let (jobs, queue) = mpsc::sync_channel(QUEUED_CALLS);
-        for jobs in vec![jobs; cores.min(MOST_READERS)] {
+        for jobs in vec![jobs; cores.min(MAX_READERS)] {
             scope.spawn(move || {
                 while let Some(source) = sources.get(next.fetch_add(1, Relaxed)) {
                     if let Err(error) = Reading::read(shared, source, jobs.clone()) {

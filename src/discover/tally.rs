@@ -6,7 +6,7 @@ use std::collections::HashMap;
 use rtk_agents::transcript::Skip;
 use serde::Serialize;
 
-const MOST_ROWS: usize = 10_000;
+const MAX_ROWS: usize = 10_000;
 const THE_REST: &str = "(other)";
 
 #[derive(Default, Clone, Copy, Serialize)]
@@ -73,7 +73,7 @@ impl Row {
 
 impl Table {
     pub fn add(&mut self, mut new: Row) {
-        if self.0.len() >= MOST_ROWS && !self.0.contains_key(&new.command) {
+        if self.0.len() >= MAX_ROWS && !self.0.contains_key(&new.command) {
             new.command = THE_REST.into();
         }
         let Some(row) = self.0.get_mut(&new.command) else {

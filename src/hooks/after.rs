@@ -8,9 +8,9 @@ use rtk_agents::hook::{Answer, Output, Whole};
 use rtk_filters::Treatment;
 
 use super::audit;
-use super::payload::MOST_LINE_BYTES;
+use super::payload::MAX_LINE_BYTES;
 use super::redaction::Redaction;
-use crate::context::Context;
+use crate::app::App;
 use crate::conversation::Conversation;
 use crate::viewer::{self, Captured, UNNAMED};
 
@@ -22,30 +22,27 @@ pub fn view_limit_bytes(agent: &Agent) -> usize {
 }
 
 pub fn answer(
-    context: &mut Context,
+    app: &mut App,
     agent: &Agent,
     line: &str,
     output: &Output,
     status: Option<i32>,
     member: Option<&str>,
 ) -> Answer {
-    let line = if line.len() > MOST_LINE_BYTES { UNNAMED } else { line };
+    let line = if line.len() > MAX_LINE_BYTES { UNNAMED } else { line };
     let limit_bytes = view_limit_bytes(agent);
-    let mut plan = viewer::plan_for_agent(context, line);
+    let mut plan = viewer::plan_for_agent(app, line);
     if rtk_sh::typed_rtk(line) {
         // This is a view already, or raw on request. A filter would take a view's own lines for noise.
         plan.decline();
     }
     // The agent may show more of a file read than of a replacement, and marks its own cut.
     if plan.treatment != Treatment::Verbatim {
-        context.settings.max_view_bytes = context.settings.max_view_bytes.min(limit_bytes);
+        app.settings.max_view_bytes = app.settings.max_view_bytes.min(limit_bytes);
     }
-    let context = &*context;
-    let mut conversation = context
-        .session
-        .as_deref()
-        .zip(member)
-        .and_then(|(id, member)| Conversation::open(context, id, member));
+    let app = &*app;
+    let mut conversation =
+        app.session.as_deref().zip(member).and_then(|(id, member)| Conversation::open(app, id, member));
     conversation.iter_mut().for_each(|conversation| conversation.limit_bytes = limit_bytes);
 
     if status.is_none() {
@@ -64,13 +61,13 @@ pub fn answer(
     let (access, mut view) = (plan.access, Vec::new());
     let captured =
         Captured { command: line, status: status.unwrap_or(0), conversation: conversation.as_ref() };
-    let made = captured.view(context, plan, raw, &mut |_, text| {
+    let made = captured.view(app, plan, raw, &mut |_, text| {
         view.extend_from_slice(text);
         Ok(())
     });
     if made.is_err() {
         // The agent's file could not be read to its end, and its own text must still lose its secrets.
-        return Redaction::for_line(context, Some(line))
+        return Redaction::for_line(app, Some(line))
             .text(&output.text)
             .map_or(Answer::Neutral, Answer::Replace);
     }
@@ -78,7 +75,7 @@ pub fn answer(
         return Answer::Neutral;
     }
     audit::record(
-        context,
+        app,
         "replace",
         access,
         line,

@@ -3,17 +3,17 @@
 use rtk_filters::Access;
 use rtk_store::HookDecision;
 
-use crate::context::Context;
+use crate::app::App;
 
 /// A failure is passed over: the hook's answer matters more than its record.
-pub fn record(context: &Context, action: &str, access: Access, original: &str, result: &str) {
-    let Ok(log) = context.audit_log() else { return };
+pub fn record(app: &App, action: &str, access: Access, original: &str, result: &str) {
+    let Ok(log) = app.audit_log() else { return };
     let _ = log.append(&HookDecision {
         time: &format!("{:.0}", jiff::Timestamp::now()),
-        agent: context.agent.as_deref().unwrap_or_default(),
+        agent: app.agent.as_deref().unwrap_or_default(),
         action,
         class: access.name(),
-        original: &context.for_the_record(original),
-        result: &context.for_the_record(result),
+        original: &app.for_the_record(original),
+        result: &app.for_the_record(result),
     });
 }

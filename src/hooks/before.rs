@@ -7,14 +7,14 @@ use rtk_settings::MutatingPolicy;
 use rtk_sh::Decision;
 
 use super::audit;
-use super::payload::MOST_LINE_BYTES;
-use crate::context::Context;
+use super::payload::MAX_LINE_BYTES;
+use crate::app::App;
 use crate::execute;
 use crate::rewriting;
 
 /// The gravest answer to any of the lines stands for all. `way` is this hook's, which need not be the agent's usual.
-pub fn answer(context: &Context, agent: &Agent, way: Way, lines: &[String]) -> Answer {
-    let answers: Vec<Answer> = lines.iter().map(|line| audited(context, agent, way, line)).collect();
+pub fn answer(app: &App, agent: &Agent, way: Way, lines: &[String]) -> Answer {
+    let answers: Vec<Answer> = lines.iter().map(|line| audited(app, agent, way, line)).collect();
     let first = |is_kind: fn(&&Answer) -> bool| answers.iter().find(is_kind).cloned();
     let rewritten = || {
         let each = answers.iter().zip(lines).flat_map(|(answer, line)| match answer {
@@ -29,16 +29,16 @@ pub fn answer(context: &Context, agent: &Agent, way: Way, lines: &[String]) -> A
         .unwrap_or(Answer::Neutral)
 }
 
-fn audited(context: &Context, agent: &Agent, way: Way, line: &str) -> Answer {
+fn audited(app: &App, agent: &Agent, way: Way, line: &str) -> Answer {
     if line.trim().is_empty() {
         return Answer::Neutral;
     }
-    if line.len() > MOST_LINE_BYTES {
-        return too_long(context, line);
+    if line.len() > MAX_LINE_BYTES {
+        return too_long(app, line);
     }
     let access = Plan::for_line(line).access;
-    let answer = decide(context, agent, way, line, access);
-    let is_left = access == Access::Mutating && context.settings.mutating == MutatingPolicy::Leave;
+    let answer = decide(app, agent, way, line, access);
+    let is_left = access == Access::Mutating && app.settings.mutating == MutatingPolicy::Leave;
     let (action, result) = match &answer {
         Answer::Deny(reason) => ("deny", reason.clone()),
         Answer::Ask(reason) => ("ask", reason.clone()),
@@ -46,38 +46,38 @@ fn audited(context: &Context, agent: &Agent, way: Way, line: &str) -> Answer {
         Answer::Neutral if way == Way::ShellPrefix && !is_left => ("wrap", String::new()),
         Answer::Neutral | Answer::Replace(_) | Answer::Redacted(_) => ("leave", String::new()),
     };
-    audit::record(context, action, access, line, &result);
+    audit::record(app, action, access, line, &result);
     answer
 }
 
 /// What cannot be checked in time is refused, unless there is nothing to check it against.
-fn too_long(context: &Context, line: &str) -> Answer {
-    let settings = &context.settings;
+fn too_long(app: &App, line: &str) -> Answer {
+    let settings = &app.settings;
     if !settings.guardrails && settings.denied_commands.is_empty() && !line.contains("rtk") {
         return Answer::Neutral;
     }
     let reason = format!(
         "rtk: This line is longer than {} KiB, too long to check against the guardrails. \
          Split it, or write its text to a file first.",
-        MOST_LINE_BYTES >> 10
+        MAX_LINE_BYTES >> 10
     );
-    audit::record(context, "deny", Access::Mutating, "", &reason);
+    audit::record(app, "deny", Access::Mutating, "", &reason);
     Answer::Deny(reason)
 }
 
-fn decide(context: &Context, agent: &Agent, way: Way, line: &str, access: Access) -> Answer {
-    if let Some(refusal) = execute::recorded_refusal(context, line) {
+fn decide(app: &App, agent: &Agent, way: Way, line: &str, access: Access) -> Answer {
+    if let Some(refusal) = execute::recorded_refusal(app, line) {
         return Answer::Deny(format!("rtk: {refusal}"));
     }
     let hides_command = line.contains("rtk") && rtk_sh::typed_rtk(line);
     let rewrites = way == Way::Rewrites;
     let decision = if hides_command || rewrites {
-        context.with_environment(|environment| (agent.hooks.decide)(environment, line))
+        app.with_environment(|environment| (agent.hooks.decide)(environment, line))
     } else {
         Decision::Default
     };
     let on_command = if hides_command { decision.clone() } else { Decision::Default };
-    match (on_command, file_rule(context, agent, line)) {
+    match (on_command, file_rule(app, agent, line)) {
         (Decision::Deny(rule), _) | (_, Decision::Deny(rule)) => {
             return Answer::Deny(format!("The permission rule {rule} denies this, with or without rtk."));
         }
@@ -91,7 +91,7 @@ fn decide(context: &Context, agent: &Agent, way: Way, line: &str, access: Access
         }
         _ => {}
     }
-    let policy = if access == Access::Mutating { context.settings.mutating } else { MutatingPolicy::Wrap };
+    let policy = if access == Access::Mutating { app.settings.mutating } else { MutatingPolicy::Wrap };
     match decision {
         // As it stands, the line meets the agent's own rule.
         Decision::Deny(_) | Decision::Ask(_) => Answer::Neutral,
@@ -100,31 +100,29 @@ fn decide(context: &Context, agent: &Agent, way: Way, line: &str, access: Access
         }
         // A rewritten line would no longer match the rule that allows it.
         Decision::Allow => Answer::Neutral,
-        Decision::Default
-            if !rewrites || policy != MutatingPolicy::Wrap || context.filtering_is_disabled() =>
-        {
+        Decision::Default if !rewrites || policy != MutatingPolicy::Wrap || app.filtering_is_disabled() => {
             Answer::Neutral
         }
-        Decision::Default => rewriting::rewritten(context, line)
-            .filter(|new| meets_no_rule(context, agent, line, new))
+        Decision::Default => rewriting::rewritten(app, line)
+            .filter(|new| meets_no_rule(app, agent, line, new))
             .map_or(Answer::Neutral, |new| Answer::Rewrite(vec![new])),
     }
 }
 
 /// What the agent's checks on paths say of the files that the line names to rtk or rgt.
-pub fn file_rule(context: &Context, agent: &Agent, line: &str) -> Decision {
+pub fn file_rule(app: &App, agent: &Agent, line: &str) -> Decision {
     if !line.contains("rtk") && !line.contains("rgt") {
         return Decision::Default;
     }
-    context.with_environment(|environment| (agent.hooks.decide_files)(environment, line))
+    app.with_environment(|environment| (agent.hooks.decide_files)(environment, line))
 }
 
 /// The new line could meet a rule that the old one did not: one that allows `rtk` would approve anything.
-fn meets_no_rule(context: &Context, agent: &Agent, line: &str, new: &str) -> bool {
-    let mut decisions = vec![context.with_environment(|environment| (agent.hooks.decide)(environment, new))];
-    decisions.push(file_rule(context, agent, new));
+fn meets_no_rule(app: &App, agent: &Agent, line: &str, new: &str) -> bool {
+    let mut decisions = vec![app.with_environment(|environment| (agent.hooks.decide)(environment, new))];
+    decisions.push(file_rule(app, agent, new));
     if agent.way == Way::ShellPrefix {
-        let rules = context.permission_rules();
+        let rules = app.permission_rules();
         decisions.extend([rules.decide(line), rules.decide(new)]);
     }
     decisions.iter().all(|decision| *decision == Decision::Default)

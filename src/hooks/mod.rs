@@ -9,7 +9,7 @@ pub mod redaction;
 use rtk_agents::hook::{Answer, ENFORCE_KEY, Moment, Native, Payload};
 use rtk_agents::{Agent, Environment, Way, claude, subagent};
 
-use crate::context::Context;
+use crate::app::App;
 use crate::marker_guard;
 use crate::notes::hand_over;
 use redaction::Redaction;
@@ -81,29 +81,29 @@ pub fn steer(agent: &Agent, mut raw: serde_json::Value) -> Option<String> {
 
 fn answer(agent: &Agent, payload: Payload, permission_mode: Option<&str>, way: Way) -> Answer {
     let Payload { moment, cwd, session, member } = payload;
-    let mut context = Context::in_folder(cwd.or_else(|| std::env::current_dir().ok()));
-    (context.agent, context.session) = (Some(agent.name.into()), session);
-    context.permission_mode = permission_mode.map(String::from);
+    let mut app = App::in_folder(cwd.or_else(|| std::env::current_dir().ok()));
+    (app.agent, app.session) = (Some(agent.name.into()), session);
+    app.permission_mode = permission_mode.map(String::from);
     match moment {
         Moment::BeforeCommands(lines) | Moment::BeforeRewritable(lines) => {
             if agent.way == Way::ShellPrefix {
-                context.create_command_stores();
+                app.create_command_stores();
             }
-            before::answer(&context, agent, way, &lines)
+            before::answer(&app, agent, way, &lines)
         }
         Moment::AfterCommand { line, output, status } => {
-            after::answer(&mut context, agent, &line, &output, status, member.as_deref())
+            after::answer(&mut app, agent, &line, &output, status, member.as_deref())
         }
         Moment::BeforeWrite(contents) => {
-            marker_guard::refusal_of_tool(&context, contents).map_or(Answer::Neutral, Answer::Deny)
+            marker_guard::refusal_of_tool(&app, contents).map_or(Answer::Neutral, Answer::Deny)
         }
         Moment::OtherOutput { line, mut content } => {
-            let held_secret = Redaction::for_line(&context, line.as_deref()).value(&mut content);
+            let held_secret = Redaction::for_line(&app, line.as_deref()).value(&mut content);
             if held_secret { Answer::Redacted(content) } else { Answer::Neutral }
         }
         Moment::BeforeNative(tool) => Answer::Deny(steering(tool).into()),
         Moment::Forgetting => {
-            if let (Ok(contexts), Some(session)) = (context.contexts(), &context.session) {
+            if let (Ok(contexts), Some(session)) = (app.contexts(), &app.session) {
                 // A history that cannot be removed cannot be appended to either, and is dropped then.
                 let _ = contexts.forget(session);
             }

@@ -7,11 +7,11 @@ use serde_json::Value;
 
 use crate::input;
 
-const MOST_BYTES: u64 = 64_000_000;
+const MAX_BYTES: u64 = 64_000_000;
 /// A longer shell line could take more time to check than an agent gives its hooks, and would then run unchecked.
-pub const MOST_LINE_BYTES: usize = 512 << 10;
+pub const MAX_LINE_BYTES: usize = 512 << 10;
 /// Within what `serde_json` reads.
-const MOST_LEVELS: usize = 100;
+const MAX_LEVELS: usize = 100;
 
 /// An agent may leave stdin open. After this much quiet, what has come is tried as the whole payload.
 const QUIET: Duration = Duration::from_millis(50);
@@ -33,8 +33,8 @@ pub fn read() -> io::Result<Value> {
             0 => return Ok(parse(&bytes)),
             length => bytes.extend(&chunk[..length]),
         }
-        if bytes.len() as u64 > MOST_BYTES {
-            return Err(input::too_large(MOST_BYTES));
+        if bytes.len() as u64 > MAX_BYTES {
+            return Err(input::too_large(MAX_BYTES));
         }
     }
 }
@@ -63,9 +63,9 @@ fn mended(text: &str) -> Vec<u8> {
         in_string ^= token == b"\"";
         let opens = !in_string && matches!(token, b"{" | b"[");
         level += usize::from(opens);
-        if level <= MOST_LEVELS {
+        if level <= MAX_LEVELS {
             mended.extend(replacement.unwrap_or(token));
-        } else if opens && level == MOST_LEVELS + 1 {
+        } else if opens && level == MAX_LEVELS + 1 {
             mended.extend(b"null");
         }
         level = level.saturating_sub(usize::from(!in_string && matches!(token, b"}" | b"]")));

@@ -3,20 +3,20 @@
 use rtk_redact::Origin;
 use serde_json::Value;
 
-use super::payload::MOST_LINE_BYTES;
-use crate::context::Context;
+use super::payload::MAX_LINE_BYTES;
+use crate::app::App;
 use crate::viewer::{self, UNNAMED};
 
 pub struct Redaction<'c> {
-    context: &'c Context,
+    app: &'c App,
     origin: Origin,
 }
 
 impl<'c> Redaction<'c> {
     /// `line` is what printed the output, where that is known.
-    pub fn for_line(context: &'c Context, line: Option<&str>) -> Self {
-        let line = line.filter(|line| line.len() <= MOST_LINE_BYTES).unwrap_or(UNNAMED);
-        Self { context, origin: viewer::origin_of(line, &rtk_filters::Plan::for_line(line)) }
+    pub fn for_line(app: &'c App, line: Option<&str>) -> Self {
+        let line = line.filter(|line| line.len() <= MAX_LINE_BYTES).unwrap_or(UNNAMED);
+        Self { app, origin: viewer::origin_of(line, &rtk_filters::Plan::for_line(line)) }
     }
 
     /// Redacts every string in place, and says whether any held a secret.
@@ -37,7 +37,7 @@ impl<'c> Redaction<'c> {
     pub fn text(&self, text: &str) -> Option<String> {
         let lines = text.split('\n').map(|line| self.json_line(line).unwrap_or_else(|| line.into()));
         let lines = lines.collect::<Vec<_>>().join("\n");
-        let clean = self.context.redactor().redact(lines.as_bytes(), self.origin.clone());
+        let clean = self.app.redactor().redact(lines.as_bytes(), self.origin.clone());
         (*clean != *text.as_bytes()).then(|| String::from_utf8_lossy(&clean).into_owned())
     }
 

@@ -11,5 +11,5 @@ pub const GET_BUDGET_STATUS: Tool = Tool {
     effect: Effect::Reads,
     queue: None,
     parameters: &[],
-    run: |workspace, _| budget_view::status(&workspace.context),
+    run: |workspace, _| budget_view::status(&workspace.app),
 };

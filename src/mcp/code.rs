@@ -17,7 +17,7 @@ use crate::{graph_query, packing, searching};
 /// Calls that came together would each give up waiting for a long first index, and build one of their own.
 const INDEX: Option<&str> = Some("index");
 const PACK_TOKENS: usize = 8_000;
-const MOST_PACK_TOKENS: usize = 20_000;
+const MAX_PACK_TOKENS: usize = 20_000;
 const HINTS: Hints = Hints { max: "max=", depth: "depth", search: "search_code", refs: "find_refs" };
 
 const PATH: Parameter = Parameter::optional("path", Kind::Text, "File or folder");
@@ -92,7 +92,7 @@ pub const CONTEXT_PACK: Tool = Tool {
 };
 
 fn search_code(workspace: &Workspace, arguments: &Arguments) -> anyhow::Result<String> {
-    let (context, codebase) = (&workspace.context, workspace.codebase(arguments.text("path"))?);
+    let (app, codebase) = (&workspace.app, workspace.codebase(arguments.text("path"))?);
     let (query, max) = (arguments.needed("query")?, arguments.number("max"));
     if arguments.text("mode") == Some("substring") {
         let max = max.unwrap_or(graph_query::LINES);
@@ -103,7 +103,7 @@ fn search_code(workspace: &Workspace, arguments: &Arguments) -> anyhow::Result<S
         "`query` has no word in it; mode=substring finds punctuation"
     );
     let request = Request { max_files: max.unwrap_or(searching::FILES), ..Request::new(query) };
-    let answer = searching::answer(context, &codebase, request, context.settings.search_backend)?;
+    let answer = searching::answer(app, &codebase, request, app.settings.search_backend)?;
     let mut lines = vec![match answer.results.len() {
         0 => "no matches: try other words, or mode=substring".into(),
         _ => searching::text::render(&answer),
@@ -125,7 +125,7 @@ fn occurrences(workspace: &Workspace, codebase: &Codebase, text: &str, max: usiz
         )
     })?;
     let line = |found: &search::Occurrence| {
-        let path = workspace.context.short_path(&codebase.root.join(&found.path));
+        let path = workspace.app.short_path(&codebase.root.join(&found.path));
         format!("{}:{}:{}\n", path.replace(is_hidden, "\u{fffd}"), found.line.number, found.line.text)
     };
     let lines: String = found.lines.iter().map(line).collect();
@@ -147,7 +147,7 @@ fn ask_graph<T>(
     let max = arguments.number("max").unwrap_or(graph_query::LINES);
     let query = Query { name, kind, folder: &codebase.scope, max, may_read: &|path| codebase.may_read(path) };
     let answer = codebase.query(|index| question(index, &query))?;
-    let path = |path: &str| workspace.context.short_path(&codebase.root.join(path));
+    let path = |path: &str| workspace.app.short_path(&codebase.root.join(path));
     page::of(&GraphView { path: &path, hints: HINTS }.answer(name, &answer, text), arguments)
 }
 
@@ -159,15 +159,15 @@ fn context_pack(workspace: &Workspace, arguments: &Arguments) -> anyhow::Result<
         _ => Form::Full,
     };
     let asked = arguments.number("limit").unwrap_or(PACK_TOKENS);
-    let (tokens, focus) = (asked.min(MOST_PACK_TOKENS), arguments.text("focus"));
-    let packed = packing::document(&workspace.context, &codebase, form, Some(Limit::Fit { tokens, focus }))?;
+    let (tokens, focus) = (asked.min(MAX_PACK_TOKENS), arguments.text("focus"));
+    let packed = packing::document(&workspace.app, &codebase, form, Some(Limit::Fit { tokens, focus }))?;
     let document =
         packed.map_err(|over| anyhow!("`limit`: {}", packing::refusal(&over, tokens, form, true)))?;
     let mut remarks = packing::remarks(&document, arguments.text("path").unwrap_or("."), focus);
     let is_cut = document.forms.keys().any(|&given| given > form)
         || document.skipped.contains_key(rtk_index::pack::OVER_LIMIT);
     if is_cut {
-        let limit = if tokens < MOST_PACK_TOKENS { ", or raise limit" } else { "; limit is at its most" };
+        let limit = if tokens < MAX_PACK_TOKENS { ", or raise limit" } else { "; limit is at its most" };
         remarks.push(format!("for more of a file, narrow path or set focus{limit}"));
     }
     Ok(remarks.iter().fold(document.xml, |text, remark| format!("{text}[{remark}]\n")))

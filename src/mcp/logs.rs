@@ -23,13 +23,13 @@ pub const ARTIFACT_GET: Tool = Tool {
     run: artifact_get,
 };
 
-fn artifact_get(Workspace { context, .. }: &Workspace, arguments: &Arguments) -> anyhow::Result<String> {
+fn artifact_get(Workspace { app, .. }: &Workspace, arguments: &Arguments) -> anyhow::Result<String> {
     let [from, to, tail] = ["from", "to", "tail"].map(|name| arguments.number(name));
     let grep = arguments.text("pattern").map(recall::pattern).transpose().context("`pattern`")?;
     let selection = Selection { grep, from: from.unwrap_or(1), to, tail };
     anyhow::ensure!(to.is_none_or(|to| to >= selection.from), "`to` lies before `from`");
     let typed = arguments.needed("id")?;
-    let (id, log) = recall::open(context, typed).context("`id`")?;
+    let (id, log) = recall::open(app, typed).context("`id`")?;
 
     let mut page = Page::new(arguments);
     let lines = selection.print(log, &mut |text| {
@@ -43,6 +43,6 @@ fn artifact_get(Workspace { context, .. }: &Workspace, arguments: &Arguments) ->
     for (flag, number) in [("--from", from), ("--to", to), ("--tail", tail)] {
         words.extend(number.into_iter().flat_map(|number| [flag.into(), number.to_string()]));
     }
-    recall::record(context, id, &rtk_sh::join(&words), text.len() as u64);
+    recall::record(app, id, &rtk_sh::join(&words), text.len() as u64);
     Ok(if text.is_empty() { recall::none_chosen(id, lines) } else { text })
 }

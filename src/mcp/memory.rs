@@ -37,7 +37,7 @@ pub fn with_store(
     arguments: &Arguments,
     work: impl FnOnce(&Store) -> anyhow::Result<String>,
 ) -> anyhow::Result<String> {
-    let store = notes::open(&workspace.context, workspace.root()?)?;
+    let store = notes::open(&workspace.app, workspace.root()?)?;
     let text = work(&store).and_then(|text| page::of(&text, arguments));
     let notices: String = store.take_notices().iter().map(|notice| format!("[{notice}]\n")).collect();
     match text {
@@ -77,7 +77,7 @@ fn act(workspace: &Workspace, store: &Store, arguments: &Arguments) -> anyhow::R
         }
         "search" => {
             let query = arguments.needed("query")?;
-            view::found(&notes::search(&workspace.context, store, query, max.unwrap_or(FOUND))?, MORE)
+            view::found(&notes::search(&workspace.app, store, query, max.unwrap_or(FOUND))?, MORE)
         }
         _ => view::listing(&store.list(arguments.text("key").unwrap_or(""), max.unwrap_or(LISTED))?, MORE),
     })

@@ -3,7 +3,7 @@
 use rtk_mcp::{Arguments, Kind, Parameter};
 
 /// Clients cut or set aside an answer that is much longer.
-const MOST_BYTES: usize = 20_000;
+const MAX_BYTES: usize = 20_000;
 
 /// It needs no description: an answer that was cut says what to pass.
 pub const OFFSET: Parameter = Parameter::optional("offset", Kind::From(0), "");
@@ -28,7 +28,7 @@ impl Page {
 
     pub fn push(&mut self, bytes: &[u8]) {
         let wanted = bytes.get(self.offset.saturating_sub(self.total)..).unwrap_or_default();
-        self.held.extend(wanted.iter().take(MOST_BYTES - self.held.len()));
+        self.held.extend(wanted.iter().take(MAX_BYTES - self.held.len()));
         self.total += bytes.len();
     }
 

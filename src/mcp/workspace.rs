@@ -4,12 +4,12 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context as _, anyhow, ensure};
 
+use crate::app::App;
 use crate::codebase::{self, Codebase};
-use crate::context::Context;
 
 pub struct Workspace {
     /// As a command would have it in the chosen folder.
-    pub context: Context,
+    pub app: App,
     root: Option<PathBuf>,
 }
 
@@ -27,16 +27,16 @@ impl Workspace {
     }
 
     fn in_folder(folder: Option<PathBuf>) -> Self {
-        let context = Context::in_folder(folder);
-        let root = context.working_folder().and_then(|folder| Codebase::at(&context, Some(folder)).ok());
+        let app = App::in_folder(folder);
+        let root = app.working_folder().and_then(|folder| Codebase::at(&app, Some(folder)).ok());
         // A home folder that is a repository is a project to a command, but no client means it as one.
-        let root = root.map(|codebase| codebase.root).filter(|root| !codebase::is_too_wide(&context, root));
-        Self { context, root }
+        let root = root.map(|codebase| codebase.root).filter(|root| !codebase::is_too_wide(&app, root));
+        Self { app, root }
     }
 
     pub fn root(&self) -> anyhow::Result<&Path> {
         self.root.as_deref().ok_or_else(|| {
-            let folder = self.context.working_folder().unwrap_or("a deleted folder".as_ref());
+            let folder = self.app.working_folder().unwrap_or("a deleted folder".as_ref());
             anyhow!(
                 "The server runs in {}, which is no project, and rtk will not index it. Start the client in a \
                  project's folder, or add `--root FOLDER` after `mcp start` in the client's settings.",
@@ -48,17 +48,17 @@ impl Workspace {
     /// All of the project, or the part of it that the argument `path` names.
     pub fn codebase(&self, path: Option<&str>) -> anyhow::Result<Codebase<'_>> {
         let place = path.map_or_else(|| Ok(self.root()?.to_owned()), |path| self.inside("path", path))?;
-        Codebase::at(&self.context, Some(&place))
+        Codebase::at(&self.app, Some(&place))
     }
 
     /// What an argument names, with links and `..` resolved, if that is in the project.
     /// It takes every form of path that an answer shows.
     pub fn inside(&self, argument: &str, path: &str) -> anyhow::Result<PathBuf> {
         let root = self.root()?;
-        let named = match (Path::new(path).strip_prefix("~"), &self.context.places.home) {
+        let named = match (Path::new(path).strip_prefix("~"), &self.app.places.home) {
             (Ok(rest), Some(home)) => home.join(rest),
             _ => {
-                let near = self.context.working_folder().map(|folder| folder.join(path));
+                let near = self.app.working_folder().map(|folder| folder.join(path));
                 near.filter(|near| near.exists()).unwrap_or_else(|| root.join(path))
             }
         };

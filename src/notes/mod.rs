@@ -8,18 +8,18 @@ use std::io::Read;
 use std::path::Path;
 
 use anyhow::Context as _;
-use rtk_notes::{Found, MOST_TEXT_BYTES, Place, Store};
+use rtk_notes::{Found, MAX_TEXT_BYTES, Place, Store};
 
-use crate::context::Context;
+use crate::app::App;
 use crate::output;
 
 /// The store for `folder`, which may be any subfolder or worktree. Nothing is made until the first write.
-pub fn open(context: &Context, folder: &Path) -> anyhow::Result<Store> {
-    let folder = context.resolve(folder)?;
-    let home = context.places.home.as_ref().and_then(|home| home.canonicalize().ok());
+pub fn open(app: &App, folder: &Path) -> anyhow::Result<Store> {
+    let folder = app.resolve(folder)?;
+    let home = app.places.home.as_ref().and_then(|home| home.canonicalize().ok());
     let place = |root: &Path| {
-        let with_copy = Place::new(root, context.places.data.as_deref());
-        if context.keeps_copy(with_copy.copy().as_deref()) { with_copy } else { Place::new(root, None) }
+        let with_copy = Place::new(root, app.places.data.as_deref());
+        if app.keeps_copy(with_copy.copy().as_deref()) { with_copy } else { Place::new(root, None) }
     };
     // Notes taken in the home folder are not those of every folder below it.
     let is_narrow =
@@ -29,24 +29,24 @@ pub fn open(context: &Context, folder: &Path) -> anyhow::Result<Store> {
         .find(|root| rtk_settings::is_project_root(root))
         .or_else(|| candidates().find(|root| place(root).exists()))
         .or_else(|| candidates().find(|root| root.join(".rtk/index.db").exists()));
-    Ok(Store::new(place(root.unwrap_or(&folder)), context.redactor().clone()))
+    Ok(Store::new(place(root.unwrap_or(&folder)), app.redactor().clone()))
 }
 
 /// Uses the working folder's store, and says on stderr if it had to be restored or kept aside.
-pub fn here<T>(context: &Context, work: impl FnOnce(&Store) -> anyhow::Result<T>) -> anyhow::Result<T> {
-    let store = open(context, ".".as_ref())?;
+pub fn here<T>(app: &App, work: impl FnOnce(&Store) -> anyhow::Result<T>) -> anyhow::Result<T> {
+    let store = open(app, ".".as_ref())?;
     let result = work(&store);
     store.take_notices().into_iter().for_each(output::warn);
     result
 }
 
 /// By words, and by meaning too where there is a model.
-pub fn search(context: &Context, store: &Store, query: &str, limit: usize) -> anyhow::Result<Found> {
+pub fn search(app: &App, store: &Store, query: &str, limit: usize) -> anyhow::Result<Found> {
     let by_meaning = |model: rtk_embed::Model| {
-        let embed = |texts: &[String]| anyhow::Ok(context.embedder(&model)?.embed(texts)?);
+        let embed = |texts: &[String]| anyhow::Ok(app.embedder(&model)?.embed(texts)?);
         store.search_by_meaning(query, limit, &model.edition(), embed)
     };
-    match context.model().and_then(|model| model.map(by_meaning).transpose()) {
+    match app.model().and_then(|model| model.map(by_meaning).transpose()) {
         Ok(Some((found, lacking))) => {
             if lacking > 0 {
                 output::warn(format_args!(
@@ -67,10 +67,10 @@ pub fn search(context: &Context, store: &Store, query: &str, limit: usize) -> an
 /// Without its last line break. It stops reading once the input is too long to be stored.
 pub fn text_from_stdin(what: &str) -> anyhow::Result<String> {
     let mut bytes = Vec::new();
-    std::io::stdin().take(MOST_TEXT_BYTES as u64 + 3).read_to_end(&mut bytes).context("stdin")?;
+    std::io::stdin().take(MAX_TEXT_BYTES as u64 + 3).read_to_end(&mut bytes).context("stdin")?;
     let text = bytes.strip_suffix(b"\r\n").or(bytes.strip_suffix(b"\n")).unwrap_or(&bytes);
     anyhow::ensure!(
-        text.len() > MOST_TEXT_BYTES || str::from_utf8(text).is_ok(),
+        text.len() > MAX_TEXT_BYTES || str::from_utf8(text).is_ok(),
         "the {what} is not UTF-8 text; nothing was stored"
     );
     Ok(String::from_utf8_lossy(text).into_owned())

@@ -8,7 +8,7 @@ use rtk_run::Exit;
 use serde_json::json;
 
 use super::{Command, project, view};
-use crate::context::Context;
+use crate::app::App;
 
 pub const COMMAND: Command = Command { name: "gc", definition: Args::command, run };
 
@@ -26,10 +26,10 @@ struct Args {
 
 fn run(args: &[OsString]) -> anyhow::Result<Exit> {
     let args: Args = super::parse(args);
-    let context = Context::load();
-    let store = project::open_checked(&context)?;
+    let app = App::load();
+    let store = project::open_checked(&app)?;
     let Collected { raw, derived } = store.collect()?;
-    project::save_copy(&context, &store);
+    project::save_copy(&app, &store);
     if args.vacuum {
         store.vacuum()?;
     }

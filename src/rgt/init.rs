@@ -9,7 +9,7 @@ use rtk_run::Exit;
 use rtk_values::NumberFormat;
 
 use super::{Command, installs, project};
-use crate::context::Context;
+use crate::app::App;
 use crate::installs::{Installs, agent_parser, report};
 use crate::output::say;
 
@@ -41,8 +41,8 @@ struct Args {
 
 fn run(args: &[OsString]) -> anyhow::Result<Exit> {
     let args: Args = super::parse(args);
-    let context = &installs::context()?;
-    let installs = &installs::open(context)?;
+    let app = &installs::context()?;
+    let installs = &installs::open(app)?;
     let scope = if args.global { Scope::Global } else { Scope::Project };
     let has_project = installs.scopes().contains(&Scope::Project);
     anyhow::ensure!(
@@ -55,13 +55,13 @@ fn run(args: &[OsString]) -> anyhow::Result<Exit> {
             "--number-format is for a project: go to one"
         );
         if has_project {
-            create_store(context, args.number_format)?;
+            create_store(app, args.number_format)?;
         } else {
             say("No store was made here. Run `rgt init` in each project whose numbers you want kept.")?;
         }
     }
     let is_found = |agent: &&Agent| {
-        context.has_agent(agent, scope) || installs::is_installed(installs, agent, scope).unwrap_or(false)
+        app.has_agent(agent, scope) || installs::is_installed(installs, agent, scope).unwrap_or(false)
     };
     let agents =
         if args.agent.is_empty() { AGENTS.iter().copied().filter(is_found).collect() } else { args.agent };
@@ -81,8 +81,8 @@ fn run(args: &[OsString]) -> anyhow::Result<Exit> {
     Ok(Exit::Code(i32::from(has_failed)))
 }
 
-fn create_store(context: &Context, format: Option<NumberFormat>) -> anyhow::Result<()> {
-    let store = project::open_or_create(context)?;
+fn create_store(app: &App, format: Option<NumberFormat>) -> anyhow::Result<()> {
+    let store = project::open_or_create(app)?;
     if let Some(format) = format {
         store.set_number_format(format)?;
     }

@@ -3,16 +3,16 @@
 use rtk_agents::install::{Error, Installation, Part, State};
 use rtk_agents::{Agent, Scope, capture, guidance};
 
-use crate::context::Context;
+use crate::app::App;
 use crate::installs::Installs;
 
 /// As seen from the store's folder, so that it makes no difference which subfolder the user is in.
-pub fn context() -> anyhow::Result<Context> {
-    Ok(Context::in_folder(Some(super::project::root(&Context::load())?)))
+pub fn context() -> anyhow::Result<App> {
+    Ok(App::in_folder(Some(super::project::root(&App::load())?)))
 }
 
-pub fn open(context: &Context) -> anyhow::Result<Installs<'_>> {
-    Installs::of_program(context, capture::PROGRAM, "rgt.bak")
+pub fn open(app: &App) -> anyhow::Result<Installs<'_>> {
+    Installs::of_program(app, capture::PROGRAM, "rgt.bak")
 }
 
 pub fn installation(installs: &Installs, agent: &Agent, scope: Scope) -> Result<Installation, Error> {

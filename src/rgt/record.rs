@@ -7,11 +7,11 @@ use std::path::PathBuf;
 use clap::{CommandFactory, Parser};
 use rtk_provenance::Recorded;
 use rtk_run::Exit;
-use rtk_values::{MOST_BYTES, NumberFormat};
+use rtk_values::{MAX_BYTES, NumberFormat};
 use serde_json::json;
 
 use super::{Command, project, view};
-use crate::context::Context;
+use crate::app::App;
 
 pub const COMMAND: Command = Command { name: "record", definition: Args::command, run };
 
@@ -76,9 +76,9 @@ fn record(args: &Args) -> anyhow::Result<(Vec<Recorded>, Vec<String>)> {
     // Read before the lock is taken, as the writer may be slow, or another rgt.
     let mut text = Vec::new();
     if args.stdin {
-        std::io::stdin().take(MOST_BYTES as u64 + 1).read_to_end(&mut text)?;
+        std::io::stdin().take(MAX_BYTES as u64 + 1).read_to_end(&mut text)?;
     }
-    let store = project::open_or_create(&Context::load())?;
+    let store = project::open_or_create(&App::load())?;
     let piped = args.stdin.then(|| store.record_text(args.source.as_deref(), &text, args.number_format));
     let files = args.files.iter().map(|file| store.record_file(file, args.number_format));
     let (mut recorded, mut errors) = (Vec::new(), Vec::new());

@@ -8,7 +8,7 @@ use rtk_run::Exit;
 use serde_json::json;
 
 use super::{Command, project, view};
-use crate::context::Context;
+use crate::app::App;
 
 pub const COMMAND: Command = Command { name: "refresh", definition: Args::command, run };
 
@@ -22,14 +22,14 @@ struct Args {
 }
 
 /// How many lines of each kind are shown as text. The last are shown, as they hold the final results.
-const MOST_LINES: usize = 100;
+const MAX_LINES: usize = 100;
 
 fn run(args: &[OsString]) -> anyhow::Result<Exit> {
     let args: Args = super::parse(args);
-    let context = Context::load();
-    let store = project::open(&context)?;
+    let app = App::load();
+    let store = project::open(&app)?;
     let report = store.refresh()?;
-    project::save_copy(&context, &store);
+    project::save_copy(&app, &store);
     drop(store);
     for (source, _, warnings) in &report.sources {
         view::warn_of_skipped(source, warnings);
@@ -68,7 +68,7 @@ fn text(report: &Refreshed) -> Vec<String> {
 }
 
 fn last_lines<T>(all: &[T], line: impl Fn(&T) -> String) -> impl Iterator<Item = String> {
-    let earlier = all.len().saturating_sub(MOST_LINES);
+    let earlier = all.len().saturating_sub(MAX_LINES);
     let note = (earlier > 0).then(|| format!("({earlier} earlier lines left out)"));
     note.into_iter().chain(all[earlier..].iter().map(line))
 }

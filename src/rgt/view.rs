@@ -10,7 +10,7 @@ use crate::output;
 use crate::wording::is_hidden;
 
 /// How many of a source's warnings are shown as text.
-const MOST_WARNINGS: usize = 20;
+const MAX_WARNINGS: usize = 20;
 
 /// Names come from users' files, and must not break a line or steer the terminal.
 pub fn printable(text: &str) -> String {
@@ -38,11 +38,11 @@ pub fn formula(derivation: &Derivation) -> &str {
 }
 
 pub fn warn_of_skipped(source: &str, warnings: &[Warning]) {
-    for warning in warnings.iter().take(MOST_WARNINGS) {
+    for warning in warnings.iter().take(MAX_WARNINGS) {
         super::warn(printable(&format!("{source}, {warning}")));
     }
-    if warnings.len() > MOST_WARNINGS {
-        let more = warnings.len() - MOST_WARNINGS;
+    if warnings.len() > MAX_WARNINGS {
+        let more = warnings.len() - MAX_WARNINGS;
         super::warn(format_args!(
             "{}: {more} more skipped; `rgt record --json` lists all",
             printable(source)

@@ -7,8 +7,8 @@ use rtk_index::search::{self, Hit, Request};
 use rtk_settings::SearchBackend;
 use serde::Serialize;
 
+use crate::app::App;
 use crate::codebase::Codebase;
-use crate::context::Context;
 use crate::embeddings;
 
 pub const FILES: usize = 8;
@@ -27,7 +27,7 @@ pub struct Answer {
 
 /// Searches the codebase's scope, leaving out what the agent may not read.
 pub fn answer(
-    context: &Context,
+    app: &App,
     codebase: &Codebase,
     request: Request,
     backend: SearchBackend,
@@ -40,7 +40,7 @@ pub fn answer(
     let (backend, leads) = delegate::leads(&codebase.root, &request, backend);
     let (mut results, notice) = codebase.query(|index| match &leads {
         Some(leads) => Ok((search::present(index, &request, leads)?, None)),
-        None => match embeddings::nearest(context, index, &request) {
+        None => match embeddings::nearest(app, index, &request) {
             Ok(nearest) => {
                 Ok((search::search(index, &Request { other_ranking: &nearest, ..request })?, None))
             }
@@ -49,6 +49,6 @@ pub fn answer(
             }
         },
     })?;
-    results.iter_mut().for_each(|hit| hit.path = context.short_path(&codebase.root.join(&hit.path)));
-    Ok(Answer { query: context.redactor().redact_command(request.query), backend, results, notice })
+    results.iter_mut().for_each(|hit| hit.path = app.short_path(&codebase.root.join(&hit.path)));
+    Ok(Answer { query: app.redactor().redact_command(request.query), backend, results, notice })
 }

@@ -13,7 +13,7 @@ use rtk_filters::Treatment;
 use rtk_run::Exit;
 use rtk_sh::{Invocation, Lookup};
 
-use crate::context::{Context, Flags};
+use crate::app::{App, Flags};
 use crate::{cli, execute, expiry, output, relay, standby, typed_search};
 
 /// `argv` starts with the name that the program was called by.
@@ -27,8 +27,8 @@ pub fn main(argv: &[OsString]) -> Exit {
         return (own.run)(Flags::default(), &args[1..]).unwrap_or(Exit::Code(1));
     }
     cli::prepare(Flags::default());
-    let context = Context::load();
-    let shell = match real_shell::find(name, &context.settings.shell) {
+    let app = App::load();
+    let shell = match real_shell::find(name, &app.settings.shell) {
         Ok(shell) => shell,
         Err(error) => {
             output::warn(error);
@@ -42,22 +42,22 @@ pub fn main(argv: &[OsString]) -> Exit {
 
     let arguments = arguments::parse(args);
     // An agent's commands, such as ssh and make, start `$SHELL` too, and parse what it prints.
-    let is_untouched = arguments.is_interactive || context.is_inside_rtk();
+    let is_untouched = arguments.is_interactive || app.is_inside_rtk();
     let Some(script) = arguments.command else {
         if is_untouched || io::stdin().is_terminal() {
             return become_shell();
         }
         // A script's commands are not known, so it can only be redacted.
-        return execute::run_line(&context, &argv, &execute::line_of(&argv), |plan| {
+        return execute::run_line(&app, &argv, &execute::line_of(&argv), |plan| {
             plan.treatment = Treatment::Verbatim
         });
     };
     let line = claude::command_in(&script).unwrap_or_else(|| script.clone());
     if is_untouched {
-        return execute::refuse(&context, &line).unwrap_or_else(become_shell);
+        return execute::refuse(&app, &line).unwrap_or_else(become_shell);
     }
     let (argv, line) = typed_search::with_functions(&argv, &script, &line).unwrap_or((argv, line));
-    execute::run_line(&context, &argv, &line, |plan| {
+    execute::run_line(&app, &argv, &line, |plan| {
         if prints_by_path_or_function(&line) {
             plan.treatment = Treatment::Verbatim;
         }

@@ -7,7 +7,7 @@ use rtk_run::Stream;
 use rtk_store::Event;
 
 use super::{Sink, Viewer};
-use crate::context::Context;
+use crate::app::App;
 use crate::conversation::Conversation;
 
 /// Stands for a command of which nothing is known.
@@ -22,14 +22,8 @@ pub struct Captured<'c> {
 }
 
 impl Captured<'_> {
-    pub fn view(
-        &self,
-        context: &Context,
-        plan: Plan,
-        mut output: impl BufRead,
-        sink: Sink,
-    ) -> io::Result<()> {
-        let mut viewer = Viewer::new(context, self.command, plan, &mut *sink);
+    pub fn view(&self, app: &App, plan: Plan, mut output: impl BufRead, sink: Sink) -> io::Result<()> {
+        let mut viewer = Viewer::new(app, self.command, plan, &mut *sink);
         viewer.folding = self.conversation.map(|conversation| (conversation, self.command));
         while let chunk @ [_, ..] = output.fill_buf()? {
             let length = chunk.len();

@@ -13,7 +13,7 @@ use rtk_store::{Event, LogId, LogWriter, Record};
 
 pub use self::captured::{Captured, UNNAMED};
 pub use self::plan::{origin_of, plan_for, plan_for_agent, plan_without_plugins, redaction_mode};
-use crate::context::Context;
+use crate::app::App;
 use crate::conversation::Conversation;
 use crate::{expiry, output};
 
@@ -28,7 +28,7 @@ pub fn print(stream: Stream, bytes: &[u8]) -> io::Result<()> {
 }
 
 pub struct Viewer<'v> {
-    context: &'v Context,
+    app: &'v App,
     sink: Sink<'v>,
     plan: Plan,
     /// For stdout and stderr.
@@ -57,14 +57,12 @@ struct Totals {
 }
 
 impl<'v> Viewer<'v> {
-    pub fn new(context: &'v Context, line: &str, plan: Plan, sink: Sink<'v>) -> Self {
-        context
-            .problems()
-            .for_each(|problem| output::warn(format_args!("{problem}; showing the raw output")));
+    pub fn new(app: &'v App, line: &str, plan: Plan, sink: Sink<'v>) -> Self {
+        app.problems().for_each(|problem| output::warn(format_args!("{problem}; showing the raw output")));
         let origin = origin_of(line, &plan);
-        let redactors = [origin.clone(), origin].map(|origin| context.redactor().stream(origin));
+        let redactors = [origin.clone(), origin].map(|origin| app.redactor().stream(origin));
         let (pending, totals) = Default::default();
-        Self { context, sink, plan, redactors, log: None, log_failed: false, pending, folding: None, totals }
+        Self { app, sink, plan, redactors, log: None, log_failed: false, pending, folding: None, totals }
     }
 
     pub fn push(&mut self, stream: Stream, chunk: &[u8]) -> io::Result<()> {
@@ -114,7 +112,7 @@ impl<'v> Viewer<'v> {
             ..Record::default()
         };
         self.explain(&figures);
-        self.context.record(if self.plan.declined { Event::Proxy } else { event }, command, figures);
+        self.app.record(if self.plan.declined { Event::Proxy } else { event }, command, figures);
         self.log.into_iter().for_each(expiry::close_log);
         shown
     }
@@ -135,7 +133,7 @@ impl<'v> Viewer<'v> {
         }
         self.totals.raw_bytes += text.len() as u64;
         if let Err(error) = self.store(&text) {
-            self.context.explain(1, || format!("raw output not stored: {error:#}"));
+            self.app.explain(1, || format!("raw output not stored: {error:#}"));
             // What is pending is in the log, and may yet be shortened. What follows is not.
             self.show_part(Status::Running, true)?;
             self.log_failed = true;
@@ -160,7 +158,7 @@ impl<'v> Viewer<'v> {
         }
         let log = match &mut self.log {
             Some(log) => log,
-            None => self.log.insert(self.context.logs()?.create()?),
+            None => self.log.insert(self.app.logs()?.create()?),
         };
         Ok(log.append(text)?)
     }
@@ -183,7 +181,7 @@ impl<'v> Viewer<'v> {
             status,
             recall: recall.as_deref(),
             omitted_before: overflow + earlier,
-            options: self.context.view_options(),
+            options: self.app.view_options(),
         };
         let mut view = rtk_filters::view(&request);
         if self.plan.treatment == Treatment::Filtered {
@@ -222,7 +220,7 @@ impl<'v> Viewer<'v> {
                 Mode::Source => Origin::of_redacted_source(),
                 Mode::Output => Mode::Output.into(),
             };
-            let redacted = self.context.redactor().redact(joined, origin);
+            let redacted = self.app.redactor().redact(joined, origin);
             if redacted == joined { text.to_vec() } else { redacted.into_owned() }
         });
     }
@@ -234,7 +232,7 @@ impl<'v> Viewer<'v> {
 
     fn count(&mut self, view: &View, overflow: usize) {
         if view.panicked {
-            self.context.explain(1, || "a filter failed, so this is the raw output".into());
+            self.app.explain(1, || "a filter failed, so this is the raw output".into());
         }
         let totals = &mut self.totals;
         totals.parts += 1;
@@ -263,8 +261,8 @@ impl<'v> Viewer<'v> {
 
     fn explain(&self, figures: &Record) {
         let Record { filter, raw_bytes, view_bytes, omitted_lines, redactions, log, .. } = figures;
-        self.context.explain(1, || format!("filter: {filter} ({})", self.plan.access.name()));
-        self.context.explain(2, || {
+        self.app.explain(1, || format!("filter: {filter} ({})", self.plan.access.name()));
+        self.app.explain(2, || {
             let log = log.map_or("none".into(), |id| id.to_string());
             format!(
                 "{raw_bytes} bytes became {view_bytes}; dropped {} lines of noise, left out {omitted_lines} more; \
@@ -272,10 +270,10 @@ impl<'v> Viewer<'v> {
                 self.totals.noise_lines
             )
         });
-        self.context.explain(3, || {
+        self.app.explain(3, || {
             format!(
                 "{:.1?} in all, {:.1?} filtering",
-                self.context.elapsed().unwrap_or_default(),
+                self.app.elapsed().unwrap_or_default(),
                 self.totals.filtering
             )
         });

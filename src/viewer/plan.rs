@@ -4,7 +4,7 @@ use rtk_filters::{Access, Content, Plan, Treatment};
 use rtk_redact::{Mode, Origin};
 use rtk_settings::MutatingPolicy;
 
-use crate::context::Context;
+use crate::app::App;
 use crate::plugins;
 
 pub fn redaction_mode(content: Content) -> Mode {
@@ -20,29 +20,29 @@ pub fn origin_of(line: &str, plan: &Plan) -> Origin {
 }
 
 /// How a line's output is treated, once the settings and the environment have had their say.
-pub fn plan_for(context: &Context, line: &str) -> Plan {
-    let mut plan = plan_without_plugins(context, line);
+pub fn plan_for(app: &App, line: &str) -> Plan {
+    let mut plan = plan_without_plugins(app, line);
     if plan.treatment == Treatment::Filtered {
-        plan.plugins = plugins::matching(&plugins::automatic(context), &plan.producers);
+        plan.plugins = plugins::matching(&plugins::automatic(app), &plan.producers);
     }
     plan
 }
 
 /// For a line that reached rtk through a hook, and not because someone typed `rtk`.
-pub fn plan_for_agent(context: &Context, line: &str) -> Plan {
-    let mut plan = plan_for(context, line);
-    if plan.access == Access::Mutating && context.settings.mutating == MutatingPolicy::Leave {
+pub fn plan_for_agent(app: &App, line: &str) -> Plan {
+    let mut plan = plan_for(app, line);
+    if plan.access == Access::Mutating && app.settings.mutating == MutatingPolicy::Leave {
         plan.decline();
     }
     plan
 }
 
-pub fn plan_without_plugins(context: &Context, line: &str) -> Plan {
+pub fn plan_without_plugins(app: &App, line: &str) -> Plan {
     let mut plan = Plan::for_line(line);
-    if context.filtering_is_disabled() || rtk_sh::runs_any(line, &context.settings.excluded_commands) {
+    if app.filtering_is_disabled() || rtk_sh::runs_any(line, &app.settings.excluded_commands) {
         plan.decline();
     }
-    if context.problems().next().is_some() {
+    if app.problems().next().is_some() {
         plan.treatment = Treatment::Verbatim;
     }
     plan

@@ -46,7 +46,7 @@ const INCIDENTAL: &[&str] = &[
     "cd", "pushd", "popd", "export", "set", "unset", "source", ".", "echo", "printf", "sleep", "true",
     "mkdir",
 ];
-const MOST_NAME_BYTES: usize = 60;
+const MAX_NAME_BYTES: usize = 60;
 
 pub(crate) struct Command {
     pub name: String,
@@ -72,7 +72,7 @@ impl Command {
         }
         let heads = || calls.iter().filter_map(|stages| stages.first());
         let mut name = heads().next().map_or_else(|| first_word(line), name_of);
-        name.truncate(name.floor_char_boundary(MOST_NAME_BYTES));
+        name.truncate(name.floor_char_boundary(MAX_NAME_BYTES));
         let words = calls.iter().flatten().flat_map(|call| [&call.program].into_iter().chain(&call.args));
         let words = words.map(String::as_str).collect::<Vec<_>>().join("\0");
         Self {

@@ -15,7 +15,7 @@ use crate::Error;
 const APPLICATION_ID: [u8; 4] = *b"rtkA";
 const VERSION: u32 = 1;
 const SCHEMA: &str = include_str!("schema-v1.sql");
-const MOST_WAIT: Duration = Duration::from_secs(30);
+const MAX_WAIT: Duration = Duration::from_secs(30);
 
 pub struct Accounts {
     pub(crate) db: Connection,
@@ -74,7 +74,7 @@ impl Accounts {
             return Ok(Self { path, notices, ..Self::empty(zone)? });
         }
         let db = Connection::open_with_flags(&path, OpenFlags::SQLITE_OPEN_READ_ONLY)?;
-        db.busy_timeout(MOST_WAIT)?;
+        db.busy_timeout(MAX_WAIT)?;
         Ok(Self { db, zone, path, notices })
     }
 
@@ -149,7 +149,7 @@ fn connect(path: &Path) -> Result<Connection, Error> {
     }
     // Without the flag for URIs, so that any path is a path.
     let mut db = Connection::open_with_flags(path, OpenFlags::SQLITE_OPEN_READ_WRITE)?;
-    db.busy_timeout(MOST_WAIT)?;
+    db.busy_timeout(MAX_WAIT)?;
     db.pragma_update(None, "cache_size", -32_000)?;
     let version = |db: &Connection| db.pragma_query_value(None, "user_version", |row| row.get::<_, u32>(0));
     if version(&db)? == 0 {

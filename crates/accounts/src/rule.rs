@@ -20,7 +20,7 @@ const UNKNOWN: &str = "unknown";
 /// Without a conversation to go by, a run is related to those of the last hour.
 const NEAR_MS: i64 = 60 * 60 * 1000;
 /// More than any text that an agent takes whole; it keeps a nonsensical record from swamping the sums.
-const MOST_WHOLE_BYTES: u64 = 1 << 20;
+const MAX_WHOLE_BYTES: u64 = 1 << 20;
 const DAY_MS: u64 = 24 * 60 * 60 * 1000;
 
 /// An entry that a later record refers to.
@@ -72,7 +72,7 @@ impl<'c> Clerk<'c> {
             Event::Recall => self.recall(&mut posting)?,
             Event::Refusal => (posting.kind, posting.figures.refusals) = (Kind::Refusal, 1),
             Event::Context => {
-                let (_, text) = measure::raw_and_view(self.sources.logs, record, MOST_WHOLE_BYTES);
+                let (_, text) = measure::raw_and_view(self.sources.logs, record, MAX_WHOLE_BYTES);
                 let name = if record.filter == "map" { MAP_HOOK } else { &record.filter };
                 posting = Posting::added(record, name, &record.filter, text);
             }
@@ -90,7 +90,7 @@ impl<'c> Clerk<'c> {
         let record = posting.record;
         let is_refold = record.filter == Record::REFOLDED;
         // A hook folds what the agent has already cut.
-        let limit = if is_refold { MOST_WHOLE_BYTES } else { limit_for(record) };
+        let limit = if is_refold { MAX_WHOLE_BYTES } else { limit_for(record) };
         let (mut raw, view) = measure::raw_and_view(self.sources.logs, record, limit);
         // Without rtk its own commands would print nothing, so the cap on their output is no saving.
         if command.is_rtks_own && record.event != Event::Read && record.repeated_lines == 0 {

@@ -18,7 +18,7 @@ pub(crate) const ALL_PROJECTS: &str = "";
 /// In place of a way to group.
 pub(crate) const TOTAL: &str = "total";
 /// Bounds the memory of a rebuild.
-const MOST_PENDING: usize = 50_000;
+const MAX_PENDING: usize = 50_000;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum By {
@@ -72,7 +72,7 @@ impl Sums {
             let (mut rows, time) = (select.query([])?, Figures::NAMES.len());
             while let Some(row) = rows.next()? {
                 sums.add(row.get(time)?, Heading::from_row(row, time + 1)?, Figures::from_row(row)?);
-                if sums.pending.len() >= MOST_PENDING {
+                if sums.pending.len() >= MAX_PENDING {
                     sums.store(db)?;
                 }
             }

@@ -8,9 +8,9 @@ use serde::Serialize;
 
 /// Of a long text the page gets this many lines each from the start, the end, and the shared ones between.
 const PART_LINES: usize = 1000;
-const MOST_LINE_BYTES: usize = 2000;
+const MAX_LINE_BYTES: usize = 2000;
 /// Bounds the memory for a view that a long runner printed over days.
-const MOST_DISTINCT_LINES: usize = 500_000;
+const MAX_DISTINCT_LINES: usize = 500_000;
 
 #[derive(Debug, Serialize)]
 pub struct Comparison {
@@ -46,7 +46,7 @@ pub fn compare(raw: impl Read, view: Option<impl Read + Seek>) -> io::Result<Com
     };
     let (mut in_view, mut in_both) = (Tally::new(), Tally::new());
     excerpt(&mut view, |line| {
-        if in_view.len() < MOST_DISTINCT_LINES {
+        if in_view.len() < MAX_DISTINCT_LINES {
             *in_view.entry(line).or_default() += 1;
         }
         false
@@ -90,7 +90,7 @@ fn excerpt(text: impl Read, mut is_shared: impl FnMut(u64) -> bool) -> io::Resul
 /// The start of a line without its colours, and the length of the rest if there is any.
 fn next_line(text: &mut impl BufRead) -> io::Result<Option<(String, Option<usize>)>> {
     let mut start = Vec::new();
-    if text.by_ref().take(MOST_LINE_BYTES as u64).read_until(b'\n', &mut start)? == 0 {
+    if text.by_ref().take(MAX_LINE_BYTES as u64).read_until(b'\n', &mut start)? == 0 {
         return Ok(None);
     }
     let rest = if start.ends_with(b"\n") { 0 } else { text.skip_until(b'\n')? };
@@ -140,7 +140,7 @@ mod tests {
     fn a_long_line_is_cut_and_differs_from_a_shortened_copy() {
         let (raw, _) =
             sides(&format!("{}\nnext\n", "x".repeat(9000)), &format!("{}\nnext\n", "x".repeat(3000)));
-        assert_eq!((raw.lines[0].text.len(), raw.lines[0].cut), (MOST_LINE_BYTES, true));
+        assert_eq!((raw.lines[0].text.len(), raw.lines[0].cut), (MAX_LINE_BYTES, true));
         assert_eq!((alone(&raw), raw.total), (vec![1], 2));
     }
 }

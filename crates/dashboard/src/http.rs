@@ -5,8 +5,8 @@ use std::net::{Shutdown, TcpStream};
 use std::time::{Duration, Instant};
 
 /// Browsers send every cookie that any program on localhost has set, so this is not tight.
-const MOST_HEAD_BYTES: usize = 64 << 10;
-const MOST_HEADERS: usize = 100;
+const MAX_HEAD_BYTES: usize = 64 << 10;
+const MAX_HEADERS: usize = 100;
 const TIMEOUT: Duration = Duration::from_secs(10);
 /// For a client to read the response and hang up.
 const LINGER: Duration = Duration::from_secs(1);
@@ -22,7 +22,7 @@ impl Request {
     pub fn read(stream: &TcpStream) -> Option<Result<Self, Response>> {
         let deadline = Instant::now() + TIMEOUT;
         let (mut head, mut chunk) = (Vec::new(), [0; 4096]);
-        while head.len() <= MOST_HEAD_BYTES {
+        while head.len() <= MAX_HEAD_BYTES {
             let length = read_before(deadline, stream, &mut chunk)?;
             head.extend_from_slice(&chunk[..length]);
             match Self::parse(&head) {
@@ -36,7 +36,7 @@ impl Request {
     }
 
     fn parse(head: &[u8]) -> Result<Option<Self>, httparse::Error> {
-        let mut headers = [httparse::EMPTY_HEADER; MOST_HEADERS];
+        let mut headers = [httparse::EMPTY_HEADER; MAX_HEADERS];
         let mut parsed = httparse::Request::new(&mut headers);
         Ok(parsed.parse(head)?.is_complete().then(|| Self {
             method: parsed.method.unwrap_or_default().to_owned(),

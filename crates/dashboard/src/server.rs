@@ -11,7 +11,7 @@ use crate::http::Request;
 use crate::{Source, lock, routes};
 
 /// One more ends the oldest, so that those who connect and say nothing keep nobody out.
-const MOST_CONNECTIONS: usize = 64;
+const MAX_CONNECTIONS: usize = 64;
 const PAUSE_AFTER_ERROR: Duration = Duration::from_millis(50);
 
 #[derive(Debug, thiserror::Error)]
@@ -60,7 +60,7 @@ impl Server {
                 };
                 let stream = Arc::new(stream);
                 let mut connections = lock(open);
-                if connections.len() >= MOST_CONNECTIONS
+                if connections.len() >= MAX_CONNECTIONS
                     && let Some(oldest) = connections.pop_front()
                 {
                     let _ = oldest.shutdown(Shutdown::Both);

@@ -2,9 +2,9 @@
 
 use std::collections::{HashMap, HashSet};
 
-const MOST_SHOWN_CHARACTERS: usize = 300;
+const MAX_SHOWN_CHARACTERS: usize = 300;
 /// A line that is all over the file, such as a closing brace, says nothing of where a block is.
-const MOST_PLACES_OF_A_LINE: usize = 50;
+const MAX_PLACES_OF_A_LINE: usize = 50;
 
 /// The end of the sentence "no match". `text` must be redacted already.
 pub(crate) fn describe(text: &str, wanted: &str) -> String {
@@ -29,7 +29,7 @@ pub(crate) fn describe(text: &str, wanted: &str) -> String {
     let squeezed = |text: &str| text.split_whitespace().collect::<String>();
     let in_spaces = squeezed(line) == squeezed(block[index]);
     let hint = if in_spaces { " (only white space differs)" } else { "" };
-    let mut shown: String = line.chars().take(MOST_SHOWN_CHARACTERS).collect();
+    let mut shown: String = line.chars().take(MAX_SHOWN_CHARACTERS).collect();
     shown.extend((shown.len() < line.len()).then_some('…'));
     format!(". {place}{hint}:\n{}: {shown}", start + index + 1)
 }
@@ -42,7 +42,7 @@ fn by_equal_lines(lines: &[&str], block: &[&str]) -> Option<usize> {
     }
     let mut votes: HashMap<usize, usize> = HashMap::new();
     for (index, line) in block.iter().enumerate() {
-        let found = places.get(line.trim()).filter(|found| found.len() <= MOST_PLACES_OF_A_LINE);
+        let found = places.get(line.trim()).filter(|found| found.len() <= MAX_PLACES_OF_A_LINE);
         for start in found.into_iter().flatten().filter_map(|at| at.checked_sub(index)) {
             *votes.entry(start).or_default() += line.trim().len();
         }

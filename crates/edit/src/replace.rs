@@ -6,7 +6,7 @@ use memchr::memmem;
 
 use crate::error::Cause;
 
-const MOST_NAMED_LINES: usize = 20;
+const MAX_NAMED_LINES: usize = 20;
 
 /// Which matches to replace.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -76,8 +76,8 @@ pub(crate) fn matches(text: &[u8], from: &[u8], occurrences: Occurrences) -> Res
         return Ok(starts);
     }
     let mut lines: Vec<_> =
-        starts.iter().take(MOST_NAMED_LINES).map(|&at| line_at(text, at).to_string()).collect();
-    lines.extend((starts.len() > MOST_NAMED_LINES).then(|| "…".into()));
+        starts.iter().take(MAX_NAMED_LINES).map(|&at| line_at(text, at).to_string()).collect();
+    lines.extend((starts.len() > MAX_NAMED_LINES).then(|| "…".into()));
     Err(Cause::SeveralMatches { count: starts.len(), lines: lines.join(", ") })
 }
 

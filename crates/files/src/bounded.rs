@@ -5,12 +5,12 @@ use std::fs;
 use std::io::{self, ErrorKind};
 use std::path::Path;
 
-const MOST_BYTES: u64 = 64_000_000;
+const MAX_BYTES: u64 = 64_000_000;
 
 pub fn read_bytes(file: &Path) -> io::Result<Vec<u8>> {
     let found = file.metadata()?;
-    if found.len() > MOST_BYTES {
-        let cause = format!("too large: more than {} MB", MOST_BYTES / 1_000_000);
+    if found.len() > MAX_BYTES {
+        let cause = format!("too large: more than {} MB", MAX_BYTES / 1_000_000);
         Err(io::Error::new(ErrorKind::FileTooLarge, cause))
     } else if found.is_file()
         || found.is_dir()

@@ -5,7 +5,7 @@ use crate::report::{Block, Report};
 use crate::shapes::test_report::says_no_tests;
 
 /// How many lines after an error can be its detail.
-const MOST_DETAIL: usize = 20;
+const MAX_DETAIL: usize = 20;
 /// The end of a log holds its verdict.
 const LAST_LINES: usize = 2;
 /// The size of a summary.
@@ -56,7 +56,7 @@ pub(crate) fn narrow(report: &mut Report<'_>, focus: Focus, failed: bool) {
                 let mut detail = 0;
                 for (at, &line) in run.iter().enumerate() {
                     detail = match detail {
-                        _ if is_problem(line) => MOST_DETAIL,
+                        _ if is_problem(line) => MAX_DETAIL,
                         1.. if line.starts_with([' ', '\t']) => detail - 1,
                         _ => 0,
                     };

@@ -12,7 +12,7 @@ use crate::verbosity::asks_for_detail;
 use crate::view::View;
 
 /// How many nested `ssh` commands are looked through.
-const MOST_HOPS: usize = 3;
+const MAX_HOPS: usize = 3;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Treatment {
@@ -145,7 +145,7 @@ impl Plan {
         let mut printers = Vec::new();
         let mut producers = Vec::new();
         let status_shows =
-            add_producers(pipelines, Passage::Direct, MOST_HOPS, &mut producers) && status_shows;
+            add_producers(pipelines, Passage::Direct, MAX_HOPS, &mut producers) && status_shows;
         // A pager or a picker at the end of a pipeline draws on the terminal.
         let mut last_stages = pipelines.iter().filter_map(|pipeline| pipeline.stages.get(1..)?.last());
         plan.interactive = last_stages.any(|stage| registry::classify(stage).interactive);

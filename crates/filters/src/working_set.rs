@@ -16,7 +16,7 @@ const NOTABLE_BYTES: [usize; 3] = [256 << 10, 256 << 10, 1 << 20];
 /// How much of each end of a long line is held.
 const LINE_END_BYTES: usize = 4 << 10;
 /// How many errors or warnings of one wording are held.
-const MOST_ALIKE: u8 = 50;
+const MAX_ALIKE: u8 = 50;
 const LINES_AFTER_ERROR: usize = 8;
 const WORDINGS: usize = 1 << 14;
 
@@ -165,7 +165,7 @@ impl Sieve {
         *known = hash as u32;
 
         // Only a new wording is read closely, which keeps a flood cheap.
-        let mut severity = if *seen <= MOST_ALIKE { severity(line) } else { Severity::Plain };
+        let mut severity = if *seen <= MAX_ALIKE { severity(line) } else { Severity::Plain };
         if severity == Severity::Error {
             self.context_left = if *seen == 1 { LINES_AFTER_ERROR } else { self.context_left };
         } else if self.context_left > 0 {

@@ -7,7 +7,7 @@ use std::path::Path;
 use rtk_code::{Language, Outline};
 use rtk_redact::{Origin, Redactor};
 
-const MOST_BYTES: u64 = 2 << 20;
+const MAX_BYTES: u64 = 2 << 20;
 /// A file of some size is minified if most of it is in lines longer than this.
 const MINIFIED_LINE_BYTES: usize = 2_000;
 const MINIFIED_LEAST_BYTES: usize = 4_000;
@@ -47,12 +47,12 @@ pub fn read_bytes(root: &Path, path: &str) -> Result<Vec<u8>, Skip> {
     let full = root.join(path);
     // It was a plain file when the tree was walked. A link put there since might lead anywhere.
     let size = full.symlink_metadata().ok().filter(|file| file.is_file()).ok_or(Skip::Unreadable)?.len();
-    if size > MOST_BYTES {
+    if size > MAX_BYTES {
         return Err(Skip::Huge);
     }
     let mut bytes = Vec::with_capacity(size as usize + 1);
     File::open(full)
-        .and_then(|file| file.take(MOST_BYTES).read_to_end(&mut bytes))
+        .and_then(|file| file.take(MAX_BYTES).read_to_end(&mut bytes))
         .map_err(|_| Skip::Unreadable)?;
     Ok(bytes)
 }

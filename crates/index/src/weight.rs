@@ -9,7 +9,7 @@ use crate::map::role::Role;
 use crate::scope::Scope;
 
 /// Below this, a file merely shares a word with the query.
-const LEAST_SHARE_OF_BEST: f32 = 0.3;
+const MIN_SHARE_OF_BEST: f32 = 0.3;
 /// For a language whose imports are not known: about that of a file which few others import.
 const UNKNOWN_RELIANCE: f64 = 0.7;
 const OTHER_WEIGHT: f64 = 0.1;
@@ -36,6 +36,6 @@ pub fn weights(index: &Index, files: &[IndexedFile]) -> Result<HashMap<FileId, f
 pub fn found_by(index: &Index, scope: Scope, query: &str) -> Result<Vec<FileId>> {
     let mut ranked = crate::search::rank_files(index, query)?;
     ranked.retain(|file| scope.spans(&file.path));
-    let least = ranked.first().map_or(0.0, |best| best.score * LEAST_SHARE_OF_BEST);
+    let least = ranked.first().map_or(0.0, |best| best.score * MIN_SHARE_OF_BEST);
     Ok(ranked.iter().take_while(|file| file.score >= least).map(|file| file.id).collect())
 }

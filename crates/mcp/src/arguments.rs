@@ -5,7 +5,7 @@ use serde_json::{Map, Value};
 
 use crate::{Kind, Parameter};
 
-const MOST_QUOTED_CHARACTERS: usize = 60;
+const MAX_QUOTED_CHARACTERS: usize = 60;
 
 pub struct Arguments(Map<String, Value>);
 
@@ -78,7 +78,7 @@ fn whole_number(value: &Value) -> Option<u64> {
 }
 
 pub(crate) fn shortened(text: &str) -> String {
-    match text.char_indices().nth(MOST_QUOTED_CHARACTERS) {
+    match text.char_indices().nth(MAX_QUOTED_CHARACTERS) {
         Some((end, _)) => format!("{}…", &text[..end]),
         None => text.into(),
     }

@@ -8,7 +8,7 @@ use std::task::{Context, Poll, ready};
 
 use tokio::io::{AsyncRead, ReadBuf};
 
-const MOST_MESSAGE_BYTES: usize = 16_000_000;
+const MAX_MESSAGE_BYTES: usize = 16_000_000;
 
 pub struct BoundedLines<R> {
     source: R,
@@ -27,7 +27,7 @@ impl Overrun {
 
     pub fn check(&self) -> io::Result<()> {
         if self.0.load(Ordering::Relaxed) {
-            let most = MOST_MESSAGE_BYTES / 1_000_000;
+            let most = MAX_MESSAGE_BYTES / 1_000_000;
             return Err(io::Error::other(format!("a message is too large: more than {most} MB")));
         }
         Ok(())
@@ -42,7 +42,7 @@ impl<R: AsyncRead + Unpin> AsyncRead for BoundedLines<R> {
         let read = &buffer.filled()[before..];
         let last_line = read.iter().rev().position(|&byte| byte == b'\n');
         self.line_bytes = last_line.unwrap_or(self.line_bytes + read.len());
-        self.overrun.0.store(self.line_bytes > MOST_MESSAGE_BYTES, Ordering::Relaxed);
+        self.overrun.0.store(self.line_bytes > MAX_MESSAGE_BYTES, Ordering::Relaxed);
         Poll::Ready(Ok(()))
     }
 }

@@ -4,8 +4,8 @@ use rtk_redact::Mode;
 
 use crate::{Error, Result, Store};
 
-pub const MOST_KEY_BYTES: usize = 200;
-pub const MOST_TEXT_BYTES: usize = 65_536;
+pub const MAX_KEY_BYTES: usize = 200;
+pub const MAX_TEXT_BYTES: usize = 65_536;
 
 /// Text as it may be stored.
 #[derive(Debug)]
@@ -20,8 +20,8 @@ impl Store {
     pub fn accept(&self, what: &str, text: &str) -> Result<Accepted> {
         let fault = if text.trim().is_empty() {
             "is empty".into()
-        } else if text.len() > MOST_TEXT_BYTES {
-            format!("is longer than {MOST_TEXT_BYTES} bytes: keep it in a file, and note where")
+        } else if text.len() > MAX_TEXT_BYTES {
+            format!("is longer than {MAX_TEXT_BYTES} bytes: keep it in a file, and note where")
         } else if text.contains('\0') {
             "holds a NUL byte, so it is not text".into()
         } else {
@@ -45,8 +45,8 @@ impl Store {
         let key = key.trim();
         let fault = if key.is_empty() {
             "is empty".into()
-        } else if key.len() > MOST_KEY_BYTES {
-            format!("is longer than {MOST_KEY_BYTES} bytes")
+        } else if key.len() > MAX_KEY_BYTES {
+            format!("is longer than {MAX_KEY_BYTES} bytes")
         } else if key.contains(char::is_control) {
             "holds a line break or another control character".into()
         } else if *self.redactor.redact(key.as_bytes(), Mode::Source) != *key.as_bytes() {

@@ -15,7 +15,7 @@ mod time;
 pub use about::{Change, Stale, Tie};
 pub use error::{Error, Result};
 pub use exchange::{EarlierValue, Export, Imported};
-pub use input::{Accepted, MOST_KEY_BYTES, MOST_TEXT_BYTES};
+pub use input::{Accepted, MAX_KEY_BYTES, MAX_TEXT_BYTES};
 pub use notes::{Listing, Note, Outcome, Saved, Thought, Version};
 pub use search::{Found, Hit, Kind};
 pub use state::{Added, Agenda, Compacted, Item, ItemKind, State};

@@ -8,10 +8,10 @@ use crate::notes::first;
 use crate::{Error, Found, Result, Store, search, terms};
 
 /// One search embeds at most so many entries, so that it never takes long.
-const MOST_ON_DEMAND: u32 = 256;
+const MAX_ON_DEMAND: u32 = 256;
 const PASSAGE_WORDS: usize = 120;
 /// Unrelated short texts score about 0.1 with all-MiniLM-L6-v2.
-const LEAST_COSINE: f32 = 0.25;
+const MIN_COSINE: f32 = 0.25;
 /// Of reciprocal rank fusion.
 const RANK_OFFSET: f32 = 60.0;
 const LACKING: &str = "FROM search WHERE rowid NOT IN (SELECT entry FROM vectors WHERE edition = ?1)";
@@ -33,7 +33,7 @@ impl Store {
         let (entries, mut texts, lacking) = self.read(|db| {
             let mut newest = db.prepare(&format!("SELECT rowid {LACKING} ORDER BY rowid DESC"))?;
             let mut entries = newest.query_map([edition], first)?.collect::<rusqlite::Result<Vec<i64>>>()?;
-            let lacking = entries.split_off(entries.len().min(MOST_ON_DEMAND as usize)).len();
+            let lacking = entries.split_off(entries.len().min(MAX_ON_DEMAND as usize)).len();
             let texts = entries.iter().map(|&entry| passage(db, entry)).collect::<Result<Vec<_>>>()?;
             Ok((entries, texts, lacking))
         })?;
@@ -77,7 +77,7 @@ fn nearest(db: &Connection, edition: &str, asked: &[f32], limit: usize) -> Resul
         Ok((values.zip(asked).map(|(value, asked)| value * asked).sum(), row.get(0)?))
     })?;
     let mut scored = scored.collect::<rusqlite::Result<Vec<(f32, i64)>>>()?;
-    scored.retain(|(cosine, _)| *cosine >= LEAST_COSINE);
+    scored.retain(|(cosine, _)| *cosine >= MIN_COSINE);
     scored.sort_by(|one, other| other.0.total_cmp(&one.0));
     Ok(scored.into_iter().take(limit).map(|(_, entry)| entry).collect())
 }

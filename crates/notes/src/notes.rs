@@ -7,11 +7,11 @@ use rusqlite::{Connection, OptionalExtension, Row};
 use serde::Serialize;
 
 use crate::about::Files;
-use crate::{MOST_KEY_BYTES, Result, Stale, Store, Tie, Time, search};
+use crate::{MAX_KEY_BYTES, Result, Stale, Store, Tie, Time, search};
 
 pub(crate) const SELECT: &str = "SELECT key, value, updated, about FROM notes";
 const NEAREST_KEYS: usize = 5;
-const LEAST_LIKENESS: f32 = 0.3;
+const MIN_LIKENESS: f32 = 0.3;
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize)]
 pub struct Note {
@@ -150,7 +150,7 @@ impl Store {
             shared / (lengths[0] + lengths[1]) as f32 + shared / 2.0 / lengths[0].min(lengths[1]) as f32
         };
         let mut scored: Vec<_> = keys.into_iter().map(|key| (likeness(&key), key)).collect();
-        scored.retain(|(likeness, _)| *likeness >= LEAST_LIKENESS);
+        scored.retain(|(likeness, _)| *likeness >= MIN_LIKENESS);
         scored.sort_by(|one, other| other.0.total_cmp(&one.0));
         Ok(scored.into_iter().take(NEAREST_KEYS).map(|(_, key)| key).collect())
     }
@@ -174,7 +174,7 @@ impl Store {
 }
 
 fn letter_pairs(key: &str) -> HashSet<[char; 2]> {
-    let letters = key.chars().take(MOST_KEY_BYTES).flat_map(char::to_lowercase);
+    let letters = key.chars().take(MAX_KEY_BYTES).flat_map(char::to_lowercase);
     let padded = [' '].into_iter().chain(letters.map(|it| if it.is_alphanumeric() { it } else { ' ' }));
     padded.chain([' ']).collect::<Vec<_>>().windows(2).map(|pair| [pair[0], pair[1]]).collect()
 }

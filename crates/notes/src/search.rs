@@ -9,7 +9,7 @@ use crate::notes::first;
 use crate::{Note, Result, Stale, Store, Tie, Time, terms};
 
 const TELLING_STEM_CHARS: usize = 5;
-const MOST_QUERY_WORDS: usize = 32;
+const MAX_QUERY_WORDS: usize = 32;
 /// A word in so many entries only filters: to rank by it, or to expand it as a prefix, would read them all.
 const COMMON: usize = 500;
 const SNIPPET_CHARS: usize = 160;
@@ -160,7 +160,7 @@ fn query_words(query: &str) -> Vec<Word> {
     let is_filler = |word: &String| FILLERS.split(' ').any(|filler| filler == word);
     let has_others = !words.iter().all(is_filler);
     words.retain(|word| !(has_others && is_filler(word)) && seen.insert(word.clone()));
-    words.into_iter().take(MOST_QUERY_WORDS).map(|text| Word { stem: terms::stem(&text), text }).collect()
+    words.into_iter().take(MAX_QUERY_WORDS).map(|text| Word { stem: terms::stem(&text), text }).collect()
 }
 
 pub(crate) fn rank(db: &Connection, query: &str, limit: usize) -> Result<Vec<i64>> {

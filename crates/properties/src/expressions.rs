@@ -10,7 +10,7 @@ use crate::numbers::parses_back;
 use crate::seeds;
 
 /// Each check of a longer fraction would take the fuzzer seconds.
-const MOST_BITS_CHECKED: u64 = 4_096;
+const MAX_BITS_CHECKED: u64 = 4_096;
 
 pub fn check(input: &[u8]) {
     let [expression, claim, parents] = texts(input);
@@ -27,7 +27,7 @@ pub fn check(input: &[u8]) {
         |expression: &str, parents: &[Value]| compute(Operation::Expression, Some(expression), parents);
     let Ok(result) = evaluate(&expression, &parents) else { return };
     let number = result.as_number().expect("a result is a number");
-    if number.denom().bits() > MOST_BITS_CHECKED {
+    if number.denom().bits() > MAX_BITS_CHECKED {
         return;
     }
     parses_back(&result);

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use crate::input::joined;
 
 /// Short inputs run faster, and a parser's states are reached early.
-const MOST_BYTES: usize = 2_500;
+const MAX_BYTES: usize = 2_500;
 
 pub fn repository() -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("../..")
@@ -41,8 +41,8 @@ pub fn recordings() -> Vec<Recording> {
     let recording = |file: PathBuf| {
         let case: toml::Table = text(&file).parse().expect("a case is TOML");
         let mut output = bytes(file.with_file_name("output"));
-        if output.len() > MOST_BYTES {
-            output.drain(MOST_BYTES / 2..output.len() - MOST_BYTES / 2);
+        if output.len() > MAX_BYTES {
+            output.drain(MAX_BYTES / 2..output.len() - MAX_BYTES / 2);
         }
         let command = case["command"].as_str().expect("a case has a command").to_owned();
         Recording { command, exit: case["exit"].as_integer().expect("a case has a status"), output }

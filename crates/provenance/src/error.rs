@@ -1,7 +1,7 @@
 use std::io;
 use std::path::{Path, PathBuf};
 
-use crate::MOST_NODES;
+use crate::MAX_NODES;
 
 pub type Result<T> = std::result::Result<T, Error>;
 
@@ -18,7 +18,7 @@ pub enum Error {
     #[error("the name {0:?} holds a secret or is not UTF-8: pipe the text to `rgt record --stdin`")]
     BadName(String),
     #[error(
-        "a store holds at most {MOST_NODES} values, and nothing was recorded: `rgt gc` removes stale ones"
+        "a store holds at most {MAX_NODES} values, and nothing was recorded: `rgt gc` removes stale ones"
     )]
     Full,
     #[error("{} is from a newer rgt (store version {version}) and was left as it is: upgrade rgt", path.display())]

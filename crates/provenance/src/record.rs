@@ -7,12 +7,12 @@ use std::path::{MAIN_SEPARATOR, Path};
 use std::time::SystemTime;
 
 use rtk_redact::Mode;
-use rtk_values::{ExtractError, Found, MOST_BYTES, Names, NumberFormat, Warning};
+use rtk_values::{ExtractError, Found, MAX_BYTES, Names, NumberFormat, Warning};
 use rusqlite::params;
 
 use crate::check::Seen;
 use crate::store::{count, hash_of, nanoseconds};
-use crate::{Error, MOST_NODES, Node, Origin, Raw, Result, Store, secrets};
+use crate::{Error, MAX_NODES, Node, Origin, Raw, Result, Store, secrets};
 
 #[derive(Debug)]
 pub struct Recorded {
@@ -46,12 +46,12 @@ impl Store {
         if !metadata.is_file() {
             return Err(Error::NotAFile(path.to_owned()));
         }
-        if metadata.len() > MOST_BYTES as u64 {
-            let cause = ExtractError::TooLarge(format!("more than {} MiB", MOST_BYTES >> 20));
+        if metadata.len() > MAX_BYTES as u64 {
+            let cause = ExtractError::TooLarge(format!("more than {} MiB", MAX_BYTES >> 20));
             return Err(Error::Unreadable { name, cause });
         }
         let mut bytes = Vec::new();
-        let read = File::open(path).and_then(|file| file.take(MOST_BYTES as u64 + 1).read_to_end(&mut bytes));
+        let read = File::open(path).and_then(|file| file.take(MAX_BYTES as u64 + 1).read_to_end(&mut bytes));
         read.map_err(Error::on(path))?;
         let seen = Some(Seen::new(&metadata, start, blake3::hash(&bytes)));
         self.record(Reading { name, seen, bytes: &bytes, is_piped: false, format })
@@ -183,10 +183,10 @@ impl Store {
 
     fn insert_reading(&self, reading: &Reading, digest: &str, values: usize) -> Result<i64> {
         let sql = "SELECT coalesce(sum(count), 0) FROM readings WHERE digest != ?";
-        if self.one(sql, [digest], |row| count(row, 0))?.unwrap_or_default() + values > MOST_NODES {
+        if self.one(sql, [digest], |row| count(row, 0))?.unwrap_or_default() + values > MAX_NODES {
             let sql = "SELECT count(*) FROM nodes JOIN readings r ON r.id = reading WHERE digest != ?";
             // Collecting may have left fewer than were recorded.
-            if self.one(sql, [digest], |row| count(row, 0))?.unwrap_or_default() + values > MOST_NODES {
+            if self.one(sql, [digest], |row| count(row, 0))?.unwrap_or_default() + values > MAX_NODES {
                 return Err(Error::Full);
             }
         }

@@ -15,7 +15,7 @@ use crate::{Error, Result};
 /// How long a command waits for others.
 pub const PATIENCE: Duration = Duration::from_secs(120);
 /// The most raw values that a store holds.
-pub const MOST_NODES: usize = 10_000_000;
+pub const MAX_NODES: usize = 10_000_000;
 
 /// Holds the lock until it is dropped, so that a check and what relies on it are one step. Drop it before printing.
 pub struct Store {

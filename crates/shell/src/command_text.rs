@@ -8,7 +8,7 @@ use crate::launcher::{self, base_name};
 /// Stands for an argument that is prose.
 const TEXT: &str = "\u{2026}";
 /// Each launcher costs one more copy of the command.
-const MOST_LAUNCHERS: usize = 8;
+const MAX_LAUNCHERS: usize = 8;
 
 /// One command: its words without quotes, with one space between them.
 #[derive(Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -50,7 +50,7 @@ fn spell(words: &[&str], texts: &mut Vec<CommandText>) {
         texts.push(CommandText { data_start: if takes_data { head.len() } else { text.len() }, text });
     };
     add(&[before, &[program]], args);
-    for layer in layers.iter().take(MOST_LAUNCHERS) {
+    for layer in layers.iter().take(MAX_LAUNCHERS) {
         add(&[&[base_name(words[layer.start])], &before[layer.start + 1..], &[name]], args);
     }
     add(&[&[name]], args);

@@ -10,7 +10,7 @@ use crate::private;
 
 pub(crate) const FILE: &str = "hook-audit.log";
 const VERSION: u32 = 1;
-const MOST_BYTES: u64 = 2 << 20;
+const MAX_BYTES: u64 = 2 << 20;
 
 #[derive(Debug, Serialize)]
 pub struct HookDecision<'d> {
@@ -48,7 +48,7 @@ impl AuditLog {
         let mut file = private::open(&self.path, OpenOptions::new().read(true).append(true).create(true))?;
         file.write_all(&line)?;
         // Of several writers one rotates, and looks again under the lock in case another just did.
-        let is_full = |metadata: io::Result<fs::Metadata>| metadata.is_ok_and(|file| file.len() > MOST_BYTES);
+        let is_full = |metadata: io::Result<fs::Metadata>| metadata.is_ok_and(|file| file.len() > MAX_BYTES);
         if is_full(file.metadata()) && file.try_lock().is_ok() && is_full(self.path.metadata()) {
             fs::rename(&self.path, self.older())?;
         }

@@ -10,7 +10,7 @@ use crate::private;
 
 pub(crate) const FOLDER: &str = "contexts-v1";
 /// Only the end of a long conversation is read, which keeps its 500th command as quick as its 50th.
-const MOST_ENTRIES: u64 = 12_000;
+const MAX_ENTRIES: u64 = 12_000;
 /// Each page of memory that a read touches costs more than a further read does.
 const STEP_ENTRIES: u64 = 1_024;
 
@@ -77,7 +77,7 @@ impl ContextFile {
             if !length.is_multiple_of(self.entry_bytes) {
                 return self.forget().map(|()| (Vec::new(), 0));
             }
-            let mut entries = vec![0; length.min(MOST_ENTRIES * self.entry_bytes) as usize];
+            let mut entries = vec![0; length.min(MAX_ENTRIES * self.entry_bytes) as usize];
             let mut start = entries.len();
             while start > 0 && !are_enough(&entries[start..]) {
                 let end = start;

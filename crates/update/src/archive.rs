@@ -8,7 +8,7 @@ use std::path::Path;
 use crate::{Error, Result};
 
 /// For all that an archive expands to.
-pub(crate) const MOST_UNPACKED_BYTES: u64 = 1 << 30;
+pub(crate) const MAX_UNPACKED_BYTES: u64 = 1 << 30;
 
 /// The archive for this machine.
 pub fn archive_name() -> Result<String> {
@@ -48,7 +48,7 @@ pub(crate) fn unpack(
         }
     } else {
         // Long names and other extensions are read before their entry is seen, so the stream has a bound too.
-        let mut tar = tar::Archive::new(flate2::read::GzDecoder::new(archive).take(MOST_UNPACKED_BYTES));
+        let mut tar = tar::Archive::new(flate2::read::GzDecoder::new(archive).take(MAX_UNPACKED_BYTES));
         for entry in tar.entries()? {
             let mut entry = entry?;
             let (path, is_file) = (entry.path_bytes().into_owned(), entry.header().entry_type().is_file());

@@ -14,7 +14,7 @@ use crate::{Address, Error, Result};
 
 /// For connecting and for each read, so that a slow line finishes and a dead one does not hang.
 const PATIENCE: Duration = Duration::from_secs(60);
-const MOST_REDIRECTS: usize = 10;
+const MAX_REDIRECTS: usize = 10;
 const CHUNK_BYTES: u64 = 1 << 18;
 
 pub(crate) struct Client {
@@ -53,7 +53,7 @@ impl Client {
         // A query may hold a signature that grants access.
         let failed = |cause: String| Error::Fetch { url: url.split('?').next().unwrap_or(url).into(), cause };
         let mut place = Url::parse(url).map_err(|error| failed(error.to_string()))?;
-        for _ in 0..=MOST_REDIRECTS {
+        for _ in 0..=MAX_REDIRECTS {
             if !self.address.allows(&place) {
                 return Err(failed("it leads to an address without https".into()));
             }

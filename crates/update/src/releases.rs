@@ -8,11 +8,11 @@ use crate::attestation::{PROVENANCE, Signer};
 use crate::http::Client;
 use crate::{Address, Error, Result, TrustRoot, checksums, crypto};
 
-const MOST_ARCHIVE_BYTES: u64 = 256 << 20;
+const MAX_ARCHIVE_BYTES: u64 = 256 << 20;
 /// For an answer of the API, a bundle or the checksums.
-const MOST_TEXT_BYTES: u64 = 16 << 20;
+const MAX_TEXT_BYTES: u64 = 16 << 20;
 /// The API's largest page.
-const MOST_ATTESTATIONS: usize = 100;
+const MAX_ATTESTATIONS: usize = 100;
 
 pub struct Releases {
     address: Address,
@@ -91,7 +91,7 @@ impl Releases {
     ) -> Result<Vec<u8>> {
         let tag = release.tag();
         let listed = checks.checksum.then(|| self.listed_digest(&tag, file)).transpose()?;
-        let bytes = self.fetch(&tag, file, MOST_ARCHIVE_BYTES, progress)?;
+        let bytes = self.fetch(&tag, file, MAX_ARCHIVE_BYTES, progress)?;
         let found = crypto::sha256_hex(&bytes);
         if let Some(listed) = listed.filter(|listed| *listed != found) {
             return Err(Error::Checksum { file: file.into(), found, listed });
@@ -100,11 +100,11 @@ impl Releases {
 
         let signer = Signer { repository: self.address.repository(), git_ref: &format!("refs/tags/{tag}") };
         let path =
-            format!("attestations/sha256:{found}?per_page={MOST_ATTESTATIONS}&predicate_type={PROVENANCE}");
+            format!("attestations/sha256:{found}?per_page={MAX_ATTESTATIONS}&predicate_type={PROVENANCE}");
         let attestations = self.ask(&path)?.map_or(Vec::new(), |list: Attestations| list.attestations);
         let mut refusal = None;
         // One file can be attested more than once, as by a workflow that was run again.
-        for attestation in attestations.into_iter().take(MOST_ATTESTATIONS) {
+        for attestation in attestations.into_iter().take(MAX_ATTESTATIONS) {
             let verdict = self.bundle(attestation).and_then(|bundle| {
                 let refused = |cause| Error::Attestation { file: file.into(), cause };
                 root.verify((&bytes).into(), &bundle, &signer).map_err(refused)
@@ -118,7 +118,7 @@ impl Releases {
     }
 
     fn listed_digest(&self, tag: &str, file: &str) -> Result<String> {
-        let text = self.fetch(tag, checksums::FILE, MOST_TEXT_BYTES, &|_, _| ())?;
+        let text = self.fetch(tag, checksums::FILE, MAX_TEXT_BYTES, &|_, _| ())?;
         checksums::listed(&String::from_utf8_lossy(&text), file)
             .ok_or_else(|| Error::Missing(format!("{} of {tag} does not list {file}", checksums::FILE)))
     }
@@ -136,7 +136,7 @@ impl Releases {
 
     fn ask<Answer: DeserializeOwned>(&self, path: &str) -> Result<Option<Answer>> {
         let url = self.address.api(path);
-        let Some(bytes) = self.client.get(&url, MOST_TEXT_BYTES, &|_, _| ())? else { return Ok(None) };
+        let Some(bytes) = self.client.get(&url, MAX_TEXT_BYTES, &|_, _| ())? else { return Ok(None) };
         serde_json::from_slice(&bytes).map(Some).map_err(|error| Error::Fetch {
             url,
             cause: format!("the answer is not that of GitHub's API: {error}"),
@@ -150,8 +150,8 @@ impl Releases {
             return Ok(inline.to_string());
         }
         let url = attestation.bundle_url.ok_or_else(missing)?;
-        let bytes = self.client.get(&url, MOST_TEXT_BYTES, &|_, _| ())?.ok_or_else(missing)?;
-        let is_small = snap::raw::decompress_len(&bytes).is_ok_and(|length| length as u64 <= MOST_TEXT_BYTES);
+        let bytes = self.client.get(&url, MAX_TEXT_BYTES, &|_, _| ())?.ok_or_else(missing)?;
+        let is_small = snap::raw::decompress_len(&bytes).is_ok_and(|length| length as u64 <= MAX_TEXT_BYTES);
         let expanded = is_small.then(|| snap::raw::Decoder::new().decompress_vec(&bytes).ok()).flatten();
         Ok(String::from_utf8_lossy(&expanded.unwrap_or(bytes)).into_owned())
     }

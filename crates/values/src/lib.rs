@@ -16,6 +16,6 @@ pub use num_rational::BigRational;
 pub use value::{NotAValue, Value};
 
 /// The largest file that is read.
-pub const MOST_BYTES: usize = 128 << 20;
+pub const MAX_BYTES: usize = 128 << 20;
 /// The most values that one file may hold.
-pub const MOST_VALUES: usize = 2_000_000;
+pub const MAX_VALUES: usize = 2_000_000;

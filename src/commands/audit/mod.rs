@@ -14,12 +14,12 @@ use rtk_run::Exit;
 use serde_json::{Value, json};
 
 use super::form::Form;
+use crate::app::{App, Flags};
 use crate::cli::{self, Command};
-use crate::context::{Context, Flags};
 use crate::{accounts, output};
 
 pub const COMMAND: Command = Command { name: "audit", definition: Args::command, run };
-const MOST_REFUSALS: usize = 100;
+const MAX_REFUSALS: usize = 100;
 
 /// Summarise savings, recalls, redactions and refusals, and write the full report as Markdown
 #[derive(Parser)]
@@ -54,14 +54,13 @@ struct Audit {
 fn run(flags: Flags, args: &[OsString]) -> anyhow::Result<Exit> {
     let args: Args = cli::parse(args);
     let is_for_stdout = args.output.as_os_str() == "-";
-    let context = Context::with_flags(flags);
-    context.problems().for_each(output::warn);
-    ensure!(!args.project || context.project_root.is_some(), "the working folder no longer exists");
-    let selection =
-        Selection { project: args.project.then(|| context.project_name()), ..Selection::default() };
-    let prices = Prices::new(&context.settings)?;
-    let audit = accounts::query(&context, |accounts| Audit::of(&context, accounts, &selection, &prices))?;
-    if !context.settings.tracking {
+    let app = App::with_flags(flags);
+    app.problems().for_each(output::warn);
+    ensure!(!args.project || app.project_root.is_some(), "the working folder no longer exists");
+    let selection = Selection { project: args.project.then(|| app.project_name()), ..Selection::default() };
+    let prices = Prices::new(&app.settings)?;
+    let audit = accounts::query(&app, |accounts| Audit::of(&app, accounts, &selection, &prices))?;
+    if !app.settings.tracking {
         output::warn("tracking.enabled is false, so nothing new is counted");
     }
 
@@ -79,19 +78,19 @@ fn run(flags: Flags, args: &[OsString]) -> anyhow::Result<Exit> {
 
 impl Audit {
     fn of(
-        context: &Context,
+        app: &App,
         accounts: &Accounts,
         selection: &Selection,
         prices: &Prices,
     ) -> Result<Self, rtk_accounts::Error> {
         // The report is made to be passed on, and a secret's pattern may be newer than the record.
-        let redact = |text: &mut String| *text = context.redactor().redact_command(text);
+        let redact = |text: &mut String| *text = app.redactor().redact_command(text);
         let by = |by| {
             let mut groups = accounts.by(by, selection)?;
             groups.iter_mut().for_each(|group| redact(&mut group.name));
             Ok::<_, rtk_accounts::Error>(groups)
         };
-        let mut refusals = accounts.refusals(selection, MOST_REFUSALS)?;
+        let mut refusals = accounts.refusals(selection, MAX_REFUSALS)?;
         refusals.iter_mut().flat_map(|entry| [&mut entry.line, &mut entry.project]).for_each(redact);
         let mut project = selection.project.clone();
         project.iter_mut().for_each(redact);

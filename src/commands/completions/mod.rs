@@ -6,9 +6,9 @@ use clap::CommandFactory;
 use clap_complete::Shell;
 use rtk_run::Exit;
 
+use crate::app::Flags;
 use crate::cli::{self, Command};
 use crate::completion::Args;
-use crate::context::Flags;
 
 pub const COMMAND: Command = Command { name: "completions", definition: Args::command, run };
 

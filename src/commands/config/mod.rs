@@ -14,14 +14,14 @@ use rtk_run::Exit;
 use rtk_settings::{Key, Owner, Scope};
 use serde_json::Value;
 
+use crate::app::{App, Flags};
 use crate::cli::{self, Command};
-use crate::context::{Context, Flags};
 use crate::{output, own_file};
 use file::SettingsFile;
 
 pub const COMMAND: Command = Command { name: "config", definition: Args::command, run };
 /// Each lost race means that another writer got through.
-const MOST_ATTEMPTS: usize = 100;
+const MAX_ATTEMPTS: usize = 100;
 
 /// Show and change settings, deny patterns and secret patterns
 #[derive(Parser)]
@@ -110,63 +110,60 @@ impl Place {
 
 fn run(flags: Flags, args: &[OsString]) -> anyhow::Result<Exit> {
     let Args { action, form } = cli::parse(args);
-    let context = &Context::with_flags(flags);
+    let app = &App::with_flags(flags);
     match action.unwrap_or(Action::Show(form)) {
         Action::Show(Form { json: true }) => {
-            output::say(format_args!("{:#}", show::json(context, &context.read_settings())))?;
+            output::say(format_args!("{:#}", show::json(app, &app.read_settings())))?;
         }
-        Action::Show(_) => print_in_force(context, &show::text(context, &context.read_settings())?)?,
+        Action::Show(_) => print_in_force(app, &show::text(app, &app.read_settings())?)?,
         Action::Get { key } => {
-            let value = (value::key(&key)?.get)(&context.settings);
-            print_in_force(
-                context,
-                &(value.as_str().map_or_else(|| value.to_string(), String::from) + "\n"),
-            )?;
+            let value = (value::key(&key)?.get)(&app.settings);
+            print_in_force(app, &(value.as_str().map_or_else(|| value.to_string(), String::from) + "\n"))?;
         }
-        Action::Set { key, value, place } => set(context, value::key(&key)?, &value, place.owner())?,
-        Action::Unset { key, place } => unset(context, value::key(&key)?, place.owner())?,
-        Action::Deny(action) => patterns(context, value::key(value::DENY)?, action)?,
-        Action::Dlp(action) => patterns(context, value::key(value::DLP)?, action)?,
-        Action::Export => transfer::export(context)?,
-        Action::Import { path } => transfer::import(context, path.as_deref())?,
+        Action::Set { key, value, place } => set(app, value::key(&key)?, &value, place.owner())?,
+        Action::Unset { key, place } => unset(app, value::key(&key)?, place.owner())?,
+        Action::Deny(action) => patterns(app, value::key(value::DENY)?, action)?,
+        Action::Dlp(action) => patterns(app, value::key(value::DLP)?, action)?,
+        Action::Export => transfer::export(app)?,
+        Action::Import { path } => transfer::import(app, path.as_deref())?,
     }
     Ok(Exit::SUCCESS)
 }
 
-fn print_in_force(context: &Context, text: &str) -> anyhow::Result<()> {
-    context.problems().for_each(output::warn);
+fn print_in_force(app: &App, text: &str) -> anyhow::Result<()> {
+    app.problems().for_each(output::warn);
     Ok(output::to_stdout(text.as_bytes())?)
 }
 
-fn set(context: &Context, key: &Key, typed: &str, owner: Owner) -> anyhow::Result<()> {
+fn set(app: &App, key: &Key, typed: &str, owner: Owner) -> anyhow::Result<()> {
     ensure!(
         owner == Owner::User || key.scope != Scope::GlobalOnly,
         "a project may not set {}; leave out --project",
         key.name
     );
     let value = value::parse(key, typed)?;
-    let changed = edit(context, owner, |[_, toml]| toml.set(key.name, &value))?;
+    let changed = edit(app, owner, |[_, toml]| toml.set(key.name, &value))?;
     report(&format!("{} = {value}", key.name), changed)?;
-    let origins = context.read_settings().origins;
+    let origins = app.read_settings().origins;
     let last = origins.iter().rfind(|origin| origin.key == key.name && key.scope != Scope::Additive);
     if let Some(origin) = last.filter(|origin| origin.value != value) {
-        output::warn(format_args!("here, {} sets it to {}", context.short_path(&origin.file), origin.value));
+        output::warn(format_args!("here, {} sets it to {}", app.short_path(&origin.file), origin.value));
     }
     if key.name.starts_with("prices.") {
         // Only a warning: the model's price may be set next.
-        rtk_accounts::Prices::new(&context.read_settings().settings).err().into_iter().for_each(output::warn);
+        rtk_accounts::Prices::new(&app.read_settings().settings).err().into_iter().for_each(output::warn);
     }
     Ok(())
 }
 
 /// For a command that has a setting of its own, and says itself what it did.
-pub fn set_globally(context: &Context, name: &str, value: &Value) -> anyhow::Result<()> {
+pub fn set_globally(app: &App, name: &str, value: &Value) -> anyhow::Result<()> {
     value::check(value::key(name)?, value)?;
-    edit(context, Owner::User, |[_, toml]| toml.set(name, value)).map(drop)
+    edit(app, Owner::User, |[_, toml]| toml.set(name, value)).map(drop)
 }
 
-fn unset(context: &Context, key: &Key, owner: Owner) -> anyhow::Result<()> {
-    let changed = edit(context, owner, |files| {
+fn unset(app: &App, key: &Key, owner: Owner) -> anyhow::Result<()> {
+    let changed = edit(app, owner, |files| {
         let holds = |file: &&mut SettingsFile| file.get(key.name).is_ok_and(|held| held.is_some());
         files[1].document()?;
         files.iter_mut().filter(holds).try_for_each(|file| file.remove(key.name))
@@ -174,20 +171,20 @@ fn unset(context: &Context, key: &Key, owner: Owner) -> anyhow::Result<()> {
     report(&format!("{} is unset", key.name), changed)
 }
 
-fn patterns(context: &Context, key: &Key, action: Patterns) -> anyhow::Result<()> {
+fn patterns(app: &App, key: &Key, action: Patterns) -> anyhow::Result<()> {
     match action {
         Patterns::List => {
-            let list = (key.get)(&context.settings);
-            print_in_force(context, &value::items(&list).map(|item| format!("{item}\n")).collect::<String>())
+            let list = (key.get)(&app.settings);
+            print_in_force(app, &value::items(&list).map(|item| format!("{item}\n")).collect::<String>())
         }
-        Patterns::Add(Pattern { regex, place }) => add(context, key, &regex, place.owner()),
-        Patterns::Remove(Pattern { regex, place }) => remove(context, key, &regex, place.owner()),
+        Patterns::Add(Pattern { regex, place }) => add(app, key, &regex, place.owner()),
+        Patterns::Remove(Pattern { regex, place }) => remove(app, key, &regex, place.owner()),
     }
 }
 
-fn add(context: &Context, key: &Key, pattern: &str, owner: Owner) -> anyhow::Result<()> {
+fn add(app: &App, key: &Key, pattern: &str, owner: Owner) -> anyhow::Result<()> {
     value::check_item(key, pattern)?;
-    let changed = edit(context, owner, |[_, toml]| {
+    let changed = edit(app, owner, |[_, toml]| {
         let mut list = match toml.get(key.name)? {
             None => Vec::new(),
             Some(Value::Array(list)) => list,
@@ -204,8 +201,8 @@ fn add(context: &Context, key: &Key, pattern: &str, owner: Owner) -> anyhow::Res
     report(&format!("{} has `{pattern}`", key.name), changed)
 }
 
-fn remove(context: &Context, key: &Key, pattern: &str, owner: Owner) -> anyhow::Result<()> {
-    let changed = edit(context, owner, |files| {
+fn remove(app: &App, key: &Key, pattern: &str, owner: Owner) -> anyhow::Result<()> {
+    let changed = edit(app, owner, |files| {
         files[1].document()?;
         for file in files {
             for name in key.names() {
@@ -216,13 +213,13 @@ fn remove(context: &Context, key: &Key, pattern: &str, owner: Owner) -> anyhow::
         }
         Ok(())
     })?;
-    let origins = context.read_settings().origins;
+    let origins = app.read_settings().origins;
     let holder = origins
         .iter()
         .find(|origin| origin.key == key.name && value::items(&origin.value).any(|item| item == pattern));
     let elsewhere = holder.map(|origin| {
         let flag = if origin.owner == Owner::Project { "with" } else { "without" };
-        format!("`{pattern}` is in {}; remove it there {flag} --project", context.short_path(&origin.file))
+        format!("`{pattern}` is in {}; remove it there {flag} --project", app.short_path(&origin.file))
     });
     if changed.is_empty() {
         bail!(elsewhere.unwrap_or_else(|| format!("{} has no pattern `{pattern}`", key.name)));
@@ -237,10 +234,10 @@ fn report(state: &str, changed: Vec<String>) -> anyhow::Result<()> {
 }
 
 /// The JSON file and the TOML file.
-fn open(context: &Context, owner: Owner) -> anyhow::Result<[SettingsFile; 2]> {
+fn open(app: &App, owner: Owner) -> anyhow::Result<[SettingsFile; 2]> {
     let folder = match owner {
-        Owner::User => context.places.config.as_ref().context("there is no settings folder: set HOME")?,
-        Owner::Project => context.project_root.as_ref().context("the working folder no longer exists")?,
+        Owner::User => app.places.config.as_ref().context("there is no settings folder: set HOME")?,
+        Owner::Project => app.project_root.as_ref().context("the working folder no longer exists")?,
     };
     let [json, toml] = owner.file_names().map(|name| SettingsFile::open(folder.join(name)));
     Ok([json?, toml?])
@@ -248,19 +245,19 @@ fn open(context: &Context, owner: Owner) -> anyhow::Result<[SettingsFile; 2]> {
 
 /// Gives the files that changed. If another process writes one meanwhile, the edit is made again on top.
 fn edit(
-    context: &Context,
+    app: &App,
     owner: Owner,
     change: impl Fn(&mut [SettingsFile; 2]) -> anyhow::Result<()>,
 ) -> anyhow::Result<Vec<String>> {
     let attempt = || {
-        let (mut files, mut changed) = (open(context, owner)?, Vec::new());
+        let (mut files, mut changed) = (open(app, owner)?, Vec::new());
         change(&mut files)?;
         for file in &files {
-            changed.extend(file.save()?.then(|| context.short_path(&file.path)));
+            changed.extend(file.save()?.then(|| app.short_path(&file.path)));
         }
         Ok(changed)
     };
-    let mut attempts = std::iter::repeat_with(attempt).take(MOST_ATTEMPTS);
+    let mut attempts = std::iter::repeat_with(attempt).take(MAX_ATTEMPTS);
     attempts
         .find(|result| !result.as_ref().is_err_and(own_file::lost_a_race))
         .context("the settings keep changing")?

@@ -7,12 +7,12 @@ use rtk_settings::{KEYS, Key, Owner};
 use serde_json::{Value, json};
 
 use super::value;
-use crate::context::Context;
+use crate::app::App;
 use crate::output;
 
 /// Only what the files set, so that an import does not pin today's defaults.
-pub fn export(context: &Context) -> anyhow::Result<()> {
-    let loaded = rtk_settings::load(context.places.config.as_deref(), None);
+pub fn export(app: &App) -> anyhow::Result<()> {
+    let loaded = rtk_settings::load(app.places.config.as_deref(), None);
     if let Some(problem) = loaded.problems.first() {
         bail!("{problem}");
     }
@@ -24,10 +24,10 @@ pub fn export(context: &Context) -> anyhow::Result<()> {
     Ok(output::say(format_args!("{document:#}"))?)
 }
 
-pub fn import(context: &Context, path: Option<&Path>) -> anyhow::Result<()> {
+pub fn import(app: &App, path: Option<&Path>) -> anyhow::Result<()> {
     let source = path.map_or("stdin".into(), |path| path.display().to_string());
     let values = read(path).with_context(|| format!("nothing imported from {source}"))?;
-    let [mut json, mut toml] = super::open(context, Owner::User)?;
+    let [mut json, mut toml] = super::open(app, Owner::User)?;
     if toml.document().is_err() {
         // Nothing in it was in force, and the backup keeps it.
         toml.clear();
@@ -44,17 +44,13 @@ pub fn import(context: &Context, path: Option<&Path>) -> anyhow::Result<()> {
     }
     let backups = [toml.back_up()?, json.back_up()?];
     toml.save().and_then(|_| json.save())?;
-    output::say(format_args!(
-        "imported {} setting(s) into {}",
-        values.len(),
-        context.short_path(&toml.path)
-    ))?;
+    output::say(format_args!("imported {} setting(s) into {}", values.len(), app.short_path(&toml.path)))?;
     for backup in backups.iter().flatten() {
-        output::say(format_args!("backup: {}", context.short_path(backup)))?;
+        output::say(format_args!("backup: {}", app.short_path(backup)))?;
     }
-    let origins = rtk_settings::load(context.places.config.as_deref(), None).origins;
+    let origins = rtk_settings::load(app.places.config.as_deref(), None).origins;
     for origin in origins.iter().filter(|origin| origin.name != origin.key) {
-        let file = context.short_path(&origin.file);
+        let file = app.short_path(&origin.file);
         output::warn(format_args!(
             "{} in {file} is another program's: it was kept, and still applies",
             origin.name

@@ -5,7 +5,7 @@ use rtk_redact::Redactor;
 use rtk_settings::{KEYS, Key, Settings};
 use serde_json::Value;
 
-use crate::context::{LEAST_VIEW_BYTES, deny_pattern};
+use crate::app::{MIN_VIEW_BYTES, deny_pattern};
 
 pub const DENY: &str = "guardrails.deny";
 pub const DLP: &str = "redaction.patterns";
@@ -37,8 +37,8 @@ pub fn parse(key: &Key, typed: &str) -> anyhow::Result<Value> {
 pub fn check(key: &Key, value: &Value) -> anyhow::Result<()> {
     (key.set)(&mut Settings::default(), value).context(key.name)?;
     anyhow::ensure!(!value.is_u64() || value.is_i64(), "{}: {value} is too large", key.name);
-    let is_too_small = key.name == "view.max_bytes" && value.as_u64() < Some(LEAST_VIEW_BYTES as u64);
-    anyhow::ensure!(!is_too_small, "{}: the least is {LEAST_VIEW_BYTES}", key.name);
+    let is_too_small = key.name == "view.max_bytes" && value.as_u64() < Some(MIN_VIEW_BYTES as u64);
+    anyhow::ensure!(!is_too_small, "{}: the least is {MIN_VIEW_BYTES}", key.name);
     items(value).try_for_each(|item| check_item(key, item))
 }
 

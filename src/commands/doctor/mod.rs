@@ -11,8 +11,8 @@ use std::ffi::OsString;
 use clap::{CommandFactory, Parser};
 use rtk_run::Exit;
 
+use crate::app::{App, Flags};
 use crate::cli::{self, Command};
-use crate::context::{Context, Flags};
 use crate::findings::{Health, report};
 use crate::installs::Installs;
 pub(super) use probe::Prober;
@@ -26,13 +26,13 @@ struct Args {}
 
 fn run(flags: Flags, args: &[OsString]) -> anyhow::Result<Exit> {
     let Args {} = cli::parse(args);
-    let context = &Context::with_flags(flags);
-    let installs = &Installs::open(context)?;
-    let mut findings = agents::check(context, installs)?;
+    let app = &App::with_flags(flags);
+    let installs = &Installs::open(app)?;
+    let mut findings = agents::check(app, installs)?;
     findings.extend(surroundings::path(installs));
-    findings.extend(surroundings::settings(context));
-    findings.extend(surroundings::plugins(context));
-    findings.extend(surroundings::stores(context));
-    findings.extend(notes::check(context));
-    Ok(Exit::Code(i32::from(report(context, &findings)? == Health::Broken)))
+    findings.extend(surroundings::settings(app));
+    findings.extend(surroundings::plugins(app));
+    findings.extend(surroundings::stores(app));
+    findings.extend(notes::check(app));
+    Ok(Exit::Code(i32::from(report(app, &findings)? == Health::Broken)))
 }

@@ -2,12 +2,12 @@
 
 use rtk_notes::Error;
 
-use crate::context::Context;
+use crate::app::App;
 use crate::findings::{Finding, broken, ok, warning};
 
-pub fn check(context: &Context) -> Option<Finding> {
-    let store = crate::notes::open(context, ".".as_ref()).ok().filter(|store| store.place().exists())?;
-    let file = context.short_path(&store.place().file());
+pub fn check(app: &App) -> Option<Finding> {
+    let store = crate::notes::open(app, ".".as_ref()).ok().filter(|store| store.place().exists())?;
+    let file = app.short_path(&store.place().file());
     let has_copy = store.place().copy().is_some_and(|copy| copy.exists());
     Some(match store.inspect(true) {
         Ok(None) => {

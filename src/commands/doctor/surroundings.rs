@@ -6,7 +6,7 @@ use std::path::Path;
 
 use rtk_store::{Store, StoreKind};
 
-use crate::context::Context;
+use crate::app::App;
 use crate::findings::{Finding, broken, ok, warning};
 use crate::installs::{self, Installs};
 use crate::plugins;
@@ -47,17 +47,17 @@ pub fn path(installs: &Installs) -> Vec<Finding> {
     findings
 }
 
-pub fn settings(context: &Context) -> Vec<Finding> {
-    let loaded = context.read_settings();
+pub fn settings(app: &App) -> Vec<Finding> {
+    let loaded = app.read_settings();
     let mend = "correct or remove it; `rtk config` names each value's file. Until then, output is shown raw";
     let mut findings: Vec<_> =
-        context.problems().map(|problem| broken(format_args!("settings: {problem}"), mend)).collect();
+        app.problems().map(|problem| broken(format_args!("settings: {problem}"), mend)).collect();
     for origin in &loaded.ignored {
         findings.push(warning(
             format_args!(
                 "settings: {} in {} is ignored, as a project may not set it",
                 origin.key,
-                context.short_path(&origin.file)
+                app.short_path(&origin.file)
             ),
             format_args!("rtk config unset --project {}", origin.key),
         ));
@@ -72,7 +72,7 @@ pub fn settings(context: &Context) -> Vec<Finding> {
             ));
         }
     }
-    if context.filtering_is_disabled() {
+    if app.filtering_is_disabled() {
         findings.push(warning("settings: RTK_DISABLED=1 turns all filtering off", "unset RTK_DISABLED"));
     }
     if findings.is_empty() {
@@ -81,12 +81,12 @@ pub fn settings(context: &Context) -> Vec<Finding> {
     findings
 }
 
-pub fn plugins(context: &Context) -> Vec<Finding> {
+pub fn plugins(app: &App) -> Vec<Finding> {
     let check = |path: &Path| -> anyhow::Result<Option<Finding>> {
         let Some(text) = plugins::read(path)? else { return Ok(None) };
-        let name = context.short_path(path);
-        let is_in_force = plugins::global_path(context).as_deref() == Some(path)
-            || plugins::trusted_text(context).as_ref() == Some(&text);
+        let name = app.short_path(path);
+        let is_in_force = plugins::global_path(app).as_deref() == Some(path)
+            || plugins::trusted_text(app).as_ref() == Some(&text);
         if !is_in_force {
             return Ok(Some(warning(
                 format_args!("plugins: {name} is not trusted as it is now"),
@@ -103,14 +103,14 @@ pub fn plugins(context: &Context) -> Vec<Finding> {
         }))
     };
     let finding = |path: &Path| {
-        let fix = format!("correct {}; `rtk plugin test` checks it", context.short_path(path));
+        let fix = format!("correct {}; `rtk plugin test` checks it", app.short_path(path));
         check(path).unwrap_or_else(|error| Some(broken(format_args!("plugins: {error:#}"), fix)))
     };
-    plugins::paths(context).filter_map(|path| finding(&path)).collect()
+    plugins::paths(app).filter_map(|path| finding(&path)).collect()
 }
 
-pub fn stores(context: &Context) -> Vec<Finding> {
-    let (Ok(folder), Ok(database)) = (context.tracking_folder(), crate::accounts::file(context)) else {
+pub fn stores(app: &App) -> Vec<Finding> {
+    let (Ok(folder), Ok(database)) = (app.tracking_folder(), crate::accounts::file(app)) else {
         return vec![ok(
             "stores: tracking is off, so no command or output is stored; notes and derivations keep their copies",
         )];
@@ -128,7 +128,7 @@ pub fn stores(context: &Context) -> Vec<Finding> {
         .filter(|store| store.path.symlink_metadata().is_ok());
     let mut findings: Vec<_> = stores.filter_map(|store| check_store(&store)).collect();
     if findings.is_empty() {
-        findings.push(ok(format_args!("stores: {} can be written", context.short_path(folder))));
+        findings.push(ok(format_args!("stores: {} can be written", app.short_path(folder))));
     }
     findings
 }

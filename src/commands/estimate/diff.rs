@@ -7,7 +7,7 @@ use anyhow::{Context as _, bail, ensure};
 use rtk_filters::{Request, Status, WorkingSet};
 use serde::Serialize;
 
-use crate::context::Context;
+use crate::app::App;
 use crate::viewer;
 
 /// Raw text is counted in pieces of about this size, so that memory stays bounded.
@@ -40,7 +40,7 @@ impl Diff<'_> {
         ["git", "diff"].into_iter().chain(self.words()).collect::<Vec<_>>().join(" ")
     }
 
-    pub fn measure(&self, context: &Context) -> anyhow::Result<Size> {
+    pub fn measure(&self, app: &App) -> anyhow::Result<Size> {
         if let Some(base) = self.base {
             ensure!(!base.is_empty() && !base.starts_with('-'), "`{base}` is not a revision");
         }
@@ -50,7 +50,7 @@ impl Diff<'_> {
         let mut diff = git();
         // A submodule's own diff would be made by another git, without these flags.
         diff.args(["diff", "--no-ext-diff", "--no-textconv", "--no-color", "--submodule=short"]);
-        run(diff.args(self.words()).arg("--"), |output| size_of(context, output))
+        run(diff.args(self.words()).arg("--"), |output| size_of(app, output))
     }
 }
 
@@ -75,10 +75,10 @@ fn run<T>(git: &mut Command, read: impl FnOnce(&mut dyn BufRead) -> anyhow::Resu
     result
 }
 
-fn size_of(context: &Context, output: &mut dyn BufRead) -> anyhow::Result<Size> {
+fn size_of(app: &App, output: &mut dyn BufRead) -> anyhow::Result<Size> {
     let tokens = |text: &[u8]| rtk_tokens::count(&String::from_utf8_lossy(text)) as i64;
-    let plan = viewer::plan_for(context, "git diff");
-    let mut redactor = context.redactor().stream(viewer::redaction_mode(plan.content));
+    let plan = viewer::plan_for(app, "git diff");
+    let mut redactor = app.redactor().stream(viewer::redaction_mode(plan.content));
     let (mut size, mut pending, mut piece, mut redacted) =
         (Size::default(), WorkingSet::default(), Vec::new(), Vec::new());
     loop {
@@ -107,9 +107,9 @@ fn size_of(context: &Context, output: &mut dyn BufRead) -> anyhow::Result<Size> 
             plan: &plan,
             output: &output,
             status: Status::Exited(0),
-            recall: context.logs().is_ok().then_some(SOME_LOG),
+            recall: app.logs().is_ok().then_some(SOME_LOG),
             omitted_before: overflow,
-            options: context.view_options(),
+            options: app.view_options(),
         });
         (size.view_bytes, size.view_tokens) = (view.text.len() as u64, tokens(&view.text));
         size.omitted_lines = (view.omitted_lines + overflow) as u64;

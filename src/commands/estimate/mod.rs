@@ -11,8 +11,8 @@ use rtk_run::Exit;
 use serde_json::{Value, json};
 
 use super::form::Form;
+use crate::app::{App, Flags};
 use crate::cli::{self, Command};
-use crate::context::{Context, Flags};
 use crate::output;
 use crate::wording::counted;
 use diff::{Diff, Size};
@@ -40,11 +40,11 @@ struct Args {
 
 fn run(flags: Flags, args: &[OsString]) -> anyhow::Result<Exit> {
     let args: Args = cli::parse(args);
-    let context = Context::with_flags(flags);
-    context.problems().for_each(output::warn);
-    let prices = Prices::new(&context.settings)?;
+    let app = App::with_flags(flags);
+    app.problems().for_each(output::warn);
+    let prices = Prices::new(&app.settings)?;
     let diff = Diff { staged: args.staged, base: args.base.as_deref() };
-    let size = diff.measure(&context)?;
+    let size = diff.measure(&app)?;
     if args.form.is_json() {
         output::say(format_args!("{:#}", json(&diff, &size, &prices)))?;
     } else if size.raw_bytes == 0 {
@@ -57,7 +57,7 @@ fn run(flags: Flags, args: &[OsString]) -> anyhow::Result<Exit> {
             diff.line()
         ))?;
     } else {
-        output::to_stdout(text(&context, &diff, &size, &prices)?.as_bytes())?;
+        output::to_stdout(text(&app, &diff, &size, &prices)?.as_bytes())?;
     }
     Ok(Exit::SUCCESS)
 }
@@ -77,7 +77,7 @@ fn json(diff: &Diff, size: &Size, prices: &Prices) -> Value {
     report
 }
 
-fn text(context: &Context, diff: &Diff, size: &Size, prices: &Prices) -> anyhow::Result<String> {
+fn text(app: &App, diff: &Diff, size: &Size, prices: &Prices) -> anyhow::Result<String> {
     let Size { files, raw_tokens, view_tokens, omitted_lines, .. } = *size;
     let mut text = format!("{}: {}\n", diff.line(), counted(files.cast_signed(), "file"));
     let change = (view_tokens - raw_tokens) as f64 * 100.0 / raw_tokens as f64;
@@ -108,7 +108,7 @@ fn text(context: &Context, diff: &Diff, size: &Size, prices: &Prices) -> anyhow:
         rtk_tokens::TOKENIZER,
         prices.as_of
     )?;
-    if size.raw_bytes > context.settings.output_limit_bytes as u64 {
+    if size.raw_bytes > app.settings.output_limit_bytes as u64 {
         writeln!(text, "Most agents would cut a raw diff this long, so the difference is not all a saving.")?;
     }
     Ok(text)

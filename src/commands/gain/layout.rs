@@ -3,7 +3,7 @@
 use crate::wording::printable;
 use std::fmt::{self, Formatter};
 
-const MOST_NAME_WIDTH: usize = 44;
+const MAX_NAME_WIDTH: usize = 44;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Style {
@@ -77,10 +77,10 @@ pub fn bar(value: i64, most: i64, width: usize) -> String {
 /// The middle gives way: a path is told by its end, and a command by its start.
 pub fn fitted(text: &str) -> String {
     let characters: Vec<char> = printable(text).chars().collect();
-    if characters.len() <= MOST_NAME_WIDTH {
+    if characters.len() <= MAX_NAME_WIDTH {
         return characters.into_iter().collect();
     }
     let (start, end) =
-        (&characters[..MOST_NAME_WIDTH / 2 - 1], &characters[characters.len() - MOST_NAME_WIDTH / 2..]);
+        (&characters[..MAX_NAME_WIDTH / 2 - 1], &characters[characters.len() - MAX_NAME_WIDTH / 2..]);
     start.iter().chain(&['…']).chain(end).collect()
 }

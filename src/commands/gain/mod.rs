@@ -17,8 +17,8 @@ use rtk_accounts::Prices;
 use rtk_run::Exit;
 use serde::Serialize;
 
+use crate::app::{App, Flags};
 use crate::cli::{self, Command};
-use crate::context::{Context, Flags};
 use crate::{accounts, output};
 use layout::Style;
 use report::Report;
@@ -117,8 +117,8 @@ fn stats_definition() -> clap::Command {
 
 fn run(flags: Flags, words: &[OsString]) -> anyhow::Result<Exit> {
     let args: Args = cli::parse(words);
-    let context = Context::with_flags(flags);
-    let prices = Prices::new(&context.settings)?;
+    let app = App::with_flags(flags);
+    let prices = Prices::new(&app.settings)?;
     let project = args.project.as_ref().map(|path| {
         let folder = path
             .canonicalize()
@@ -127,12 +127,11 @@ fn run(flags: Flags, words: &[OsString]) -> anyhow::Result<Exit> {
         anyhow::Ok(rtk_settings::project_root(&folder).to_string_lossy().into_owned())
     });
     let project = project.transpose()?;
-    let report =
-        accounts::query(&context, |accounts| Report::new(accounts, &prices, &args, project.clone()))?;
+    let report = accounts::query(&app, |accounts| Report::new(accounts, &prices, &args, project.clone()))?;
     let text = match if args.json { Format::Json } else { args.format } {
         Format::Json => serde_json::to_string_pretty(&report)? + "\n",
         Format::Csv => csv::render(&report),
-        Format::Text => text::Page { report: &report, context: &context, style: style() }.to_string(),
+        Format::Text => text::Page { report: &report, app: &app, style: style() }.to_string(),
     };
     output::to_stdout(text.as_bytes())?;
     Ok(Exit::SUCCESS)

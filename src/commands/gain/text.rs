@@ -7,12 +7,12 @@ use rtk_accounts::{Figures, MAP_HOOK, TOKENIZER, grouped, money};
 
 use super::layout::{Cell, Style, Tone, bar, fitted};
 use super::report::{Happening, Report, Row};
-use crate::context::Context;
+use crate::app::App;
 use crate::wording::{counted, printable};
 
 const METER_WIDTH: usize = 30;
-const MOST_ROWS: usize = 12;
-const MOST_RECALLED: usize = 5;
+const MAX_ROWS: usize = 12;
+const MAX_RECALLED: usize = 5;
 const HOW_TO_START: &str = "\
 Nothing is on record yet. To start:
   rtk discover      what rtk would have saved in your agents' past conversations
@@ -22,14 +22,14 @@ Nothing is on record yet. To start:
 
 pub struct Page<'p> {
     pub report: &'p Report<'p>,
-    pub context: &'p Context,
+    pub app: &'p App,
     pub style: Style,
 }
 
 impl Display for Page<'_> {
     fn fmt(&self, out: &mut Formatter) -> fmt::Result {
         let report = self.report;
-        if !self.context.settings.tracking {
+        if !self.app.settings.tracking {
             writeln!(
                 out,
                 "Tracking is off, so nothing new is recorded: rtk config set tracking.enabled true"
@@ -119,7 +119,7 @@ impl Page<'_> {
         };
         let mut rows: Vec<_> = rows.iter().filter(is_listed).cloned().collect();
         rows.sort_by_key(|row| (row.name != MAP_HOOK, -row.saved_tokens.abs()));
-        let rest = if rows.len() > MOST_ROWS + 1 { rows.split_off(MOST_ROWS) } else { Vec::new() };
+        let rest = if rows.len() > MAX_ROWS + 1 { rows.split_off(MAX_ROWS) } else { Vec::new() };
         rows.sort_by_key(|row| -row.saved_tokens);
         if !rest.is_empty() {
             let figures = rest.iter().map(|row| row.figures).sum();
@@ -155,7 +155,7 @@ impl Page<'_> {
                 [runs - reruns, recalls, reruns, recalled_tokens + rerun_tokens].map(grouped).map(plain);
             [plain(fitted(&row.name))].into_iter().chain(counts).chain([saved(row)]).collect()
         };
-        let rows = self.report.most_recalled.iter().take(MOST_RECALLED).map(cells).collect();
+        let rows = self.report.most_recalled.iter().take(MAX_RECALLED).map(cells).collect();
         self.style.table(
             out,
             &["Most recalled filter", "Views", "Recalls", "Re-runs", "Charged", "Saved"],
@@ -212,7 +212,7 @@ impl Page<'_> {
     }
 
     fn path(&self, path: &str) -> String {
-        let home = self.context.places.home.as_ref().filter(|home| home.parent().is_some());
+        let home = self.app.places.home.as_ref().filter(|home| home.parent().is_some());
         let rest = home.and_then(|home| Path::new(path).strip_prefix(home).ok());
         rest.map_or(path.into(), |rest| Path::new("~").join(rest).display().to_string())
     }

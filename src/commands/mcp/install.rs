@@ -10,7 +10,7 @@ use rtk_agents::install::{Installation, Rivals};
 use rtk_agents::mcp::{self, Client, ServerList};
 use rtk_run::Exit;
 
-use crate::context::{Context, Flags};
+use crate::app::{App, Flags};
 use crate::installs::Installs;
 use crate::installs::report;
 use crate::output::{self, say};
@@ -51,13 +51,13 @@ fn client_parser() -> impl TypedValueParser<Value = Client> {
 
 struct Install<'i> {
     args: &'i Args,
-    context: &'i Context,
+    app: &'i App,
     installs: Installs<'i>,
 }
 
 pub fn run(flags: Flags, args: Args) -> anyhow::Result<Exit> {
-    let context = Context::with_flags(flags);
-    let install = Install { args: &args, context: &context, installs: Installs::open(&context)? };
+    let app = App::with_flags(flags);
+    let install = Install { args: &args, app: &app, installs: Installs::open(&app)? };
     let mut exit = Exit::SUCCESS;
     // One client's trouble does not keep the others from their turn.
     for client in &args.client {
@@ -115,7 +115,7 @@ impl Install<'_> {
     }
 
     fn server_list(&self, client: &Client) -> anyhow::Result<ServerList> {
-        let list = |scope| self.context.with_environment(|environment| (client.file)(environment, scope));
+        let list = |scope| self.app.with_environment(|environment| (client.file)(environment, scope));
         match (self.args.project, list(Scope::Global), list(Scope::Project)) {
             (false, Some(list), _) => Ok(list),
             (false, None, _) => bail!("rtk knows only its list of servers for one project: add --project"),
@@ -123,7 +123,7 @@ impl Install<'_> {
                 bail!("rtk knows only its list of servers for all projects: leave out --project")
             }
             (true, _, Some(list)) => {
-                let root = self.context.project_root.as_deref();
+                let root = self.app.project_root.as_deref();
                 ensure!(
                     root.is_some_and(|root| self.may_serve(root)),
                     "this folder is no project: go to one, or leave out --project"
@@ -150,7 +150,7 @@ impl Install<'_> {
             return Ok(None);
         }
         let is_project = |root: &&Path| rtk_settings::is_project_root(root) && self.may_serve(root);
-        match self.context.project_root.as_deref().filter(is_project) {
+        match self.app.project_root.as_deref().filter(is_project) {
             Some(root) => as_text(root).map(Some),
             None => Ok(self
                 .installs
@@ -161,7 +161,7 @@ impl Install<'_> {
     }
 
     fn may_serve(&self, root: &Path) -> bool {
-        let home = self.context.places.home.as_ref().and_then(|home| home.canonicalize().ok());
+        let home = self.app.places.home.as_ref().and_then(|home| home.canonicalize().ok());
         root.parent().is_some() && !home.is_some_and(|home| home.starts_with(root))
     }
 }

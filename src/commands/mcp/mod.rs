@@ -8,8 +8,8 @@ use std::ffi::OsString;
 use clap::{CommandFactory, Parser};
 use rtk_run::Exit;
 
+use crate::app::Flags;
 use crate::cli::{self, Command};
-use crate::context::Flags;
 
 pub const COMMAND: Command = Command { name: "mcp", definition: Args::command, run };
 

@@ -6,7 +6,7 @@ use rtk_run::Exit;
 use serde_json::json;
 
 use super::Target;
-use crate::context::Context;
+use crate::app::App;
 use crate::output;
 
 #[derive(clap::Args)]
@@ -18,8 +18,8 @@ pub struct Args {
     json: bool,
 }
 
-pub fn run(context: &Context, args: &Args) -> anyhow::Result<Exit> {
-    let (changes, is_stored) = (args.target.open(context)?).query_scope(|index, scope| {
+pub fn run(app: &App, args: &Args) -> anyhow::Result<Exit> {
+    let (changes, is_stored) = (args.target.open(app)?).query_scope(|index, scope| {
         Ok((Baseline::catch_up(index, scope)?, index.place != Place::Temporary))
     })?;
     anyhow::ensure!(

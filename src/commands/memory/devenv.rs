@@ -9,7 +9,7 @@ use anyhow::Context as _;
 use rtk_run::Exit;
 
 use super::watch;
-use crate::context::Context;
+use crate::app::App;
 use crate::output;
 
 /// The scripts take rtk, the folder and the interval as arguments, so that no path is ever read as code.
@@ -23,8 +23,8 @@ pub struct Args {
     watch: watch::Args,
 }
 
-pub fn run(context: &Context, Args { watch }: &Args) -> anyhow::Result<Exit> {
-    let codebase = watch.target.open(context)?;
+pub fn run(app: &App, Args { watch }: &Args) -> anyhow::Result<Exit> {
+    let codebase = watch.target.open(app)?;
     let folder = codebase.root.join(&codebase.scope).join("");
     anyhow::ensure!(folder.is_dir(), "{} is no folder", codebase.scope);
     let name = session_name(&folder);

@@ -6,8 +6,8 @@ use rtk_agents::{AGENTS, Agent, Scope, subagent};
 use rtk_run::Exit;
 
 use super::Target;
+use crate::app::App;
 use crate::commands::doctor::Prober;
-use crate::context::Context;
 use crate::findings::{Finding, broken, ok, report, warning};
 use crate::installs::Installs;
 
@@ -17,17 +17,17 @@ pub fn agents_with_subagent_hooks() -> Vec<&'static Agent> {
     AGENTS.iter().copied().filter(|agent| subagent::sample(agent, "".as_ref()).is_some()).collect()
 }
 
-pub fn run(context: &Context, target: &Target) -> anyhow::Result<Exit> {
-    let mut findings = hooks(context).unwrap_or_else(|error| vec![broken(format_args!("{error:#}"), SETUP)]);
+pub fn run(app: &App, target: &Target) -> anyhow::Result<Exit> {
+    let mut findings = hooks(app).unwrap_or_else(|error| vec![broken(format_args!("{error:#}"), SETUP)]);
     findings.push(
-        index(context, target)
+        index(app, target)
             .unwrap_or_else(|error| broken(format_args!("{error:#}"), "rtk memory refresh, in a project")),
     );
-    Ok(Exit::Code(report(context, &findings)? as i32))
+    Ok(Exit::Code(report(app, &findings)? as i32))
 }
 
-fn hooks(context: &Context) -> anyhow::Result<Vec<Finding>> {
-    let (installs, prober, mut findings) = (Installs::open(context)?, Prober::new()?, Vec::new());
+fn hooks(app: &App) -> anyhow::Result<Vec<Finding>> {
+    let (installs, prober, mut findings) = (Installs::open(app)?, Prober::new()?, Vec::new());
     for agent in agents_with_subagent_hooks() {
         for &scope in installs.scopes() {
             findings.extend(hook(&installs, &prober, agent, scope)?);
@@ -36,7 +36,7 @@ fn hooks(context: &Context) -> anyhow::Result<Vec<Finding>> {
     if findings.is_empty() {
         findings.push(broken("no agent has the hook that hands the map to subagents", SETUP));
     }
-    if !context.settings.subagent_map {
+    if !app.settings.subagent_map {
         findings.push(warning(
             "subagents get no map while hooks.subagent_map is false",
             "rtk config set hooks.subagent_map true",
@@ -93,8 +93,8 @@ fn hook(
     }))
 }
 
-fn index(context: &Context, target: &Target) -> anyhow::Result<Finding> {
-    let codebase = target.open(context)?;
+fn index(app: &App, target: &Target) -> anyhow::Result<Finding> {
+    let codebase = target.open(app)?;
     Ok(match codebase.with_options(|options| rtk_index::status(&codebase.root, options))? {
         None => warning("no usable index yet, so the first subagent gets no map", "rtk memory refresh"),
         Some(status) => ok(format_args!(

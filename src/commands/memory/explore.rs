@@ -4,8 +4,8 @@ use rtk_index::map::{Baseline, DEFAULT_BUDGET};
 use rtk_run::Exit;
 
 use super::Target;
+use crate::app::App;
 use crate::codebase::Codebase;
-use crate::context::Context;
 use crate::{output, project_map};
 
 #[derive(clap::Args)]
@@ -20,8 +20,8 @@ pub struct Args {
     json: bool,
 }
 
-pub fn run(context: &Context, args: &Args) -> anyhow::Result<Exit> {
-    print(&args.target.open(context)?, args)
+pub fn run(app: &App, args: &Args) -> anyhow::Result<Exit> {
+    print(&args.target.open(app)?, args)
 }
 
 pub fn print(codebase: &Codebase, args: &Args) -> anyhow::Result<Exit> {

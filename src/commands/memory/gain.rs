@@ -6,7 +6,7 @@ use rtk_tokens::TOKENIZER;
 use serde_json::json;
 
 use super::Target;
-use crate::context::Context;
+use crate::app::App;
 use crate::{output, project_map};
 
 #[derive(clap::Args)]
@@ -18,8 +18,8 @@ pub struct Args {
     json: bool,
 }
 
-pub fn run(context: &Context, args: &Args) -> anyhow::Result<Exit> {
-    let (map, (files, source_tokens)) = (args.target.open(context)?).query_scope(|index, scope| {
+pub fn run(app: &App, args: &Args) -> anyhow::Result<Exit> {
+    let (map, (files, source_tokens)) = (args.target.open(app)?).query_scope(|index, scope| {
         Ok((project_map::draw(index, scope, DEFAULT_BUDGET)?, map::source_tokens(index, scope)?))
     })?;
     let map_tokens = rtk_tokens::count(&map.to_string());

@@ -16,9 +16,9 @@ use std::path::PathBuf;
 use clap::{CommandFactory, Parser};
 use rtk_run::Exit;
 
+use crate::app::{App, Flags};
 use crate::cli::{self, Command};
 use crate::codebase::Codebase;
-use crate::context::{Context, Flags};
 
 pub const COMMAND: Command = Command { name: "memory", definition: Args::command, run };
 
@@ -54,22 +54,22 @@ struct Target {
 }
 
 impl Target {
-    fn open<'c>(&self, context: &'c Context) -> anyhow::Result<Codebase<'c>> {
-        Codebase::at(context, self.path.as_deref())
+    fn open<'c>(&self, app: &'c App) -> anyhow::Result<Codebase<'c>> {
+        Codebase::at(app, self.path.as_deref())
     }
 }
 
 fn run(flags: Flags, args: &[OsString]) -> anyhow::Result<Exit> {
-    let context = &Context::with_flags(flags);
+    let app = &App::with_flags(flags);
     match cli::parse(args) {
-        Args::Notes(args) => notes::run(context, args),
-        Args::Explore(args) => explore::run(context, &args),
-        Args::Delta(args) => delta::run(context, &args),
-        Args::Refresh(args) => refresh::run(context, &args),
-        Args::Watch(args) => watch::run(context, &args),
-        Args::Gain(args) => gain::run(context, &args),
-        Args::Setup(args) => setup::run(context, &args),
-        Args::Doctor(target) => doctor::run(context, &target),
-        Args::Devenv(args) => devenv::run(context, &args),
+        Args::Notes(args) => notes::run(app, args),
+        Args::Explore(args) => explore::run(app, &args),
+        Args::Delta(args) => delta::run(app, &args),
+        Args::Refresh(args) => refresh::run(app, &args),
+        Args::Watch(args) => watch::run(app, &args),
+        Args::Gain(args) => gain::run(app, &args),
+        Args::Setup(args) => setup::run(app, &args),
+        Args::Doctor(target) => doctor::run(app, &target),
+        Args::Devenv(args) => devenv::run(app, &args),
     }
 }

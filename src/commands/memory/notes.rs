@@ -8,7 +8,7 @@ use rtk_run::Exit;
 use serde::Serialize;
 use serde_json::json;
 
-use crate::context::Context;
+use crate::app::App;
 use crate::notes::{self, view};
 use crate::output;
 
@@ -91,8 +91,8 @@ pub struct Format {
 const LISTED: usize = 100;
 const MORE: &str = "narrow it, or raise --limit";
 
-pub fn run(context: &Context, args: Args) -> anyhow::Result<Exit> {
-    notes::here(context, |store| match args {
+pub fn run(app: &App, args: Args) -> anyhow::Result<Exit> {
+    notes::here(app, |store| match args {
         Args::Set { key, value, about, format } => {
             let value = if value == "-" { notes::text_from_stdin("value")? } else { value };
             let about = about.iter().map(std::path::absolute).collect::<Result<Vec<_>, _>>()?;
@@ -108,7 +108,7 @@ pub fn run(context: &Context, args: Args) -> anyhow::Result<Exit> {
         }
         Args::Search { query, rest, limit, format } => {
             let query = [vec![query], rest].concat().join(" ");
-            format.print(&notes::search(context, store, &query, limit)?, |it| view::found(it, MORE))
+            format.print(&notes::search(app, store, &query, limit)?, |it| view::found(it, MORE))
         }
         Args::Delete(asked) if store.delete(&asked.key)? => asked
             .format

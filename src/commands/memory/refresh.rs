@@ -3,10 +3,10 @@
 use rtk_run::Exit;
 
 use super::explore::{self, Args};
-use crate::context::Context;
+use crate::app::App;
 
-pub fn run(context: &Context, args: &Args) -> anyhow::Result<Exit> {
-    let mut codebase = args.target.open(context)?;
+pub fn run(app: &App, args: &Args) -> anyhow::Result<Exit> {
+    let mut codebase = args.target.open(app)?;
     codebase.rebuild = true;
     explore::print(&codebase, args)
 }

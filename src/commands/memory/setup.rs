@@ -7,8 +7,8 @@ use rtk_agents::{Scope, claude};
 use rtk_run::Exit;
 
 use super::{Target, doctor};
+use crate::app::App;
 use crate::commands::init;
-use crate::context::Context;
 use crate::installs::Installs;
 use crate::output;
 
@@ -21,10 +21,10 @@ pub struct Args {
     auto_patch: bool,
 }
 
-pub fn run(context: &Context, args: &Args) -> anyhow::Result<Exit> {
-    let (codebase, installs) = (args.target.open(context)?, Installs::open(context)?);
+pub fn run(app: &App, args: &Args) -> anyhow::Result<Exit> {
+    let (codebase, installs) = (args.target.open(app)?, Installs::open(app)?);
     let mut agents = doctor::agents_with_subagent_hooks();
-    agents.retain(|agent| context.has_agent(agent, Scope::Global));
+    agents.retain(|agent| app.has_agent(agent, Scope::Global));
     if agents.is_empty() {
         agents.push(&claude::AGENT);
     }
@@ -35,9 +35,9 @@ pub fn run(context: &Context, args: &Args) -> anyhow::Result<Exit> {
         words.extend((text == Text::None).then_some("--hook-only"));
         words.extend(args.auto_patch.then_some("--auto-patch"));
         // Whatever went wrong has been said, and the check below decides the status.
-        (init::COMMAND.run)(context.flags, &words.into_iter().map(OsString::from).collect::<Vec<_>>())?;
+        (init::COMMAND.run)(app.flags, &words.into_iter().map(OsString::from).collect::<Vec<_>>())?;
     }
     let files = codebase.query(|index| Ok(index.files()?.len()))?;
     output::say(format_args!("Indexed {files} text file(s)."))?;
-    doctor::run(context, &args.target)
+    doctor::run(app, &args.target)
 }

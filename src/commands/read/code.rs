@@ -8,7 +8,7 @@ use super::window::{Row, Window};
 
 /// Of the JSON that `--symbols` prints.
 const SYMBOLS_VERSION: u32 = 1;
-const MOST_SUGGESTIONS: usize = 5;
+const MAX_SUGGESTIONS: usize = 5;
 
 pub fn outline(document: &Document, window: Window) -> String {
     let outline = document.outline();
@@ -121,7 +121,7 @@ fn nearest(outline: &Outline, wanted: &str) -> Vec<String> {
         })
         .collect();
     ranked.sort_by(|a, b| b.0.total_cmp(&a.0));
-    let best = ranked.iter().take(MOST_SUGGESTIONS);
+    let best = ranked.iter().take(MAX_SUGGESTIONS);
     best.map(|(_, symbol)| format!("{} ({})", symbol.name, span(symbol))).collect()
 }
 

@@ -9,7 +9,7 @@ use rtk_data::digest::Format;
 use rtk_redact::{Origin, Stream};
 
 use super::document::Document;
-use crate::context::Context;
+use crate::app::App;
 
 const BUFFER_BYTES: usize = 64 << 10;
 
@@ -21,13 +21,8 @@ pub struct Digested {
     pub redactions: usize,
 }
 
-pub fn digest(
-    context: &Context,
-    path: &Path,
-    format: Format,
-    text: impl BufRead,
-) -> Result<Digested, ReadError> {
-    let redactor = context.redactor().stream(Origin::of_file(path));
+pub fn digest(app: &App, path: &Path, format: Format, text: impl BufRead) -> Result<Digested, ReadError> {
+    let redactor = app.redactor().stream(Origin::of_file(path));
     let mut redacted = Redacted {
         text,
         redactor,
@@ -40,7 +35,7 @@ pub fn digest(
     let digest = format.digest(BufReader::with_capacity(BUFFER_BYTES, &mut redacted))?;
     Ok(Digested {
         // Parsing undoes escapes, which may have hidden a secret.
-        digest: Document::new(context, path, digest.as_bytes()).text,
+        digest: Document::new(app, path, digest.as_bytes()).text,
         lines: redacted.lines + usize::from(redacted.is_in_line),
         bytes: redacted.bytes,
         redactions: redacted.redactor.count(),

@@ -8,10 +8,10 @@ use rtk_redact::Origin;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use crate::context::Context;
+use crate::app::App;
 
 pub struct Document<'a> {
-    context: &'a Context,
+    app: &'a App,
     pub path: &'a Path,
     /// Without a byte order mark.
     pub text: String,
@@ -19,13 +19,13 @@ pub struct Document<'a> {
 }
 
 impl<'a> Document<'a> {
-    pub fn new(context: &'a Context, path: &'a Path, decoded: &[u8]) -> Self {
-        let (mut redactor, mut text) = (context.redactor().stream(Origin::of_file(path)), Vec::new());
+    pub fn new(app: &'a App, path: &'a Path, decoded: &[u8]) -> Self {
+        let (mut redactor, mut text) = (app.redactor().stream(Origin::of_file(path)), Vec::new());
         redactor.push(decoded.strip_prefix("\u{feff}".as_bytes()).unwrap_or(decoded), &mut text);
         redactor.finish(&mut text);
         let text =
             String::from_utf8(text).unwrap_or_else(|text| String::from_utf8_lossy(text.as_bytes()).into());
-        Self { context, path, text, redactions: redactor.count() }
+        Self { app, path, text, redactions: redactor.count() }
     }
 
     /// Without their line feeds. A carriage return stays.
@@ -52,18 +52,18 @@ impl<'a> Document<'a> {
     }
 
     fn cached<T: Serialize + DeserializeOwned>(&self, job: &str, parse: impl FnOnce() -> T) -> T {
-        let settings = &self.context.settings;
-        let Some(parses) = self.context.parses().ok().filter(|_| settings.redaction) else { return parse() };
+        let settings = &self.app.settings;
+        let Some(parses) = self.app.parses().ok().filter(|_| settings.redaction) else { return parse() };
         let job =
             format!("{} {PARSER_VERSION} {job} {:?}", env!("CARGO_PKG_VERSION"), settings.secret_patterns);
         let entry = parses.entry(&job, self.text.as_bytes());
         if let Some(known) = entry.get() {
-            self.context.explain(1, || format!("{}: parsed earlier", self.path.display()));
+            self.app.explain(1, || format!("{}: parsed earlier", self.path.display()));
             return known;
         }
         let parsed = parse();
         if let Err(error) = entry.put(&parsed) {
-            self.context.explain(1, || format!("parse not cached: {error}"));
+            self.app.explain(1, || format!("parse not cached: {error}"));
         }
         parsed
     }

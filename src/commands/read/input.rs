@@ -6,7 +6,7 @@ use std::path::Path;
 
 use rtk_text::Reader;
 
-use crate::input::{MOST_BYTES, too_large};
+use crate::input::{MAX_BYTES, too_large};
 
 pub struct Input {
     pub text: Reader<Box<dyn Read>>,
@@ -31,13 +31,13 @@ impl Input {
     /// All that is left, for a view that needs the whole text.
     pub fn rest(&mut self) -> anyhow::Result<Vec<u8>> {
         let mut bytes = Vec::new();
-        if self.size.unwrap_or(0) <= MOST_BYTES {
-            self.text.by_ref().take(MOST_BYTES + 1).read_to_end(&mut bytes)?;
+        if self.size.unwrap_or(0) <= MAX_BYTES {
+            self.text.by_ref().take(MAX_BYTES + 1).read_to_end(&mut bytes)?;
         }
         anyhow::ensure!(
-            self.size.unwrap_or(0).max(bytes.len() as u64) <= MOST_BYTES,
+            self.size.unwrap_or(0).max(bytes.len() as u64) <= MAX_BYTES,
             "over {} MB, too large to parse; --from, --to, --max-lines and --tail-lines read any size",
-            MOST_BYTES / 1_000_000
+            MAX_BYTES / 1_000_000
         );
         Ok(bytes)
     }
@@ -46,8 +46,8 @@ impl Input {
     pub fn measure(self) -> io::Result<u64> {
         match self.size {
             Some(size) => Ok(size),
-            None => match io::copy(&mut self.text.take(MOST_BYTES), &mut io::sink())? {
-                MOST_BYTES => Err(too_large(MOST_BYTES)),
+            None => match io::copy(&mut self.text.take(MAX_BYTES), &mut io::sink())? {
+                MAX_BYTES => Err(too_large(MAX_BYTES)),
                 size => Ok(size),
             },
         }

@@ -18,17 +18,17 @@ use rtk_run::{Exit, Stream};
 
 use self::args::Args;
 use self::printer::Printer;
+use crate::app::{App, Flags};
 use crate::cli::{self, Command};
-use crate::context::{Context, Flags};
 use crate::{execute, output};
 
 pub const COMMAND: Command = Command { name: "read", definition: Args::command, run };
 
 fn run(flags: Flags, words: &[OsString]) -> anyhow::Result<Exit> {
     let args: Args = cli::parse(words);
-    let context = Context::with_flags(flags);
+    let app = App::with_flags(flags);
     let reader = rtk_run::reader(Stream::Out);
-    let mut printer = Printer::new(&context, &args, reader)?;
+    let mut printer = Printer::new(&app, &args, reader)?;
     let mut exit = Exit::SUCCESS;
     for file in &args.files {
         let Err(error) = printer.print(file) else { continue };
@@ -39,8 +39,8 @@ fn run(flags: Flags, words: &[OsString]) -> anyhow::Result<Exit> {
         exit = Exit::Code(1);
     }
     // Inside a line that rtk runs, the outer rtk keeps the record.
-    if !context.is_inside_rtk() {
-        context.record(
+    if !app.is_inside_rtk() {
+        app.record(
             execute::read_event(reader),
             &format!("rtk read {}", execute::line_of(words)),
             printer.into_record(exit),

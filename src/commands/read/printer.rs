@@ -16,11 +16,11 @@ use super::document::{self, Document};
 use super::input::{self, Input};
 use super::window::{Row, Window};
 use super::{code, counted, digest, git};
-use crate::context::Context;
+use crate::app::App;
 use crate::output;
 
 pub struct Printer<'a> {
-    context: &'a Context,
+    app: &'a App,
     args: &'a Args,
     window: Window,
     reader: Reader,
@@ -32,7 +32,7 @@ pub struct Printer<'a> {
 }
 
 impl<'a> Printer<'a> {
-    pub fn new(context: &'a Context, args: &'a Args, reader: Reader) -> anyhow::Result<Self> {
+    pub fn new(app: &'a App, args: &'a Args, reader: Reader) -> anyhow::Result<Self> {
         let has_headers = match args.view() {
             _ if args.files.len() == 1 => false,
             View::Symbols => false,
@@ -42,10 +42,10 @@ impl<'a> Printer<'a> {
         // The outer rtk reads one pipe. It could redact neither UTF-16 nor a range that starts inside a key.
         let is_outer_rtk =
             || reader == Reader::Agent && rtk_run::streams_are_joined() && !rtk_run::stdout_is_file();
-        let is_for_program = reader == Reader::Nobody || context.is_inside_rtk() && !is_outer_rtk();
+        let is_for_program = reader == Reader::Nobody || app.is_inside_rtk() && !is_outer_rtk();
         let reader = if is_for_program { Reader::Program } else { reader };
         let (window, views, totals) = (args.window()?, Vec::new(), Record::default());
-        Ok(Self { context, args, window, reader, has_headers, last_byte: None, views, totals })
+        Ok(Self { app, args, window, reader, has_headers, last_byte: None, views, totals })
     }
 
     pub fn print(&mut self, path: &Path) -> anyhow::Result<()> {
@@ -87,12 +87,11 @@ impl<'a> Printer<'a> {
 
     /// A first read is whole wherever it can be. This is data that the agent's client would cut short anyway.
     fn is_too_large_data(&self, path: &Path, input: &Input) -> bool {
-        let clients_limit =
-            rtk_accounts::output_limit(self.context.agent.as_deref(), self.context.claude_limit(), 0);
-        let limit = clients_limit.max(self.context.settings.output_limit_bytes) as u64;
+        let clients_limit = rtk_accounts::output_limit(self.app.agent.as_deref(), self.app.claude_limit(), 0);
+        let limit = clients_limit.max(self.app.settings.output_limit_bytes) as u64;
         self.args.leaves_the_view_open()
             && self.reader == Reader::Agent
-            && !self.context.filtering_is_disabled()
+            && !self.app.filtering_is_disabled()
             && Format::of(path).is_some_and(|format| !format.is_edited_by_hand())
             && input.size.is_some_and(|size| size > limit)
     }
@@ -104,7 +103,7 @@ impl<'a> Printer<'a> {
             return self.verbatim(path, &mut input.text);
         };
         let is_asked = matches!(self.args.view(), View::Digest);
-        match digest::digest(self.context, path, format, &mut input.text) {
+        match digest::digest(self.app, path, format, &mut input.text) {
             Ok(made) if is_asked || made.digest.len() * 2 < made.bytes => {
                 let rows: Vec<_> =
                     made.digest.lines().map(|line| Row { number: None, text: line.into() }).collect();
@@ -135,7 +134,7 @@ impl<'a> Printer<'a> {
 
     /// Prints a view that needs the whole text. Where there is none to be had, it prints the text.
     fn parsed(&mut self, path: &Path, view: View, decoded: &[u8]) -> anyhow::Result<()> {
-        let (document, window) = (Document::new(self.context, path, decoded), self.window);
+        let (document, window) = (Document::new(self.app, path, decoded), self.window);
         let made = match view {
             View::Outline => Ok(("outline", code::outline(&document, window))),
             View::Symbols => Ok(("symbols", code::symbols(&document, window))),
@@ -188,7 +187,7 @@ impl<'a> Printer<'a> {
             Err(binary) => Err(anyhow!("at {revision} it was {binary}")),
         };
         let old_text = git::committed(now.path, since)?.map(decode).transpose()?;
-        let then = old_text.as_ref().map(|text| Document::new(self.context, now.path, text.as_bytes()));
+        let then = old_text.as_ref().map(|text| Document::new(self.app, now.path, text.as_bytes()));
         let old = old_text.as_deref().zip(then.as_ref()).map(|(text, redacted)| Version { text, redacted });
         let text = String::from_utf8_lossy(decoded);
         let new = Version { text: &text, redacted: now };
@@ -198,7 +197,7 @@ impl<'a> Printer<'a> {
     fn verbatim(&mut self, path: &Path, mut source: impl BufRead) -> anyhow::Result<()> {
         self.name_view("verbatim");
         let is_redacted = self.reader != Reader::Program || !matches!(self.args.view(), View::Text);
-        let redactor = if is_redacted { self.context.redactor().clone() } else { Redactor::off() };
+        let redactor = if is_redacted { self.app.redactor().clone() } else { Redactor::off() };
         // Lines are chosen after redaction, which must see the start of a key to know its middle.
         let (mut redactor, mut picker) = (redactor.stream(Origin::of_file(path)), self.window.picker());
         let mut is_at_end = false;

@@ -13,22 +13,22 @@ use rtk_edit::{Cause, Change, Durability, Edit, Occurrences, Writer};
 use rtk_run::Exit;
 
 use self::args::{Action, Args, Tool};
+use crate::app::{App, Flags};
 use crate::cli::{self, Command};
-use crate::context::{Context, Flags};
 use crate::output;
 
 pub const COMMAND: Command = Command { name: "write", definition: Args::command, run };
 
 fn run(flags: Flags, words: &[OsString]) -> anyhow::Result<Exit> {
     let args: Args = cli::parse(words);
-    let context = Context::with_flags(flags);
+    let app = App::with_flags(flags);
     let writer = Writer {
-        redactor: context.redactor(),
+        redactor: app.redactor(),
         durability: match args.durability {
             args::Durability::Durable => Durability::Durable,
             args::Durability::Fast => Durability::Fast,
         },
-        data: context.tracking_folder().ok().map(|folder| folder.as_path()),
+        data: app.tracking_folder().ok().map(|folder| folder.as_path()),
         notify: &|note| output::warn(note),
     };
     let result = edits(&args).and_then(|edits| {
@@ -37,12 +37,12 @@ fn run(flags: Flags, words: &[OsString]) -> anyhow::Result<Exit> {
     match result {
         Ok((count, outcomes)) => {
             // The edit is made, and a status that denied it would have it made twice.
-            let printed = report::success(&args, count, &outcomes, context.redactor());
+            let printed = report::success(&args, count, &outcomes, app.redactor());
             printed.or_else(|error| if args.dry_run { Err(error) } else { Ok(()) })?;
             Ok(Exit::SUCCESS)
         }
         Err(error) => {
-            report::failure(&args, &error, context.redactor());
+            report::failure(&args, &error, app.redactor());
             Ok(failure_status(&args.action, &error))
         }
     }

@@ -17,18 +17,18 @@ use rtk_run::Exit;
 use serde_json::Value;
 
 use super::{Command, project, view};
-use crate::context::Context;
-use crate::hooks::payload::{self, MOST_LINE_BYTES};
+use crate::app::App;
+use crate::hooks::payload::{self, MAX_LINE_BYTES};
 use crate::output;
 
 pub const COMMAND: Command = Command { name: "hook", definition: Args::command, run };
 
 /// How much of one call's files is recorded while the agent waits.
 const INLINE_BYTES: u64 = 128 * 1024;
-const MOST_FILE_BYTES: u64 = 16 * 1024 * 1024;
+const MAX_FILE_BYTES: u64 = 16 * 1024 * 1024;
 /// How long the agent is kept waiting for another writer.
 const PATIENCE: Duration = Duration::from_millis(300);
-const MOST_TOLD: usize = 5;
+const MAX_TOLD: usize = 5;
 
 /// Records what an agent read, from its hook's payload on stdin. `rgt init` sets this up
 #[derive(Parser)]
@@ -53,7 +53,7 @@ enum Phase {
 fn run(words: &[OsString]) -> anyhow::Result<Exit> {
     let Some(args) = parse(words) else { return Ok(Exit::SUCCESS) };
     if !args.detached.is_empty() {
-        let store = project::open(&Context::load())?;
+        let store = project::open(&App::load())?;
         args.detached.iter().for_each(|file| drop(store.capture_file(file)));
         return Ok(Exit::SUCCESS);
     }
@@ -100,15 +100,15 @@ fn sender(payload: &Value) -> Option<&'static Agent> {
 fn observe(agent: &Agent, payload: &Value, phase: Phase) -> Option<String> {
     let activity = (agent.capture.read)(payload)?;
     let cwd = activity.cwd.as_deref().unwrap_or(".".as_ref()).canonicalize().ok()?;
-    let context = Context::in_folder(Some(cwd.clone()));
+    let app = App::in_folder(Some(cwd.clone()));
     // After `git clean -x` the store comes back from its copy, or stale results would go untold.
-    let root = find_root(&cwd).or_else(|| project::open(&context).ok().and_then(|_| find_root(&cwd)))?;
+    let root = find_root(&cwd).or_else(|| project::open(&app).ok().and_then(|_| find_root(&cwd)))?;
     let tell = (agent.capture.tell)(payload).filter(|_| phase == Phase::Post);
-    let files = data_read(&context, root, &activity, phase);
+    let files = data_read(&app, root, &activity, phase);
     if files.is_empty() && tell.is_none() {
         return None;
     }
-    let store = Store::open(root, context.redactor().clone(), PATIENCE).ok();
+    let store = Store::open(root, app.redactor().clone(), PATIENCE).ok();
     let note = tell.and_then(|tell| {
         let conversation = format!("{} {}", agent.name, activity.conversation.unwrap_or_default());
         Some(tell(payload, &stale_note(store.as_ref()?, &conversation)?).to_string())
@@ -118,23 +118,23 @@ fn observe(agent: &Agent, payload: &Value, phase: Phase) -> Option<String> {
 }
 
 /// The files to record, with their sizes.
-fn data_read(context: &Context, root: &Path, activity: &Activity, phase: Phase) -> Vec<(PathBuf, u64)> {
-    let home = context.places.home.as_deref().unwrap_or("/dev/null".as_ref());
-    let cwd = context.working_folder().unwrap_or(root);
+fn data_read(app: &App, root: &Path, activity: &Activity, phase: Phase) -> Vec<(PathBuf, u64)> {
+    let home = app.places.home.as_deref().unwrap_or("/dev/null".as_ref());
+    let cwd = app.working_folder().unwrap_or(root);
     let is_data = |path: &Path| path.strip_prefix(root).is_ok_and(data_files::is_data);
     let mut files = Vec::new();
-    let is_too_long = |read: &Read| matches!(read, Read::Line(line) if line.len() > MOST_LINE_BYTES);
+    let is_too_long = |read: &Read| matches!(read, Read::Line(line) if line.len() > MAX_LINE_BYTES);
     for read in activity.reads.iter().filter(|read| !is_too_long(read)) {
         // A line may succeed although one of its reads was refused.
         let is_certain = phase == Phase::Post && matches!(read, Read::File(_));
         let named = read.files(cwd, home);
-        let guarded = if is_certain || named.is_empty() { Vec::new() } else { context.guarded_files(root) };
+        let guarded = if is_certain || named.is_empty() { Vec::new() } else { app.guarded_files(root) };
         files.extend(named.into_iter().filter_map(|path| {
             let (path, real) =
                 (path.parent()?.canonicalize().ok()?.join(path.file_name()?), path.canonicalize().ok()?);
             let is_open = !guarded.iter().any(|rules| rules.contains(&path) || rules.contains(&real));
             let size = real.metadata().ok().filter(|found| found.is_file())?.len();
-            (is_open && is_data(&path) && is_data(&real) && size <= MOST_FILE_BYTES).then_some((path, size))
+            (is_open && is_data(&path) && is_data(&real) && size <= MAX_FILE_BYTES).then_some((path, size))
         }));
     }
     files
@@ -166,8 +166,8 @@ fn stale_note(store: &Store, conversation: &str) -> Option<String> {
     store.check_derived().ok()?;
     let stale = store.take_untold(conversation).ok().filter(|stale| !stale.is_empty())?;
     let describe = |node: &Node| format!("{} ({})", node.value, node.id);
-    let mut listed: Vec<String> = stale.iter().rev().take(MOST_TOLD).map(describe).collect();
-    listed.extend((stale.len() > MOST_TOLD).then(|| format!("and {} more", stale.len() - MOST_TOLD)));
+    let mut listed: Vec<String> = stale.iter().rev().take(MAX_TOLD).map(describe).collect();
+    listed.extend((stale.len() > MAX_TOLD).then(|| format!("and {} more", stale.len() - MAX_TOLD)));
     Some(view::printable(&format!(
         "rgt: derived values have gone stale, as a source changed or was deleted: {}. \
          Run `rgt refresh` before you use them.",

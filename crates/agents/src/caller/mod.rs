@@ -13,7 +13,7 @@ use platform::{describe, parent_id};
 
 /// A hook is started through a shell, which a wrapper script may add to.
 const SHELLS: [&str; 8] = ["sh", "bash", "dash", "zsh", "ash", "cmd", "powershell", "pwsh"];
-const MOST_SHELLS: usize = 4;
+const MAX_SHELLS: usize = 4;
 
 /// The arguments of the nearest ancestor that is not a shell. Empty where the system does not say.
 pub fn arguments() -> Vec<String> {
@@ -22,7 +22,7 @@ pub fn arguments() -> Vec<String> {
         let name = arguments.first().and_then(|program| Path::new(program).file_name()?.to_str());
         name.is_some_and(|name| SHELLS.contains(&name.trim_end_matches(std::env::consts::EXE_SUFFIX)))
     };
-    let mut lines = ancestors.take(MOST_SHELLS + 1).map(|(_, arguments)| arguments);
+    let mut lines = ancestors.take(MAX_SHELLS + 1).map(|(_, arguments)| arguments);
     lines.find(|arguments| !is_shell(arguments)).unwrap_or_default()
 }
 

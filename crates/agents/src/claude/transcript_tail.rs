@@ -9,7 +9,7 @@ use serde::Deserialize;
 /// After a pause that lets the prompt cache expire, the client may have the API clear old results.
 const LONGEST_PAUSE_SECONDS: u32 = 4 * 60;
 /// More than this between two turns is not read, and so is a doubt.
-const MOST_BYTES: u64 = 2_000_000;
+const MAX_BYTES: u64 = 2_000_000;
 
 /// How far a transcript has been read.
 #[derive(Clone, Copy)]
@@ -102,7 +102,7 @@ impl Bookmark {
 
     fn tail(self, transcript: &Path) -> Option<String> {
         let mut file = transcript.is_file().then(|| File::open(transcript))?.ok()?;
-        let length = file.metadata().ok()?.len().checked_sub(self.offset).filter(|&new| new <= MOST_BYTES)?;
+        let length = file.metadata().ok()?.len().checked_sub(self.offset).filter(|&new| new <= MAX_BYTES)?;
         let mut tail = vec![0; length as usize];
         file.seek(SeekFrom::Start(self.offset)).and_then(|_| file.read_exact(&mut tail)).ok()?;
         String::from_utf8(tail).ok()

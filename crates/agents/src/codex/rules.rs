@@ -9,7 +9,7 @@ use crate::foreign_rules::{files, gravest, runs};
 
 const SYSTEM_FOLDER: &str = "/etc/codex";
 /// Alternatives multiply. Past this many, a rule is held to its shorter prefix, which matches more.
-const MOST_PREFIXES: usize = 256;
+const MAX_PREFIXES: usize = 256;
 
 /// Each word's alternatives.
 type Pattern = Vec<Vec<String>>;
@@ -38,7 +38,7 @@ pub fn decide(environment: &Environment, line: &str) -> Decision {
 fn judge(line: &str, pattern: &Pattern, decision: Option<&str>) -> Decision {
     let mut prefixes = vec![String::new()];
     for words in pattern {
-        if prefixes.len() * words.len() > MOST_PREFIXES {
+        if prefixes.len() * words.len() > MAX_PREFIXES {
             break;
         }
         let longer =

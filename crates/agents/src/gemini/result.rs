@@ -9,7 +9,7 @@ const CLOSING: &str = "</untrusted_context>";
 const ESCAPED_CLOSING: &str = "&lt;/untrusted_context&gt;";
 const OUTPUT_LABEL: &str = "Output: ";
 /// Gemini shows a replacement as a failure, which a small saving is not worth.
-pub const LEAST_SAVING_BYTES: usize = 200;
+pub const MIN_SAVING_BYTES: usize = 200;
 pub const SUCCESS_HEADING: &str = "The command succeeded (Exit Code: 0).\n";
 
 pub struct ShellResult<'r> {
@@ -56,7 +56,7 @@ impl<'r> ShellResult<'r> {
     /// `None` if the result is better left as it is.
     pub fn replacement(&self, view: &str) -> Option<String> {
         let is_remote = self.opening.is_some_and(|tag| tag.contains("source="));
-        if !is_worth_replacing(self.output, view, if is_remote { usize::MAX } else { LEAST_SAVING_BYTES }) {
+        if !is_worth_replacing(self.output, view, if is_remote { usize::MAX } else { MIN_SAVING_BYTES }) {
             return None;
         }
         // Dropping a control code can join the halves of a closing tag.

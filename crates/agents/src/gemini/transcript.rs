@@ -4,14 +4,14 @@ use std::path::Path;
 
 use serde_json::Value;
 
-use super::result::{LEAST_SAVING_BYTES, SUCCESS_HEADING, ShellResult};
+use super::result::{MIN_SAVING_BYTES, SUCCESS_HEADING, ShellResult};
 use crate::hook::Whole;
 use crate::transcript::lines::{Conversation, Format, is_jsonl, items};
 use crate::transcript::{Outcome, Reader};
 
 pub static READER: Reader = Reader {
     agent: &super::AGENT,
-    least_saving_bytes: Some(LEAST_SAVING_BYTES),
+    least_saving_bytes: Some(MIN_SAVING_BYTES),
     is_transcript: |path| is_jsonl(path) && project_folder(path).is_some(),
     read: |path, listener| FORMAT.read_file(path, listener),
 };

@@ -10,7 +10,7 @@ use serde_json::Value;
 
 use super::{NO_OUTPUT, SHELL_TOOL, saved_output, status};
 use crate::transcript::lines::items;
-use crate::transcript::{Call, Listener, MOST_RECORD_BYTES, Outcome, Reader, Skip, Start};
+use crate::transcript::{Call, Listener, MAX_RECORD_BYTES, Outcome, Reader, Skip, Start};
 
 pub static READER: Reader = Reader {
     agent: &super::AGENT,
@@ -81,7 +81,7 @@ fn read_tables(
         }) {
             continue;
         }
-        let mut parts = parts.query((id, MOST_RECORD_BYTES as i64))?;
+        let mut parts = parts.query((id, MAX_RECORD_BYTES as i64))?;
         while let Some(part) = parts.next()? {
             let data = part.get_ref(0)?.as_bytes().ok();
             listener.advanced(data.map_or(0, <[u8]>::len) as u64);

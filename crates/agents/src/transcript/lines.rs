@@ -9,10 +9,10 @@ use jiff::Timestamp;
 use serde::Deserialize;
 use serde_json::Value;
 
-use super::{Call, Listener, MOST_RECORD_BYTES, Outcome, Skip, Start};
+use super::{Call, Listener, MAX_RECORD_BYTES, Outcome, Skip, Start};
 
 /// Calls that were never answered are forgotten once there are this many.
-const MOST_PENDING: usize = 1_000;
+const MAX_PENDING: usize = 1_000;
 
 /// Kinds are the values of a record's `type`. One that ends in a dot stands for all that start so.
 pub struct Format {
@@ -60,10 +60,10 @@ impl Format {
         let mut line = Vec::new();
         while conversation.is_wanted != Some(false) {
             line.clear();
-            let mut bytes = file.by_ref().take(MOST_RECORD_BYTES as u64).read_until(b'\n', &mut line)?;
+            let mut bytes = file.by_ref().take(MAX_RECORD_BYTES as u64).read_until(b'\n', &mut line)?;
             let outcome = match bytes {
                 0 => break,
-                MOST_RECORD_BYTES if !line.ends_with(b"\n") => {
+                MAX_RECORD_BYTES if !line.ends_with(b"\n") => {
                     bytes += file.skip_until(b'\n')?;
                     Err(Skip::Oversized)
                 }
@@ -105,7 +105,7 @@ impl Conversation<'_> {
     }
 
     pub fn asked(&mut self, id: &Value, line: Option<&str>) {
-        if self.lines.len() >= MOST_PENDING {
+        if self.lines.len() >= MAX_PENDING {
             self.lines.clear();
             self.kept_outputs.clear();
         }

@@ -12,9 +12,9 @@ use crate::hook::Whole;
 use crate::{claude, codex, copilot, gemini, opencode, pi};
 
 /// A longer record is skipped. Agents cut a command's output far below this.
-pub const MOST_RECORD_BYTES: usize = 8 << 20;
+pub const MAX_RECORD_BYTES: usize = 8 << 20;
 /// No agent nests its transcripts deeper, and links may form a circle.
-const MOST_DEPTH: usize = 7;
+const MAX_DEPTH: usize = 7;
 
 pub static READERS: &[&Reader] = &[
     &claude::transcript::READER,
@@ -83,7 +83,7 @@ pub enum Skip {
     Unknown,
     /// Cut off, or no JSON.
     Damaged,
-    /// Longer than [`MOST_RECORD_BYTES`].
+    /// Longer than [`MAX_RECORD_BYTES`].
     Oversized,
 }
 
@@ -103,7 +103,7 @@ impl Reader {
         let (mut files, mut problems) = (Vec::new(), Vec::new());
         let mut pending = vec![(place.to_owned(), 0)];
         while let Some((path, depth)) = pending.pop() {
-            if path.is_dir() && depth < MOST_DEPTH {
+            if path.is_dir() && depth < MAX_DEPTH {
                 match path.read_dir() {
                     Ok(entries) => pending.extend(entries.flatten().map(|entry| (entry.path(), depth + 1))),
                     Err(error) => problems.push((path, error)),

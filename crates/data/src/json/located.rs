@@ -5,7 +5,7 @@ use serde::de::IgnoredAny;
 use super::lenient;
 use crate::SyntaxError;
 
-const MOST_LEVELS: usize = 127;
+const MAX_LEVELS: usize = 127;
 
 /// `start` is a byte offset: that of a number's first character, or the one after a string's opening quote.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -69,8 +69,8 @@ impl<'a> Walk<'a, '_> {
 
     fn node(&mut self, level: usize) -> Result<Node<'a>, SyntaxError> {
         let (token, start) = (self.next_token(), self.at);
-        if level > MOST_LEVELS {
-            let cause = format!("nested more than {MOST_LEVELS} levels deep");
+        if level > MAX_LEVELS {
+            let cause = format!("nested more than {MAX_LEVELS} levels deep");
             return Err(SyntaxError::at_offset(self.text, start, cause));
         }
         self.at += usize::from(matches!(token, b'[' | b'{'));

@@ -9,7 +9,7 @@ pub(crate) mod stream;
 pub use records::Row;
 
 /// How far down the header is looked for.
-const MOST_TITLES: usize = 40;
+const MAX_TITLES: usize = 40;
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Table<'a> {
@@ -87,9 +87,9 @@ fn is_all_labels(row: &Row) -> bool {
 }
 
 fn title_count(rows: &[Row]) -> usize {
-    let body = rows.iter().take(5 * MOST_TITLES).map(Row::reach);
+    let body = rows.iter().take(5 * MAX_TITLES).map(Row::reach);
     let usual = records::most_common(body.filter(|reach| *reach > 1)).unwrap_or(1);
-    let Some(mut first) = rows.iter().take(MOST_TITLES).position(|row| row.reach() >= usual) else {
+    let Some(mut first) = rows.iter().take(MAX_TITLES).position(|row| row.reach() >= usual) else {
         return 0;
     };
     // A title can be as wide as the table. Then a better header follows it, and values follow that.

@@ -1,7 +1,7 @@
 //! Numbers as they are written in tables, read under both conventions: `1.234` is one of two numbers.
 
 /// An `f64` holds no more digits exactly. Longer whole numbers are identifiers.
-pub const MOST_DIGITS: usize = 15;
+pub const MAX_DIGITS: usize = 15;
 
 /// At least one of the readings is there.
 #[derive(Debug, Clone, PartialEq)]
@@ -60,7 +60,7 @@ pub fn is_unit(unit: &str) -> bool {
 fn magnitude(text: &str, decimal: char, thousands: char) -> Option<f64> {
     let Digits { whole, fraction, exponent } = digits(text, decimal, thousands)?;
     let value = format!("{whole}.{fraction}e{exponent}").parse().ok().filter(|value: &f64| value.is_finite());
-    value.filter(|_| whole.len() <= MOST_DIGITS)
+    value.filter(|_| whole.len() <= MAX_DIGITS)
 }
 
 /// A number without its marks, and with every digit that was written.

@@ -53,8 +53,8 @@ pub fn copy_owner(model: &Metadata, file: &File) -> io::Result<()> {
 /// Access lists and labels are extended attributes. Some only the system may set, so failures are passed over.
 #[cfg(any(target_os = "linux", target_os = "macos"))]
 pub fn copy_attributes(model: &Path, file: &File) {
-    const MOST_BYTES: usize = 64 << 10;
-    let (mut names, mut value) = (vec![0; MOST_BYTES], vec![0; MOST_BYTES]);
+    const MAX_BYTES: usize = 64 << 10;
+    let (mut names, mut value) = (vec![0; MAX_BYTES], vec![0; MAX_BYTES]);
     let length = rustix::fs::listxattr(model, &mut names[..]).unwrap_or(0);
     for name in names[..length].split(|&byte| byte == 0).filter(|name| !name.is_empty()) {
         if let Ok(length) = rustix::fs::getxattr(model, name, &mut value[..]) {

@@ -4,7 +4,7 @@ use super::tree::{Form, Node, Scalar, Value};
 use super::{SetError, Syntax, line_at, literal};
 
 /// More than either parser would read back.
-const MOST_PARTS: usize = 64;
+const MAX_PARTS: usize = 64;
 
 /// A part of a key as typed.
 pub(super) enum Part {
@@ -38,7 +38,7 @@ impl Place<'_> {
 
 pub(super) fn parse(key: &str) -> Result<Vec<Part>, SetError> {
     let (mut parts, mut rest) = (Vec::new(), key);
-    while parts.len() < MOST_PARTS {
+    while parts.len() < MAX_PARTS {
         let (part, after) = match rest.strip_prefix('[') {
             Some(inside) => bracketed(inside)?,
             None if rest.starts_with(['"', '\'']) => quoted(rest)?,

@@ -9,11 +9,11 @@ use super::outliers;
 use super::severity::Severity;
 use super::template::{Piece, pieces};
 
-const LEAST_REPEATS: usize = 8;
+const MIN_REPEATS: usize = 8;
 /// A service's records say little one by one.
-const LEAST_RECORDS: usize = 12;
+const MIN_RECORDS: usize = 12;
 /// Other lines may be results that a script was written to print, so it takes many more.
-const LEAST_MESSAGES: usize = 40;
+const MIN_MESSAGES: usize = 40;
 
 /// For each line, whether others can stand for it.
 pub fn redundant(texts: &[&str], lines: &[Line]) -> Vec<bool> {
@@ -22,10 +22,10 @@ pub fn redundant(texts: &[&str], lines: &[Line]) -> Vec<bool> {
         groups.entry(template(text, *line)).or_default().push(at);
     }
     let mut redundant = vec![false; texts.len()];
-    for members in groups.values().filter(|members| members.len() >= LEAST_REPEATS) {
+    for members in groups.values().filter(|members| members.len() >= MIN_REPEATS) {
         let Line { kind, severity } = lines[members[0]];
         let identical = members.iter().all(|&at| texts[at] == texts[members[0]]);
-        let least = if kind == Kind::Record { LEAST_RECORDS } else { LEAST_MESSAGES };
+        let least = if kind == Kind::Record { MIN_RECORDS } else { MIN_MESSAGES };
         if !identical && members.len() < least {
             continue;
         }

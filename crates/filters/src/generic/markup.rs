@@ -2,7 +2,7 @@
 
 use super::{Fate, Line, Severity};
 
-const LEAST_SIBLINGS: usize = 40;
+const MIN_SIBLINGS: usize = 40;
 const FIRST_KEPT: usize = 5;
 /// Menus, not content: rows of a table or items of a list may be what was asked for.
 const CHOICE: &str = "<option ";
@@ -16,7 +16,7 @@ pub(super) fn fold_menus(texts: &[&str], lines: &[Line], fates: &mut [Fate]) {
     };
     let filled: Vec<usize> = (0..texts.len()).filter(|&at| !texts[at].trim().is_empty()).collect();
     for menu in filled.chunk_by(|&a, &b| is_choice(a) && is_choice(b)) {
-        if menu.len() >= LEAST_SIBLINGS {
+        if menu.len() >= MIN_SIBLINGS {
             fates[menu[FIRST_KEPT]..menu[menu.len() - 1]].fill(Fate::Folded);
         }
     }

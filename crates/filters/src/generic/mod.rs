@@ -27,10 +27,10 @@ const SHORT_LINES: usize = 20;
 const SHORT_BYTES: usize = 800;
 const LONGEST_LINE: usize = 2_000;
 /// Less would cost about as much as its mark.
-const LEAST_FOLDED_BYTES: usize = 80;
+const MIN_FOLDED_BYTES: usize = 80;
 const MIN_COPIES: usize = 8;
 /// How many indented lines belong to the error above them.
-const MOST_DETAIL: usize = 12;
+const MAX_DETAIL: usize = 12;
 /// Agents receive about 10,000 characters of a failed command, and other filters' lines need room too.
 const LONG_LOG_BYTES: usize = 7_000;
 /// A log counts as long from this many lines if it holds an error, and from three times as many if not.
@@ -103,7 +103,7 @@ fn is_document(texts: &[&str], lines: &[Line]) -> bool {
 fn fold_copies(texts: &[&str], fates: &mut [Fate]) {
     let mut start = 0;
     for run in texts.chunk_by(|a, b| a == b) {
-        if run.len() >= MIN_COPIES && run.len() * run[0].len() >= LEAST_FOLDED_BYTES {
+        if run.len() >= MIN_COPIES && run.len() * run[0].len() >= MIN_FOLDED_BYTES {
             fates[start + 1..start + run.len()].fill(Fate::Folded);
         }
         start += run.len();
@@ -118,7 +118,7 @@ fn fold_like_lines(texts: &[&str], lines: &[Line], layout: Layout, fates: &mut [
     }
     for at in (0..texts.len()).filter(|&at| !redundant[at] && lines[at].severity == Severity::Error) {
         let is_detail = |text: &&&str| text.starts_with([' ', '\t']) && !texts[at].starts_with([' ', '\t']);
-        let detail = texts[at + 1..].iter().take(MOST_DETAIL).take_while(is_detail).count();
+        let detail = texts[at + 1..].iter().take(MAX_DETAIL).take_while(is_detail).count();
         let follows_repeat = at >= 2 && texts[at - 1] == texts[at - 2];
         let before = usize::from(layout == Layout::Normal && !follows_repeat);
         folded[at.saturating_sub(before)..=at + detail].fill(false);
@@ -148,7 +148,7 @@ fn is_worth_folding(texts: &[&str], lines: &[Line]) -> bool {
     } else {
         12
     };
-    texts.len() >= least && texts.iter().map(|text| text.len() + 1).sum::<usize>() >= LEAST_FOLDED_BYTES
+    texts.len() >= least && texts.iter().map(|text| text.len() + 1).sum::<usize>() >= MIN_FOLDED_BYTES
 }
 
 fn cut_long_log(texts: &[&str], lines: &[Line], fates: &mut [Fate]) {

@@ -3,7 +3,7 @@
 use super::severity::reads_as_problem;
 
 /// A few bars in a row may be a chart.
-const LEAST_FRAMES: usize = 4;
+const MIN_FRAMES: usize = 4;
 
 /// For each line, whether it is a frame that a later one replaces. The last frame tells how far it got.
 pub fn superseded(lines: &[&str]) -> Vec<bool> {
@@ -14,7 +14,7 @@ pub fn superseded(lines: &[&str]) -> Vec<bool> {
             old.words == new.words && old.label == new.label && old.percent <= new.percent
         });
         if !goes_on {
-            if at - start >= LEAST_FRAMES {
+            if at - start >= MIN_FRAMES {
                 superseded[start..at - 1].fill(true);
             }
             start = at;

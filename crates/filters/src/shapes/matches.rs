@@ -13,7 +13,7 @@ const BUDGET: usize = 10_000;
 const LONG_LINE: usize = 1_000;
 /// What is kept of a long line: its start, where the path and number are, and each side of a match.
 const KEPT_BYTES: usize = 120;
-const MOST_STRETCHES: usize = 3;
+const MAX_STRETCHES: usize = 3;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Role {
@@ -231,7 +231,7 @@ impl Excerpt {
         let lower = line.to_ascii_lowercase();
         let mut places: Vec<_> = words.iter().flat_map(|word| lower.match_indices(word.as_str())).collect();
         places.sort_unstable();
-        let stretches = places.iter().take(MOST_STRETCHES);
+        let stretches = places.iter().take(MAX_STRETCHES);
         let stretches =
             stretches.map(|(at, word)| (at.saturating_sub(KEPT_BYTES), at + word.len() + KEPT_BYTES));
         let boundary =
@@ -246,7 +246,7 @@ impl Excerpt {
             text += &line[start..end];
             done = end;
         }
-        if places.len() > MOST_STRETCHES {
+        if places.len() > MAX_STRETCHES {
             text += &format!(" [{} matches in this line]", places.len());
         }
         report.omit(1);

@@ -8,7 +8,7 @@ use crate::report::Report;
 /// A listing of up to this many entries is left as it is.
 pub const FEW_ENTRIES: usize = 6;
 /// A listing of up to this many entries is shown whole.
-pub const MOST_ENTRIES: usize = 600;
+pub const MAX_ENTRIES: usize = 600;
 
 #[derive(Debug, Default)]
 pub struct Entry<'a> {
@@ -48,10 +48,10 @@ impl<'a> PathList<'a> {
 
     /// A huge list keeps both ends, since either may be the one that it was sorted for.
     pub fn render(mut self, report: &mut Report<'a>) {
-        if self.entries.len() <= MOST_ENTRIES || !report.may_omit {
+        if self.entries.len() <= MAX_ENTRIES || !report.may_omit {
             return self.render_whole(report);
         }
-        let kept = MOST_ENTRIES / 3;
+        let kept = MAX_ENTRIES / 3;
         let last = self.entries.split_off(self.entries.len() - kept);
         let middle = self.entries.split_off(kept);
         self.render_whole(report);

@@ -9,15 +9,15 @@
 use std::borrow::Cow;
 use std::collections::HashMap;
 
-use super::path_list::{Entry, MOST_ENTRIES, census, noted, quoted};
+use super::path_list::{Entry, MAX_ENTRIES, census, noted, quoted};
 use crate::report::{Layout, Report};
 
 /// Rendering recurses, so whatever lies deeper stays one name.
-pub const MOST_DEPTH: usize = 64;
-/// How many names a listing keeps once it has more than [`MOST_ENTRIES`].
+pub const MAX_DEPTH: usize = 64;
+/// How many names a listing keeps once it has more than [`MAX_ENTRIES`].
 const NAMES_WHEN_FOLDED: usize = 450;
 /// A folder that does not fit is shown in part only if there is room for this many of its names.
-const LEAST_PART: usize = 60;
+const MIN_PART: usize = 60;
 /// A listing of everything that has more lines than this is read for orientation.
 const OVERVIEW_FROM: usize = 300;
 const NAMES_IN_OVERVIEW: usize = 240;
@@ -98,7 +98,7 @@ impl<'a> PathTree<'a> {
     fn folder(&mut self, Folder(mut at): Folder, path: &'a str) -> Folder {
         // An absolute path starts with an empty name.
         let names =
-            path.splitn(MOST_DEPTH, '/').enumerate().filter(|(depth, name)| *depth == 0 || !name.is_empty());
+            path.splitn(MAX_DEPTH, '/').enumerate().filter(|(depth, name)| *depth == 0 || !name.is_empty());
         for (_, name) in names {
             let fresh = self.nodes.len();
             let child = *self.by_name.entry((at, name)).or_insert(fresh);
@@ -174,7 +174,7 @@ impl<'a> PathTree<'a> {
     fn open_by_depth(&mut self, arguments: &[String]) {
         if let Some(names) = self.overview {
             self.open_within(names, arguments);
-        } else if self.open_within(usize::MAX, arguments) > MOST_ENTRIES {
+        } else if self.open_within(usize::MAX, arguments) > MAX_ENTRIES {
             self.nodes.iter_mut().for_each(|node| node.shown = 0);
             self.open_within(NAMES_WHEN_FOLDED, arguments);
         }
@@ -196,7 +196,7 @@ impl<'a> PathTree<'a> {
                 let shown = match children.len() {
                     // A single entry is no longer than its count.
                     all if all <= room || self.nodes[at].weight == 1 => all,
-                    _ if room / 2 >= LEAST_PART => {
+                    _ if room / 2 >= MIN_PART => {
                         children.sort_by_key(|&child| !self.nodes[child].is_folder);
                         room / 2
                     }

@@ -3,7 +3,7 @@
 use crate::report::{Layout, Report};
 
 /// With fewer rows, saying a constant column once is no shorter.
-const LEAST_ROWS_FOR_A_CONSTANT: usize = 4;
+const MIN_ROWS_FOR_A_CONSTANT: usize = 4;
 
 #[derive(Debug, Default)]
 pub struct Table<'a> {
@@ -61,7 +61,7 @@ impl<'a> Table<'a> {
     pub fn render(self, report: &mut Report) {
         let width = self.rows.iter().map(Vec::len).fold(self.header.len(), usize::max);
         let cell = |row: &[&'a str], column: usize| row.get(column).copied().unwrap_or_default();
-        let least_rows = if report.layout == Layout::Dense { 2 } else { LEAST_ROWS_FOR_A_CONSTANT };
+        let least_rows = if report.layout == Layout::Dense { 2 } else { MIN_ROWS_FOR_A_CONSTANT };
         // The first column names the row, so it always stays.
         let (constant, varying): (Vec<_>, Vec<_>) = (0..width).partition(|&column| {
             column > 0

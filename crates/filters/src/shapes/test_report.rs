@@ -7,7 +7,7 @@ use crate::filter::Outcome;
 use crate::report::Report;
 
 /// Past this many different failures, the rest are only named.
-const MOST_DETAILED: usize = 25;
+const MAX_DETAILED: usize = 25;
 pub const NO_TESTS: &str = "no tests ran";
 
 #[derive(Debug, Default)]
@@ -105,7 +105,7 @@ impl<'a> TestReport<'a> {
             if detail.is_empty() {
                 continue;
             }
-            if detailed == MOST_DETAILED && report.may_omit {
+            if detailed == MAX_DETAILED && report.may_omit {
                 group[0].gist.iter().for_each(|gist| report.show(gist.clone()));
                 bare += group.len();
                 bare_lines += detail.len() * group.len();
@@ -200,7 +200,7 @@ mod tests {
         let failures: Vec<_> = (0..100).map(|n| (format!("test_{n}"), format!("cause {n}"))).collect();
         let (text, omitted) = rendered(&failures, Verdict::Missing);
         assert_eq!(text.matches("FAILED test_").count(), 100);
-        assert_eq!(omitted, 100 - MOST_DETAILED);
+        assert_eq!(omitted, 100 - MAX_DETAILED);
         assert!(text.ends_with("[no test summary in this output]\n"));
     }
 }

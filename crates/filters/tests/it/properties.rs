@@ -8,13 +8,13 @@ use crate::fixture::{self, requested, text, view_with};
 const STRANGER: &str = "FATAL: the quorum was lost on shard omega\n";
 const ROUNDS: usize = 3;
 /// Keeps the test quick: longer recordings are mangled from a stretch of this many lines.
-const MOST_LINES: usize = 150;
+const MAX_LINES: usize = 150;
 
 fn mangled(rng: &mut fastrand::Rng, own: &[u8], foreign: &[u8]) -> [Vec<u8>; 4] {
     let mut stretch = |output: &[u8]| {
         let lines: Vec<Vec<u8>> = output.split_inclusive(|&byte| byte == b'\n').map(<[u8]>::to_vec).collect();
-        let start = rng.usize(..=lines.len().saturating_sub(MOST_LINES));
-        lines.into_iter().skip(start).take(MOST_LINES).collect::<Vec<_>>()
+        let start = rng.usize(..=lines.len().saturating_sub(MAX_LINES));
+        lines.into_iter().skip(start).take(MAX_LINES).collect::<Vec<_>>()
     };
     let (mut lines, foreign) = (stretch(own), stretch(foreign).concat());
     let whole = lines.concat();

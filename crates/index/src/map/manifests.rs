@@ -8,7 +8,7 @@ use crate::scope::Scope;
 
 /// The scripts and targets that are worth naming.
 const TASK_NAMES: &[&str] = &["build", "test", "check", "lint", "typecheck", "dev", "start"];
-const MOST_FOLDERS: usize = 4;
+const MAX_FOLDERS: usize = 4;
 #[rustfmt::skip]
 const MANIFESTS: &[&str] = &[
     "Cargo.toml", "package.json", "pyproject.toml", "setup.py", "manage.py", "tox.ini", "pytest.ini", "go.mod",
@@ -35,7 +35,7 @@ pub fn read(
     folders.sort_by_key(|folder| (folder.matches('/').count(), *folder));
     let mut outermost: Vec<&str> = Vec::new();
     for folder in folders {
-        if outermost.len() < MOST_FOLDERS && !outermost.iter().any(|outer| folder.starts_with(outer)) {
+        if outermost.len() < MAX_FOLDERS && !outermost.iter().any(|outer| folder.starts_with(outer)) {
             outermost.push(folder);
         }
     }

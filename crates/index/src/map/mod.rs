@@ -22,10 +22,10 @@ use role::Role;
 pub const DEFAULT_BUDGET: usize = 1_500;
 /// About what a module's line takes, with the names that make it worth having.
 const TOKENS_A_MODULE: usize = 45;
-const MOST_ENTRY_POINTS: usize = 8;
-const MOST_TEST_FOLDERS: usize = 4;
+const MAX_ENTRY_POINTS: usize = 8;
+const MAX_TEST_FOLDERS: usize = 4;
 const FILES_AT_ONCE: usize = 512;
-const LEAST_NAMES: usize = 3;
+const MIN_NAMES: usize = 3;
 
 /// Paths are from the project's root.
 #[derive(Debug, Clone, Serialize)]
@@ -74,11 +74,11 @@ pub fn explore(index: &Index, scope: Scope, budget: usize, count: &dyn Fn(&str) 
             entry_points.push(file.path.clone());
         }
     }
-    let other_entry_points = entry_points.len().saturating_sub(MOST_ENTRY_POINTS);
-    entry_points.truncate(MOST_ENTRY_POINTS);
+    let other_entry_points = entry_points.len().saturating_sub(MAX_ENTRY_POINTS);
+    entry_points.truncate(MAX_ENTRY_POINTS);
     let mut tests = shares(with_role(Role::Test), |file| Some(role::test_place(&file.path)));
-    if tests.len() > MOST_TEST_FOLDERS {
-        let others = tests.split_off(MOST_TEST_FOLDERS - 1);
+    if tests.len() > MAX_TEST_FOLDERS {
+        let others = tests.split_off(MAX_TEST_FOLDERS - 1);
         let (files, lines) =
             others.iter().fold((0, 0), |sum, other| (sum.0 + other.files, sum.1 + other.lines));
         tests.push(Share { name: "elsewhere".into(), files, lines });
@@ -142,14 +142,14 @@ fn within(mut map: Map, fits: &dyn Fn(&Map) -> bool) -> Map {
         cut.modules.sort_by(|one, other| one.path.cmp(&other.path));
         cut
     };
-    while !fits(&cut(&map, map.modules.len().min(1), LEAST_NAMES)) {
+    while !fits(&cut(&map, map.modules.len().min(1), MIN_NAMES)) {
         if map.entry_points.pop().is_some() {
             map.other_entry_points += 1;
         } else if map.tests.pop().is_none() && map.tasks.pop().is_none() && map.languages.pop().is_none() {
             break;
         }
     }
-    let modules = most(map.modules.len(), |modules| fits(&cut(&map, modules, modules * LEAST_NAMES)));
+    let modules = most(map.modules.len(), |modules| fits(&cut(&map, modules, modules * MIN_NAMES)));
     let longest = map.modules.iter().map(|module| module.names.len()).max().unwrap_or_default();
     cut(&map, modules, most(modules * longest, |names| fits(&cut(&map, modules, names))))
 }

@@ -9,10 +9,10 @@ use super::names;
 use crate::error::Result;
 use crate::index::{FileId, Index, IndexedFile};
 
-const MOST_NAMES: usize = 40;
+const MAX_NAMES: usize = 40;
 /// The names of a module are taken from so many of its files.
 const FILES_READ: usize = 24;
-const MOST_SUMMARY_CHARS: usize = 90;
+const MAX_SUMMARY_CHARS: usize = 90;
 /// The files that speak for their folder.
 const FRONT_FILES: &[&str] =
     &["__init__.py", "lib.rs", "mod.rs", "index.ts", "index.js", "doc.go", "main.rs"];
@@ -112,8 +112,8 @@ fn describe(index: &Index, mut group: Group) -> Result<Module> {
     let mut seen = HashSet::new();
     let mut names: Vec<String> =
         scored.into_iter().map(|(_, name)| name).filter(|name| seen.insert(name.clone())).collect();
-    let other_names = names.len().saturating_sub(MOST_NAMES);
-    names.truncate(MOST_NAMES);
+    let other_names = names.len().saturating_sub(MAX_NAMES);
+    names.truncate(MAX_NAMES);
 
     let folder = group.path.trim_end_matches('*');
     let is_front = |file: &IndexedFile| {
@@ -133,7 +133,7 @@ fn describe(index: &Index, mut group: Group) -> Result<Module> {
 }
 
 fn shortened(summary: String) -> String {
-    match summary.char_indices().nth(MOST_SUMMARY_CHARS) {
+    match summary.char_indices().nth(MAX_SUMMARY_CHARS) {
         Some((end, _)) => {
             format!("{}…", summary[..end].rsplit_once(' ').map_or(&summary[..end], |(words, _)| words))
         }

@@ -4,9 +4,9 @@ use std::fmt::{self, Display, Formatter};
 
 use super::{Change, FileDelta, Map, Module, Share};
 
-const MOST_LANGUAGES: usize = 6;
-const MOST_DELTA_NAMES: usize = 12;
-const MOST_ITEM_CHARS: usize = 200;
+const MAX_LANGUAGES: usize = 6;
+const MAX_DELTA_NAMES: usize = 12;
+const MAX_ITEM_CHARS: usize = 200;
 
 impl Display for Map {
     fn fmt(&self, out: &mut Formatter) -> fmt::Result {
@@ -21,8 +21,8 @@ impl Display for Map {
         let mut line = |label: &str, list: String| {
             if list.is_empty() { Ok(()) } else { writeln!(out, "{label}: {list}") }
         };
-        let more_languages = self.languages.len().saturating_sub(MOST_LANGUAGES);
-        line("Languages", list(self.languages.iter().take(MOST_LANGUAGES).map(share), more_languages))?;
+        let more_languages = self.languages.len().saturating_sub(MAX_LANGUAGES);
+        line("Languages", list(self.languages.iter().take(MAX_LANGUAGES).map(share), more_languages))?;
         for task in &self.tasks {
             let place =
                 if task.folder.is_empty() { String::new() } else { format!(" in {}", inert(&task.folder)) };
@@ -74,8 +74,8 @@ impl Display for FileDelta {
             .collect();
         write!(out, "{word} {}", inert(&self.path))?;
         if !names.is_empty() {
-            let more = names.len().saturating_sub(MOST_DELTA_NAMES);
-            write!(out, ": {}", list(names.iter().take(MOST_DELTA_NAMES), more))?;
+            let more = names.len().saturating_sub(MAX_DELTA_NAMES);
+            write!(out, ": {}", list(names.iter().take(MAX_DELTA_NAMES), more))?;
         }
         Ok(())
     }
@@ -98,7 +98,7 @@ fn inert(text: &str) -> String {
     let mut inert = String::new();
     for (count, character) in text.chars().enumerate() {
         match character {
-            _ if count == MOST_ITEM_CHARS => return inert + "…",
+            _ if count == MAX_ITEM_CHARS => return inert + "…",
             '<' => inert.push('‹'),
             '>' => inert.push('›'),
             _ if character.is_control() || matches!(character, '\u{2028}' | '\u{2029}') => {

@@ -7,11 +7,11 @@ use super::on_all_cores;
 const BEST_MATCH_SHARE: usize = 90;
 const FOCUS_SHARE: usize = 70;
 /// Text is hardly ever denser than this, so a file that is too large by this measure need not be counted.
-const MOST_BYTES_A_TOKEN: usize = 16;
+const MAX_BYTES_A_TOKEN: usize = 16;
 /// So many files are counted at once, on all cores.
 const BATCH: usize = 32;
 /// After so many files in a row that do not fit, the room is taken to be used up.
-const MOST_MISSES: usize = 64;
+const MAX_MISSES: usize = 64;
 
 struct Plan<'p> {
     entries: &'p [Entry],
@@ -85,7 +85,7 @@ impl Plan<'_> {
         for batch in lesser.chunks(BATCH) {
             let costs = on_all_cores(batch, |&position| {
                 let entry = &self.entries[position];
-                let is_hopeless = form == Form::Full && entry.text.len() / MOST_BYTES_A_TOKEN > room;
+                let is_hopeless = form == Form::Full && entry.text.len() / MAX_BYTES_A_TOKEN > room;
                 (!is_hopeless).then(|| entry.tokens(form))
             });
             for (&position, cost) in batch.iter().zip(costs) {
@@ -96,7 +96,7 @@ impl Plan<'_> {
                     None => misses += 1,
                 }
             }
-            if misses >= MOST_MISSES {
+            if misses >= MAX_MISSES {
                 return;
             }
         }

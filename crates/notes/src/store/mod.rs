@@ -21,7 +21,7 @@ use crate::{Error, Result};
 
 const PATIENCE: Duration = Duration::from_secs(120);
 /// One more is made after damage, or if the store was removed in the middle of one.
-const MOST_ATTEMPTS: usize = 4;
+const MAX_ATTEMPTS: usize = 4;
 
 pub struct Store {
     place: Place,
@@ -142,7 +142,7 @@ impl Store {
         let file = self.place.file();
         // `git clean` takes the project's lock file away, and a sandbox may forbid the data folder's.
         let _outer = self.place.copy().map(|copy| disk::lock(&copy, self.patience)).transpose()?;
-        let mut attempts = 1..MOST_ATTEMPTS;
+        let mut attempts = 1..MAX_ATTEMPTS;
         loop {
             disk::prepare_folder(&file)?;
             let _inner = disk::lock(&file, self.patience)?;

@@ -13,7 +13,7 @@ use std::path::{Path, PathBuf};
 use semver::Version;
 use tempfile::TempDir;
 
-use crate::archive::{self, MOST_UNPACKED_BYTES};
+use crate::archive::{self, MAX_UNPACKED_BYTES};
 use crate::{Error, Owner, Result};
 
 pub const PROGRAMS: [&str; 3] = ["rtk", "rtk-shell", "rgt"];
@@ -86,7 +86,7 @@ impl Stage<'_> {
     /// `archive` must have been verified: what it holds is run.
     pub fn install(self, name: &str, archive: &[u8], version: &Version) -> Result<()> {
         let (files, room) = (file_names(), self.room.path());
-        archive::unpack(name, archive, &files, room, MOST_UNPACKED_BYTES)
+        archive::unpack(name, archive, &files, room, MAX_UNPACKED_BYTES)
             .map_err(|cause| Error::Archive { file: name.into(), cause })?;
         for (program, file) in PROGRAMS.into_iter().zip(&files) {
             let new = room.join(file);

@@ -3,7 +3,7 @@
 use super::convention::{Convention, Evidence, Hint};
 use super::tidy_name;
 use crate::scan::{self, Candidate, Reading, Setting};
-use crate::{ExtractError, Extraction, Found, MOST_VALUES, NumberFormat, Place, Warning};
+use crate::{ExtractError, Extraction, Found, MAX_VALUES, NumberFormat, Place, Warning};
 
 /// Values that are written alike: those of a column, of a JSON field, or of all the prose.
 #[derive(Debug, Clone, Copy)]
@@ -26,7 +26,7 @@ pub(super) struct Collector {
 }
 
 pub(super) fn too_many() -> ExtractError {
-    ExtractError::TooLarge(format!("more than {MOST_VALUES} values"))
+    ExtractError::TooLarge(format!("more than {MAX_VALUES} values"))
 }
 
 impl Collector {
@@ -56,7 +56,7 @@ impl Collector {
         key: String,
         group: Group,
     ) -> Result<(), ExtractError> {
-        if self.entries.len() == MOST_VALUES {
+        if self.entries.len() == MAX_VALUES {
             return Err(too_many());
         }
         self.convention.file.count(&reading, text);

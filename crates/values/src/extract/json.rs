@@ -15,7 +15,7 @@ use crate::scan::{Candidate, Setting, names_identifier, plain_reading};
 use crate::{ExtractError, Names, Place};
 
 const NAMING_FIELDS: [&str; 8] = ["name", "title", "label", "key", "item", "category", "year", "month"];
-const MOST_LABELS: usize = 4;
+const MAX_LABELS: usize = 4;
 
 pub(super) fn read(text: &str, documents: &[Node], collector: &mut Collector) -> Result<(), ExtractError> {
     collector.hint(Hint::DecimalPoint);
@@ -127,7 +127,7 @@ impl<'a> Walk<'a> {
 fn name_of(item: &Node, by_all: bool) -> String {
     let fields: Vec<(&str, &Node)> = match item {
         Node::Object(fields) => fields.iter().map(|(name, node)| (name.as_str(), node)).collect(),
-        Node::Array(cells) => cells.iter().take(MOST_LABELS).map(|cell| ("", cell)).collect(),
+        Node::Array(cells) => cells.iter().take(MAX_LABELS).map(|cell| ("", cell)).collect(),
         _ => return String::new(),
     };
     let label = |(field, node): (&str, &Node)| {
@@ -145,6 +145,6 @@ fn name_of(item: &Node, by_all: bool) -> String {
     let mut labels: Vec<_> = fields.into_iter().filter_map(label).collect();
     labels.sort();
     let best = labels.first().map(|label| label.0);
-    let chosen = labels.into_iter().filter(|label| by_all || Some(label.0) == best).take(MOST_LABELS);
+    let chosen = labels.into_iter().filter(|label| by_all || Some(label.0) == best).take(MAX_LABELS);
     chosen.map(|(_, _, text)| text).collect::<Vec<_>>().join(", ")
 }

@@ -16,7 +16,7 @@ use std::borrow::Cow;
 use rtk_data::json::parse_located;
 use rtk_data::table::Table;
 
-use crate::{ExtractError, Extraction, MOST_BYTES, NumberFormat};
+use crate::{ExtractError, Extraction, MAX_BYTES, NumberFormat};
 use collector::Collector;
 
 /// Names are repeated in each of their values, so a long one is cut.
@@ -24,8 +24,8 @@ const LONGEST_NAME: usize = 80;
 
 /// `name` is a path or file name. Its extension tells the format; where it does not, the content does.
 pub fn extract(name: &str, bytes: &[u8], format: NumberFormat) -> Result<Extraction, ExtractError> {
-    if bytes.len() > MOST_BYTES {
-        return Err(ExtractError::TooLarge(format!("more than {} MiB", MOST_BYTES >> 20)));
+    if bytes.len() > MAX_BYTES {
+        return Err(ExtractError::TooLarge(format!("more than {} MiB", MAX_BYTES >> 20)));
     }
     let extension = name.rsplit_once('.').map(|(_, end)| end.to_ascii_lowercase()).unwrap_or_default();
     let mut collector = Collector::new(format);

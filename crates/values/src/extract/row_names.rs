@@ -8,7 +8,7 @@ use super::tidy_name;
 use crate::scan::names_identifier;
 
 const SAMPLE_ROWS: usize = 200;
-const MOST_LABELS: usize = 4;
+const MAX_LABELS: usize = 4;
 const PERIODS: [&str; 9] = ["year", "quarter", "month", "week", "day", "jahr", "monat", "#", "no"];
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -89,7 +89,7 @@ impl RowNames {
         labels.sort_by_key(|column| {
             (!is_leading(*column), !is_leading(*column) && kinds[*column] == Kind::Date)
         });
-        labels.truncate(MOST_LABELS);
+        labels.truncate(MAX_LABELS);
         let fewest = labels.iter().filter(|column| is_leading(**column)).count().max(1).min(labels.len());
         let mut counts = vec![fewest; rows.len()];
         for count in fewest..labels.len() {

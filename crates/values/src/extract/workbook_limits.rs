@@ -6,11 +6,11 @@ use quick_xml::events::{BytesStart, Event};
 use zip::ZipArchive;
 
 use super::workbook::damaged;
-use crate::{ExtractError, MOST_BYTES, MOST_VALUES};
+use crate::{ExtractError, MAX_BYTES, MAX_VALUES};
 
-const MOST_UNPACKED: u64 = 256 << 20;
+const MAX_UNPACKED: u64 = 256 << 20;
 /// Empty cells between those in use take memory too.
-const MOST_AREA: usize = 10_000_000;
+const MAX_AREA: usize = 10_000_000;
 
 pub(super) enum Package {
     Xlsx,
@@ -30,11 +30,11 @@ impl Budget {
     pub fn spend_on_cell(&mut self, length: Option<usize>) -> Result<(), ExtractError> {
         self.cells += usize::from(length.is_some());
         self.bytes = self.bytes.saturating_add(length.unwrap_or(0));
-        if self.cells > 2 * MOST_VALUES || self.bytes > MOST_BYTES {
+        if self.cells > 2 * MAX_VALUES || self.bytes > MAX_BYTES {
             return Err(ExtractError::TooLarge(format!(
                 "more than {} filled cells, or {} MiB in them",
-                2 * MOST_VALUES,
-                MOST_BYTES >> 20
+                2 * MAX_VALUES,
+                MAX_BYTES >> 20
             )));
         }
         Ok(())
@@ -42,15 +42,15 @@ impl Budget {
 
     pub fn spend_on_area(&mut self, cells: usize) -> Result<(), ExtractError> {
         self.area = self.area.saturating_add(cells);
-        if self.area > MOST_AREA {
-            return Err(ExtractError::TooLarge(format!("its sheets span more than {MOST_AREA} cells")));
+        if self.area > MAX_AREA {
+            return Err(ExtractError::TooLarge(format!("its sheets span more than {MAX_AREA} cells")));
         }
         Ok(())
     }
 }
 
 pub(super) fn check_package(bytes: &[u8]) -> Result<Package, ExtractError> {
-    let too_large = || ExtractError::TooLarge(format!("it unpacks to more than {} MiB", MOST_UNPACKED >> 20));
+    let too_large = || ExtractError::TooLarge(format!("it unpacks to more than {} MiB", MAX_UNPACKED >> 20));
     let mut archive = ZipArchive::new(Cursor::new(bytes)).map_err(damaged)?;
     let mut kind = String::new();
     if let Ok(entry) = archive.by_name("mimetype") {
@@ -65,11 +65,11 @@ pub(super) fn check_package(bytes: &[u8]) -> Result<Package, ExtractError> {
             ));
         }
     };
-    if archive.decompressed_size().is_some_and(|size| size > MOST_UNPACKED.into()) {
+    if archive.decompressed_size().is_some_and(|size| size > MAX_UNPACKED.into()) {
         return Err(too_large());
     }
     // The sizes that an archive declares may be false.
-    let mut left = MOST_UNPACKED;
+    let mut left = MAX_UNPACKED;
     for index in 0..archive.len() {
         let mut entry = archive.by_index(index).map_err(damaged)?.take(left + 1);
         left = left
@@ -132,7 +132,7 @@ pub(super) fn check_compound(bytes: &[u8]) -> Result<(), ExtractError> {
     let mut stream = Vec::new();
     let opened = cfb::CompoundFile::open(Cursor::new(bytes)).and_then(|mut file| {
         let name = if file.exists("Workbook") { "Workbook" } else { "Book" };
-        file.open_stream(name)?.take(MOST_BYTES as u64).read_to_end(&mut stream)
+        file.open_stream(name)?.take(MAX_BYTES as u64).read_to_end(&mut stream)
     });
     if opened.is_err() {
         // The library says what is wrong with it.

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use num_rational::BigRational;
-use rtk_data::table::number::{self, MOST_DIGITS};
+use rtk_data::table::number::{self, MAX_DIGITS};
 
 use super::line::{Line, is_space};
 use super::signs::{self, Dressed};
@@ -12,8 +12,8 @@ use crate::value::scaled;
 use crate::{NumberFormat, Value};
 
 /// Beyond these a number costs time and memory, and is no measurement.
-const MOST_EXPONENT: u32 = 400;
-const MOST_LENGTH: usize = 400;
+const MAX_EXPONENT: u32 = 400;
+const MAX_LENGTH: usize = 400;
 
 const TOO_LARGE: &str = "more than 400 digits, or an exponent beyond 400";
 const TOO_LONG: &str =
@@ -47,17 +47,16 @@ pub(crate) fn plain_reading(text: &str) -> Reading {
 /// Most cells are digits with at most a point, and need no look round them.
 pub(super) fn bare(text: &str) -> Option<Reading> {
     let (whole, fraction) = text.split_once('.').unwrap_or((text, "0"));
-    let is_digits = |part: &str| {
-        (1..=MOST_DIGITS).contains(&part.len()) && part.bytes().all(|byte| byte.is_ascii_digit())
-    };
+    let is_digits =
+        |part: &str| (1..=MAX_DIGITS).contains(&part.len()) && part.bytes().all(|byte| byte.is_ascii_digit());
     (is_digits(whole) && is_digits(fraction)).then(|| reading(text, 0, false))?
 }
 
 /// With a decimal point, and with a decimal comma.
 fn sizes(text: &str, shift: i32, is_negative: bool) -> Result<[Option<BigRational>; 2], &'static str> {
     let readings = [number::digits(text, '.', ','), number::digits(text, ',', '.')];
-    if text.len() > MOST_LENGTH
-        || readings.iter().flatten().any(|digits| digits.exponent.unsigned_abs() > MOST_EXPONENT)
+    if text.len() > MAX_LENGTH
+        || readings.iter().flatten().any(|digits| digits.exponent.unsigned_abs() > MAX_EXPONENT)
     {
         return Err(TOO_LARGE);
     }
@@ -141,7 +140,7 @@ fn read_joined(line: &Line, token: Range<usize>) -> Step {
     let Dressed { span, shift, is_negative, has_unit, doubt } = dressed;
     let is_fraction = |sign: char| "¼½¾⅓⅔⅛".contains(sign);
     match (reading(core, shift, is_negative), doubt) {
-        (Some(_), _) if is_plain && core.len() > MOST_DIGITS && !has_unit => Step::skipped(span, TOO_LONG),
+        (Some(_), _) if is_plain && core.len() > MAX_DIGITS && !has_unit => Step::skipped(span, TOO_LONG),
         (Some(_), _) if is_fraction(line.at(line.after_space(token.end))) => Step::skipped(span, FRACTION),
         (Some(_), Some(reason)) => Step::skipped(span, reason),
         (Some(reading), None) => Step::read(span, reading),

@@ -9,7 +9,7 @@ use crate::report::Report;
 /// Longer spans are not repeated before their labels.
 const LONGEST_NAMED_SPAN: usize = 32;
 /// A replaced line is looked for among this many details.
-const MOST_SEARCHED: usize = 16;
+const MAX_SEARCHED: usize = 16;
 
 #[derive(Clone, Copy)]
 enum Row<'a> {
@@ -83,7 +83,7 @@ fn continues_note(line: &str) -> bool {
 
 impl Diagnostic<'_> {
     fn quotes(&self, source: &str) -> bool {
-        let mut first = self.details.iter().take(MOST_SEARCHED);
+        let mut first = self.details.iter().take(MAX_SEARCHED);
         first.any(|detail| matches!(detail, Detail::Source { text, .. } if *text == source))
     }
 }

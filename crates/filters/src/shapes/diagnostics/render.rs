@@ -8,14 +8,14 @@ use crate::report::{Layout, Report};
 use crate::text::plural;
 
 /// Unlike warnings shown, when there is no error and when there is one.
-const MOST_WARNINGS: usize = 60;
-const MOST_WARNINGS_BESIDE_ERRORS: usize = 20;
+const MAX_WARNINGS: usize = 60;
+const MAX_WARNINGS_BESIDE_ERRORS: usize = 20;
 /// Places listed for one warning.
-const MOST_WARNING_PLACES: usize = 30;
+const MAX_WARNING_PLACES: usize = 30;
 /// Messages past this many lose their quoted lines.
-const MOST_QUOTED: usize = 25;
+const MAX_QUOTED: usize = 25;
 /// A longer list of places names each file once.
-const MOST_WHOLE_PLACES: usize = 8;
+const MAX_WHOLE_PLACES: usize = 8;
 
 /// One message, and every place at which it was given.
 struct Entry<'a> {
@@ -34,7 +34,7 @@ impl<'a> Diagnostics<'a> {
             let seen = &mut quoted[usize::from(entry.first.severity.is_minor())];
             *seen += 1;
             let quotes = match self.quotes {
-                _ if *seen > MOST_QUOTED => Quotes::None,
+                _ if *seen > MAX_QUOTED => Quotes::None,
                 Quotes::All | Quotes::Errors if report.layout == Layout::Dense => Quotes::Edits,
                 quotes => quotes,
             };
@@ -123,7 +123,7 @@ fn merge<'a>(items: Vec<Diagnostic<'a>>, grouping: Grouping, report: &mut Report
 
 fn limit_warnings(entries: Vec<Entry>) -> (Vec<Entry>, Vec<Entry>) {
     let has_errors = entries.iter().any(|entry| entry.first.severity == Severity::Error);
-    let limit = if has_errors { MOST_WARNINGS_BESIDE_ERRORS } else { MOST_WARNINGS };
+    let limit = if has_errors { MAX_WARNINGS_BESIDE_ERRORS } else { MAX_WARNINGS };
     let mut warnings = 0;
     entries.into_iter().partition(|entry| {
         warnings += usize::from(entry.first.severity.is_minor());
@@ -206,8 +206,8 @@ fn by_rule<'a>(group: Vec<Entry<'a>>, report: &mut Report<'a>) {
 fn list_places<'a>(entry: &Entry<'a>, skip: usize, under: Option<&str>, report: &mut Report<'a>) -> String {
     let places = entry.places.get(skip..).unwrap_or_default();
     let limit =
-        if entry.first.severity.is_minor() && report.may_omit { MOST_WARNING_PLACES } else { usize::MAX };
-    let shares_paths = places.len() > MOST_WHOLE_PLACES || report.layout == Layout::Dense;
+        if entry.first.severity.is_minor() && report.may_omit { MAX_WARNING_PLACES } else { usize::MAX };
+    let shares_paths = places.len() > MAX_WHOLE_PLACES || report.layout == Layout::Dense;
     let mut named = under;
     let mut listed = Vec::new();
     for place in places.iter().take(limit) {

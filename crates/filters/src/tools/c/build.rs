@@ -8,7 +8,7 @@ const COMPILERS: &[&str] = &["gcc", "g++", "cc", "c++", "clang", "clang++", "gfo
 const STEPS: &[&str] =
     &["Building ", "Linking ", "Compiling ", "CC ", "CXX ", "AR ", "LINK ", "Automatic MOC"];
 /// More targets than this are counted.
-const MOST_TARGETS: usize = 10;
+const MAX_TARGETS: usize = 10;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Line<'a> {
@@ -80,7 +80,7 @@ pub(super) fn parse<'a>(input: &Input<'_, 'a>, report: &mut Report<'a>) {
 
 fn show_targets(targets: &[&str], report: &mut Report) {
     let (earlier, named) =
-        targets.split_at(if report.may_omit { targets.len().saturating_sub(MOST_TARGETS) } else { 0 });
+        targets.split_at(if report.may_omit { targets.len().saturating_sub(MAX_TARGETS) } else { 0 });
     report.omit(earlier.len());
     let more = if earlier.is_empty() { String::new() } else { format!(" and {} before them", earlier.len()) };
     report.show(format!("Built target {}{more}", named.join(", ")));

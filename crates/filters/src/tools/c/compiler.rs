@@ -10,8 +10,8 @@ const EXTENSIONS: &[&str] = &[
     "tcc", "def",
 ];
 /// Notes shown under one message: of the project's files, and of system headers.
-const MOST_NOTES: usize = 12;
-const MOST_SYSTEM_NOTES: usize = 2;
+const MAX_NOTES: usize = 12;
+const MAX_SYSTEM_NOTES: usize = 2;
 
 /// What gcc and clang print before the message that it belongs to.
 #[derive(Default)]
@@ -86,9 +86,9 @@ impl<'a> Reader<'a> {
         if let Some(last) = self.found.items.last_mut().filter(|_| new.severity == Severity::Note) {
             report.omit(context.lines.len() + quoted.len());
             let (shown, most) = if in_system {
-                (&mut self.system_notes, MOST_SYSTEM_NOTES)
+                (&mut self.system_notes, MAX_SYSTEM_NOTES)
             } else {
-                (&mut self.notes, MOST_NOTES)
+                (&mut self.notes, MAX_NOTES)
             };
             // clang names the project's line last, after any number of notes.
             let leads_home = !in_system && line.ends_with("requested here");

@@ -8,9 +8,9 @@ use crate::report::Report;
 use crate::shapes::diagnostics::{Diagnostic, Diagnostics, Grouping, Quotes, Severity};
 
 /// So few warnings keep their source.
-const MOST_FULLY_QUOTED: usize = 2;
+const MAX_FULLY_QUOTED: usize = 2;
 /// More versions than this, locked in passing, are only counted.
-const MOST_LOCKED: usize = 5;
+const MAX_LOCKED: usize = 5;
 
 /// Whether the view must say how the build ended.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -33,7 +33,7 @@ pub(super) fn read<'a>(input: &Input<'_, 'a>, ending: Ending, report: &mut Repor
     let lines = input.lines;
     let locked = lines.iter().filter(|line| status::parse(line) == Some(Status::Locked)).count();
     let lists_versions =
-        locked <= MOST_LOCKED || !report.may_omit || calls::changes_dependencies(input.command);
+        locked <= MAX_LOCKED || !report.may_omit || calls::changes_dependencies(input.command);
     let mut build = Build { ending, lists_versions, ..Build::new(report) };
     let mut at = 0;
     while at < lines.len() {
@@ -168,7 +168,7 @@ impl<'r, 'a> Build<'r, 'a> {
             item.severity != Severity::Error || item.code.as_ref().is_some_and(|code| !code.starts_with('E'))
         };
         let lints: Vec<_> = items.iter_mut().filter(is_lint).collect();
-        if lints.len() > MOST_FULLY_QUOTED {
+        if lints.len() > MAX_FULLY_QUOTED {
             lints.into_iter().for_each(|lint| lint.keep_quotes(Quotes::Edits, self.report));
         }
         Diagnostics { grouping: Grouping::InOrder, quotes: Quotes::All, items }.flush(self.report);

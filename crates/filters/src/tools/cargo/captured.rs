@@ -12,7 +12,7 @@ use crate::shapes::test_report::Failure;
 /// Of longer output before the panic, this many lines are kept at each end.
 const LINES_AT_EACH_END: usize = 20;
 /// The lines of an assertion's difference look alike, so only a long stretch is folded.
-const MOST_UNFOLDED: usize = 40;
+const MAX_UNFOLDED: usize = 40;
 
 pub(super) fn describe<'a>(failure: &mut Failure<'a>, lines: &[&'a str], report: &mut Report<'a>) {
     let mut own = report.draft();
@@ -56,7 +56,7 @@ pub(super) fn describe<'a>(failure: &mut Failure<'a>, lines: &[&'a str], report:
 fn finish(own: &mut Report) -> Vec<String> {
     own.reread(panic::read);
     own.reread(
-        |lines, own| if lines.len() > MOST_UNFOLDED { generic::fold(lines, own) } else { own.pass_on(lines) },
+        |lines, own| if lines.len() > MAX_UNFOLDED { generic::fold(lines, own) } else { own.pass_on(lines) },
     );
     let text = own.text();
     own.blocks.clear();

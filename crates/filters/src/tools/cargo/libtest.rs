@@ -10,7 +10,7 @@ use crate::shapes::test_report::{Counts, Failure, NO_TESTS, TestReport, Verdict}
 use crate::text::squeezed;
 
 /// When a filter picked so few tests, their names tell whether it picked the right ones.
-const MOST_NAMED_PASSES: usize = 5;
+const MAX_NAMED_PASSES: usize = 5;
 
 pub(super) fn detect(lines: &[&str]) -> bool {
     lines.iter().any(|line| summary(line).is_some() || planned(line).is_some())
@@ -195,7 +195,7 @@ impl<'a> Run<'a> {
             self.abandon_suite();
         }
         let has = |name: &str| self.counts.others.iter().any(|&(count, word)| word == name && count > 0);
-        if has("filtered out") && self.passes.len() <= MOST_NAMED_PASSES && !report.is_verbose {
+        if has("filtered out") && self.passes.len() <= MAX_NAMED_PASSES && !report.is_verbose {
             self.passes.iter().for_each(|&line| report.show(line));
         }
         let verdict = match (self.finished, outcome) {

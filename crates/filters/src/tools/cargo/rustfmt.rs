@@ -5,7 +5,7 @@ use crate::filter::Input;
 use crate::report::Report;
 
 /// Unchanged lines in a row within one difference.
-const MOST_CONTEXT: usize = 6;
+const MAX_CONTEXT: usize = 6;
 
 pub(super) fn detect(lines: &[&str]) -> bool {
     lines.iter().any(|line| place(line).is_some())
@@ -47,7 +47,7 @@ fn difference_length(lines: &[&str]) -> usize {
     let belongs = |line: &&&str| {
         context = if line.starts_with(['+', '-']) { 0 } else { context + 1 };
         let is_context = line.is_empty() || line.starts_with(' ') && status::parse(line).is_none();
-        context == 0 || is_context && context <= MOST_CONTEXT
+        context == 0 || is_context && context <= MAX_CONTEXT
     };
     lines.iter().take_while(belongs).count()
 }

@@ -5,7 +5,7 @@ use rtk_sh::Invocation;
 use super::paths::{each_listing, is_path};
 use crate::filter::{Filter, Input};
 use crate::report::Report;
-use crate::shapes::path_list::{Entry, FEW_ENTRIES, MOST_ENTRIES, PathList};
+use crate::shapes::path_list::{Entry, FEW_ENTRIES, MAX_ENTRIES, PathList};
 use crate::text::is_number;
 use crate::tool::{Call, Prints};
 
@@ -71,7 +71,7 @@ fn du<'a>(input: &Input<'_, 'a>, report: &mut Report<'a>) {
         let depth = |entry: &Entry| entry.path.trim_end_matches('/').matches('/').count();
         let mut depths: Vec<_> = entries.iter().map(depth).collect();
         depths.sort_unstable();
-        if let Some(&too_deep) = depths.get(MOST_ENTRIES).filter(|_| report.may_omit) {
+        if let Some(&too_deep) = depths.get(MAX_ENTRIES).filter(|_| report.may_omit) {
             let deepest = too_deep.saturating_sub(1).max(depths[1]);
             entries.retain(|entry| depth(entry) <= deepest);
         }

@@ -16,11 +16,11 @@ pub struct LongEntry<'a> {
 }
 
 /// Mode, links, three words of owner, a device's two numbers, and four words of date.
-const MOST_FIELDS: usize = 11;
+const MAX_FIELDS: usize = 11;
 
 impl<'a> LongEntry<'a> {
     pub fn parse(line: &'a str) -> Option<Self> {
-        let words: Vec<_> = line.split(' ').filter(|word| !word.is_empty()).take(MOST_FIELDS + 1).collect();
+        let words: Vec<_> = line.split(' ').filter(|word| !word.is_empty()).take(MAX_FIELDS + 1).collect();
         let &[mode, links, ..] = &words[..] else { return None };
         if !is_mode(mode) || !is_number(links) {
             return None;

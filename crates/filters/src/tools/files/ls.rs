@@ -32,7 +32,7 @@ const GRAMMAR: Grammar = Grammar { short: "Iw", long: "sort time time-style igno
 const LONG_FLAGS: &str = "l g o n full-time numeric-uid-gid";
 const TIME_FLAGS: &str = "t c u T time full-time time-style";
 /// So few times are not worth a recall.
-const MOST_WITH_TIMES: usize = 12;
+const MAX_WITH_TIMES: usize = 12;
 /// `total 84`, in the languages of GNU's translations that spell it otherwise.
 const TOTALS: &[&str] =
     &["total", "insgesamt", "totale", "totaal", "totalt", "razem", "итого", "合計", "总计", "总用量", "합계"];
@@ -213,7 +213,7 @@ impl<'a> Usual<'a> {
         let sharing = |time: &str| entries.iter().filter(|entry| entry.time == time).count();
         let times = match commonest(entries.iter().map(|entry| entry.time)) {
             Some(time) if 4 * sharing(time) >= 3 * entries.len() => Times::Mostly(time),
-            Some(_) if may_omit && !is_by_time && entries.len() > MOST_WITH_TIMES => Times::LeftOut,
+            Some(_) if may_omit && !is_by_time && entries.len() > MAX_WITH_TIMES => Times::LeftOut,
             _ => Times::Each,
         };
         let owner = commonest(entries.iter().map(|entry| squeezed(entry.owner)));

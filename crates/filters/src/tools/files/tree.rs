@@ -6,7 +6,7 @@ use super::flags::{Flags, Grammar};
 use crate::filter::{Filter, Input};
 use crate::report::Report;
 use crate::shapes::path_list::{Entry, FEW_ENTRIES};
-use crate::shapes::path_tree::{MOST_DEPTH, PathTree};
+use crate::shapes::path_tree::{MAX_DEPTH, PathTree};
 use crate::tool::{Call, Prints};
 
 static TREE: Filter = Filter::new("tree", parse).narrowed_by("name a folder, or use -L 2");
@@ -28,7 +28,7 @@ fn parse<'a>(input: &Input<'_, 'a>, report: &mut Report<'a>) {
     while let Some((&first, rest)) = lines.split_first() {
         let mut deepest = 0;
         let connected = |&(depth, _): &(usize, &str)| {
-            let has_parent = depth <= deepest && depth < MOST_DEPTH;
+            let has_parent = depth <= deepest && depth < MAX_DEPTH;
             deepest = depth + 1;
             has_parent
         };

@@ -54,13 +54,13 @@ fn parse_item<'a>(input: &Input<'_, 'a>, report: &mut Report<'a>) {
 
 /// How many lines the HTML comment at the start takes, if it has them to itself.
 fn hidden_comment(lines: &[&str]) -> usize {
-    const MOST_LINES: usize = 40;
+    const MAX_LINES: usize = 40;
     if !lines[0].starts_with("<!--") {
         return 0;
     }
     let closing = lines
         .iter()
-        .take(MOST_LINES)
+        .take(MAX_LINES)
         .enumerate()
         .find_map(|(index, line)| Some((index, line.split_once("-->")?.1)));
     closing.filter(|(_, after)| after.trim().is_empty()).map_or(0, |(index, _)| index + 1)

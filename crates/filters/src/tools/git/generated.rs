@@ -7,8 +7,8 @@ use crate::report::Report;
 use crate::shapes::diff::{Hunk, code, is_change};
 
 /// A change shorter than this is shown like any other.
-const LEAST_BYTES: usize = 800;
-const MOST_PACKAGES: usize = 20;
+const MIN_BYTES: usize = 800;
+const MAX_PACKAGES: usize = 20;
 
 #[rustfmt::skip]
 const LOCK_FILES: &[&str] = &[
@@ -44,7 +44,7 @@ pub(super) fn kind(patch: &Patch, args: &[String]) -> Option<&'static str> {
     let named = endings.any(|ending| ending.contains('.') && name.ends_with(ending));
     let conflicted = patch.hunks.iter().any(|hunk| hunk.parents > 1)
         || lines(&patch.hunks).any(|line| line.starts_with("+<<<<<<<"));
-    (bytes >= LEAST_BYTES && !named && !conflicted).then_some(kind)
+    (bytes >= MIN_BYTES && !named && !conflicted).then_some(kind)
 }
 
 pub(super) fn sum_up<'a>(patch: Patch<'a>, kind: &str, report: &mut Report<'a>) {
@@ -55,9 +55,9 @@ pub(super) fn sum_up<'a>(patch: Patch<'a>, kind: &str, report: &mut Report<'a>) 
         format_args!("{kind}, +{} -{} lines", count('+'), count('-')),
     );
     let mut changes = version_changes(&patch.hunks);
-    if changes.len() > MOST_PACKAGES {
-        let more = changes.len() - MOST_PACKAGES;
-        changes.truncate(MOST_PACKAGES);
+    if changes.len() > MAX_PACKAGES {
+        let more = changes.len() - MAX_PACKAGES;
+        changes.truncate(MAX_PACKAGES);
         changes.push(format!("and {more} more"));
     }
     if !changes.is_empty() {

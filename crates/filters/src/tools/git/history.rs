@@ -12,9 +12,9 @@ use crate::shapes::diff::{Context, Diff};
 use crate::text::plural;
 
 /// Where a bare `git log` stops. At a terminal it would fill a pager that nobody reads to its end.
-const MOST_UNASKED_COMMITS: usize = 25;
+const MAX_UNASKED_COMMITS: usize = 25;
 /// A shorter diff has too little context to pay for the line that recalls it.
-const LEAST_LINES_TO_TRIM: usize = 20;
+const MIN_LINES_TO_TRIM: usize = 20;
 
 pub static DIFF: Filter = Filter::new("diff", parse)
     .quoting_source()
@@ -51,7 +51,7 @@ fn parse<'a>(input: &Input<'_, 'a>, report: &mut Report<'a>) {
     let mut after_own_line = false;
     while let Some(&line) = rest.first() {
         let commit = Commit::read(rest);
-        let taken = if commit.is_some() && is_bare_log && report.may_omit && commits == MOST_UNASKED_COMMITS {
+        let taken = if commit.is_some() && is_bare_log && report.may_omit && commits == MAX_UNASKED_COMMITS {
             omit_commits(rest, report)
         } else if let Some(commit) = commit {
             let length = commit.length;
@@ -146,7 +146,7 @@ fn omit_commits<'a>(lines: &[&'a str], report: &mut Report<'a>) -> usize {
 fn context(command: &Invocation, lines: &[&str]) -> Context {
     let asked = "UWL".chars().any(|letter| command.has_short(letter))
         || command.has_flag(&["--unified", "--function-context", "--inter-hunk-context"]);
-    if asked || lines.len() < LEAST_LINES_TO_TRIM { Context::Whole } else { Context::Adjacent }
+    if asked || lines.len() < MIN_LINES_TO_TRIM { Context::Whole } else { Context::Adjacent }
 }
 
 /// Whoever asks for one commit without its changes is after its hash or date.

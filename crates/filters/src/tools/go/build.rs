@@ -4,7 +4,7 @@ use crate::report::Report;
 use crate::shapes::diagnostics::{Diagnostic, Diagnostics, Grouping, Quotes};
 
 /// More messages than this name each file once.
-const MOST_IN_ORDER: usize = 12;
+const MAX_IN_ORDER: usize = 12;
 const DOWNLOAD: &str = "go: downloading ";
 
 pub(super) fn detect(lines: &[&str]) -> bool {
@@ -12,7 +12,7 @@ pub(super) fn detect(lines: &[&str]) -> bool {
 }
 
 pub(super) fn read<'a>(lines: &[&'a str], report: &mut Report<'a>) {
-    let many = lines.iter().filter_map(|line| message(line)).nth(MOST_IN_ORDER).is_some();
+    let many = lines.iter().filter_map(|line| message(line)).nth(MAX_IN_ORDER).is_some();
     let mut found = Diagnostics::new(if many { Grouping::ByFile } else { Grouping::InOrder }, Quotes::All);
     let mut downloads = lines.iter().filter(|line| line.starts_with(DOWNLOAD)).count();
     let folds_downloads = downloads > 2 && report.may_omit;

@@ -13,9 +13,9 @@ use crate::text::indent;
 
 const NO_MATCH: &str = "testing: warning: no tests to run";
 /// What the passing and skipped tests of a package print is shown up to this many lines.
-const MOST_LOGGED: usize = 20;
+const MAX_LOGGED: usize = 20;
 /// The lines of a difference look alike, so only a long output is folded.
-const MOST_UNFOLDED: usize = 60;
+const MAX_UNFOLDED: usize = 60;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum State {
@@ -190,7 +190,7 @@ impl<'a> Run<'a> {
         // Whoever runs one test with `-v` wants its log.
         let is_single = self.tests().filter(|test| !test.name.contains('/')).count() == 1;
         let shows_logs =
-            !report.may_omit || is_single || logged <= MOST_LOGGED && self.count(State::Failed) == 0;
+            !report.may_omit || is_single || logged <= MAX_LOGGED && self.count(State::Failed) == 0;
 
         let mut failed = TestReport::default();
         for entry in &self.entries {
@@ -252,7 +252,7 @@ fn is_stray_problem(line: &str) -> bool {
 fn describe<'a>(failure: &mut Failure<'a>, output: &[&'a str], report: &mut Report<'a>) {
     let mut own = report.draft();
     goroutines::read(output, &mut own);
-    if output.len() > MOST_UNFOLDED {
+    if output.len() > MAX_UNFOLDED {
         own.reread(generic::fold);
     }
     let text = own.text();

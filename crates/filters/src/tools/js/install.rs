@@ -6,7 +6,7 @@ use crate::report::Report;
 use crate::text::{is_number, squeezed, starts_with_any};
 
 /// With more deprecated packages than this, only their names are shown.
-const MOST_DEPRECATION_NOTICES: usize = 2;
+const MAX_DEPRECATION_NOTICES: usize = 2;
 
 const BANNERS: &[&str] = &[
     "yarn install v1.",
@@ -46,7 +46,7 @@ pub(super) fn detect(lines: &[&str]) -> bool {
 pub(super) fn parse<'a>(input: &Input<'_, 'a>, report: &mut Report<'a>) {
     let lines = input.lines;
     let mut deprecated: Vec<_> = lines.iter().filter_map(|line| deprecated_package(line)).collect();
-    let names_only = report.may_omit && deprecated.len() > MOST_DEPRECATION_NOTICES;
+    let names_only = report.may_omit && deprecated.len() > MAX_DEPRECATION_NOTICES;
     let mut sorter = Sorter::default();
     let mut at = 0;
     while let Some(&line) = lines.get(at) {

@@ -11,7 +11,7 @@ use crate::shapes::diagnostics::{
 use crate::text::is_number;
 
 /// With more errors than this, the lines that `--pretty` quotes are left out.
-const MOST_QUOTED: usize = 3;
+const MAX_QUOTED: usize = 3;
 
 pub(super) fn detect(lines: &[&str]) -> bool {
     lines.iter().any(|line| line.contains("error TS") && heading(line).is_some())
@@ -114,6 +114,6 @@ fn render<'a>(items: Vec<Diagnostic<'a>>, report: &mut Report<'a>) {
     // One cause that breaks many files reads best as one message with its places.
     let by_file = files.len() * 2 <= items.len() && (files.len() == 1 || messages.len() * 2 > items.len());
     let grouping = if by_file { Grouping::ByFile } else { Grouping::InOrder };
-    let quotes = if items.len() > MOST_QUOTED { Quotes::None } else { Quotes::Errors };
+    let quotes = if items.len() > MAX_QUOTED { Quotes::None } else { Quotes::Errors };
     Diagnostics { grouping, quotes, items }.flush(report);
 }

@@ -6,9 +6,9 @@ use crate::report::Report;
 use crate::text::{squeezed, starts_with_any};
 
 /// Up to this many files keep their compressed and source map sizes.
-const MOST_DETAILED: usize = 4;
+const MAX_DETAILED: usize = 4;
 /// Of more files than this, only the largest are shown.
-const MOST_FILES: usize = 15;
+const MAX_FILES: usize = 15;
 
 const PROGRESS: &[&str] = &["transforming...", "rendering chunks...", "computing gzip size..."];
 const ADVICE: &[&str] = &[
@@ -66,14 +66,14 @@ fn built(line: &str) -> Option<Built<'_>> {
 }
 
 fn render<'a>(mut files: Vec<Built<'a>>, report: &mut Report<'a>) {
-    if files.len() <= MOST_DETAILED || !report.may_omit {
+    if files.len() <= MAX_DETAILED || !report.may_omit {
         return files.iter().for_each(|file| report.show(squeezed(&file.line.replace('│', ""))));
     }
     report.omit(files.len());
-    if files.len() > MOST_FILES {
+    if files.len() > MAX_FILES {
         files.sort_by(|a, b| b.kilobytes.total_cmp(&a.kilobytes));
     }
-    let smaller = files.split_off(MOST_FILES.min(files.len()));
+    let smaller = files.split_off(MAX_FILES.min(files.len()));
     files.iter().for_each(|file| report.show(format!("{} {}", file.path, file.size)));
     if !smaller.is_empty() {
         report.omit_marked(0, format_args!("{} smaller files", smaller.len()));

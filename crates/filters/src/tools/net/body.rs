@@ -8,11 +8,11 @@ use crate::report::Report;
 pub const ADVICE: &str = "pipe it to jq or grep, or ask for a smaller page";
 
 /// After this many lines of plain text, JSON or markup is part of a document and stays as it is.
-const MOST_LABEL_LINES: usize = 2;
+const MAX_LABEL_LINES: usize = 2;
 /// `[1]` at the start of a line is more often a footnote.
-const LEAST_JSON_BYTES: usize = 20;
+const MIN_JSON_BYTES: usize = 20;
 /// A smaller page costs little, and its markup may be the point.
-const LEAST_PAGE_BYTES: usize = 1_000;
+const MIN_PAGE_BYTES: usize = 1_000;
 const SOURCE_EXTENSIONS: &str = "c cc cpp cs css diff go h hpp java js jsx kt lua md mjs patch py rb rs rst sh sql \
                                  svelte swift tf toml ts tsx vue yaml yml";
 
@@ -35,13 +35,13 @@ pub fn show<'a>(lines: &[&'a str], command: &Invocation, report: &mut Report<'a>
     let text: String = lines.iter().flat_map(|&line| [line, "\n"]).collect();
     let (mut rest, mut label_lines) = (text.as_str(), 0);
     while let Some((line, next)) = rest.split_once('\n') {
-        if label_lines <= MOST_LABEL_LINES {
+        if label_lines <= MAX_LABEL_LINES {
             if let Some(after) = show_document(rest, &mut label_lines, report) {
                 rest = after.strip_prefix('\n').unwrap_or(after);
                 continue;
             }
             label_lines +=
-                if line.starts_with("```") { MOST_LABEL_LINES + 1 } else { usize::from(!is_protocol(line)) };
+                if line.starts_with("```") { MAX_LABEL_LINES + 1 } else { usize::from(!is_protocol(line)) };
         }
         report.show(line.to_owned());
         rest = next;
@@ -52,9 +52,9 @@ pub fn show<'a>(lines: &[&'a str], command: &Invocation, report: &mut Report<'a>
 fn show_document<'t>(text: &'t str, label_lines: &mut usize, report: &mut Report) -> Option<&'t str> {
     if text.starts_with(['{', '[']) {
         let (value, after) =
-            json::parse(text).filter(|(_, after)| text.len() - after.len() >= LEAST_JSON_BYTES)?;
+            json::parse(text).filter(|(_, after)| text.len() - after.len() >= MIN_JSON_BYTES)?;
         let source = &text[..text.len() - after.len()];
-        if source.len() < LEAST_PAGE_BYTES && goes_on_as_text(after) {
+        if source.len() < MIN_PAGE_BYTES && goes_on_as_text(after) {
             return None;
         }
         json_view::show(value, source, report);
@@ -63,7 +63,7 @@ fn show_document<'t>(text: &'t str, label_lines: &mut usize, report: &mut Report
     }
     let (page, after) = html::split_page(text)?;
     *label_lines = 0;
-    if page.len() < LEAST_PAGE_BYTES || !report.may_omit {
+    if page.len() < MIN_PAGE_BYTES || !report.may_omit {
         page.lines().for_each(|line| report.show(line.to_owned()));
     } else {
         html::show(page, report);
@@ -73,9 +73,9 @@ fn show_document<'t>(text: &'t str, label_lines: &mut usize, report: &mut Report
 
 /// Whether what follows a value shows it to be part of a document whose start is not here.
 fn goes_on_as_text(after: &str) -> bool {
-    let next = after.lines().skip(1).take(MOST_LABEL_LINES + 1);
+    let next = after.lines().skip(1).take(MAX_LABEL_LINES + 1);
     next.filter(|line| !is_protocol(line) && !line.starts_with(['{', '[', '<', ' ', '}', ']'])).count()
-        > MOST_LABEL_LINES
+        > MAX_LABEL_LINES
 }
 
 /// A status line, a header, a line of `curl -v` or a blank one.

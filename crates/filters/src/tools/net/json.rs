@@ -1,6 +1,6 @@
 //! A JSON reader that keeps each number and string in its own spelling, and members in their order.
 
-const MOST_DEPTH: usize = 64;
+const MAX_DEPTH: usize = 64;
 
 #[derive(Debug)]
 pub enum Value<'t> {
@@ -32,7 +32,7 @@ struct Reader<'t> {
 
 impl<'t> Reader<'t> {
     fn value(&mut self, depth: usize) -> Option<Value<'t>> {
-        if depth > MOST_DEPTH {
+        if depth > MAX_DEPTH {
             None
         } else if self.eat('[') {
             self.items(']', |reader| reader.value(depth + 1)).map(Value::List)

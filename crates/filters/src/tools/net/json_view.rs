@@ -6,9 +6,9 @@ use super::json::{Value, is_literal, unquoted};
 use crate::report::Report;
 use crate::shapes::table::Table;
 
-const LEAST_ROWS: usize = 3;
+const MIN_ROWS: usize = 3;
 /// A shorter value is as cheap minified, and then it is still JSON.
-const LEAST_BYTES_FOR_TABLES: usize = 400;
+const MIN_BYTES_FOR_TABLES: usize = 400;
 /// Links of GitHub's API that a reader follows; the others can be derived from the object's own.
 const USEFUL_LINKS: &[&str] = &[
     "html_url",
@@ -22,7 +22,7 @@ const USEFUL_LINKS: &[&str] = &[
 
 pub fn show(mut value: Value, source: &str, report: &mut Report) {
     let links = if report.may_omit { drop_api_links(&mut value) } else { 0 };
-    let mut writer = Writer { makes_tables: source.len() >= LEAST_BYTES_FOR_TABLES, ..Writer::default() };
+    let mut writer = Writer { makes_tables: source.len() >= MIN_BYTES_FOR_TABLES, ..Writer::default() };
     writer.write(&value, &mut String::new());
     report.show(writer.text);
     for (path, grid) in writer.tables {
@@ -108,7 +108,7 @@ struct Grid {
 impl Grid {
     /// `None` unless the items are objects that fill at least half of the table.
     fn of(items: &[Value]) -> Option<Self> {
-        if items.len() < LEAST_ROWS {
+        if items.len() < MIN_ROWS {
             return None;
         }
         let (mut columns, mut places, mut records) = (Vec::new(), HashMap::new(), Vec::new());

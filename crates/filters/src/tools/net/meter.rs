@@ -3,8 +3,8 @@
 const HEADINGS: [&str; 2] =
     ["  % Total    % Received % Xferd ", "                                 Dload  Upload "];
 const WIDTH: usize = 78;
-const LEAST_WIDTH: usize = 60;
-const LEAST_FIELDS: usize = 8;
+const MIN_WIDTH: usize = 60;
+const MIN_FIELDS: usize = 8;
 
 /// Cuts the meter out. A terminal would draw its updates over the body's last line instead.
 pub fn remove(text: &str) -> String {
@@ -59,8 +59,8 @@ fn totals(update: &str) -> Option<String> {
 fn after_update(piece: &str) -> Option<&str> {
     let width = piece.bytes().take(WIDTH).take_while(|byte| b"0123456789 .:-kMGTPdh".contains(byte)).count();
     let (update, rest) = piece.split_at(width);
-    let is_whole = width == WIDTH || width >= LEAST_WIDTH && (rest.is_empty() || rest.starts_with('\n'));
-    (is_whole && update.split_whitespace().count() >= LEAST_FIELDS).then_some(rest)
+    let is_whole = width == WIDTH || width >= MIN_WIDTH && (rest.is_empty() || rest.starts_with('\n'));
+    (is_whole && update.split_whitespace().count() >= MIN_FIELDS).then_some(rest)
 }
 
 /// What `--progress-bar` leaves on the screen.

@@ -8,7 +8,7 @@ use crate::shapes::test_report::Failure;
 use crate::text::{is_number, squeezed};
 
 /// How far down the list of failed tests a heading's whole name is looked for.
-const MOST_SEARCHED: usize = 16;
+const MAX_SEARCHED: usize = 16;
 
 #[derive(Default)]
 pub struct Collision<'a> {
@@ -59,7 +59,7 @@ impl<'a> Collision<'a> {
             Some(start) => name.starts_with(start),
             None => name == cut_name,
         };
-        let known = self.crossed.iter().take(MOST_SEARCHED).position(is_same);
+        let known = self.crossed.iter().take(MAX_SEARCHED).position(is_same);
         let name = known.and_then(|at| self.crossed.remove(at)).map_or(cut_name.into(), Into::into);
 
         let (mut kept, mut place, mut omitted) = (vec![exception], None, 0);

@@ -27,7 +27,7 @@ const STEPS: &[&str] = &[
 ];
 const LOCK_COUNTS: &str = "Lock file operations: ";
 /// A plain install brings what the lock file names, so a longer list is left to a recall.
-const MOST_NAMED_ON_INSTALL: usize = 5;
+const MAX_NAMED_ON_INSTALL: usize = 5;
 
 pub fn classify(command: &Invocation) -> Option<Call> {
     let prints = Prints::Formats(const { &[&COMPOSER] });
@@ -71,7 +71,7 @@ fn parse<'a>(input: &Input<'_, 'a>, report: &mut Report<'a>) {
         for group in std::mem::take(batch).chunk_by(|one, other| one.0 == other.0) {
             let (verb, packages) = (group[0].0, Vec::from_iter(group.iter().map(|(_, package)| *package)));
             let is_counted = is_plain_install && package_counts.is_some() && verb == "Installing";
-            if report.may_omit && is_counted && group.len() > MOST_NAMED_ON_INSTALL {
+            if report.may_omit && is_counted && group.len() > MAX_NAMED_ON_INSTALL {
                 report.omit(group.len());
             } else {
                 report.show(format!("{verb} {}", packages.join(", ")));

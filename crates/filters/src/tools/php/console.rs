@@ -4,7 +4,7 @@ use crate::report::Report;
 use crate::text::{is_number, starts_with_any};
 
 /// A narrower box was fitted to its text, so none of its lines was wrapped.
-const LEAST_WRAPPING_WIDTH: usize = 79;
+const MIN_WRAPPING_WIDTH: usize = 79;
 
 /// Reads the start of `lines`, passing on a line that is not the console's. Returns the number of lines read.
 pub fn read<'a>(lines: &[&'a str], report: &mut Report<'a>) -> usize {
@@ -50,7 +50,7 @@ fn exception<'a>(lines: &[&'a str], report: &mut Report<'a>) -> usize {
     let mut message = String::new();
     for row in rows.clone() {
         message.push_str(row);
-        if edge.len() < LEAST_WRAPPING_WIDTH || row.ends_with("  ") {
+        if edge.len() < MIN_WRAPPING_WIDTH || row.ends_with("  ") {
             message.push('\n');
         }
     }

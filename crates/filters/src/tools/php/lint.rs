@@ -9,7 +9,7 @@ pub static LINT: Filter =
     Filter::new("php-lint", parse).detected_by(|lines| lines.iter().any(|line| line.starts_with(CLEAN)));
 
 const CLEAN: &str = "No syntax errors detected in ";
-const MOST_NAMED: usize = 10;
+const MAX_NAMED: usize = 10;
 
 fn parse<'a>(input: &Input<'_, 'a>, report: &mut Report<'a>) {
     let (mut clean, mut said) = (Vec::new(), HashSet::new());
@@ -24,7 +24,7 @@ fn parse<'a>(input: &Input<'_, 'a>, report: &mut Report<'a>) {
             _ => report.unknown(line),
         }
     }
-    if clean.len() > MOST_NAMED && report.may_omit {
+    if clean.len() > MAX_NAMED && report.may_omit {
         report.omit(clean.len());
         report.show(format!("{CLEAN}{} files", clean.len()));
     } else if !clean.is_empty() {

@@ -9,7 +9,7 @@ use crate::shapes::diagnostics::{Detail, Diagnostic, Diagnostics, Grouping, Loca
 use crate::tool::{Call, Prints};
 
 /// The table is never so narrow that it cuts a shorter word.
-const LEAST_CUT_WORD: usize = 40;
+const MIN_CUT_WORD: usize = 40;
 
 pub static PHPSTAN: Filter = Filter::new("phpstan", parse)
     .detected_by(|lines| lines.windows(2).any(|pair| console::is_ruler(pair[0]) && file(pair[1]).is_some()))
@@ -71,7 +71,7 @@ fn rest_of_word<'a>(rows: &[&'a str], column: usize) -> Option<&'a str> {
     let &[.., before, row] = rows else { return None };
     let (start, (number, text)) = (before.get(column..)?, row.split_at_checked(column)?);
     let word = start.trim_end();
-    let is_cut = word.len() >= LEAST_CUT_WORD && start.len() - word.len() <= 2 && !word.contains(' ');
+    let is_cut = word.len() >= MIN_CUT_WORD && start.len() - word.len() <= 2 && !word.contains(' ');
     let goes_on = number.trim().is_empty() && !text.starts_with(['🪪', '💡']) && !console::is_ruler(before);
     (is_cut && goes_on).then(|| text.trim_end())
 }

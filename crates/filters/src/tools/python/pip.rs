@@ -39,7 +39,7 @@ const ADVICE: &[&str] = &[
     "note: This is an issue with the package mentioned above",
 ];
 /// Requirements that were already met are named up to this number.
-const MOST_SATISFIED: usize = 30;
+const MAX_SATISFIED: usize = 30;
 
 pub fn classify(command: &Invocation) -> Option<Call> {
     let operands =
@@ -115,7 +115,7 @@ fn with_version(requirement: &str) -> String {
 }
 
 fn show_satisfied(packages: &mut Vec<String>, report: &mut Report) {
-    if packages.len() > MOST_SATISFIED && report.may_omit {
+    if packages.len() > MAX_SATISFIED && report.may_omit {
         report.omit_marked(packages.len(), format_args!("{} requirements already satisfied", packages.len()));
     } else if !packages.is_empty() {
         report.show(format!("Requirement already satisfied: {}", packages.join(", ")));

@@ -19,12 +19,12 @@ const LINKS: &[&str] = &[
     "During handling of the above exception, another exception occurred:",
 ];
 /// Python quotes at most this much of one statement, carets included.
-const MOST_SOURCE_LINES: usize = 12;
+const MAX_SOURCE_LINES: usize = 12;
 /// The frames of the user's that a deep stack quotes: where the call began, and where it ended.
 const QUOTED_OUTERMOST: usize = 2;
 const QUOTED_INNERMOST: usize = 3;
 /// Fewer frames between those are quoted as well.
-const LEAST_PASSED: usize = 2;
+const MIN_PASSED: usize = 2;
 
 /// The line that opens a frame.
 struct Place<'a> {
@@ -124,7 +124,7 @@ fn abridge_middle(frames: &mut [Frame]) -> usize {
     let users: Vec<_> = (0..frames.len()).filter(|&at| frames[at].owner == Owner::User).collect();
     let places: HashSet<_> = users.iter().map(|&at| &frames[at].lines[0]).collect();
     // Recursion is folded better as a cycle.
-    if places.len() < QUOTED_OUTERMOST + LEAST_PASSED + QUOTED_INNERMOST || users.len() > 2 * places.len() {
+    if places.len() < QUOTED_OUTERMOST + MIN_PASSED + QUOTED_INNERMOST || users.len() > 2 * places.len() {
         return 0;
     }
     let middle = &users[QUOTED_OUTERMOST..users.len() - QUOTED_INNERMOST];
@@ -136,7 +136,7 @@ fn frame<'a>(lines: &[&'a str], report: &mut Report<'a>) -> Option<(Frame<'a>, u
     let is_source = |line: &&&str| {
         line.strip_prefix(margin).is_some_and(|text| text.starts_with("  ")) && place(line).is_none()
     };
-    let length = 1 + lines[1..].iter().take(MOST_SOURCE_LINES).take_while(is_source).count();
+    let length = 1 + lines[1..].iter().take(MAX_SOURCE_LINES).take_while(is_source).count();
     let mut kept = Vec::new();
     for &line in &lines[..length] {
         // A syntax error names no function, and its caret is the only word of the column.

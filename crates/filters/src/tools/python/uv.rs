@@ -14,7 +14,7 @@ pub static UV: Filter = Filter::new("uv", parse)
 static FORMATS: &[&Filter] = &[&UV];
 
 /// More additions than this are a whole environment, which the lock file already lists.
-const MOST_ADDED: usize = 15;
+const MAX_ADDED: usize = 15;
 
 pub fn classify(command: &Invocation) -> Option<Call> {
     let operands = command.operands(&["--directory", "--project", "--cache-dir", "--config-file", "--color"]);
@@ -60,7 +60,7 @@ fn parse<'a>(input: &Input<'_, 'a>, report: &mut Report<'a>) {
         let line = run[0];
         if change(line).is_some() {
             let only_adds = run.iter().all(|line| line.starts_with(" +"));
-            if report.may_omit && installed && from_lock && only_adds && run.len() > MOST_ADDED {
+            if report.may_omit && installed && from_lock && only_adds && run.len() > MAX_ADDED {
                 report.omit(run.len());
             } else {
                 show_changes(run, report);

@@ -14,9 +14,9 @@ pub static WARNINGS: Filter = Filter::new("python-warnings", |input, report| fol
 
 const UNKNOWN_MARK_ADVICE: &str = "  You can register custom marks to avoid this warning";
 /// Other places that are named beside a warning's first.
-const MOST_PLACES: usize = 5;
+const MAX_PLACES: usize = 5;
 /// Among more messages than these, each keeps its place but not its line of source.
-const MOST_QUOTED: usize = 2;
+const MAX_QUOTED: usize = 2;
 
 /// The place and the message of `path:12: DeprecationWarning: text`.
 pub fn warning(line: &str) -> Option<(&str, &str)> {
@@ -38,7 +38,7 @@ pub fn fold<'a>(lines: &[&'a str], report: &mut Report<'a>) {
     for (place, message) in lines.iter().filter_map(|line| warning(line)) {
         places.entry(key(place, message)).or_default().push(place);
     }
-    let quotes_source = places.len() <= MOST_QUOTED;
+    let quotes_source = places.len() <= MAX_QUOTED;
     let mut lines = lines.iter().copied().peekable();
     while let Some(line) = lines.next() {
         let Some((place, message)) = warning(line) else {
@@ -72,7 +72,7 @@ fn repeats(places: &[&str]) -> String {
     others.dedup();
     let also = match others.len() {
         0 => String::new(),
-        1..=MOST_PLACES => format!(", also at {}", others.join(", ")),
+        1..=MAX_PLACES => format!(", also at {}", others.join(", ")),
         count => format!(", at {} places", count + 1),
     };
     format!("[{} times{also}]", places.len())

@@ -17,9 +17,9 @@ static TRACES: Filter =
     Filter::new("stack-trace", parse).detected_by(|lines| stacks(lines).next().is_some()).nested();
 
 /// Fewer frames leave nothing to fold.
-const LEAST_FRAMES: usize = 3;
+const MIN_FRAMES: usize = 3;
 /// A stack that is printed more often is part of a loop, which the generic filter folds whole.
-const MOST_REPEATS: usize = 8;
+const MAX_REPEATS: usize = 8;
 
 fn parse<'a>(input: &Input<'_, 'a>, report: &mut Report<'a>) {
     let lines = input.lines;
@@ -32,7 +32,7 @@ fn parse<'a>(input: &Input<'_, 'a>, report: &mut Report<'a>) {
         done = range.end;
         let raw = &lines[range];
         if std::mem::replace(&mut previous, raw) == raw {
-            if times[raw] > MOST_REPEATS {
+            if times[raw] > MAX_REPEATS {
                 report.pass_on(raw);
             } else {
                 report.show(format!("[… the same {} frames as above]", frames.len()));
@@ -61,7 +61,7 @@ fn stacks<'a>(lines: &[&'a str]) -> impl Iterator<Item = (Range<usize>, Vec<Fram
                 at += frame.lines.len();
                 frames.push(frame);
             }
-            if frames.len() >= LEAST_FRAMES {
+            if frames.len() >= MIN_FRAMES {
                 return Some((start..at, frames));
             }
             at = at.max(start + 1);

@@ -10,7 +10,7 @@ use crate::tools::python::{traceback, warnings};
 
 /// An argument's value is worth its tokens up to this length.
 const LONGEST_ARGUMENTS: usize = 120;
-const MOST_STATEMENT_LINES: usize = 8;
+const MAX_STATEMENT_LINES: usize = 8;
 const ADVICE: &[&str] = &[
     "Hint: make sure your test modules/packages have valid Python names.",
     "ImportError while importing test module ",
@@ -146,7 +146,7 @@ impl<'a> Body<'_, 'a> {
         for &line in lines {
             if line.trim().is_empty() || is_carets(line) {
                 self.report.noise(line);
-            } else if self.report.may_omit && shown >= MOST_STATEMENT_LINES && line.starts_with("    ") {
+            } else if self.report.may_omit && shown >= MAX_STATEMENT_LINES && line.starts_with("    ") {
                 left_out += 1;
             } else {
                 shown += 1;

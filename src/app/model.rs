@@ -6,9 +6,9 @@ use std::path::{Path, PathBuf};
 use anyhow::Context as _;
 use rtk_embed::{Embedder, Model};
 
-use super::Context;
+use super::App;
 
-impl Context {
+impl App {
     /// Where `rtk model pull` puts it.
     pub fn pulled_model_folder(&self) -> anyhow::Result<PathBuf> {
         let data = self.places.data.as_ref().context("there is no data folder: set HOME or XDG_DATA_HOME")?;

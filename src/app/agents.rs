@@ -9,12 +9,12 @@ use rtk_filters::Options;
 use rtk_settings::Settings;
 use rtk_sh::Rules;
 
-use super::Context;
+use super::App;
 
 /// Room for the "Exit code" line that Claude Code puts before a failure.
 const STATUS_LINE_BYTES: usize = 100;
 
-impl Context {
+impl App {
     /// Where Claude Code cuts a result, if it is the agent.
     pub fn claude_limit(&self) -> Option<usize> {
         let read = || *self.claude_limit.get_or_init(|| self.with_environment(output_limit::bytes));

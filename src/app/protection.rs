@@ -5,10 +5,10 @@ use rtk_redact::Redactor;
 use rtk_sh::{Line, Place, Refusal};
 use rtk_store::MarkerNumbers;
 
-use super::{Context, SESSION_VARIABLES};
+use super::{App, SESSION_VARIABLES};
 use crate::marker_guard::{self, MarkedFiles};
 
-impl Context {
+impl App {
     pub fn redactor(&self) -> &Redactor {
         &self.redaction().0
     }

@@ -25,7 +25,7 @@ pub const INSIDE_VARIABLE: &str = "RTK_ACTIVE";
 const SESSION_VARIABLES: [(&str, &str); 2] =
     [("CLAUDE_CODE_SESSION_ID", "claude-code"), ("CODEX_THREAD_ID", "codex")];
 /// A smaller cap would leave no room for a view's errors and last line.
-pub const LEAST_VIEW_BYTES: usize = 2_000;
+pub const MIN_VIEW_BYTES: usize = 2_000;
 
 /// rtk's global flags.
 #[derive(Debug, Clone, Copy, Default)]
@@ -41,7 +41,7 @@ impl Flags {
     }
 }
 
-pub struct Context {
+pub struct App {
     pub flags: Flags,
     pub places: Places,
     /// `None` if the working folder has been deleted.
@@ -62,7 +62,7 @@ pub struct Context {
     started: SystemTime,
 }
 
-impl Context {
+impl App {
     pub fn load() -> Self {
         Self::in_folder(env::current_dir().ok())
     }
@@ -124,7 +124,7 @@ impl Context {
         self.within_agents_limit(Options {
             layout: if dense { Layout::Dense } else { Layout::Normal },
             advice_tokens: self.settings.advice_tokens,
-            max_bytes: self.settings.max_view_bytes.max(LEAST_VIEW_BYTES),
+            max_bytes: self.settings.max_view_bytes.max(MIN_VIEW_BYTES),
             max_failure_bytes: None,
         })
     }

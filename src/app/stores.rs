@@ -7,11 +7,11 @@ use anyhow::Context as _;
 use rtk_agents::claude::output_limit;
 use rtk_store::{AuditLog, Contexts, Event, Ledger, Logs, Parses, Record, Retention, Trust};
 
-use super::Context;
+use super::App;
 
 /// Keeps a ledger record small when a command carries a whole file in a heredoc.
-const MOST_RECORDED_COMMAND_BYTES: usize = 2_000;
-const MOST_PARSE_BYTES: u64 = 50_000_000;
+const MAX_RECORDED_COMMAND_BYTES: usize = 2_000;
+const MAX_PARSE_BYTES: u64 = 50_000_000;
 
 /// The sizes of texts that no log may keep for reports to count.
 pub fn unlogged(raw: &str, view: &str) -> Record {
@@ -25,7 +25,7 @@ pub fn unlogged(raw: &str, view: &str) -> Record {
     }
 }
 
-impl Context {
+impl App {
     pub fn data_folder(&self) -> anyhow::Result<&PathBuf> {
         self.places.data.as_ref().context("there is no data folder: set HOME or XDG_DATA_HOME")
     }
@@ -70,7 +70,7 @@ impl Context {
     pub fn parses(&self) -> anyhow::Result<Parses> {
         Ok(Parses::new(
             self.tracking_folder()?,
-            Retention { age: self.log_age(), total_bytes: MOST_PARSE_BYTES },
+            Retention { age: self.log_age(), total_bytes: MAX_PARSE_BYTES },
         ))
     }
 
@@ -122,7 +122,7 @@ impl Context {
     /// A command line as it may be stored.
     pub fn for_the_record(&self, command: &str) -> String {
         let mut command = self.redactor().redact_command(command);
-        command.truncate(command.floor_char_boundary(MOST_RECORDED_COMMAND_BYTES));
+        command.truncate(command.floor_char_boundary(MAX_RECORDED_COMMAND_BYTES));
         command
     }
 }
