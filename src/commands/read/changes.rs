@@ -18,7 +18,7 @@ pub struct Version<'a> {
     pub redacted: &'a Document<'a>,
 }
 
-pub fn hunks(old: Option<Version>, new: Version, revision: &str, app: usize, window: Window) -> String {
+pub fn hunks(old: Option<Version>, new: Version, revision: &str, context: usize, window: Window) -> String {
     let (old_text, old_shown) = old.as_ref().map_or(("", ""), |old| (old.text, &old.redacted.text));
     // Line ends are left out of it, since git may have converted them at checkout.
     let [before, after] = [old_text, new.text].map(|text| text.trim_start_matches('\u{feff}').lines());
@@ -31,7 +31,7 @@ pub fn hunks(old: Option<Version>, new: Version, revision: &str, app: usize, win
     let changed = || steps.iter().filter(|step| step.tag() != DiffTag::Equal);
     let added: usize = changed().map(|step| step.new_range().len()).sum();
     let removed: usize = changed().map(|step| step.old_range().len()).sum();
-    let groups = similar::group_diff_ops(steps, app.min(before.len()));
+    let groups = similar::group_diff_ops(steps, context.min(before.len()));
     let rows: Vec<Row> = groups.iter().flat_map(|group| hunk(group, &shown, window)).collect();
     let header = match old {
         None => format!("new since {revision}: {}", counted(added, "line")),
