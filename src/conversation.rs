@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use rtk_filters::{Audience, ENTRY_BYTES, Folders, History, Origin, Request, View};
+use rtk_filters::{ENTRY_BYTES, FoldTarget, Folders, History, Origin, View, ViewInput};
 use rtk_store::ContextFile;
 
 use crate::app::App;
@@ -40,13 +40,13 @@ impl Conversation {
         Folders { start: start.unwrap_or(&self.working_folder), home: &self.home, real_path }
     }
 
-    pub fn fold(&self, request: &Request, view: &mut View, command: &str) {
+    pub fn fold(&self, request: &ViewInput, view: &mut View, command: &str) {
         let origin = &Origin::of_line(command, self.folders(None));
         self.update(|history| {
             rtk_filters::fold_repeats(
                 request,
                 view,
-                &Audience { history, command, origin, limit_bytes: self.limit_bytes },
+                &FoldTarget { history, command, origin, limit_bytes: self.limit_bytes },
             )
         });
     }

@@ -60,7 +60,7 @@ fn run(_: Flags, args: &[OsString]) -> anyhow::Result<Exit> {
     let mut log = app.logs()?.open(id)?;
     log.seek(SeekFrom::Start(offsets.rsplit(' ').next().unwrap_or_default().parse()?))?;
     let mut plan = viewer::plan_for(&app, line);
-    plan.doubt_status();
+    plan.mark_status_unknown();
     let captured = Captured { command: line, status: KILLED.code(), conversation: None };
     captured.view(&app, plan, BufReader::new(log), &mut viewer::print)?;
     Ok(Exit::SUCCESS)

@@ -9,7 +9,7 @@ use std::time::{SystemTime, UNIX_EPOCH};
 
 use rtk_agents::claude::{self, Bookmark, Delivery, Payload, Request, Slice};
 use rtk_filters::{
-    Access, Audience, Content, History, MIN_FOLD_SAVING, Origin, Repeats, Showing, Status, View,
+    Access, Content, FoldTarget, History, MIN_FOLD_SAVING, Origin, PendingOutput, Repeats, Status, View,
     estimate_tokens,
 };
 use rtk_store::{ContextFile, Event, Record};
@@ -71,7 +71,7 @@ impl<'c> Folding<'c> {
         let start = self.start_of(id);
         let (view, (count, log)) = self.fold(id, "Bash", |conversation, history| {
             let origin = &Origin::of_line(line, conversation.folders(start.as_deref()));
-            let request = rtk_filters::Request {
+            let request = rtk_filters::ViewInput {
                 plan: &plan,
                 output: text.as_bytes(),
                 status: Status::Exited(0),
@@ -81,10 +81,10 @@ impl<'c> Folding<'c> {
             };
             let mut view = View::default();
             view.text = text.into();
-            let audience = Audience { history, command: line, origin, limit_bytes: usize::MAX };
+            let target = FoldTarget { history, command: line, origin, limit_bytes: usize::MAX };
             // Most output has no repeat and needs no second log.
             let mut log = None;
-            let entries = rtk_filters::fold_repeats_or_log(&request, &mut view, &audience, || {
+            let entries = rtk_filters::fold_repeats_or_log(&request, &mut view, &target, || {
                 let log = log.insert(app.logs().ok()?.create().ok()?);
                 // Without the prefix, nothing has redacted it yet.
                 let origin = viewer::origin_of(line, &plan);
@@ -151,7 +151,7 @@ impl<'c> Folding<'c> {
                 Origin::of_line(text, folders)
             }
         };
-        let unnumbered = |request, access, content| Showing {
+        let unnumbered = |request, access, content| PendingOutput {
             access,
             content,
             numbered_later: false,
@@ -226,8 +226,8 @@ struct Folded<T> {
     more: T,
 }
 
-fn showing_file<'s>(request: &'s str, origin: &'s Origin, lines: &'s [&'s str]) -> Showing<'s> {
-    Showing {
+fn showing_file<'s>(request: &'s str, origin: &'s Origin, lines: &'s [&'s str]) -> PendingOutput<'s> {
+    PendingOutput {
         request,
         origin,
         access: Access::ReadOnly,

@@ -45,6 +45,6 @@ fn run(command: &Command, focus: Focus, flags: Flags, args: &[OsString]) -> anyh
     let app = App::with_flags(flags);
     let mut plan = viewer::plan_for(&app, &execute::line_of(&argv));
     plan.focus = focus;
-    plan.insist();
+    plan.force_filtering();
     Ok(execute::run_for_view(&app, &argv, plan))
 }

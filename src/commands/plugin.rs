@@ -43,7 +43,7 @@ fn run(flags: Flags, args: &[OsString]) -> anyhow::Result<Exit> {
             let mut plan = viewer::plan_without_plugins(&app, &execute::line_of(&argv));
             plan.plugins = plugins::matching(&plugins::all(&app), &plan.producers);
             if !plan.plugins.is_empty() {
-                plan.insist();
+                plan.force_filtering();
             }
             Ok(execute::run_for_view(&app, &argv, plan))
         }

@@ -7,7 +7,7 @@ use std::sync::{Mutex, PoisonError};
 use rtk_agents::Way;
 use rtk_agents::hook::Whole;
 use rtk_agents::transcript::{Call, Extent, READERS, Reader};
-use rtk_filters::{Access, Options, Plan, Request, Status, Treatment, View, WorkingSet};
+use rtk_filters::{Access, Options, Plan, Status, Treatment, View, ViewInput, WorkingSet};
 use rtk_redact::Redactor;
 use rtk_settings::MutatingPolicy;
 
@@ -158,7 +158,7 @@ impl Rules {
         let (output, omitted_before) = held.contents();
         let &(_, options) = self.options.iter().find(|(name, _)| *name == reader.agent.name)?;
         let (status, recall) = (Status::Exited(status), Some(RECALL));
-        Some(rtk_filters::view(&Request { plan, output: &output, status, recall, omitted_before, options }))
+        Some(rtk_filters::view(&ViewInput { plan, output: &output, status, recall, omitted_before, options }))
     }
 
     fn redacted(&self, mut raw: impl BufRead, plan: &Plan) -> io::Result<WorkingSet> {

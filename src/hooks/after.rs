@@ -46,7 +46,7 @@ pub fn answer(
     conversation.iter_mut().for_each(|conversation| conversation.limit_bytes = limit_bytes);
 
     if status.is_none() {
-        plan.doubt_status();
+        plan.mark_status_unknown();
     }
     // A file read keeps the agent's own cut, which says where the rest is; a replacement would lift that limit.
     let raw: Box<dyn BufRead> = match output.whole.as_ref().filter(|_| plan.treatment != Treatment::Verbatim)

@@ -6,7 +6,7 @@ mod plan;
 use std::io;
 use std::time::{Duration, Instant};
 
-use rtk_filters::{Plan, Request, Status, Treatment, View, WorkingSet};
+use rtk_filters::{Plan, Status, Treatment, View, ViewInput, WorkingSet};
 use rtk_redact::{Mode, Origin};
 use rtk_run::Stream;
 use rtk_store::{Event, LogId, LogWriter, Record};
@@ -175,7 +175,7 @@ impl<'v> Viewer<'v> {
         let (output, overflow) = self.pending.contents();
         // The last part repeats the way to recall, so that the view as a whole ends with it.
         let earlier = if is_last && recall.is_some() { self.totals.omitted_lines } else { 0 };
-        let request = Request {
+        let request = ViewInput {
             plan: &self.plan,
             output: &output,
             status,
@@ -214,7 +214,7 @@ impl<'v> Viewer<'v> {
             return;
         }
         view.rewrite(|text| {
-            let drawn = has_codes.then(|| rtk_filters::as_drawn(&self.plan, text));
+            let drawn = has_codes.then(|| rtk_filters::rendered_text(&self.plan, text));
             let joined = drawn.as_ref().map_or(text, String::as_bytes);
             let origin = match redaction_mode(self.plan.content) {
                 Mode::Source => Origin::of_redacted_source(),

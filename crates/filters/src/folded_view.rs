@@ -4,9 +4,9 @@ use std::fmt::Write;
 use std::ops::Range;
 
 use crate::plan::Treatment;
-use crate::repeats::{History, MIN_FOLD_SAVING, Origin, Repeats, Showing};
+use crate::repeats::{History, MIN_FOLD_SAVING, Origin, PendingOutput, Repeats};
 use crate::tokens::estimate_tokens;
-use crate::view::{self, Request, View};
+use crate::view::{self, View, ViewInput};
 
 /// In a longer output, a fold names its own lines of the log, as recalling all would cost too much.
 const LONG_OUTPUT_LINES: usize = 150;
@@ -15,7 +15,7 @@ const LONG_OUTPUT_LINES: usize = 150;
 const MIN_FURTHER_SAVING: usize = 30;
 
 /// The context that will read a view.
-pub struct Audience<'a> {
+pub struct FoldTarget<'a> {
     pub history: History<'a>,
     /// The line that ran.
     pub command: &'a str,
@@ -24,16 +24,16 @@ pub struct Audience<'a> {
     pub limit_bytes: usize,
 }
 
-/// Folds what the audience has seen, and gives what to append to its history.
-pub fn fold_repeats(request: &Request, view: &mut View, audience: &Audience) -> Vec<u8> {
-    fold_repeats_or_log(request, view, audience, || None)
+/// Folds what the target has seen, and gives what to append to its history.
+pub fn fold_repeats(input: &ViewInput, view: &mut View, target: &FoldTarget) -> Vec<u8> {
+    fold_repeats_or_log(input, view, target, || None)
 }
 
 /// The same, for an output that may have no log yet. `make_log` gives one's id, and is only asked if a fold pays.
 pub fn fold_repeats_or_log(
-    request: &Request,
+    input: &ViewInput,
     view: &mut View,
-    audience: &Audience,
+    target: &FoldTarget,
     make_log: impl FnOnce() -> Option<String>,
 ) -> Vec<u8> {
     let (body, last_line) = view.text.split_at(view.text.len() - view.footer_bytes);
@@ -41,41 +41,41 @@ pub fn fold_repeats_or_log(
     let body = std::str::from_utf8(body).unwrap_or_default();
     let pieces: Vec<&str> = body.split_inclusive('\n').collect();
     let lines: Vec<&str> = pieces.iter().map(|line| line.strip_suffix('\n').unwrap_or(line)).collect();
-    let plan = request.plan;
-    let showing = Showing {
-        request: audience.command,
-        origin: audience.origin,
+    let plan = input.plan;
+    let pending = PendingOutput {
+        request: target.command,
+        origin: target.origin,
         access: plan.access,
         content: plan.content,
         lines: &lines,
         numbered_later: false,
         headlines: &view.headlines,
     };
-    let mut repeats = Repeats::find(&showing, audience.history);
+    let mut repeats = Repeats::find(&pending, target.history);
 
-    let is_the_log = last_line.is_empty() && body.as_bytes() == request.output;
+    let is_the_log = last_line.is_empty() && body.as_bytes() == input.output;
     let fold = |id: &str| {
-        let request = &Request { recall: Some(id), ..*request };
+        let input = &ViewInput { recall: Some(id), ..*input };
         let count: usize = repeats.folds.iter().map(Range::len).sum();
         let mut text = with_marks(&pieces, &repeats, id, is_the_log).into_bytes();
-        let omitted = view.omitted_lines + request.omitted_before;
+        let omitted = view.omitted_lines + input.omitted_before;
         let advice =
-            (plan.treatment == Treatment::Filtered).then(|| view::advice(request, &text, &view.filters));
+            (plan.treatment == Treatment::Filtered).then(|| view::advice(input, &text, &view.filters));
         let ends_in_a_mark = repeats.folds.last().is_some_and(|fold| fold.end == lines.len());
         // A mark that ends the view names the log itself.
-        let footer = match view::footer(request, omitted, advice.flatten()).is_empty() {
+        let footer = match view::footer(input, omitted, advice.flatten()).is_empty() {
             true if ends_in_a_mark => String::new(),
-            _ => view::footer(request, omitted + count, advice.flatten()),
+            _ => view::footer(input, omitted + count, advice.flatten()),
         };
         let footer_bytes = view::append_line(&mut text, &footer);
         let tokens = estimate_tokens(&text);
         // A filter that has changed the layout already has paid part of the price.
         let pays = text.len() < view.text.len()
-            && tokens + MIN_FOLD_SAVING <= estimate_tokens(request.output)
+            && tokens + MIN_FOLD_SAVING <= estimate_tokens(input.output)
             && tokens + MIN_FURTHER_SAVING <= estimate_tokens(&view.text);
         pays.then_some((text, footer_bytes, count))
     };
-    let folded = match request.recall {
+    let folded = match input.recall {
         _ if !plan.may_fold() || repeats.folds.is_empty() => None,
         Some(id) => fold(id),
         None => fold("0").and_then(|_| fold(&make_log()?)),
@@ -84,7 +84,7 @@ pub fn fold_repeats_or_log(
         repeats.folds.clear();
     }
     let bytes = folded.as_ref().map_or(view.text.len(), |(text, ..)| text.len());
-    let entries = if bytes <= audience.limit_bytes { repeats.shown() } else { repeats.not_shown() };
+    let entries = if bytes <= target.limit_bytes { repeats.shown() } else { repeats.not_shown() };
     if let Some((text, footer_bytes, count)) = folded {
         (view.text, view.footer_bytes, view.repeated_lines) = (text, footer_bytes, count);
         view.omitted_lines += count;

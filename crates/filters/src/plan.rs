@@ -111,7 +111,7 @@ impl Plan {
     }
 
     /// Filters even what would have been verbatim, because the user asked for it by name.
-    pub fn insist(&mut self) {
+    pub fn force_filtering(&mut self) {
         if !self.declined {
             self.treatment = Treatment::Filtered;
             self.is_requested = true;
@@ -124,7 +124,7 @@ impl Plan {
     }
 
     /// For output whose status is not known, so that a zero stands for nothing.
-    pub fn doubt_status(&mut self) {
+    pub fn mark_status_unknown(&mut self) {
         self.status_is_own = false;
     }
 

@@ -17,7 +17,7 @@ pub(crate) fn readable_text(plan: &Plan, output: &[u8]) -> Option<String> {
 }
 
 /// The text that a person would have seen: terminal codes are resolved, and a meter in mid-line is taken out.
-pub fn as_drawn(plan: &Plan, output: &[u8]) -> String {
+pub fn rendered_text(plan: &Plan, output: &[u8]) -> String {
     terminal::resolve(&untangled(plan, String::from_utf8_lossy(output)))
 }
 

@@ -50,7 +50,7 @@ impl Status {
     }
 }
 
-pub struct Request<'a> {
+pub struct ViewInput<'a> {
     pub plan: &'a Plan,
     /// Already redacted.
     pub output: &'a [u8],
@@ -89,15 +89,15 @@ impl View {
     }
 }
 
-pub fn view(request: &Request) -> View {
-    let made = catch_unwind(AssertUnwindSafe(|| match request.plan.treatment {
-        Treatment::Verbatim => View { text: request.output.to_vec(), ..View::default() },
-        Treatment::Capped => finish(request, Draft::unchanged(request.output)),
-        Treatment::Filtered => filtered(request),
+pub fn view(input: &ViewInput) -> View {
+    let made = catch_unwind(AssertUnwindSafe(|| match input.plan.treatment {
+        Treatment::Verbatim => View { text: input.output.to_vec(), ..View::default() },
+        Treatment::Capped => finish(input, Draft::unchanged(input.output)),
+        Treatment::Filtered => filtered(input),
     }));
     made.unwrap_or_else(|_| {
-        let mut text = request.output.to_vec();
-        append_line(&mut text, &footer(request, request.omitted_before, None));
+        let mut text = input.output.to_vec();
+        append_line(&mut text, &footer(input, input.omitted_before, None));
         View { text, panicked: true, ..View::default() }
     })
 }
@@ -124,45 +124,44 @@ impl Draft {
     }
 
     /// Its tokens with the last line. `None` if it is longer than the output, or has a gap that nothing can recall.
-    fn cost(&self, request: &Request, filters: &[&Filter]) -> Option<usize> {
+    fn cost(&self, input: &ViewInput, filters: &[&Filter]) -> Option<usize> {
         let View { text, omitted_lines, .. } = &self.view;
-        if *omitted_lines > 0 && request.recall.is_none() {
+        if *omitted_lines > 0 && input.recall.is_none() {
             return None;
         }
         let tokens = estimate_tokens(text);
-        let advice = (tokens > request.options.advice_tokens).then(|| advice_of(filters));
+        let advice = (tokens > input.options.advice_tokens).then(|| advice_of(filters));
         // Only the text's last byte decides whether the last line needs a line end before it.
         let mut end = Vec::from_iter(text.last().copied());
-        append_line(&mut end, &footer(request, omitted_lines + request.omitted_before, advice));
-        let fits = text.len().saturating_sub(1) + end.len() <= request.output.len();
+        append_line(&mut end, &footer(input, omitted_lines + input.omitted_before, advice));
+        let fits = text.len().saturating_sub(1) + end.len() <= input.output.len();
         fits.then(|| tokens + estimate_tokens(end.trim_ascii_start()))
     }
 }
 
-fn filtered(request: &Request) -> View {
-    let plan = request.plan;
-    let Some(text) = readable_text(plan, request.output) else {
-        return finish(request, Draft::unchanged(request.output));
+fn filtered(input: &ViewInput) -> View {
+    let plan = input.plan;
+    let Some(text) = readable_text(plan, input.output) else {
+        return finish(input, Draft::unchanged(input.output));
     };
     // The parts of one run pay together, or each would be too small to be worth a view.
     let rest_of = |saving: usize| saving.saturating_sub(plan.earlier_saving).max(1);
-    let (min_layout_saving, min_omission_saving) = match request.options.layout {
+    let (min_layout_saving, min_omission_saving) = match input.options.layout {
         _ if plan.is_requested => (1, 1),
         Layout::Dense => (1, rest_of(MIN_OMISSION_SAVING)),
         Layout::Normal => (rest_of(MIN_LAYOUT_SAVING), rest_of(MIN_OMISSION_SAVING)),
     };
-    let can_recall = request.recall.is_some();
-    let (report, filters) = read(request, &text, can_recall && !is_verbose(plan));
+    let can_recall = input.recall.is_some();
+    let (report, filters) = read(input, &text, can_recall && !is_verbose(plan));
     // So many lines are sure to be worth their tokens, which spares a long output a second reading.
-    let without_gaps =
-        (1..MIN_LAYOUT_SAVING).contains(&report.omitted).then(|| read(request, &text, false).0);
+    let without_gaps = (1..MIN_LAYOUT_SAVING).contains(&report.omitted).then(|| read(input, &text, false).0);
 
-    let mut best = Draft::unchanged(request.output);
-    let raw_tokens = estimate_tokens(request.output);
+    let mut best = Draft::unchanged(input.output);
+    let raw_tokens = estimate_tokens(input.output);
     let (mut best_tokens, mut min_tokens) = (raw_tokens, raw_tokens);
     if !plan.plugins.is_empty() {
-        let draft = Draft::of(apply_plugins(request, &text, can_recall));
-        if let Some(tokens) = draft.cost(request, &filters).filter(|&tokens| tokens < best_tokens) {
+        let draft = Draft::of(apply_plugins(input, &text, can_recall));
+        if let Some(tokens) = draft.cost(input, &filters).filter(|&tokens| tokens < best_tokens) {
             (best, best_tokens) = (draft, tokens);
         }
     }
@@ -171,12 +170,12 @@ fn filtered(request: &Request) -> View {
         let adds_gaps = draft.view.omitted_lines > best.view.omitted_lines;
         let min_saving = if adds_gaps { min_omission_saving } else { min_layout_saving };
         // A part that is all noise shows nothing yet, and is judged again with what follows.
-        let can_wait = request.status == Status::Running && draft.is_only_noise();
+        let can_wait = input.status == Status::Running && draft.is_only_noise();
         // A draft with gaps must also clearly beat the one without.
         let pays = |&tokens: &usize| {
             can_wait || tokens + min_saving <= unfiltered_tokens && tokens + min_layout_saving <= best_tokens
         };
-        let cost = draft.cost(request, &filters);
+        let cost = draft.cost(input, &filters);
         min_tokens = min_tokens.min(cost.unwrap_or(raw_tokens));
         if let Some(tokens) = cost.filter(pays) {
             (best, best_tokens) = (draft, tokens);
@@ -184,7 +183,7 @@ fn filtered(request: &Request) -> View {
     }
     (best.view.filters, best.view.headlines) = (filters, headlines);
     best.view.possible_saving = raw_tokens - min_tokens;
-    finish(request, best)
+    finish(input, best)
 }
 
 /// `rtk err` and its kin ask for less, whatever the command's own flags ask for.
@@ -193,11 +192,11 @@ fn is_verbose(plan: &Plan) -> bool {
 }
 
 /// Runs the chain: the filters that the command chose, those that the content chooses, the generic one.
-fn read<'a>(request: &Request, text: &'a str, may_omit: bool) -> (Report<'a>, Vec<&'static Filter>) {
-    let plan = request.plan;
-    let mut report = apply_plugins(request, text, may_omit);
-    let failed = request.status.is_failure();
-    let outcome = |owns_status: bool| match request.status {
+fn read<'a>(input: &ViewInput, text: &'a str, may_omit: bool) -> (Report<'a>, Vec<&'static Filter>) {
+    let plan = input.plan;
+    let mut report = apply_plugins(input, text, may_omit);
+    let failed = input.status.is_failure();
+    let outcome = |owns_status: bool| match input.status {
         Status::Running => Outcome::Running,
         Status::Exited(0) if owns_status => Outcome::Success,
         Status::Exited(_) if owns_status => Outcome::Failure,
@@ -237,43 +236,43 @@ fn read<'a>(request: &Request, text: &'a str, may_omit: bool) -> (Report<'a>, Ve
     (report, filters)
 }
 
-pub(crate) fn apply_plugins<'a>(request: &Request, text: &'a str, may_omit: bool) -> Report<'a> {
-    let mut report = Report::new(request.options.layout);
-    (report.may_omit, report.is_verbose) = (may_omit, is_verbose(request.plan));
+pub(crate) fn apply_plugins<'a>(input: &ViewInput, text: &'a str, may_omit: bool) -> Report<'a> {
+    let mut report = Report::new(input.options.layout);
+    (report.may_omit, report.is_verbose) = (may_omit, is_verbose(input.plan));
     text.split_terminator('\n').for_each(|line| report.unknown(line));
-    let succeeded = request.status == Status::Exited(0) && request.plan.status_is_own;
-    for plugin in &request.plan.plugins {
+    let succeeded = input.status == Status::Exited(0) && input.plan.status_is_own;
+    for plugin in &input.plan.plugins {
         report.reread(|lines, report| plugin.apply(lines, succeeded, report));
     }
     report
 }
 
 /// Applies the size cap and adds the last line.
-fn finish(request: &Request, draft: Draft) -> View {
+fn finish(input: &ViewInput, draft: Draft) -> View {
     let Draft { mut view, mut shortened } = draft;
-    let Options { max_bytes, max_failure_bytes, .. } = request.options;
-    let on_failure = max_failure_bytes.filter(|_| request.status.is_failure());
-    let as_summary = (request.plan.focus == Focus::Summary).then_some(focus::SUMMARY_BYTES);
+    let Options { max_bytes, max_failure_bytes, .. } = input.options;
+    let on_failure = max_failure_bytes.filter(|_| input.status.is_failure());
+    let as_summary = (input.plan.focus == Focus::Summary).then_some(focus::SUMMARY_BYTES);
     let max_bytes = on_failure.into_iter().chain(as_summary).fold(max_bytes, usize::min);
-    let cap = if shortened || request.omitted_before > 0 { cap::cap_filtered } else { cap::cap };
-    if request.recall.is_some()
+    let cap = if shortened || input.omitted_before > 0 { cap::cap_filtered } else { cap::cap };
+    if input.recall.is_some()
         && let Some(capped) = cap(&view.text, max_bytes)
     {
         view.text = capped.text;
         view.omitted_lines += capped.omitted_lines;
         shortened = true;
     }
-    let omitted = view.omitted_lines + request.omitted_before;
+    let omitted = view.omitted_lines + input.omitted_before;
     if shortened || omitted > 0 {
-        let footer = footer(request, omitted, advice(request, &view.text, &view.filters));
+        let footer = footer(input, omitted, advice(input, &view.text, &view.filters));
         view.footer_bytes = append_line(&mut view.text, &footer);
     }
     view
 }
 
 /// How to ask for less, if the text is still long.
-pub(crate) fn advice(request: &Request, text: &[u8], filters: &[&Filter]) -> Option<&'static str> {
-    (estimate_tokens(text) > request.options.advice_tokens).then(|| advice_of(filters))
+pub(crate) fn advice(input: &ViewInput, text: &[u8], filters: &[&Filter]) -> Option<&'static str> {
+    (estimate_tokens(text) > input.options.advice_tokens).then(|| advice_of(filters))
 }
 
 fn advice_of(filters: &[&Filter]) -> &'static str {
@@ -281,9 +280,9 @@ fn advice_of(filters: &[&Filter]) -> &'static str {
 }
 
 /// `[exit 1; 320 lines left out] rtk show-log 42`, or nothing if there is nothing to say.
-pub(crate) fn footer(request: &Request, omitted: usize, advice: Option<&str>) -> String {
+pub(crate) fn footer(input: &ViewInput, omitted: usize, advice: Option<&str>) -> String {
     let mut notes = Vec::new();
-    if let Status::Exited(code) = request.status
+    if let Status::Exited(code) = input.status
         && code != 0
     {
         notes.push(format!("exit {code}"));
@@ -292,7 +291,7 @@ pub(crate) fn footer(request: &Request, omitted: usize, advice: Option<&str>) ->
     if omitted > 0 {
         notes.push(format!("{omitted} line{} left out", plural(omitted)));
     }
-    match request.recall.filter(|_| omitted > 0) {
+    match input.recall.filter(|_| omitted > 0) {
         _ if notes.is_empty() => String::new(),
         Some(id) => format!("[{}] rtk show-log {id}", notes.join("; ")),
         None => format!("[{}]", notes.join("; ")),

@@ -1,8 +1,8 @@
 //! Views, with plugins and repeats. Parts: options, status, command, plugin file, output.
 
 use rtk_filters::{
-    Audience, Content, ENTRY_BYTES, Focus, Folders, History, Layout, Options, Origin, Plan, PluginFile,
-    Request, Status, View, fold_repeats, view,
+    Content, ENTRY_BYTES, Focus, FoldTarget, Folders, History, Layout, Options, Origin, Plan, PluginFile,
+    Status, View, ViewInput, fold_repeats, view,
 };
 
 use crate::input::{dice, joined, parts, pick};
@@ -17,14 +17,14 @@ pub fn check(input: &[u8]) {
 
     let mut plan = Plan::for_line(&command);
     if dice.u8(..6) == 0 {
-        plan.insist();
+        plan.force_filtering();
         plan.focus = pick(dice, &[Focus::Everything, Focus::Problems, Focus::Failures, Focus::Summary]);
     }
     if let Ok(file) = PluginFile::parse(plugins.into_owned()) {
         plan.plugins = file.matching(&plan.producers).unwrap_or_default();
         let _ = file.examples();
     }
-    let request = Request {
+    let request = ViewInput {
         plan: &plan,
         output,
         status: status.parse().map_or(Status::Running, Status::Exited),
@@ -44,7 +44,7 @@ pub fn check(input: &[u8]) {
     if dice.bool() {
         // The same command showed most of this before.
         let earlier = &[&output[..output.len() / 2], &output[output.len() * 5 / 8..]].concat();
-        let request = Request { output: earlier, ..request };
+        let request = ViewInput { output: earlier, ..request };
         history = fold(&request, &mut view(&request), &command, &[]);
     }
     let unfolded = made.text.len();
@@ -56,15 +56,15 @@ pub fn check(input: &[u8]) {
     keeps_its_promises(&request, &made);
 }
 
-fn fold(request: &Request, view: &mut View, command: &str, history: &[u8]) -> Vec<u8> {
+fn fold(request: &ViewInput, view: &mut View, command: &str, history: &[u8]) -> Vec<u8> {
     let origin = &Origin::of_line(command, Folders { start: "/p", home: "/h", real_path: |_| None });
-    let audience = Audience { history: History::new(history, 100_000), command, origin, limit_bytes: 30_000 };
-    let entries = fold_repeats(request, view, &audience);
+    let target = FoldTarget { history: History::new(history, 100_000), command, origin, limit_bytes: 30_000 };
+    let entries = fold_repeats(request, view, &target);
     assert_eq!(entries.len() % ENTRY_BYTES, 0);
     entries
 }
 
-fn keeps_its_promises(request: &Request, view: &View) {
+fn keeps_its_promises(request: &ViewInput, view: &View) {
     let text = String::from_utf8_lossy(&view.text);
     assert!(!view.panicked, "a filter panicked");
     assert!(view.text.len() <= request.output.len(), "the view is longer than the output:\n{text}");

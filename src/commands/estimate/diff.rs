@@ -4,7 +4,7 @@ use std::io::{BufRead, BufReader, Seek};
 use std::process::{Command, Stdio};
 
 use anyhow::{Context as _, bail, ensure};
-use rtk_filters::{Request, Status, WorkingSet};
+use rtk_filters::{Status, ViewInput, WorkingSet};
 use serde::Serialize;
 
 use crate::app::App;
@@ -103,7 +103,7 @@ fn size_of(app: &App, output: &mut dyn BufRead) -> anyhow::Result<Size> {
     }
     if size.raw_bytes > 0 {
         let (output, overflow) = pending.contents();
-        let view = rtk_filters::view(&Request {
+        let view = rtk_filters::view(&ViewInput {
             plan: &plan,
             output: &output,
             status: Status::Exited(0),

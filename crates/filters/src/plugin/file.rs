@@ -7,7 +7,7 @@ use toml::Spanned;
 
 use super::{Matcher, Plugin, is_call_of};
 use crate::plan::Plan;
-use crate::view::{Options, Request, Status, apply_plugins};
+use crate::view::{Options, Status, ViewInput, apply_plugins};
 
 #[derive(Debug, thiserror::Error)]
 #[error("line {line}: {cause}")]
@@ -122,7 +122,7 @@ impl PluginFile {
                 let (output, status) = (example.input.get_ref(), Status::Exited(example.exit));
                 let options = Options::default();
                 let request =
-                    Request { plan: &plan, output: b"", status, recall: None, omitted_before: 0, options };
+                    ViewInput { plan: &plan, output: b"", status, recall: None, omitted_before: 0, options };
                 Example {
                     plugin: entry.name.clone().unwrap_or_else(|| entry.bin.clone()),
                     line: line_at(&self.text, example.input.span().start),

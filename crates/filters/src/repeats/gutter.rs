@@ -1,6 +1,6 @@
 //! Line numbers before source. An edit moves the lines below it, so a line is known by its text alone.
 
-use super::Showing;
+use super::PendingOutput;
 use crate::filter::Content;
 use crate::text::split_digits;
 
@@ -20,12 +20,12 @@ impl Gutter<'_> {
 }
 
 /// For each line, its gutter, if its number is one of a row that counts up.
-pub(super) fn gutters<'s>(showing: &Showing<'s>) -> Vec<Option<Gutter<'s>>> {
-    if showing.content != Content::Source || showing.numbered_later {
-        return vec![None; showing.lines.len()];
+pub(super) fn gutters<'s>(output: &PendingOutput<'s>) -> Vec<Option<Gutter<'s>>> {
+    if output.content != Content::Source || output.numbered_later {
+        return vec![None; output.lines.len()];
     }
-    let is_search = showing.origin.is_search();
-    let split: Vec<_> = showing.lines.iter().map(|line| split(line, is_search)).collect();
+    let is_search = output.origin.is_search();
+    let split: Vec<_> = output.lines.iter().map(|line| split(line, is_search)).collect();
     let number = |index: usize| Some((*split.get(index)?)?.number);
     let counts_up = |index: usize, own: u64| {
         number(index + 1) == Some(own + 1) || index > 0 && number(index - 1).is_some_and(|n| n + 1 == own)

@@ -35,7 +35,7 @@ const AT_ONCE_CALLS: usize = 5;
 const MAX_BYTES_FOR_ECHOES: usize = 10_000;
 
 /// What a context is about to be shown.
-pub struct Showing<'s> {
+pub struct PendingOutput<'s> {
     /// What was asked for. The same text again is the same request.
     pub request: &'s str,
     pub origin: &'s Origin<'s>,
@@ -61,44 +61,44 @@ pub struct Repeats<'s> {
 }
 
 impl<'s> Repeats<'s> {
-    pub fn find(showing: &Showing<'s>, history: History) -> Self {
-        let (gutters, places) = (gutter::gutters(showing), places::places(showing));
-        let flags = MARK | if showing.access == Access::Mutating { MUTATING } else { 0 };
-        let shown_at = add_tokens(history.now, estimate_tokens(showing.request.as_bytes()));
+    pub fn find(output: &PendingOutput<'s>, history: History) -> Self {
+        let (gutters, places) = (gutter::gutters(output), places::places(output));
+        let flags = MARK | if output.access == Access::Mutating { MUTATING } else { 0 };
+        let shown_at = add_tokens(history.now, estimate_tokens(output.request.as_bytes()));
         let mut repeats = Self {
             folds: Vec::new(),
-            lines: entries(showing, &gutters, &places, history.now),
+            lines: entries(output, &gutters, &places, history.now),
             places,
             gutters,
             shown: Vec::new(),
-            tokens: showing.lines.iter().map(|line| estimate_tokens(line.as_bytes()) + 1).collect(),
-            mark: Entry { hash: hash(showing.request.trim()), source: Source(0), shown_at, flags },
+            tokens: output.lines.iter().map(|line| estimate_tokens(line.as_bytes()) + 1).collect(),
+            mark: Entry { hash: hash(output.request.trim()), source: Source(0), shown_at, flags },
         };
-        let Some(just_folded) = just_folded(history, repeats.mark, showing.content) else { return repeats };
-        let headlines: HashSet<&str> = showing.headlines.iter().map(String::as_str).collect();
+        let Some(just_folded) = just_folded(history, repeats.mark, output.content) else { return repeats };
+        let headlines: HashSet<&str> = output.headlines.iter().map(String::as_str).collect();
         let matches = matching::matches(&repeats.lines, repeats.mark, history);
         repeats.shown = matches.iter().map(|line| line.shown).collect();
         let consider = |repeats: &mut Self, inner: Range<usize>| {
             let must_show = |&index: &usize| {
-                let line = showing.lines[index];
+                let line = output.lines[index];
                 repeats.places[index].is_header
                     || repeats.gutters[index].is_some_and(|gutter| gutter.is_match())
                     || headlines.contains(line)
-                    || headline::is_headline(line, showing.content)
+                    || headline::is_headline(line, output.content)
             };
             let kept: Vec<usize> = inner.clone().filter(must_show).collect();
             for run in between(inner, kept) {
-                let headings = repeats.headings_in(run.clone(), showing);
+                let headings = repeats.headings_in(run.clone(), output);
                 between(run, headings).for_each(|fold| repeats.consider(fold, &just_folded));
             }
         };
         for stretch in matching::stretches(&matches) {
-            let inner = without_context(stretch, showing, &repeats.gutters, &matches);
+            let inner = without_context(stretch, output, &repeats.gutters, &matches);
             consider(&mut repeats, inner);
         }
-        let bytes: usize = showing.lines.iter().map(|line| line.len() + 1).sum();
-        if showing.content == Content::Log && bytes <= MAX_BYTES_FOR_ECHOES {
-            for run in repeats.take_echoes(showing) {
+        let bytes: usize = output.lines.iter().map(|line| line.len() + 1).sum();
+        if output.content == Content::Log && bytes <= MAX_BYTES_FOR_ECHOES {
+            for run in repeats.take_echoes(output) {
                 consider(&mut repeats, run);
             }
             repeats.folds.sort_unstable_by_key(|fold| fold.start);
@@ -122,24 +122,24 @@ impl<'s> Repeats<'s> {
     }
 
     /// The lines of a run that must stay so that the line after it stands under its true heading, ascending.
-    fn headings_in(&self, run: Range<usize>, showing: &Showing) -> Vec<usize> {
+    fn headings_in(&self, run: Range<usize>, output: &PendingOutput) -> Vec<usize> {
         // A file's or a diff's own header has said where their lines stand.
         let is_commands =
             |index: usize| matches!(self.places[index].subject, Subject::Command | Subject::Echo);
-        let next = (run.end..showing.lines.len()).find(|&index| !showing.lines[index].trim().is_empty());
+        let next = (run.end..output.lines.len()).find(|&index| !output.lines[index].trim().is_empty());
         let Some(next) = next.filter(|&next| is_commands(next)) else { return Vec::new() };
-        let headings = places::headings_of(showing.lines[next], &showing.lines[run.clone()]);
+        let headings = places::headings_of(output.lines[next], &output.lines[run.clone()]);
         let headings: BTreeSet<usize> = headings.into_iter().flatten().map(|at| run.start + at).collect();
         headings.into_iter().collect()
     }
 
     /// What repeats within one log, such as the same stack under several failures, less each run's first line.
     /// Folds that lie inside such a run give way to it.
-    fn take_echoes(&mut self, showing: &Showing) -> Vec<Range<usize>> {
+    fn take_echoes(&mut self, output: &PendingOutput) -> Vec<Range<usize>> {
         let mut fold_at = vec![None; self.lines.len()];
         self.folds.iter().for_each(|fold| fold_at[fold.clone()].fill(Some(fold.clone())));
-        let end = last_line(showing.lines);
-        let may_open = |at: usize| fold_at[at].is_none() && !showing.lines[at].trim().is_empty();
+        let end = last_line(output.lines);
+        let may_open = |at: usize| fold_at[at].is_none() && !output.lines[at].trim().is_empty();
         let (mut runs, mut absorbed) = (Vec::new(), HashSet::new());
         for (run, copy) in matching::echoes(&self.lines[..end], may_open) {
             // A fold that reaches further keeps the line that introduces it.
@@ -230,20 +230,20 @@ fn just_folded(history: History, request: Entry, content: Content) -> Option<Has
 /// Leaves lines at both ends of a stretch, so that the reader can tell what it is and where a change lies.
 fn without_context(
     stretch: Range<usize>,
-    showing: &Showing,
+    output: &PendingOutput,
     gutters: &[Option<Gutter>],
     matches: &[Match],
 ) -> Range<usize> {
     let is_edit = |index: usize| matches.get(index).is_some_and(Match::is_edit);
-    let is_at_end = stretch.end == showing.lines.len();
+    let is_at_end = stretch.end == output.lines.len();
     // A line that did more than read may end with a verdict, and a client's numbers need lines to stand by.
-    let is_plain_read = showing.access == Access::ReadOnly && !showing.numbered_later;
-    let is_short = showing.lines.len() < MIN_LINES_WITHOUT_MARGINS;
+    let is_plain_read = output.access == Access::ReadOnly && !output.numbered_later;
+    let is_short = output.lines.len() < MIN_LINES_WITHOUT_MARGINS;
     let margin = |is_evident: bool, beside: usize| match is_plain_read && is_evident && !is_short {
         true => 0,
         false => 1 + usize::from(is_edit(beside)),
     };
-    let (before, after) = match showing.content {
+    let (before, after) = match output.content {
         Content::Source => (
             // Numbered lines may have moved, and the first says where to.
             margin(matches[stretch.start].opens_alike && gutters[stretch.start].is_none(), stretch.start),
@@ -251,11 +251,11 @@ fn without_context(
         ),
         Content::Log => (
             usize::from(stretch.start > 0),
-            usize::from(stretch.end > last_line(showing.lines) || is_edit(stretch.end)),
+            usize::from(stretch.end > last_line(output.lines) || is_edit(stretch.end)),
         ),
     };
     let is_blank =
-        |&index: &usize| gutters[index].map_or(showing.lines[index], |gutter| gutter.text).trim().is_empty();
+        |&index: &usize| gutters[index].map_or(output.lines[index], |gutter| gutter.text).trim().is_empty();
     let mut telling = stretch.clone().filter(|index| !is_blank(index));
     let start =
         if before == 0 { Some(stretch.start) } else { telling.nth(before - 1).map(|index| index + 1) };
@@ -263,13 +263,13 @@ fn without_context(
     start.zip(end).map_or(0..0, |(start, end)| start..end)
 }
 
-fn entries(showing: &Showing, gutters: &[Option<Gutter>], places: &[Place], now: u32) -> Vec<Entry> {
-    let searched = if showing.origin.is_search() { SEARCHED } else { 0 };
+fn entries(output: &PendingOutput, gutters: &[Option<Gutter>], places: &[Place], now: u32) -> Vec<Entry> {
+    let searched = if output.origin.is_search() { SEARCHED } else { 0 };
     let entry = |(index, &line): (usize, &&str)| Entry {
         hash: hash(gutters[index].map_or(line, |gutter| gutter.text)),
         source: places[index].source,
         shown_at: now,
-        flags: searched | if showing.numbered_later || gutters[index].is_some() { NUMBERED } else { 0 },
+        flags: searched | if output.numbered_later || gutters[index].is_some() { NUMBERED } else { 0 },
     };
-    showing.lines.iter().enumerate().map(entry).collect()
+    output.lines.iter().enumerate().map(entry).collect()
 }

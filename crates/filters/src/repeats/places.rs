@@ -1,6 +1,6 @@
 //! Gives each line of an output its source, and finds the headers that say where the lines below them stand.
 
-use super::Showing;
+use super::PendingOutput;
 use super::source::{Kind, Source};
 use crate::filter::Content;
 use crate::text::starts_with_any;
@@ -31,8 +31,8 @@ pub(super) enum Subject<'s> {
     Echo,
 }
 
-pub(super) fn places<'s>(showing: &Showing<'s>) -> Vec<Place<'s>> {
-    let (origin, lines) = (showing.origin, showing.lines);
+pub(super) fn places<'s>(output: &PendingOutput<'s>) -> Vec<Place<'s>> {
+    let (origin, lines) = (output.origin, output.lines);
     let (source, subject) = match origin.kind {
         Kind::File { ref path, .. } => (Source::file(path), Subject::File(file_name(path))),
         Kind::MixedFiles(command) => {
@@ -73,7 +73,7 @@ pub(super) fn places<'s>(showing: &Showing<'s>) -> Vec<Place<'s>> {
         diff = diff.filter(|_| file.is_none() && (is_header || is_of_hunk));
         places.push(Place { is_header, ..diff.unwrap_or(outer) });
     }
-    if has_diff && is_command && showing.content == Content::Source {
+    if has_diff && is_command && output.content == Content::Source {
         // What stands between diffs says which commit they are of.
         places.iter_mut().for_each(|place| place.is_header |= place.subject != Subject::Diff);
     }

@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use rtk_filters::{Access, Options, Plan, Request, Status, Treatment, View, view};
+use rtk_filters::{Access, Options, Plan, Status, Treatment, View, ViewInput, view};
 use serde::Deserialize;
 
 pub const FINISHED: &str = "Finished `dev` profile target(s) in 1s\n";
@@ -88,7 +88,7 @@ pub fn requested(command: &str) -> Plan {
 
 pub fn view_with(plan: &Plan, output: &[u8], exit: i32, recall: Option<&str>, options: Options) -> View {
     let made =
-        view(&Request { plan, output, status: Status::Exited(exit), recall, omitted_before: 0, options });
+        view(&ViewInput { plan, output, status: Status::Exited(exit), recall, omitted_before: 0, options });
     assert!(!made.panicked, "a filter panicked on:\n{}", String::from_utf8_lossy(output));
     made
 }

@@ -1,6 +1,6 @@
 //! A run that pauses is shown in parts, which must add up to nearly the view of the whole.
 
-use rtk_filters::{Options, Plan, Request, Status, estimate_tokens, view};
+use rtk_filters::{Options, Plan, Status, ViewInput, estimate_tokens, view};
 
 use crate::fixture::{self, default_view_of};
 
@@ -13,7 +13,7 @@ fn in_parts(command: &str, output: &[u8], exit: i32, lines: usize) -> String {
         pending.extend(part.concat());
         let status = if index + 1 == count { Status::Exited(exit) } else { Status::Running };
         let options = Options::default();
-        let made = view(&Request {
+        let made = view(&ViewInput {
             plan: &plan,
             output: &pending,
             status,

@@ -1,6 +1,6 @@
 //! What holds for every filter on cut, shuffled and foreign input.
 
-use rtk_filters::{Options, Request, Status, view};
+use rtk_filters::{Options, Status, ViewInput, view};
 
 use crate::fixture::{self, requested, text, view_with};
 
@@ -81,8 +81,14 @@ fn facts_survive_when_a_pause_splits_the_output() {
         let mut shown = String::new();
         for (part, status) in [(before, Status::Running), (after, Status::Exited(fixture.case.exit))] {
             let (output, options) = (&part.concat(), Options::default());
-            let made =
-                view(&Request { plan: &plan, output, status, recall: Some("1"), omitted_before: 0, options });
+            let made = view(&ViewInput {
+                plan: &plan,
+                output,
+                status,
+                recall: Some("1"),
+                omitted_before: 0,
+                options,
+            });
             assert!(!made.panicked, "{}", fixture.name);
             plan.continue_with(&made);
             shown += &text(&made);

@@ -1,6 +1,6 @@
 //! A view is worth its risk: what it changes or leaves out must save enough.
 
-use rtk_filters::{Options, Plan, Request, Status, estimate_tokens, view};
+use rtk_filters::{Options, Plan, Status, ViewInput, estimate_tokens, view};
 
 use crate::fixture::{self, FINISHED, default_view_of, lines, text, view_of, view_with};
 
@@ -51,6 +51,6 @@ fn noise_before_a_pause_waits_for_what_follows() {
     let (plan, output) = (&Plan::for_line("cargo build"), compiling(1));
     let (status, options) = (Status::Running, Options::default());
     let request =
-        Request { plan, output: output.as_bytes(), status, recall: Some("1"), omitted_before: 0, options };
+        ViewInput { plan, output: output.as_bytes(), status, recall: Some("1"), omitted_before: 0, options };
     assert_eq!(text(&view(&request)), "");
 }
