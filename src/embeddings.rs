@@ -2,7 +2,7 @@
 
 use anyhow::Context as _;
 use rtk_index::Index;
-use rtk_index::search::{ChunkId, Request, Vectors, plain_words};
+use rtk_index::search::{ChunkId, SearchRequest, Vectors, plain_words};
 
 use crate::app::App;
 use crate::codebase::{Codebase, ProgressBar};
@@ -11,8 +11,8 @@ use crate::output;
 /// A query embeds up to so many chunks itself, which covers an edit or a small project.
 const MAX_ON_DEMAND: usize = 64;
 
-/// For [`Request::other_ranking`]; empty where embeddings are not wanted. The error says why they cannot serve.
-pub fn nearest(app: &App, index: &Index, request: &Request) -> anyhow::Result<Vec<(ChunkId, f32)>> {
+/// For [`SearchRequest::other_ranking`]; empty where embeddings are not wanted. The error says why they cannot serve.
+pub fn nearest(app: &App, index: &Index, request: &SearchRequest) -> anyhow::Result<Vec<(ChunkId, f32)>> {
     let Some(model) = app.model()? else { return Ok(Vec::new()) };
     let mut vectors = Vectors::open(index, &model.edition(), MAX_ON_DEMAND)?
         .context("vectors are missing; rtk index run makes them")?;

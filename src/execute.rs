@@ -4,7 +4,7 @@ use std::ffi::OsString;
 use std::io::{self, IsTerminal};
 
 use rtk_filters::{Plan, Treatment};
-use rtk_run::{Capture, Exit, Reader, Running, Stream};
+use rtk_run::{Capture, Exit, OutputReader, Running, Stream};
 use rtk_store::{Event, Record};
 
 use crate::app::{App, INSIDE_VARIABLE};
@@ -46,8 +46,8 @@ pub fn run_for_view(app: &App, argv: &[OsString], plan: Plan) -> Exit {
 }
 
 /// How a read or a digest goes on record. What a program or a file takes has saved no agent anything.
-pub fn read_event(reader: Reader) -> Event {
-    if reader == Reader::Agent { Event::Read } else { Event::Passthrough }
+pub fn read_event(reader: OutputReader) -> Event {
+    if reader == OutputReader::Agent { Event::Read } else { Event::Passthrough }
 }
 
 pub fn line_of(argv: &[OsString]) -> String {
@@ -87,17 +87,17 @@ struct Job<'j> {
 
 /// Who reads stdout, and who stderr if that is a stream of its own.
 struct Readers {
-    stdout: Reader,
-    stderr: Option<Reader>,
+    stdout: OutputReader,
+    stderr: Option<OutputReader>,
 }
 
 impl Readers {
     fn of_command() -> Self {
         let stdout = rtk_run::reader(Stream::Out);
-        let is_for_program = matches!(stdout, Reader::Program | Reader::Nobody);
+        let is_for_program = matches!(stdout, OutputReader::Program | OutputReader::Nobody);
         // A tool whose stdout is redirected may draw its progress or ask questions on the terminal.
         let stderr = || match is_for_program && io::stderr().is_terminal() {
-            true => Reader::Program,
+            true => OutputReader::Program,
             false => rtk_run::reader(Stream::Err),
         };
         Self { stdout, stderr: (!rtk_run::streams_are_joined()).then(stderr) }
@@ -106,22 +106,23 @@ impl Readers {
     /// A line has said for itself what goes to programs and files, so all the rest is at least redacted.
     fn of_line() -> Self {
         let reader = |stream| match rtk_run::reader(stream) {
-            Reader::Program => Reader::Indirect,
+            OutputReader::Program => OutputReader::Indirect,
             reader => reader,
         };
         match rtk_run::streams_are_joined() {
-            true => Self { stdout: Reader::Agent, stderr: None },
+            true => Self { stdout: OutputReader::Agent, stderr: None },
             false => Self { stdout: reader(Stream::Out), stderr: Some(reader(Stream::Err)) },
         }
     }
 
     fn of_view() -> Self {
-        let is_discarded = !rtk_run::streams_are_joined() && rtk_run::reader(Stream::Err) == Reader::Nobody;
-        Self { stdout: Reader::Agent, stderr: is_discarded.then_some(Reader::Nobody) }
+        let is_discarded =
+            !rtk_run::streams_are_joined() && rtk_run::reader(Stream::Err) == OutputReader::Nobody;
+        Self { stdout: OutputReader::Agent, stderr: is_discarded.then_some(OutputReader::Nobody) }
     }
 
     fn capture(&self, plan: &Plan) -> Capture {
-        use Reader::{Agent, Indirect, Nobody, Program};
+        use OutputReader::{Agent, Indirect, Nobody, Program};
         match (self.stdout, self.stderr) {
             _ if plan.interactive && io::stdout().is_terminal() => Capture::Nothing,
             (Program | Nobody, None | Some(Program | Nobody)) => Capture::Nothing,
@@ -141,7 +142,7 @@ impl Job<'_> {
 
     fn run(&self, mut plan: Plan, readers: &Readers) -> Exit {
         let mut event = self.event;
-        if readers.stdout != Reader::Agent {
+        if readers.stdout != OutputReader::Agent {
             self.app.explain(1, || "no filter: the output goes to a program or a file".into());
             (plan.treatment, plan.declined, event) = (Treatment::Verbatim, false, Event::Passthrough);
         }

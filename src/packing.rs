@@ -1,6 +1,6 @@
 //! A pack and what is said about it, for `rtk pack` and the MCP server.
 
-use rtk_index::pack::{self, Form, Limit, OverLimit, Pack, Request};
+use rtk_index::pack::{self, Form, Limit, OverLimit, Pack, PackRequest};
 use rtk_tokens::TOKENIZER;
 
 use crate::app::App;
@@ -24,7 +24,7 @@ pub fn document(
         Some(below) => below.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/"),
         None => path.to_owned(),
     };
-    codebase.query_scope(|index, scope| pack::pack(index, &Request { scope, form, limit, shown: &shown }))
+    codebase.query_scope(|index, scope| pack::pack(index, &PackRequest { scope, form, limit, shown: &shown }))
 }
 
 pub fn refusal(over: &OverLimit, limit: usize, form: Form, fit: bool) -> String {

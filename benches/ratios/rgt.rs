@@ -3,7 +3,7 @@
 use std::process::Stdio;
 use std::time::Instant;
 
-use rtk_provenance::{NewDerivation, PATIENCE, Store};
+use rtk_provenance::{LOCK_TIMEOUT, NewDerivation, Store};
 use rtk_redact::Redactor;
 use rtk_values::arithmetic::{Operation, compute};
 
@@ -63,7 +63,7 @@ fn values(count: usize) -> [f64; 5] {
 fn chain(links: usize) -> [f64; 4] {
     let sandbox = Sandbox::new();
     sandbox.write("start.csv", "item,amount\nstart,0\n");
-    let store = Store::open(&sandbox.project, Redactor::off(), PATIENCE).unwrap();
+    let store = Store::open(&sandbox.project, Redactor::off(), LOCK_TIMEOUT).unwrap();
     let first = store.record_file(&sandbox.project.join("start.csv"), None).unwrap().nodes.remove(0);
     let last = store.atomically(|| {
         (0..links).try_fold(first, |last, _| {

@@ -6,7 +6,7 @@ use std::path::Path;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{CommandFactory, Parser};
-use rtk_index::search::{Detail, Request};
+use rtk_index::search::{Detail, SearchRequest};
 use rtk_run::Exit;
 use rtk_settings::SearchBackend;
 
@@ -64,7 +64,11 @@ fn run(flags: Flags, args: &[OsString]) -> anyhow::Result<Exit> {
     let codebase = Codebase::at(&app, path)?;
     let (files, detail) =
         if args.compact { (COMPACT_FILES, Detail::Compact) } else { (FILES, Detail::Normal) };
-    let request = Request { max_files: args.max.map_or(files, usize::from), detail, ..Request::new(&query) };
+    let request = SearchRequest {
+        max_files: args.max.map_or(files, usize::from),
+        detail,
+        ..SearchRequest::new(&query)
+    };
     let answer = answer(&app, &codebase, request, args.backend.unwrap_or(app.settings.search_backend))?;
     answer.notice.iter().for_each(output::warn);
     output::say(if args.json { serde_json::to_string(&answer)? } else { text::render(&answer) })?;

@@ -4,7 +4,7 @@ use anyhow::{Context as _, anyhow, ensure};
 use rtk_index::Index;
 use rtk_index::graph::{self, Answer, Query};
 use rtk_index::pack::{Form, Limit};
-use rtk_index::search::{self, Request};
+use rtk_index::search::{self, SearchRequest};
 use rtk_mcp::{Arguments, Effect, Kind, Parameter};
 
 use super::page::{self, OFFSET};
@@ -102,7 +102,7 @@ fn search_code(workspace: &Workspace, arguments: &Arguments) -> anyhow::Result<S
         query.contains(char::is_alphanumeric),
         "`query` has no word in it; mode=substring finds punctuation"
     );
-    let request = Request { max_files: max.unwrap_or(searching::FILES), ..Request::new(query) };
+    let request = SearchRequest { max_files: max.unwrap_or(searching::FILES), ..SearchRequest::new(query) };
     let answer = searching::answer(app, &codebase, request, app.settings.search_backend)?;
     let mut lines = vec![match answer.results.len() {
         0 => "no matches: try other words, or mode=substring".into(),
@@ -120,7 +120,7 @@ fn occurrences(workspace: &Workspace, codebase: &Codebase, text: &str, max: usiz
     let found = codebase.query_scope(|index, scope| {
         search::find_text(
             index,
-            &Request { scope: scope.path, may_read: scope.may_read, ..Request::new(text) },
+            &SearchRequest { scope: scope.path, may_read: scope.may_read, ..SearchRequest::new(text) },
             max,
         )
     })?;

@@ -31,7 +31,7 @@ pub fn for_conversation(
     let mut app = App::in_folder(Some(cwd.clone()));
     (app.agent, app.session) = (Some(agent.into()), session);
     app.with_environment(is_due).then_some(())?;
-    let store = super::open(&app, &cwd).ok()?.with_patience(MAX_WAIT);
+    let store = super::open(&app, &cwd).ok()?.with_lock_timeout(MAX_WAIT);
     let is_wanted = app.settings.hand_over && !app.filtering_is_disabled();
     if !(is_wanted && store.place().exists() && is_trusted(&app, &store)) {
         return None;

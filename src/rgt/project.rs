@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::Context as _;
-use rtk_provenance::{Error, FailedCheck, PATIENCE, Store, copy_file, find_root, set_copy_aside};
+use rtk_provenance::{Error, FailedCheck, LOCK_TIMEOUT, Store, copy_file, find_root, set_copy_aside};
 
 use super::view::printable;
 use crate::app::App;
@@ -15,7 +15,7 @@ pub fn root(app: &App) -> anyhow::Result<PathBuf> {
 }
 
 pub fn open_or_create(app: &App) -> anyhow::Result<Store> {
-    let store = Store::open(&root(app)?, app.redactor().clone(), PATIENCE)?;
+    let store = Store::open(&root(app)?, app.redactor().clone(), LOCK_TIMEOUT)?;
     if let Some(copy) = copy_of(app, store.root()) {
         match store.restore(&copy) {
             Ok(true) => {

@@ -6,7 +6,7 @@ use std::path::Path;
 use std::process::{Command, Stdio};
 
 use anyhow::Context as _;
-use rtk_index::search::{self, Lead, Request};
+use rtk_index::search::{self, Lead, SearchRequest};
 use rtk_settings::SearchBackend;
 use serde::Deserialize;
 
@@ -17,7 +17,11 @@ const CHUNKS_A_FILE: usize = 5;
 const MAX_CHUNKS: usize = 500;
 
 /// The first backend from `wanted` on that works, and what it found. The built-in one leaves no leads.
-pub fn leads(root: &Path, request: &Request, wanted: SearchBackend) -> (SearchBackend, Option<Vec<Lead>>) {
+pub fn leads(
+    root: &Path,
+    request: &SearchRequest,
+    wanted: SearchBackend,
+) -> (SearchBackend, Option<Vec<Lead>>) {
     let (found, name, next) = match wanted {
         SearchBackend::Grepai => (grepai(root, request), "grepai", SearchBackend::Rg),
         SearchBackend::Rg => (ripgrep(root, request), "rg", SearchBackend::Builtin),
@@ -39,7 +43,7 @@ fn tool(name: &str, root: &Path) -> Command {
     command
 }
 
-fn grepai(root: &Path, request: &Request) -> anyhow::Result<Vec<Lead>> {
+fn grepai(root: &Path, request: &SearchRequest) -> anyhow::Result<Vec<Lead>> {
     #[derive(Deserialize)]
     struct Found {
         file_path: String,
@@ -83,7 +87,7 @@ fn word_start(keyword: &str) -> String {
 }
 
 /// ripgrep does not rank, so a file scores by the keywords that it has, the rare ones counting most.
-fn ripgrep(root: &Path, request: &Request) -> anyhow::Result<Vec<Lead>> {
+fn ripgrep(root: &Path, request: &SearchRequest) -> anyhow::Result<Vec<Lead>> {
     let mut keywords = search::keywords(request.query);
     keywords.truncate(u64::BITS as usize);
     let mut child = tool("rg", root)

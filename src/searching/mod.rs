@@ -3,7 +3,7 @@
 mod delegate;
 pub mod text;
 
-use rtk_index::search::{self, Hit, Request};
+use rtk_index::search::{self, Hit, SearchRequest};
 use rtk_settings::SearchBackend;
 use serde::Serialize;
 
@@ -29,20 +29,21 @@ pub struct Answer {
 pub fn answer(
     app: &App,
     codebase: &Codebase,
-    request: Request,
+    request: SearchRequest,
     backend: SearchBackend,
 ) -> anyhow::Result<Answer> {
     anyhow::ensure!(
         request.query.contains(char::is_alphanumeric),
         "the query has no word in it; to find punctuation, use grep"
     );
-    let request = Request { scope: &codebase.scope, may_read: &|path| codebase.may_read(path), ..request };
+    let request =
+        SearchRequest { scope: &codebase.scope, may_read: &|path| codebase.may_read(path), ..request };
     let (backend, leads) = delegate::leads(&codebase.root, &request, backend);
     let (mut results, notice) = codebase.query(|index| match &leads {
         Some(leads) => Ok((search::present(index, &request, leads)?, None)),
         None => match embeddings::nearest(app, index, &request) {
             Ok(nearest) => {
-                Ok((search::search(index, &Request { other_ranking: &nearest, ..request })?, None))
+                Ok((search::search(index, &SearchRequest { other_ranking: &nearest, ..request })?, None))
             }
             Err(why) => {
                 Ok((search::search(index, &request)?, Some(format!("ranked by words alone: {why:#}"))))

@@ -3,7 +3,7 @@
 use std::fs;
 use std::os::unix::fs::symlink;
 
-use rtk_provenance::{NewDerivation, Node, PATIENCE, Store};
+use rtk_provenance::{LOCK_TIMEOUT, NewDerivation, Node, Store};
 use rtk_redact::Redactor;
 use rtk_values::arithmetic::{Operation, compute};
 use serde_json::Value;
@@ -29,7 +29,7 @@ pub fn ids(ran: Ran) -> Vec<String> {
 }
 
 pub fn open(sandbox: &Sandbox) -> Store {
-    Store::open(&sandbox.project, Redactor::off(), PATIENCE).unwrap()
+    Store::open(&sandbox.project, Redactor::off(), LOCK_TIMEOUT).unwrap()
 }
 
 pub fn add(store: &Store, expression: &str, parents: &[Node], label: Option<&str>) -> Node {
@@ -202,6 +202,7 @@ fn each_conversation_is_told_once() {
     sandbox.write("budget.csv", "");
     let store = open(&sandbox);
     store.check_derived().unwrap();
-    let untold = |name| store.take_untold(name).unwrap().into_iter().map(|node| node.id).collect::<Vec<_>>();
+    let untold =
+        |name| store.take_unreported(name).unwrap().into_iter().map(|node| node.id).collect::<Vec<_>>();
     assert_eq!([untold("one"), untold("one"), untold("two")], [vec![profit.clone()], vec![], vec![profit]]);
 }

@@ -43,7 +43,7 @@ impl Store {
 
     /// The stale derived values that have no replacement and that this conversation has not been told of. They
     /// count as told from now on.
-    pub fn take_untold(&self, conversation: &str) -> Result<Vec<Node>> {
+    pub fn take_unreported(&self, conversation: &str) -> Result<Vec<Node>> {
         let untold = self.select(
             "n.id IN (SELECT node FROM derivations WHERE stale IS NOT NULL AND replaced_by IS NULL)
              AND NOT EXISTS (SELECT 1 FROM told WHERE node = n.id AND conversation = ?) ORDER BY n.id",

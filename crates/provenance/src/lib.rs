@@ -32,4 +32,4 @@ pub use node::{Derivation, Node, Origin, Raw, Reason};
 pub use record::{Capture, Recorded};
 pub use refresh::{Refreshed, Unrefreshed, Update};
 pub use status::{Counts, SourceStatus, Status};
-pub use store::{MAX_NODES, PATIENCE, Store, find_root, store_file};
+pub use store::{LOCK_TIMEOUT, MAX_NODES, Store, find_root, store_file};

@@ -13,7 +13,7 @@ use crate::schema::FORMAT;
 use crate::{Error, Result};
 
 /// How long a command waits for others.
-pub const PATIENCE: Duration = Duration::from_secs(120);
+pub const LOCK_TIMEOUT: Duration = Duration::from_secs(120);
 /// The most raw values that a store holds.
 pub const MAX_NODES: usize = 10_000_000;
 

@@ -104,7 +104,7 @@ pub enum Event<'a> {
 
 /// Who reads one of rtk's streams.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Reader {
+pub enum OutputReader {
     /// An agent or a person.
     Agent,
     /// The same, but only after a command such as `head` or `grep`, which must get the text as it was printed.

@@ -7,4 +7,4 @@ mod reader;
 pub use binary::Binary;
 pub use encoding::{Decoded, decode, encode};
 pub use encoding_rs::{Encoding, UTF_8};
-pub use reader::Reader;
+pub use reader::DecodingReader;

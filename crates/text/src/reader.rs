@@ -12,9 +12,9 @@ const CHUNK_BYTES: usize = 64 << 10;
 const CONTEXT_BYTES: usize = 2;
 const MAX_BYTE_ORDER_MARK_BYTES: usize = 4;
 
-/// Passes bytes as they are, until [`Reader::detect`] is called. From then on it gives UTF-8. A source that is in
+/// Passes bytes as they are, until [`DecodingReader::detect`] is called. From then on it gives UTF-8. A source that is in
 /// UTF-8 stays exact, with its byte order mark and any stray bytes.
-pub struct Reader<R> {
+pub struct DecodingReader<R> {
     source: R,
     /// Read from the source, and not yet decoded.
     raw: Vec<u8>,
@@ -40,7 +40,7 @@ impl State {
     }
 }
 
-impl<R: Read> Reader<R> {
+impl<R: Read> DecodingReader<R> {
     pub fn new(source: R) -> Self {
         Self { source, raw: Vec::new(), ready: Default::default(), is_at_end: false, state: State::Unchanged }
     }
@@ -102,7 +102,7 @@ impl<R: Read> Reader<R> {
     }
 }
 
-impl<R: Read> BufRead for Reader<R> {
+impl<R: Read> BufRead for DecodingReader<R> {
     fn fill_buf(&mut self) -> io::Result<&[u8]> {
         while self.ready.fill_buf()?.is_empty() && !(self.is_at_end && self.raw.is_empty()) {
             self.ready = io::Cursor::new(self.next_chunk()?);
@@ -115,7 +115,7 @@ impl<R: Read> BufRead for Reader<R> {
     }
 }
 
-impl<R: Read> Read for Reader<R> {
+impl<R: Read> Read for DecodingReader<R> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         self.fill_buf()?;
         self.ready.read(buffer)

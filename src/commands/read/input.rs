@@ -4,12 +4,12 @@ use std::fs::File;
 use std::io::{self, Read};
 use std::path::Path;
 
-use rtk_text::Reader;
+use rtk_text::DecodingReader;
 
 use crate::input::{MAX_BYTES, too_large};
 
 pub struct Input {
-    pub text: Reader<Box<dyn Read>>,
+    pub text: DecodingReader<Box<dyn Read>>,
     /// Known for regular files.
     pub size: Option<u64>,
 }
@@ -17,7 +17,7 @@ pub struct Input {
 impl Input {
     pub fn open(path: &Path) -> io::Result<Self> {
         if is_stdin(path) {
-            return Ok(Self { text: Reader::new(Box::new(io::stdin())), size: None });
+            return Ok(Self { text: DecodingReader::new(Box::new(io::stdin())), size: None });
         }
         let file = File::open(path)?;
         let about = file.metadata()?;
@@ -25,7 +25,7 @@ impl Input {
             // A folder fails in the system's own words.
             std::fs::read(path)?;
         }
-        Ok(Self { text: Reader::new(Box::new(file)), size: about.is_file().then_some(about.len()) })
+        Ok(Self { text: DecodingReader::new(Box::new(file)), size: about.is_file().then_some(about.len()) })
     }
 
     /// All that is left, for a view that needs the whole text.

@@ -7,7 +7,7 @@ use anyhow::{anyhow, ensure};
 use rtk_data::ReadError;
 use rtk_data::digest::Format;
 use rtk_redact::{Origin, Redactor};
-use rtk_run::{Exit, Reader};
+use rtk_run::{Exit, OutputReader};
 use rtk_store::Record;
 
 use super::args::{Args, Level, View};
@@ -23,7 +23,7 @@ pub struct Printer<'a> {
     app: &'a App,
     args: &'a Args,
     window: Window,
-    reader: Reader,
+    reader: OutputReader,
     has_headers: bool,
     /// The last byte printed.
     last_byte: Option<u8>,
@@ -32,18 +32,18 @@ pub struct Printer<'a> {
 }
 
 impl<'a> Printer<'a> {
-    pub fn new(app: &'a App, args: &'a Args, reader: Reader) -> anyhow::Result<Self> {
+    pub fn new(app: &'a App, args: &'a Args, reader: OutputReader) -> anyhow::Result<Self> {
         let has_headers = match args.view() {
             _ if args.files.len() == 1 => false,
             View::Symbols => false,
-            View::Text => reader == Reader::Agent,
+            View::Text => reader == OutputReader::Agent,
             _ => true,
         };
         // The outer rtk reads one pipe. It could redact neither UTF-16 nor a range that starts inside a key.
         let is_outer_rtk =
-            || reader == Reader::Agent && rtk_run::streams_are_joined() && !rtk_run::stdout_is_file();
-        let is_for_program = reader == Reader::Nobody || app.is_inside_rtk() && !is_outer_rtk();
-        let reader = if is_for_program { Reader::Program } else { reader };
+            || reader == OutputReader::Agent && rtk_run::streams_are_joined() && !rtk_run::stdout_is_file();
+        let is_for_program = reader == OutputReader::Nobody || app.is_inside_rtk() && !is_outer_rtk();
+        let reader = if is_for_program { OutputReader::Program } else { reader };
         let (window, views, totals) = (args.window()?, Vec::new(), Record::default());
         Ok(Self { app, args, window, reader, has_headers, last_byte: None, views, totals })
     }
@@ -52,12 +52,12 @@ impl<'a> Printer<'a> {
         let view = self.args.view();
         let is_text = matches!(view, View::Text);
         let mut input = Input::open(path).map_err(|error| with_advice(error, path))?;
-        let wants_bytes = is_text && self.reader == Reader::Program;
+        let wants_bytes = is_text && self.reader == OutputReader::Program;
         let detected = if wants_bytes { Ok(()) } else { input.text.detect()? };
         match detected {
             Err(binary)
                 if !(is_text
-                    && (self.args.level == Some(Level::None) || self.reader == Reader::Indirect)) =>
+                    && (self.args.level == Some(Level::None) || self.reader == OutputReader::Indirect)) =>
             {
                 let what = format!("{}, {}", binary.kind, counted(input.measure()? as usize, "byte"));
                 ensure!(!matches!(view, View::Symbols), "not text but {what}");
@@ -90,7 +90,7 @@ impl<'a> Printer<'a> {
         let clients_limit = rtk_accounts::output_limit(self.app.agent.as_deref(), self.app.claude_limit(), 0);
         let limit = clients_limit.max(self.app.settings.output_limit_bytes) as u64;
         self.args.leaves_the_view_open()
-            && self.reader == Reader::Agent
+            && self.reader == OutputReader::Agent
             && !self.app.filtering_is_disabled()
             && Format::of(path).is_some_and(|format| !format.is_edited_by_hand())
             && input.size.is_some_and(|size| size > limit)
@@ -196,7 +196,7 @@ impl<'a> Printer<'a> {
 
     fn verbatim(&mut self, path: &Path, mut source: impl BufRead) -> anyhow::Result<()> {
         self.name_view("verbatim");
-        let is_redacted = self.reader != Reader::Program || !matches!(self.args.view(), View::Text);
+        let is_redacted = self.reader != OutputReader::Program || !matches!(self.args.view(), View::Text);
         let redactor = if is_redacted { self.app.redactor().clone() } else { Redactor::off() };
         // Lines are chosen after redaction, which must see the start of a key to know its middle.
         let (mut redactor, mut picker) = (redactor.stream(Origin::of_file(path)), self.window.picker());

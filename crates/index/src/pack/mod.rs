@@ -18,7 +18,7 @@ pub use form::Form;
 const LARGEST_NAMED: usize = 10;
 const FOCUSED_FILES: usize = 30;
 
-pub struct Request<'r> {
+pub struct PackRequest<'r> {
     pub scope: Scope<'r>,
     /// The fullest that any file is given.
     pub form: Form,
@@ -60,8 +60,8 @@ pub const DENIED: &str = "denied";
 /// The reason for a file whose very name did not fit.
 pub const OVER_LIMIT: &str = "limit";
 
-pub fn pack(index: &Index, request: &Request) -> Result<Result<Pack, OverLimit>> {
-    let Request { scope, form, shown, .. } = *request;
+pub fn pack(index: &Index, request: &PackRequest) -> Result<Result<Pack, OverLimit>> {
+    let PackRequest { scope, form, shown, .. } = *request;
     let mut skipped: BTreeMap<String, Vec<String>> = BTreeMap::new();
     let mut skip = |reason: &str, path: &str| skipped.entry(reason.into()).or_default().push(shown(path));
     let mut entries = Vec::new();

@@ -4,7 +4,7 @@ use serde::Serialize;
 
 use super::rank::{Ranking, lines_of};
 use super::reading::{Line, Reading};
-use super::{Detail, Request, chunks, store};
+use super::{Detail, SearchRequest, chunks, store};
 use crate::error::Result;
 use crate::index::Index;
 
@@ -32,7 +32,7 @@ pub struct Snippet {
     pub lines: Vec<Line>,
 }
 
-pub fn hits(index: &Index, request: &Request, mut ranking: Ranking) -> Result<Vec<Hit>> {
+pub fn hits(index: &Index, request: &SearchRequest, mut ranking: Ranking) -> Result<Vec<Hit>> {
     let best = ranking.files.first().map_or(1.0, |file| file.score).max(f32::MIN_POSITIVE);
     let mut hits = Vec::new();
     for file in ranking.files.into_iter().take(request.max_files) {

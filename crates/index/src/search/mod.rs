@@ -36,7 +36,7 @@ pub enum Detail {
 }
 
 #[derive(Clone, Copy)]
-pub struct Request<'r> {
+pub struct SearchRequest<'r> {
     pub query: &'r str,
     /// A file or folder, from the root; empty for all.
     pub scope: &'r str,
@@ -48,7 +48,7 @@ pub struct Request<'r> {
     pub other_ranking: &'r [(ChunkId, f32)],
 }
 
-impl<'r> Request<'r> {
+impl<'r> SearchRequest<'r> {
     pub fn new(query: &'r str) -> Self {
         Self {
             query,
@@ -68,7 +68,7 @@ impl<'r> Request<'r> {
 }
 
 /// The best files, with snippets.
-pub fn search(index: &Index, request: &Request) -> Result<Vec<Hit>> {
+pub fn search(index: &Index, request: &SearchRequest) -> Result<Vec<Hit>> {
     // Fusion needs to see the files that words alone would leave just outside.
     let wanted = request.max_files.saturating_add(request.other_ranking.len());
     answer::hits(index, request, rank::rank(index, request, wanted)?)
@@ -76,7 +76,7 @@ pub fn search(index: &Index, request: &Request) -> Result<Vec<Hit>> {
 
 /// Every file that has something of the query, best first.
 pub fn rank_files(index: &Index, query: &str) -> Result<Vec<RankedFile>> {
-    Ok(rank::rank(index, &Request::new(query), usize::MAX)?.files)
+    Ok(rank::rank(index, &SearchRequest::new(query), usize::MAX)?.files)
 }
 
 /// A line that another search tool found.
@@ -90,7 +90,7 @@ pub struct Lead {
 
 /// Shows another tool's finds, in its order. The text is read anew, so it is current and redacted, and files
 /// that the index leaves out stay out.
-pub fn present(index: &Index, request: &Request, leads: &[Lead]) -> Result<Vec<Hit>> {
+pub fn present(index: &Index, request: &SearchRequest, leads: &[Lead]) -> Result<Vec<Hit>> {
     let mut chunks: Vec<(ChunkId, f32)> = Vec::new();
     let mut files = std::collections::HashSet::new();
     for lead in leads.iter().filter(|lead| request.admits(&lead.path)) {

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use super::Request;
+use super::SearchRequest;
 use super::links::Links;
 use super::query::{self, Concept};
 use super::reading::Reading;
@@ -36,7 +36,7 @@ pub struct Ranking {
 }
 
 /// At least the best `wanted` files, if so many match.
-pub fn rank(index: &Index, request: &Request, wanted: usize) -> Result<Ranking> {
+pub fn rank(index: &Index, request: &SearchRequest, wanted: usize) -> Result<Ranking> {
     let concepts = query::concepts(request.query);
     let score::Scores { mut candidates, rarities } = score::scores(index, request.query, &concepts)?;
     candidates.sort_by(|a, b| b.score().total_cmp(&a.score()));
@@ -96,7 +96,11 @@ pub fn lines_of<'l>(chunk: &Chunk, lines: &'l [&'l str]) -> &'l [&'l str] {
 }
 
 /// The files of a ranking of chunks, each at the place of its best chunk.
-pub fn files_of(index: &Index, request: &Request, chunks: &[(ChunkId, f32)]) -> Result<Vec<RankedFile>> {
+pub fn files_of(
+    index: &Index,
+    request: &SearchRequest,
+    chunks: &[(ChunkId, f32)],
+) -> Result<Vec<RankedFile>> {
     let mut files: Vec<RankedFile> = Vec::new();
     let mut places = HashMap::new();
     for &(chunk, score) in chunks {
@@ -113,8 +117,8 @@ pub fn files_of(index: &Index, request: &Request, chunks: &[(ChunkId, f32)]) -> 
     Ok(files)
 }
 
-/// The one place where [`Request::other_ranking`] joins the ranking by words. Only places count, not scores.
-fn fuse(index: &Index, request: &Request, mut files: Vec<RankedFile>) -> Result<Vec<RankedFile>> {
+/// The one place where [`SearchRequest::other_ranking`] joins the ranking by words. Only places count, not scores.
+fn fuse(index: &Index, request: &SearchRequest, mut files: Vec<RankedFile>) -> Result<Vec<RankedFile>> {
     if request.other_ranking.is_empty() {
         return Ok(files);
     }

@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use super::Request;
+use super::SearchRequest;
 use super::reading::Line;
 use crate::error::Result;
 use crate::index::Index;
@@ -23,7 +23,7 @@ pub struct Occurrence {
 }
 
 /// The first `max_lines` lines that hold the query. Case counts only if the query has a capital.
-pub fn find_text(index: &Index, request: &Request, max_lines: usize) -> Result<Occurrences> {
+pub fn find_text(index: &Index, request: &SearchRequest, max_lines: usize) -> Result<Occurrences> {
     let wanted = request.query;
     let ignores_case = !wanted.contains(char::is_uppercase);
     let mut found = Occurrences::default();

@@ -14,7 +14,7 @@ use xxhash_rust::xxh3::xxh3_64;
 use super::rank::lines_of;
 use super::role::Role;
 use super::store::{self, Chunk, ChunkId};
-use super::{Request, words};
+use super::{SearchRequest, words};
 use crate::database;
 use crate::error::{Error, Result};
 use crate::index::{Index, IndexedFile, Place};
@@ -153,8 +153,8 @@ impl Vectors {
         Ok(())
     }
 
-    /// For [`Request::other_ranking`]: the chunks whose vectors point most nearly the way of the query's.
-    pub fn nearest(&self, request: &Request, query: &[f32]) -> Result<Vec<(ChunkId, f32)>> {
+    /// For [`SearchRequest::other_ranking`]: the chunks whose vectors point most nearly the way of the query's.
+    pub fn nearest(&self, request: &SearchRequest, query: &[f32]) -> Result<Vec<(ChunkId, f32)>> {
         let mut all = self.db.prepare("SELECT hash, vector FROM vectors")?;
         let cosines: HashMap<i64, f32> = all
             .query_map([], |row| Ok((row.get(0)?, cosine(query, row.get_ref(1)?.as_blob()?))))?

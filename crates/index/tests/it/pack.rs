@@ -1,13 +1,13 @@
 //! Packs, read back by a real XML parser.
 
 use rtk_index::Scope;
-use rtk_index::pack::{self, Form, Limit, OverLimit, Pack, Request};
+use rtk_index::pack::{self, Form, Limit, OverLimit, Pack, PackRequest};
 
 use crate::project::Project;
 
 fn packed(project: &Project, form: Form, limit: Option<Limit>) -> Result<Pack, OverLimit> {
     let scope = Scope { path: "", may_read: &|path| !path.starts_with("private/") };
-    project.query(|index| pack::pack(index, &Request { scope, form, limit, shown: &str::to_owned }))
+    project.query(|index| pack::pack(index, &PackRequest { scope, form, limit, shown: &str::to_owned }))
 }
 
 /// Each file's path, own form and text.

@@ -1,16 +1,16 @@
-use rtk_index::search::{self, Hit, Request};
+use rtk_index::search::{self, Hit, SearchRequest};
 
 use crate::project::Project;
 
 const RENEW: &str = "def renew_session(user):\n    user.expiry = later()\n    return user\n";
 const REFRESH: &str = "export function refreshAuthToken(client) {\n  return client.post('/again');\n}\n";
 
-fn hits(project: &Project, request: Request) -> Vec<Hit> {
+fn hits(project: &Project, request: SearchRequest) -> Vec<Hit> {
     project.query(|index| search::search(index, &request))
 }
 
 fn paths(project: &Project, query: &str) -> Vec<String> {
-    hits(project, Request::new(query)).into_iter().map(|hit| hit.path).collect()
+    hits(project, SearchRequest::new(query)).into_iter().map(|hit| hit.path).collect()
 }
 
 #[test]
@@ -25,7 +25,7 @@ fn finds_split_identifiers_and_then_other_words_for_them() {
 fn a_snippet_is_verbatim_and_names_its_definition() {
     let text = "class Store:\n    def open(self):\n        pass\n\n    def trim(self):\n\t\t# Evict  the oldest.\n\t\tpass\n";
     let project = Project::with(&[("store.py", &text.replace('\t', "    "))]);
-    let snippet = hits(&project, Request::new("evicting oldest")).remove(0).snippets.remove(0);
+    let snippet = hits(&project, SearchRequest::new("evicting oldest")).remove(0).snippets.remove(0);
     assert_eq!((snippet.symbol.as_deref(), snippet.start_line, snippet.end_line), (Some("Store.trim"), 5, 7));
     assert_eq!((snippet.lines[0].number, &*snippet.lines[0].text), (6, "        # Evict  the oldest."));
 }
@@ -79,7 +79,8 @@ fn edits_are_seen_and_other_files_keep_their_chunks() {
 #[test]
 fn a_scope_is_a_whole_folder_and_refused_files_are_not_named() {
     let project = Project::with(&[("app/a.py", RENEW), ("app/b.py", RENEW), ("apple/c.py", RENEW)]);
-    let request = Request { scope: "app", may_read: &|path| path != "app/a.py", ..Request::new("expiry") };
+    let request =
+        SearchRequest { scope: "app", may_read: &|path| path != "app/a.py", ..SearchRequest::new("expiry") };
     assert_eq!(hits(&project, request).iter().map(|hit| &hit.path).collect::<Vec<_>>(), ["app/b.py"]);
     let found = project.query(|index| search::find_text(index, &request, 9));
     assert_eq!((found.total, &*found.lines[0].path), (1, "app/b.py"));
@@ -90,7 +91,10 @@ fn another_ranking_brings_in_files_that_share_no_word() {
     let project = Project::with(&[("a.py", RENEW), ("b.py", "def polish_lens():\n    pass\n")]);
     let hits = project.query(|index| {
         let chunk = search::chunks_of(index, index.file_at("b.py")?.unwrap().id)?[0].id;
-        search::search(index, &Request { other_ranking: &[(chunk, 0.7)], ..Request::new("expiry") })
+        search::search(
+            index,
+            &SearchRequest { other_ranking: &[(chunk, 0.7)], ..SearchRequest::new("expiry") },
+        )
     });
     assert_eq!(hits.len(), 2);
     assert_eq!(hits[1].snippets[0].lines[0].text, "def polish_lens():");
@@ -100,7 +104,7 @@ fn another_ranking_brings_in_files_that_share_no_word() {
 fn a_literal_is_found_counted_and_kept_in_view() {
     let long = format!("{}a.b(X){}\n", "é ".repeat(150), " é".repeat(150));
     let project = Project::with(&[("a.txt", &long), ("b.txt", "a.b(x)\naxb(x)\nA.B(X)\n")]);
-    let find = |text: &str| project.query(|index| search::find_text(index, &Request::new(text), 2));
+    let find = |text: &str| project.query(|index| search::find_text(index, &SearchRequest::new(text), 2));
     let found = find("a.b(x)");
     assert_eq!((found.total, found.lines.len(), find("A.B").total), (3, 2, 1));
     let cut = &found.lines[0].line.text;

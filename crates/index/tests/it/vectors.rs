@@ -3,7 +3,7 @@
 use std::cell::RefCell;
 use std::fs;
 
-use rtk_index::search::{Request, Vectors, search};
+use rtk_index::search::{SearchRequest, Vectors, search};
 use rtk_index::{Error, with_index};
 
 use crate::project::Project;
@@ -32,10 +32,10 @@ fn embedded(project: &Project, edition: &str) -> Vec<String> {
     texts.into_inner()
 }
 
-fn found(project: &Project, request: Request, meaning: &str) -> Vec<String> {
+fn found(project: &Project, request: SearchRequest, meaning: &str) -> Vec<String> {
     project.query(|index| {
         let nearest = Vectors::open(index, "one", 0)?.unwrap().nearest(&request, &vector(meaning))?;
-        let hits = search(index, &Request { other_ranking: &nearest, ..request })?;
+        let hits = search(index, &SearchRequest { other_ranking: &nearest, ..request })?;
         Ok(hits.into_iter().map(|hit| hit.path).collect())
     })
 }
@@ -59,11 +59,13 @@ fn only_changed_chunks_are_embedded_again() {
 fn vectors_find_what_words_do_not_within_scope_and_rules() {
     let project = project();
     embedded(&project, "one");
-    let request = Request::new("xylophone");
+    let request = SearchRequest::new("xylophone");
     assert_eq!(found(&project, request, "renew"), ["a.py"]);
     assert_eq!(found(&project, request, "circle"), ["ui/b.py"]);
-    assert!(found(&project, Request { scope: "ui", ..request }, "renew").is_empty());
-    assert!(found(&project, Request { may_read: &|path| path != "a.py", ..request }, "renew").is_empty());
+    assert!(found(&project, SearchRequest { scope: "ui", ..request }, "renew").is_empty());
+    assert!(
+        found(&project, SearchRequest { may_read: &|path| path != "a.py", ..request }, "renew").is_empty()
+    );
 
     fs::remove_file(project.root.join("a.py")).unwrap();
     assert!(found(&project, request, "renew").is_empty());

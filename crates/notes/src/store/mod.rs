@@ -73,7 +73,7 @@ impl Store {
     }
 
     /// How long to wait for other writers.
-    pub fn with_patience(self, patience: Duration) -> Self {
+    pub fn with_lock_timeout(self, patience: Duration) -> Self {
         Self { patience, ..self }
     }
 

@@ -11,20 +11,20 @@ use rtk_sh::StageOutput;
 
 use super::process::{Channel, Kind, Process};
 use super::streams;
-use crate::{Reader, Stream};
+use crate::{OutputReader, Stream};
 
 const MAX_STAGES: usize = 16;
 /// A shell starts a pipeline's stages one by one, so the next may not be there yet.
 const MAX_STAGE_WAIT: Duration = Duration::from_secs(1);
 const STAGE_POLL: Duration = Duration::from_micros(100);
 
-pub fn reader(stream: Stream) -> Reader {
+pub fn reader(stream: Stream) -> OutputReader {
     let descriptor = if stream == Stream::Out { STDOUT_FILENO } else { STDERR_FILENO };
     let writer = || Writer { process: Process::own(), descriptor, has_errors: streams::streams_are_joined() };
     match streams::kind(stream) {
-        None | Some(Kind::Null) => Reader::Nobody,
-        Some(Kind::Terminal) => Reader::Agent,
-        Some(Kind::File) => writer().reader(MAX_STAGES).unwrap_or(Reader::Program),
+        None | Some(Kind::Null) => OutputReader::Nobody,
+        Some(Kind::Terminal) => OutputReader::Agent,
+        Some(Kind::File) => writer().reader(MAX_STAGES).unwrap_or(OutputReader::Program),
         Some(Kind::Pipe | Kind::Socket) => writer().reader_or_guess(MAX_STAGES),
     }
 }
@@ -39,30 +39,34 @@ struct Writer {
 }
 
 impl Writer {
-    fn reader_or_guess(self, stages_left: usize) -> Reader {
+    fn reader_or_guess(self, stages_left: usize) -> OutputReader {
         // No parser wants errors among its data, so such text is meant to be read.
-        self.reader(stages_left).unwrap_or(if self.has_errors { Reader::Indirect } else { Reader::Program })
+        self.reader(stages_left).unwrap_or(if self.has_errors {
+            OutputReader::Indirect
+        } else {
+            OutputReader::Program
+        })
     }
 
     /// `None` if the system does not say, or if a shell keeps the text to itself.
-    fn reader(self, stages_left: usize) -> Option<Reader> {
+    fn reader(self, stages_left: usize) -> Option<OutputReader> {
         let channel = self.process.channel(self.descriptor).filter(|channel| channel.kind != Kind::Null)?;
         if channel.kind == Kind::Terminal {
-            return Some(Reader::Agent);
+            return Some(OutputReader::Agent);
         }
         // With no opener in sight, it came from outside the sandbox or container.
-        let (heir, Some(opener)) = origin(self.process, channel) else { return Some(Reader::Agent) };
+        let (heir, Some(opener)) = origin(self.process, channel) else { return Some(OutputReader::Agent) };
         let is_agent = match (channel.kind, is_shell(opener)) {
             (Kind::File, true) => false,
             (Kind::File, false) => opener.holds(channel) || self.is_inherited_file(heir),
             (_, false) if may_read(opener, channel) => !self.takes_only_stdout(opener),
             _ => return self.through(next_stage(opener, channel)?, stages_left.checked_sub(1)?),
         };
-        Some(if is_agent { Reader::Agent } else { Reader::Program })
+        Some(if is_agent { OutputReader::Agent } else { OutputReader::Program })
     }
 
     /// Who reads once the output has passed through another stage.
-    fn through(self, stage: Process, stages_left: usize) -> Option<Reader> {
+    fn through(self, stage: Process, stages_left: usize) -> Option<OutputReader> {
         let passes_text = match stage.command()?.stage_output() {
             StageOutput::Lines => true,
             StageOutput::Verdict => self.has_errors,
@@ -70,12 +74,12 @@ impl Writer {
             StageOutput::Other => self.has_errors && is_shell(stage),
         };
         if !passes_text {
-            return Some(Reader::Program);
+            return Some(OutputReader::Program);
         }
         let has_errors = self.has_errors || stage.has(STDERR_FILENO, stage.channel(STDOUT_FILENO)?);
         let next = Writer { process: stage, descriptor: STDOUT_FILENO, has_errors };
         Some(match next.reader_or_guess(stages_left) {
-            Reader::Agent => Reader::Indirect,
+            OutputReader::Agent => OutputReader::Indirect,
             reader => reader,
         })
     }

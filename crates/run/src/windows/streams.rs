@@ -9,7 +9,7 @@ use windows_sys::Win32::Storage::FileSystem::{
 };
 use windows_sys::Win32::System::Console::{ENABLE_LINE_INPUT, GetConsoleMode};
 
-use crate::{Reader, Stream};
+use crate::{OutputReader, Stream};
 
 /// Is in the name of each pipe that Git Bash makes for `|` and `$(…)`.
 const SHELL_PIPE_MARK: &str = "-pipe-";
@@ -24,15 +24,15 @@ enum Kind {
     Closed,
 }
 
-pub fn reader(stream: Stream) -> Reader {
+pub fn reader(stream: Stream) -> OutputReader {
     let (out, err) = (kind(&io::stdout()), kind(&io::stderr()));
     match if stream == Stream::Out { out } else { err } {
-        Kind::Closed | Kind::Discarded => Reader::Nobody,
-        Kind::Terminal => Reader::Agent,
+        Kind::Closed | Kind::Discarded => OutputReader::Nobody,
+        Kind::Terminal => OutputReader::Agent,
         // A program that parses stdout leaves the errors on the terminal.
-        Kind::Pipe if err != Kind::Terminal => Reader::Agent,
-        Kind::ShellPipe if streams_are_joined() => Reader::Indirect,
-        Kind::Pipe | Kind::ShellPipe | Kind::File => Reader::Program,
+        Kind::Pipe if err != Kind::Terminal => OutputReader::Agent,
+        Kind::ShellPipe if streams_are_joined() => OutputReader::Indirect,
+        Kind::Pipe | Kind::ShellPipe | Kind::File => OutputReader::Program,
     }
 }
 

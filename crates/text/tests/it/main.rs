@@ -1,6 +1,6 @@
 use std::io::Read;
 
-use rtk_text::{Encoding, Reader, decode, encode};
+use rtk_text::{DecodingReader, Encoding, decode, encode};
 
 const SAMPLES: &[(&str, &str)] = &[
     ("UTF-8", "café, 日本語, 🦀"),
@@ -32,7 +32,7 @@ impl Read for Trickle<'_> {
 }
 
 fn streamed(source: impl Read) -> Vec<u8> {
-    let (mut reader, mut text) = (Reader::new(source), Vec::new());
+    let (mut reader, mut text) = (DecodingReader::new(source), Vec::new());
     reader.detect().unwrap().unwrap();
     reader.read_to_end(&mut text).unwrap();
     text
