@@ -6,7 +6,7 @@ use std::io;
 use rtk_run::Exit;
 
 use crate::app::Flags;
-use crate::commands::{self, COMMANDS};
+use crate::commands;
 use crate::output;
 
 /// The status for a wrong use of rtk itself, as clap gives it.
@@ -23,7 +23,7 @@ pub struct Command {
 
 pub fn main(args: &[OsString]) -> Exit {
     let (mut flags, args) = leading_flags(args);
-    let own = args.first().and_then(|name| COMMANDS.iter().find(|command| name == command.name));
+    let own = args.first().and_then(|name| commands::all().find(|command| name == command.name));
     let result = match own {
         Some(command) => {
             flags.add(flags_after_name(command, &args[1..]));
@@ -156,17 +156,47 @@ fn matches(program: &str, definition: clap::Command, args: &[OsString]) -> clap:
 
 /// The whole tree, for the help and the reference.
 pub fn definition() -> clap::Command {
-    let public = COMMANDS.iter().filter(|command| !command.name.starts_with("--"));
+    let public = commands::all().filter(|command| !command.name.starts_with("--"));
     clap::Command::new("rtk")
         .version(env!("CARGO_PKG_VERSION"))
         .about("Runs a command once, as typed, and prints a short view of its output that keeps the facts")
         .override_usage("rtk [OPTIONS] CMD [ARGS]...\n       rtk [OPTIONS] <COMMAND>")
+        .help_template(format!(
+            "{{about}}\n\n{{usage-heading}} {{usage}}\n\n{}{}\n{{options}}{{after-help}}",
+            grouped_commands(),
+            heading("Options")
+        ))
         .after_help(
             "-v and -u may also follow the name of one of these commands.\n\
              To run a program that has such a name: rtk -- CMD",
         )
         .args(global_flags().map(|flag| flag.global(false)))
         .subcommands(public.map(|command| (command.definition)()))
+}
+
+/// clap lists subcommands under a single heading, so the groups are laid out here.
+fn grouped_commands() -> String {
+    let width = commands::all().map(|command| command.name.len()).max().unwrap_or(0);
+    let literal = *clap::builder::Styles::default().get_literal();
+    let row = |name: &str, about: &str| format!("  {literal}{name:width$}{literal:#}  {about}\n");
+    let mut text = String::new();
+    for (index, (title, commands)) in commands::GROUPS.iter().enumerate() {
+        text += &format!("{}\n", heading(title));
+        for command in *commands {
+            let about = (command.definition)().get_about().map(ToString::to_string);
+            text += &row(command.name, &about.unwrap_or_default());
+        }
+        if index == 0 {
+            text += &row("help", "Explain one of these commands");
+        }
+        text += "\n";
+    }
+    text
+}
+
+fn heading(title: &str) -> String {
+    let style = *clap::builder::Styles::default().get_header();
+    format!("{style}{title}:{style:#}")
 }
 
 #[cfg(test)]

@@ -44,60 +44,34 @@ mod write;
 
 use crate::cli::Command;
 
-/// In the order of the help.
+/// The commands by job, in the order of the help. A new user needs the first group only.
 #[rustfmt::skip]
-pub static COMMANDS: &[Command] = &[
-    init::COMMAND,
-    status::COMMAND,
-    doctor::COMMAND,
-    discover::COMMAND,
-    config::COMMAND,
-    crate::update::RTK,
-    dashboard::COMMAND,
-    gain::COMMAND,
-    show_log::COMMAND,
-    read::COMMAND,
-    smart::COMMAND,
-    rgai::COMMAND,
-    write::COMMAND,
-    pack::COMMAND,
-    memory::COMMAND,
-    think::COMMAND,
-    context::COMMAND,
-    mcp::COMMAND,
-    estimate::COMMAND,
-    budget::COMMAND,
-    audit::COMMAND,
-    telemetry::COMMAND,
-    json::COMMAND,
-    deps::COMMAND,
-    env::COMMAND,
-    index::COMMAND,
-    model::COMMAND,
-    graph::SYMBOLS,
-    graph::REFS,
-    graph::IMPACT,
-    proxy::COMMAND,
-    pipe::COMMAND,
-    rewrite::COMMAND,
-    focus::ERR,
-    focus::TEST,
-    focus::SUMMARY,
-    log::COMMAND,
-    show_log::RECALL,
-    estimate::EST,
-    gain::STATS,
-    plugin::COMMAND,
-    trust::TRUST,
-    trust::UNTRUST,
-    project_scripts::VALIDATE,
-    project_scripts::BUILD,
-    completions::COMMAND,
-    sync_rules::COMMAND,
-    crate::expiry::COMMAND,
-    hook::COMMAND,
-    claude_shell::COMMAND,
-    crate::relay::COMMAND,
-    crate::standby::COMMAND,
-    crate::expiry::IN_BACKGROUND,
+pub static GROUPS: &[(&str, &[Command])] = &[
+    ("Get started", &[init::COMMAND, discover::COMMAND, gain::COMMAND, doctor::COMMAND]),
+    ("Find, read and edit code", &[
+        rgai::COMMAND, read::COMMAND, graph::SYMBOLS, graph::REFS, graph::IMPACT, deps::COMMAND, smart::COMMAND,
+        json::COMMAND, pack::COMMAND, write::COMMAND,
+    ]),
+    ("Run commands and recall their output", &[
+        show_log::COMMAND, proxy::COMMAND, focus::ERR, focus::TEST, focus::SUMMARY, log::COMMAND, env::COMMAND,
+        plugin::COMMAND, project_scripts::VALIDATE,
+    ]),
+    ("Remember", &[memory::COMMAND, think::COMMAND, context::COMMAND]),
+    ("See what it costs", &[
+        dashboard::COMMAND, budget::COMMAND, estimate::COMMAND, audit::COMMAND, telemetry::COMMAND,
+    ]),
+    ("Set up and maintain", &[
+        status::COMMAND, config::COMMAND, trust::TRUST, trust::UNTRUST, index::COMMAND, model::COMMAND,
+        sync_rules::COMMAND, completions::COMMAND, crate::expiry::COMMAND, crate::update::RTK, project_scripts::BUILD,
+    ]),
+    ("Connect other programs", &[mcp::COMMAND, pipe::COMMAND, rewrite::COMMAND, hook::COMMAND]),
+    ("Aliases", &[show_log::RECALL, estimate::EST, gain::STATS]),
 ];
+
+/// The commands that only rtk itself and its installed scripts run.
+static INTERNAL: &[Command] =
+    &[claude_shell::COMMAND, crate::relay::COMMAND, crate::standby::COMMAND, crate::expiry::IN_BACKGROUND];
+
+pub fn all() -> impl Iterator<Item = &'static Command> {
+    GROUPS.iter().flat_map(|(_, commands)| *commands).chain(INTERNAL)
+}

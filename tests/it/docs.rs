@@ -157,12 +157,13 @@ impl Usage {
                 names.any(|listed| listed == name)
             };
             let is_flag = word.starts_with('-') && word != "-";
-            let is_verb = help.contains("\nCommands:\n") && word.starts_with(char::is_lowercase);
+            let has_verbs = path == "rtk" || help.contains("\nCommands:\n");
+            let is_verb = has_verbs && word.starts_with(char::is_lowercase);
             if (is_flag || is_verb) && !choices.iter().all(lists) {
                 return (path != "rtk" || !is_program(word)).then(|| format!("`{path}` has no `{word}`"));
             } else if is_verb {
                 path = format!("{path} {}", choices[0]);
-            } else if !is_flag && (help.contains("CMD") || help.contains("\nCommands:\n")) {
+            } else if !is_flag && (help.contains("CMD") || has_verbs) {
                 // What follows belongs to a placeholder, or to the command that is run.
                 return None;
             }
