@@ -4,7 +4,7 @@ use rtk_accounts::grouped;
 
 /// `1 run`, `1,200 runs`.
 pub fn counted(count: i64, noun: &str) -> String {
-    format!("{} {noun}{}", grouped(count), if count == 1 { "" } else { "s" })
+    format!("{} {noun}{}", grouped(count), rtk_text::plural(count as usize))
 }
 
 /// Whether a character would break a line, steer the terminal or turn the text round.

@@ -9,10 +9,11 @@ use rtk_code::{Kind, Outline, Symbol};
 use rtk_data::ReadError;
 use rtk_data::digest::Format;
 use rtk_run::Exit;
+use rtk_text::counted;
 
 use super::read::document::Document;
 use super::read::input::Input;
-use super::read::{self, code, counted};
+use super::read::{self, code};
 use crate::app::Flags;
 use crate::cli::{self, Command};
 use crate::digest::Digest;
@@ -21,7 +22,7 @@ pub const COMMAND: Command = Command { name: "smart", definition: Args::command,
 
 const MAX_NAMES: usize = 6;
 const MAX_IMPORTS: usize = 4;
-const MAX_QUOTED_BYTES: usize = 200;
+const MAX_QUOTED_CHARS: usize = 200;
 
 /// Summarise a file in two lines, from its structure and its own documentation
 #[derive(Parser)]
@@ -58,7 +59,7 @@ fn summary(digest: &Digest, path: &Path) -> anyhow::Result<[String; 2]> {
         };
         digest.count_raw(made.bytes);
         digest.count_redactions(made.redactions);
-        let about = shortened(&made.digest.lines().map(str::trim).collect::<Vec<_>>().join("; "));
+        let about = excerpt(&made.digest.lines().map(str::trim).collect::<Vec<_>>().join("; "));
         return Ok([format!("{}, {}", format.name(), size(made.lines, &input)), about]);
     }
     let document = Document::new(&digest.app, path, &input.rest()?);
@@ -115,11 +116,11 @@ fn about(document: &Document, outline: &Outline) -> String {
     let names: Vec<_> =
         symbols.iter().map(|symbol| symbol.name.clone()).filter(|name| seen.insert(name.clone())).collect();
     let defines = (!names.is_empty()).then(|| format!("Defines {}", first_few(&names, MAX_NAMES)));
-    let sentence = outline.summary.as_deref().map(|summary| shortened(summary.trim_end_matches('.')) + ".");
+    let sentence = outline.summary.as_deref().map(|summary| excerpt(summary.trim_end_matches('.')) + ".");
     match sentence.into_iter().chain(defines).collect::<Vec<_>>() {
         parts if !parts.is_empty() => parts.join(" "),
         _ => match document.lines().map(str::trim).find(|line| !line.is_empty()) {
-            Some(line) => format!("Starts with: {}", shortened(line)),
+            Some(line) => format!("Starts with: {}", excerpt(line)),
             None => "It is blank.".into(),
         },
     }
@@ -132,7 +133,6 @@ fn first_few(names: &[String], most: usize) -> String {
     }
 }
 
-fn shortened(text: &str) -> String {
-    let kept = &text[..text.floor_char_boundary(MAX_QUOTED_BYTES)];
-    kept.replace(['\r', '\n'], " ") + if kept.len() < text.len() { "…" } else { "" }
+fn excerpt(text: &str) -> String {
+    rtk_text::shortened(text, MAX_QUOTED_CHARS).replace(['\r', '\n'], " ")
 }

@@ -78,7 +78,7 @@ impl Rules {
             // Before a name is cut short, which could leave half a secret.
             let redacted = self.redactor.redact_command(&call.line);
             let [name, example] = [&rtk_accounts::command_name(&redacted), &redacted]
-                .map(|text| shortened(printable(&self.redactor, text)));
+                .map(|text| rtk_text::shortened(&printable(&self.redactor, text), EXAMPLE_CHARS));
             Row::new(name, example, count)
         };
         if plan.declined {
@@ -174,12 +174,5 @@ impl Rules {
         redactor.finish(&mut text);
         held.push(&text);
         Ok(held)
-    }
-}
-
-fn shortened(text: String) -> String {
-    match text.char_indices().nth(EXAMPLE_CHARS) {
-        Some((end, _)) => format!("{}…", &text[..end]),
-        None => text,
     }
 }

@@ -7,6 +7,7 @@ use rtk_agents::subagent::Start;
 use rtk_notes::{Agenda, Origin, Store};
 use rtk_redact::Mode;
 use rtk_store::{Event, Record};
+use rtk_text::{shortened, squeezed};
 
 use crate::app::{App, unlogged};
 
@@ -53,7 +54,11 @@ fn render(app: &App, agenda: &Agenda) -> Option<String> {
         String::from_utf8_lossy(&app.redactor().redact(text.as_bytes(), mode)).into_owned()
     };
     let task = |task: &rtk_notes::Item| {
-        format!("#{} {}", task.id, quoted(&shortened(&clean(&task.text, Mode::Output))))
+        format!(
+            "#{} {}",
+            task.id,
+            quoted(&shortened(&squeezed(&clean(&task.text, Mode::Output)), MAX_TASK_CHARS))
+        )
     };
     let tasks: Vec<String> = agenda.tasks.iter().map(task).collect();
     let keys: Vec<String> = agenda.keys.iter().map(|key| quoted(&clean(key, Mode::Source))).collect();
@@ -89,12 +94,6 @@ fn most(available: usize, budget: usize, text: impl Fn(usize) -> String) -> usiz
 fn fits(text: &str, budget: usize) -> bool {
     let preface_tokens = PREFACE.len() / 3;
     text.len() - PREFACE.len() + preface_tokens <= budget || rtk_tokens::count(text) <= budget
-}
-
-fn shortened(text: &str) -> String {
-    let line = text.split_whitespace().collect::<Vec<_>>().join(" ");
-    let cut = line.char_indices().nth(MAX_TASK_CHARS).map(|(end, _)| format!("{}…", &line[..end]));
-    cut.unwrap_or(line)
 }
 
 /// One line that can end neither its quotes nor the block, and hides no character.

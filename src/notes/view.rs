@@ -98,8 +98,5 @@ fn row(key: &str, text: &str, stale: &[Stale]) -> String {
 }
 
 fn preview(value: &str) -> String {
-    let line = value.split_whitespace().collect::<Vec<_>>().join(" ");
-    line.char_indices()
-        .nth(PREVIEW_CHARS)
-        .map_or_else(|| line.clone(), |(end, _)| format!("{}…", &line[..end]))
+    rtk_text::shortened(&rtk_text::squeezed(value), PREVIEW_CHARS)
 }

@@ -23,7 +23,7 @@ fn each_value_is_shown_with_its_source() {
     config(&sandbox, &["set", "--project", "view.max_bytes", "6000"]);
     assert_eq!(config(&sandbox, &["get", "view.max_bytes"]), "6000\n");
     assert_eq!(config(&sandbox, &["get", "hooks.mutating"]), "ask\n");
-    let shown = config(&sandbox, &[]).split_whitespace().collect::<Vec<_>>().join(" ");
+    let shown = rtk_text::squeezed(&config(&sandbox, &[]));
     for part in [
         "6000 # .rtk.toml",
         "\"ask\" # ~/.config/rtk/config.toml",

@@ -187,7 +187,7 @@ fn another_rtk_on_path_is_named_and_not_run() {
 #[test]
 fn status_names_the_agent_the_profile_and_the_sizes() {
     let sandbox = Sandbox::new();
-    let status = || sandbox.rtk(&["status"]).stdout.split_whitespace().collect::<Vec<_>>().join(" ");
+    let status = || rtk_text::squeezed(&sandbox.rtk(&["status"]).stdout);
     assert!(status().contains("none set up") && !sandbox.data().exists());
     install(&sandbox, &["-g", "--agent", "claude", "--profile", "high"]);
     sandbox.write(sandbox.data().join("logs-v1/1.log"), "x".repeat(2_500));

@@ -29,8 +29,7 @@ pub(crate) fn describe(text: &str, wanted: &str) -> String {
     let squeezed = |text: &str| text.split_whitespace().collect::<String>();
     let in_spaces = squeezed(line) == squeezed(block[index]);
     let hint = if in_spaces { " (only white space differs)" } else { "" };
-    let mut shown: String = line.chars().take(MAX_SHOWN_CHARACTERS).collect();
-    shown.extend((shown.len() < line.len()).then_some('…'));
+    let shown = rtk_text::shortened(line, MAX_SHOWN_CHARACTERS);
     format!(". {place}{hint}:\n{}: {shown}", start + index + 1)
 }
 

@@ -32,16 +32,6 @@ pub fn ruled(line: &str, mark: char) -> Option<&str> {
     (line.len() >= 40 && title.chars().any(|c| c != mark && c != ' ')).then_some(title)
 }
 
-/// A table's row with one space between its cells.
-pub fn squeezed(row: &str) -> String {
-    row.split_whitespace().collect::<Vec<_>>().join(" ")
-}
-
 pub fn starts_with_any(line: &str, prefixes: &[&str]) -> bool {
     prefixes.iter().any(|prefix| line.starts_with(prefix))
-}
-
-/// The ending of a noun that has this count.
-pub fn plural(count: usize) -> &'static str {
-    if count == 1 { "" } else { "s" }
 }

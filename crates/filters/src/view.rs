@@ -5,13 +5,13 @@
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use rtk_sh::Invocation;
+use rtk_text::plural;
 
 use crate::filter::{Content, Filter, Input, Outcome};
 use crate::focus::{self, Focus};
 use crate::plan::{Plan, Treatment};
 use crate::readable::readable_text;
 use crate::report::{Layout, Report};
-use crate::text::plural;
 use crate::tokens::estimate_tokens;
 use crate::{cap, generic, registry};
 

@@ -20,7 +20,7 @@ impl Arguments {
                 None => {
                     let names: Vec<_> = parameters.iter().map(|parameter| parameter.name).collect();
                     let known = if names.is_empty() { "none".into() } else { names.join(", ") };
-                    Err(anyhow::anyhow!("`{}` is not an argument; this tool takes {known}", shortened(name)))
+                    Err(anyhow::anyhow!("`{}` is not an argument; this tool takes {known}", excerpt(name)))
                 }
             };
             problems.extend(checked.err().map(|problem| problem.to_string()));
@@ -68,7 +68,7 @@ fn check(parameter: &Parameter, value: &mut Value) -> anyhow::Result<()> {
         }
         _ => return Ok(()),
     };
-    bail!("`{}` must be {wanted}, not {}", parameter.name, shortened(&value.to_string()))
+    bail!("`{}` must be {wanted}, not {}", parameter.name, excerpt(&value.to_string()))
 }
 
 /// JSON Schema counts 5.0 as an integer.
@@ -77,9 +77,6 @@ fn whole_number(value: &Value) -> Option<u64> {
     value.as_u64().or_else(|| whole(value.as_f64()?))
 }
 
-pub(crate) fn shortened(text: &str) -> String {
-    match text.char_indices().nth(MAX_QUOTED_CHARACTERS) {
-        Some((end, _)) => format!("{}…", &text[..end]),
-        None => text.into(),
-    }
+pub(crate) fn excerpt(text: &str) -> String {
+    rtk_text::shortened(text, MAX_QUOTED_CHARACTERS)
 }

@@ -13,7 +13,7 @@ use rmcp::service::{NotificationContext, RequestContext, ServerInitializeError};
 use rmcp::{ErrorData, RoleServer, ServerHandler, ServiceExt};
 use tokio::sync::Mutex;
 
-use crate::arguments::shortened;
+use crate::arguments::excerpt;
 use crate::bounded::Overrun;
 use crate::roots::Roots;
 use crate::{Arguments, Tool};
@@ -110,7 +110,7 @@ impl<S> ServerHandler for Handler<S> {
     ) -> Result<CallToolResponse, ErrorData> {
         let Some(tool) = self.server.tools.iter().find(|tool| tool.name == request.name) else {
             return Err(ErrorData::invalid_params(
-                format!("no tool is called {}", shortened(&request.name)),
+                format!("no tool is called {}", excerpt(&request.name)),
                 None,
             ));
         };

@@ -211,7 +211,7 @@ pub(crate) fn rank(db: &Connection, query: &str, limit: usize) -> Result<Vec<i64
 
 /// One line of the text, from a little before the place where most of the words stand together.
 fn snippet(text: &str, query: &str, words: &[Word]) -> String {
-    let line = text.split_whitespace().collect::<Vec<_>>().join(" ");
+    let line = rtk_text::squeezed(text);
     if line.chars().count() <= SNIPPET_CHARS {
         return line;
     }

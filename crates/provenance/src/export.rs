@@ -114,7 +114,7 @@ impl Figure {
     fn label(&self) -> impl Iterator<Item = String> {
         let stale = self.stale.map(|why| format!("STALE: {why}"));
         let lines = [Some(self.value.clone()), Some(self.origin.clone()), stale, Some(self.id.clone())];
-        lines.into_iter().flatten().map(|line| shortened(&visible(&line)))
+        lines.into_iter().flatten().map(|line| both_ends(&visible(&line)))
     }
 }
 
@@ -134,7 +134,7 @@ fn visible(text: &str) -> String {
 }
 
 /// Keeps both ends: a place starts with its file and ends with its names.
-fn shortened(line: &str) -> String {
+fn both_ends(line: &str) -> String {
     let (length, half) = (line.chars().count(), LABEL_CHARACTERS / 2);
     if length <= LABEL_CHARACTERS {
         return line.to_owned();

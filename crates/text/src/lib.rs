@@ -1,10 +1,12 @@
-//! Turns the bytes of users' files into text, and back. It opens no file and reads no environment.
+//! Turns the bytes of users' files into text and back, and words counts and excerpts. It opens no file and reads no environment.
 
 mod binary;
 mod encoding;
 mod reader;
+mod wording;
 
 pub use binary::Binary;
 pub use encoding::{Decoded, decode, encode};
 pub use encoding_rs::{Encoding, UTF_8};
 pub use reader::DecodingReader;
+pub use wording::{counted, plural, shortened, squeezed};

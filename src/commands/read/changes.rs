@@ -3,9 +3,9 @@
 
 use std::time::{Duration, Instant};
 
+use rtk_text::counted;
 use similar::{Algorithm, DiffOp, DiffTag};
 
-use super::counted;
 use super::document::Document;
 use super::window::{Row, Window};
 

@@ -1,8 +1,8 @@
 //! The views that come from a syntax tree: outline, symbols, one definition, and the reduced levels.
 
 use rtk_code::{Language, Level, Outline, Symbol};
+use rtk_text::counted;
 
-use super::counted;
 use super::document::Document;
 use super::window::{Row, Window};
 

@@ -48,8 +48,3 @@ fn run(flags: Flags, words: &[OsString]) -> anyhow::Result<Exit> {
     }
     Ok(exit)
 }
-
-/// `1 line`, `2 lines`.
-pub fn counted(count: usize, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
-}

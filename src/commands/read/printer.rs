@@ -9,13 +9,14 @@ use rtk_data::digest::Format;
 use rtk_redact::{Origin, Redactor};
 use rtk_run::{Exit, OutputReader};
 use rtk_store::Record;
+use rtk_text::counted;
 
 use super::args::{Args, Level, View};
 use super::changes::{self, Version};
 use super::document::{self, Document};
 use super::input::{self, Input};
 use super::window::{Row, Window};
-use super::{code, counted, digest, git};
+use super::{code, digest, git};
 use crate::app::App;
 use crate::output;
 

@@ -2,7 +2,7 @@
 
 use std::collections::VecDeque;
 
-use super::counted;
+use rtk_text::counted;
 
 #[derive(Clone, Copy)]
 pub struct Window {

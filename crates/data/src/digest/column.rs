@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, HashSet};
 use std::hash::BuildHasher;
 
-use super::shortened;
+use super::leading_words;
 use crate::table::{date, is_missing, number};
 
 /// A column with no more different values than this lists them.
@@ -115,7 +115,7 @@ impl Values {
     fn add(&mut self, line: usize, cell: &str, readings: Option<[Option<f64>; 2]>) {
         let Some(readings) = readings else {
             self.others += 1;
-            self.first_other.get_or_insert_with(|| (line, shortened(cell, CELL_BYTES)));
+            self.first_other.get_or_insert_with(|| (line, leading_words(cell, CELL_BYTES)));
             return;
         };
         self.count += 1;

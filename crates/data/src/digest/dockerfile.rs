@@ -1,6 +1,8 @@
 //! A Dockerfile's instructions by stage, one line each, with their line numbers.
 
-use super::{counted, line_span, shortened};
+use rtk_text::counted;
+
+use super::{leading_words, line_span};
 use crate::SyntaxError;
 
 const SCRIPT_BYTES: usize = 100;
@@ -33,7 +35,7 @@ pub(super) fn digest(text: &str) -> Result<String, SyntaxError> {
             last = lines.find(|(line, _)| *line == end).ok_or_else(unclosed)?.1;
         }
         let arguments = match keyword.as_str() {
-            "RUN" | "LABEL" => shortened(&arguments.join(" "), SCRIPT_BYTES),
+            "RUN" | "LABEL" => leading_words(&arguments.join(" "), SCRIPT_BYTES),
             _ => arguments.join(" "),
         };
         stages += usize::from(keyword == "FROM");

@@ -1,6 +1,7 @@
 //! The names in a `.env` file. No part of a value may pass for a name, so what is in doubt is only counted.
 
-use super::counted;
+use rtk_text::counted;
+
 use crate::SyntaxError;
 
 pub(super) fn is_named(file: &str) -> bool {

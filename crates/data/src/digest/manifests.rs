@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use super::shortened;
+use super::leading_words;
 use crate::SyntaxError;
 use crate::deps::{self, pairs, parse_json, parse_toml, without_credentials};
 
@@ -69,7 +69,7 @@ fn setting(indent: &str, key: &str, value: &Value) -> String {
             let entries: String = table.iter().map(|(key, value)| setting(&deeper, key, value)).collect();
             return format!("{indent}{key}:\n{entries}");
         }
-        Value::String(text) => shortened(&text.replace('\n', "\\n"), VALUE_BYTES),
+        Value::String(text) => leading_words(&text.replace('\n', "\\n"), VALUE_BYTES),
         other => other.to_string(),
     };
     format!("{indent}{key}: {}\n", without_credentials(&text))

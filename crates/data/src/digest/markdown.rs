@@ -1,6 +1,8 @@
 //! The headings of a Markdown file, each with the lines that its section spans.
 
-use super::{counted, line_span, shortened};
+use rtk_text::counted;
+
+use super::{leading_words, line_span};
 use crate::SyntaxError;
 
 const HEADING_BYTES: usize = 160;
@@ -29,7 +31,7 @@ pub(super) fn digest(text: &str) -> Result<String, SyntaxError> {
     for (index, Heading { line, level, title }) in headings.iter().enumerate() {
         let next = headings[index + 1..].iter().find(|next| next.level <= *level);
         let span = line_span(*line, next.map_or(lines.len(), |next| next.line - 1));
-        digest += &format!("{span} {} {}\n", "#".repeat(*level), shortened(title, HEADING_BYTES));
+        digest += &format!("{span} {} {}\n", "#".repeat(*level), leading_words(title, HEADING_BYTES));
     }
     Ok(digest)
 }

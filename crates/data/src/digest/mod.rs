@@ -107,18 +107,13 @@ fn structure(text: &mut dyn BufRead) -> Result<String, ReadError> {
     json::structure(text, options)
 }
 
-/// `1 row`, `2 rows`.
-fn counted(count: usize, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
-}
-
 /// `7`, `7-9`.
 fn line_span(first: usize, last: usize) -> String {
     if first == last { first.to_string() } else { format!("{first}-{last}") }
 }
 
 /// Cuts between words only, so that redaction never meets half a secret that it cannot recognise.
-fn shortened(text: &str, most_bytes: usize) -> String {
+fn leading_words(text: &str, most_bytes: usize) -> String {
     if text.len() <= most_bytes {
         return text.to_owned();
     }

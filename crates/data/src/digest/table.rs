@@ -3,8 +3,10 @@
 use std::collections::{BTreeMap, VecDeque};
 use std::io::BufRead;
 
+use rtk_text::counted;
+
 use super::column::Column;
-use super::{counted, shortened};
+use super::leading_words;
 use crate::ReadError;
 use crate::lines::Lines;
 use crate::table::stream::{Part, Stream};
@@ -148,7 +150,7 @@ struct Excerpt {
 impl Excerpt {
     fn add(&mut self, row: &Row) {
         self.count += 1;
-        let shown = (row.line, shortened(row.text, ROW_BYTES));
+        let shown = (row.line, leading_words(row.text, ROW_BYTES));
         if self.first.len() < FIRST_ROWS {
             self.first.push(shown);
         } else {
@@ -172,5 +174,5 @@ impl Excerpt {
 }
 
 fn one_line(text: &str) -> String {
-    shortened(text, ROW_BYTES).replace('\n', "⏎")
+    leading_words(text, ROW_BYTES).replace('\n', "⏎")
 }

@@ -4,9 +4,9 @@ mod choose;
 
 use std::ops::Range;
 
-pub(crate) use choose::{Candidate, MARK_BYTES, choose};
+use rtk_text::plural;
 
-use crate::text::plural;
+pub(crate) use choose::{Candidate, MARK_BYTES, choose};
 
 /// Room for the line that the engine adds.
 const LAST_LINE_BYTES: usize = 200;

@@ -19,8 +19,8 @@ pub(crate) use severity::{Severity, reads_as_problem, severity};
 
 use crate::cap;
 use crate::report::{Layout, Report};
-use crate::text::plural;
 use kind::Kind;
+use rtk_text::plural;
 
 /// Output with fewer lines or bytes than these passes as it is.
 const SHORT_LINES: usize = 20;

@@ -44,7 +44,7 @@ impl Fact {
 }
 
 fn squeeze(text: &str) -> String {
-    rtk_filters::without_colour(text).split_whitespace().collect::<Vec<_>>().join(" ")
+    rtk_text::squeezed(&rtk_filters::without_colour(text))
 }
 
 pub struct Fixture {

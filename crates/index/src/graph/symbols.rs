@@ -187,8 +187,5 @@ pub(super) fn symbols_round<'s>(project: &'s Project, file: usize, line: u32) ->
 }
 
 pub(super) fn excerpt(line: &str) -> String {
-    let line = line.trim();
-    line.char_indices()
-        .nth(MAX_LINE_CHARS)
-        .map_or_else(|| line.to_owned(), |(end, _)| format!("{}…", &line[..end]))
+    rtk_text::shortened(line.trim(), MAX_LINE_CHARS)
 }

@@ -2,6 +2,8 @@
 
 use std::fmt::{self, Display, Formatter};
 
+use rtk_text::{counted, shortened};
+
 use super::{Change, FileDelta, Map, Module, Share};
 
 const MAX_LANGUAGES: usize = 6;
@@ -81,10 +83,6 @@ impl Display for FileDelta {
     }
 }
 
-fn counted(count: usize, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
-}
-
 fn list(items: impl IntoIterator<Item = impl AsRef<str>>, more: usize) -> String {
     let mut items: Vec<_> = items.into_iter().map(|item| inert(item.as_ref())).collect();
     if more > 0 && !items.is_empty() {
@@ -96,9 +94,8 @@ fn list(items: impl IntoIterator<Item = impl AsRef<str>>, more: usize) -> String
 /// A file's name or comment must not pass for a line of rtk's, or close the tag that an agent gets the map in.
 fn inert(text: &str) -> String {
     let mut inert = String::new();
-    for (count, character) in text.chars().enumerate() {
+    for character in shortened(text, MAX_ITEM_CHARS).chars() {
         match character {
-            _ if count == MAX_ITEM_CHARS => return inert + "…",
             '<' => inert.push('‹'),
             '>' => inert.push('›'),
             _ if character.is_control() || matches!(character, '\u{2028}' | '\u{2029}') => {

@@ -9,7 +9,8 @@ use std::collections::BTreeSet;
 pub(super) use json::{composer, npm};
 pub(super) use text::{bundler, go, pnpm, toml, yarn};
 
-use super::counted;
+use rtk_text::counted;
+
 use crate::SyntaxError;
 use crate::deps::without_credentials;
 

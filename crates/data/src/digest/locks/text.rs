@@ -3,11 +3,11 @@
 use std::collections::BTreeSet;
 use std::io::BufRead;
 
+use rtk_text::counted;
 use serde_json::Value;
 
 use super::{Packages, npm_source, require};
 use crate::deps::{pairs, parse_toml};
-use crate::digest::counted;
 use crate::lines::Lines;
 use crate::{ReadError, SyntaxError};
 

@@ -3,9 +3,10 @@
 use std::collections::{HashMap, HashSet};
 use std::hash::Hash;
 
+use rtk_text::plural;
+
 use super::{Detail, Diagnostic, Diagnostics, Grouping, Location, Quotes, Severity};
 use crate::report::{Layout, Report};
-use crate::text::plural;
 
 /// Unlike warnings shown, when there is no error and when there is one.
 const MAX_WARNINGS: usize = 60;

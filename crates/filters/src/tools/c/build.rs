@@ -1,8 +1,9 @@
 //! What make, ninja and `cmake --build` print around the tools that they run.
 
+use rtk_text::plural;
+
 use crate::filter::Input;
 use crate::report::Report;
-use crate::text::plural;
 
 const COMPILERS: &[&str] = &["gcc", "g++", "cc", "c++", "clang", "clang++", "gfortran", "nvcc"];
 const STEPS: &[&str] =

@@ -2,12 +2,13 @@
 
 use std::collections::HashMap;
 
+use rtk_text::squeezed;
+
 use super::captured;
 use super::status::{self, Status};
 use crate::filter::Outcome;
 use crate::report::Report;
 use crate::shapes::test_report::{Counts, Failure, NO_TESTS, TestReport, Verdict};
-use crate::text::squeezed;
 
 /// When a filter picked so few tests, their names tell whether it picked the right ones.
 const MAX_NAMED_PASSES: usize = 5;

@@ -2,11 +2,12 @@
 
 use std::collections::{HashMap, HashSet};
 
+use rtk_text::squeezed;
+
 use super::{captured, libtest};
 use crate::filter::Outcome;
 use crate::report::Report;
 use crate::shapes::test_report::{Failure, TestReport, Verdict};
-use crate::text::squeezed;
 
 /// `TRY 2 FAIL [   0.031s] ( 1/74) BINARY TEST`
 struct Event<'a> {

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use rtk_sh::Invocation;
+use rtk_text::squeezed;
 
 use super::find::executed;
 use super::flags::{Flags, Grammar};
@@ -12,7 +13,6 @@ use crate::filter::{Filter, Input};
 use crate::report::Report;
 use crate::shapes::path_list::{Entry, FEW_ENTRIES, PathList};
 use crate::shapes::path_tree::PathTree;
-use crate::text::squeezed;
 use crate::tool::{Call, Prints};
 
 const ADVICE: &str = "name a folder or a pattern";

@@ -2,10 +2,11 @@
 
 use std::collections::HashSet;
 
+use rtk_text::squeezed;
+
 use super::is_hash;
 use crate::filter::{Filter, Input};
 use crate::report::Report;
-use crate::text::squeezed;
 
 pub static BLAME: Filter =
     Filter::new("git-blame", parse).quoting_source().surviving_selection().narrowed_by("use -L START,END");

@@ -1,6 +1,7 @@
 //! The output of `log`, `show` and `diff`: any sequence of commits, diffstats and patches.
 
 use rtk_sh::Invocation;
+use rtk_text::plural;
 
 use super::commit::{Authors, Commit, Detail, graph_width};
 use super::subcommand::subcommand;
@@ -9,7 +10,6 @@ use crate::filter::{Filter, Input, Outcome};
 use crate::registry;
 use crate::report::Report;
 use crate::shapes::diff::{Context, Diff};
-use crate::text::plural;
 
 /// Where a bare `git log` stops. At a terminal it would fill a pager that nobody reads to its end.
 const MAX_UNASKED_COMMITS: usize = 25;

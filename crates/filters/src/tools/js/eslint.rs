@@ -1,10 +1,11 @@
 //! ESLint's default format, and the variant that Next.js prints.
 
+use rtk_text::squeezed;
+
 use super::lines::{Fate, Sorter, is_caret_line};
 use crate::filter::Input;
 use crate::report::Report;
 use crate::shapes::diagnostics::{Diagnostic, Diagnostics, Grouping, Location, Quotes, Severity};
-use crate::text::squeezed;
 
 /// How far below its first line a message may name its rule.
 const LONGEST_MESSAGE: usize = 40;

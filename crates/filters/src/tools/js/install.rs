@@ -1,9 +1,11 @@
 //! Installs by npm, pnpm, yarn and bun.
 
+use rtk_text::squeezed;
+
 use super::lines::{Fate, Sorter, cells, is_box_edge, is_drawn_with};
 use crate::filter::{Input, Outcome};
 use crate::report::Report;
-use crate::text::{is_number, squeezed, starts_with_any};
+use crate::text::{is_number, starts_with_any};
 
 /// With more deprecated packages than this, only their names are shown.
 const MAX_DEPRECATION_NOTICES: usize = 2;

@@ -1,9 +1,11 @@
 //! `next build`.
 
+use rtk_text::squeezed;
+
 use super::lines::{Fate, is_caret_line, sort};
 use crate::filter::{Input, Outcome};
 use crate::report::Report;
-use crate::text::{squeezed, starts_with_any};
+use crate::text::starts_with_any;
 
 const STEPS: &[&str] = &[
     "Creating an optimized production build",

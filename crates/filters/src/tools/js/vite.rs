@@ -1,9 +1,11 @@
 //! `vite build`.
 
+use rtk_text::squeezed;
+
 use super::lines::{Fate, Sorter, is_drawn_with};
 use crate::filter::Input;
 use crate::report::Report;
-use crate::text::{squeezed, starts_with_any};
+use crate::text::starts_with_any;
 
 /// Up to this many files keep their compressed and source map sizes.
 const MAX_DETAILED: usize = 4;

@@ -1,8 +1,10 @@
 //! The coverage tables of Istanbul, c8, node and bun: every row and number, without padding or rulers.
 
+use rtk_text::squeezed;
+
 use crate::filter::{Filter, Input};
 use crate::report::Report;
-use crate::text::{indent, squeezed};
+use crate::text::indent;
 
 pub static COVERAGE: Filter =
     Filter::new("js-coverage", parse).detected_by(|lines| lines.iter().any(|line| is_header(line)));

@@ -1,5 +1,7 @@
 //! Jest's default reporter, plain and verbose.
 
+use rtk_text::squeezed;
+
 use super::marks::{
     PASSED, SCRIPT_EXTENSIONS, after_mark, is_blank, suite_titles, take, take_deeper, without_duration,
 };
@@ -7,7 +9,7 @@ use super::run::Run;
 use crate::filter::{Filter, Input};
 use crate::report::Report;
 use crate::shapes::test_report::with_no_tests_said;
-use crate::text::{indent, squeezed};
+use crate::text::indent;
 
 pub static JEST: Filter = Filter::new("jest", parse)
     .detected_by(|lines| {

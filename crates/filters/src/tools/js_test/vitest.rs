@@ -2,12 +2,13 @@
 
 use std::collections::HashSet;
 
+use rtk_text::squeezed;
+
 use super::marks::{after_mark, is_blank, take, without_duration};
 use super::run::Run;
 use crate::filter::{Filter, Input};
 use crate::report::Report;
 use crate::shapes::test_report::with_no_tests_said;
-use crate::text::squeezed;
 
 pub static VITEST: Filter = Filter::new("vitest", parse)
     .detected_by(|lines| {

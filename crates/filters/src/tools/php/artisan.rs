@@ -1,11 +1,12 @@
 //! Laravel's artisan: lines with dotted leaders, notices and boxed tables.
 
 use rtk_sh::Invocation;
+use rtk_text::squeezed;
 
 use super::{console, phpunit};
 use crate::filter::{Filter, Input};
 use crate::report::Report;
-use crate::text::{squeezed, starts_with_any};
+use crate::text::starts_with_any;
 use crate::tool::{Call, Prints};
 
 static ARTISAN: Filter = Filter::new("artisan", parse);

@@ -2,10 +2,12 @@
 
 use std::collections::VecDeque;
 
+use rtk_text::squeezed;
+
 use super::phpunit::{Run, failure, is_summary};
 use crate::report::Report;
 use crate::shapes::test_report::Failure;
-use crate::text::{is_number, squeezed};
+use crate::text::is_number;
 
 /// How far down the list of failed tests a heading's whole name is looked for.
 const MAX_SEARCHED: usize = 16;

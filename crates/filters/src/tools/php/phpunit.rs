@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 
 use rtk_sh::Invocation;
+use rtk_text::squeezed;
 
 use super::collision::Collision;
 use super::testdox::TestDox;
@@ -10,7 +11,7 @@ use crate::filter::{Filter, Input};
 use crate::report::Report;
 use crate::shapes::stack::{Owner, fold_among};
 use crate::shapes::test_report::{Failure, TestReport, Verdict};
-use crate::text::{is_number, squeezed, starts_with_any};
+use crate::text::{is_number, starts_with_any};
 use crate::tool::{Call, Prints};
 
 pub static PHPUNIT: Filter = Filter::new("phpunit", parse)

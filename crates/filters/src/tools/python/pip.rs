@@ -1,11 +1,12 @@
 //! pip: what was installed or removed, and why not; the list of packages.
 
 use rtk_sh::Invocation;
+use rtk_text::squeezed;
 
 use crate::filter::{Filter, Input};
 use crate::report::Report;
 use crate::shapes::table::show_tables;
-use crate::text::{squeezed, starts_with_any};
+use crate::text::starts_with_any;
 use crate::tool::{Call, Prints};
 
 pub static INSTALL: Filter = Filter::new("pip", install).detected_by(|lines| {

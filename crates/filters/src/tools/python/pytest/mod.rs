@@ -6,6 +6,7 @@ mod progress;
 mod sections;
 
 use rtk_sh::Invocation;
+use rtk_text::{plural, squeezed};
 
 use self::names::Names;
 use self::sections::{Section, Session};
@@ -14,7 +15,7 @@ use crate::filter::{Filter, Input, Outcome};
 use crate::report::Report;
 use crate::shapes::stack::Owner;
 use crate::shapes::test_report::{Failure, TestReport, Verdict, with_no_tests_said};
-use crate::text::{is_ruler, plural, ruled, squeezed};
+use crate::text::{is_ruler, ruled};
 use crate::tool::{Call, Prints};
 
 pub static PYTEST: Filter = Filter::new("pytest", parse)
