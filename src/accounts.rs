@@ -10,7 +10,6 @@ use rtk_agents::Scope;
 use rtk_store::{Ledger, Logs};
 
 use crate::app::App;
-use crate::installs::Installs;
 use crate::output;
 
 const PATH_VARIABLE: &str = "RTK_DB_PATH";
@@ -82,7 +81,7 @@ fn database_path(app: &App) -> anyhow::Result<PathBuf> {
 fn instructions(agent: &str, project: &str) -> Option<String> {
     let agent = rtk_agents::find(agent)?;
     let app = App::in_folder(Some(project).filter(|root| !root.is_empty()).map(PathBuf::from));
-    let installs = Installs::open(&app).ok()?;
+    let installs = app.installs().ok()?;
     let text_for = |&scope: &Scope| Some(installs.choices(agent, scope).ok()??.instructions(agent));
     Some(installs.scopes().iter().filter_map(text_for).collect::<String>()).filter(|text| !text.is_empty())
 }

@@ -1,16 +1,13 @@
 //! Picks the command. Running a tool is the hot path, so no clap definition is built until one is needed.
 
 use std::ffi::OsString;
-use std::io;
 
+use rtk_cli::args::{USAGE, exit_of, matches, parse_for};
 use rtk_run::Exit;
 
 use crate::app::Flags;
 use crate::commands;
 use crate::output;
-
-/// The status for a wrong use of rtk itself, as clap gives it.
-pub const USAGE: Exit = Exit::Code(2);
 
 /// One of rtk's own commands.
 pub struct Command {
@@ -36,17 +33,6 @@ pub fn main(args: &[OsString]) -> Exit {
         }
     };
     exit_of(result, output::warn)
-}
-
-/// A closed pipe ends quietly. Any other error is told, and exits 1.
-pub fn exit_of(result: anyhow::Result<Exit>, warn: fn(String)) -> Exit {
-    result.unwrap_or_else(|error| match error.downcast_ref::<io::Error>() {
-        Some(cause) if cause.kind() == io::ErrorKind::BrokenPipe => Exit::SUCCESS,
-        _ => {
-            warn(format!("{error:#}"));
-            Exit::Code(1)
-        }
-    })
 }
 
 /// What every binary does first.
@@ -131,10 +117,6 @@ pub fn parse<Args: clap::Parser>(args: &[OsString]) -> Args {
     parse_for("rtk", Args::command().args(global_flags()), args)
 }
 
-pub fn parse_for<Args: clap::Parser>(program: &str, definition: clap::Command, args: &[OsString]) -> Args {
-    Args::from_arg_matches(&matches(program, definition, args)).unwrap_or_else(|error| error.exit())
-}
-
 /// The `CMD…` of a command that takes nothing else. clap would take a `--` out of its arguments, and costs
 /// time, so it only gives the help and the errors.
 pub fn command_to_run<'a>(command: &Command, args: &'a [OsString]) -> &'a [OsString] {
@@ -147,11 +129,6 @@ pub fn command_to_run<'a>(command: &Command, args: &'a [OsString]) -> &'a [OsStr
             args
         }
     }
-}
-
-fn matches(program: &str, definition: clap::Command, args: &[OsString]) -> clap::ArgMatches {
-    let name = format!("{program} {}", definition.get_name());
-    definition.bin_name(name).no_binary_name(true).get_matches_from(args)
 }
 
 /// The whole tree, for the help and the reference.
@@ -221,7 +198,7 @@ mod tests {
         // These only name a project, or are for the programs' own use.
         const UNREAD: [&str; 4] = ["rtk gain", "rtk stats", "rtk mcp install", "rgt hook"];
         let mut pending =
-            [super::definition(), crate::rgt::definition()].map(|tree| (String::new(), tree)).to_vec();
+            [super::definition(), rtk_rgt::definition()].map(|tree| (String::new(), tree)).to_vec();
         while let Some((parent, mut command)) = pending.pop() {
             command.build();
             let words = format!("{parent}{}", command.get_name());

@@ -47,7 +47,7 @@ fn commands() {
 
 #[test]
 fn rgt() {
-    check("rgt.md", "rgt commands", &help_of(crate::rgt::definition()));
+    check("rgt.md", "rgt commands", &help_of(rtk_rgt::definition()));
 }
 
 #[test]

@@ -5,49 +5,39 @@ use std::path::Path;
 use std::{env, fs};
 
 use anyhow::{Context as _, anyhow, bail, ensure};
-use clap::{CommandFactory, Parser};
+use clap::CommandFactory;
+use rtk_cli::args::{UPDATE_FOR_RGT, USAGE, UpdateArgs, exit_of};
 use rtk_run::Exit;
 use rtk_update::{Address, Checks, Error, Installation, PROGRAMS, Release, Releases, TrustRoot, Version};
 
 use crate::app::App;
+use crate::cli;
 use crate::codebase::ProgressBar;
 use crate::output::{self, say};
-use crate::{cli, rgt};
 
 pub const RTK: cli::Command = cli::Command {
     name: "update",
-    definition: Args::command,
+    definition: UpdateArgs::command,
     run: |_, args| run("rtk", &cli::parse(args), &|message| output::warn(message)),
 };
 
-pub const RGT: rgt::Command = rgt::Command {
-    name: "update",
-    definition: Args::command,
-    run: |args| run("rgt", &rgt::parse(args), &|message| rgt::warn(message)),
+pub const RGT: cli::Command = cli::Command {
+    name: UPDATE_FOR_RGT,
+    definition: UpdateArgs::command,
+    run: |_, args| {
+        let warn = |message: String| output::warn_as("rgt", message);
+        Ok(exit_of(run("rgt", &cli::parse(args), &|message| warn(message.into())), warn))
+    },
 };
 
-/// Replace rtk, rtk-shell and rgt with the latest release, once its checksum and attestation are verified
-#[derive(Parser)]
-#[command(name = "update")]
-struct Args {
-    /// Only say whether there is a newer release
-    #[arg(long)]
-    check: bool,
-    /// Do not ask. Needed without a terminal
-    #[arg(short, long)]
-    yes: bool,
-    /// Install this release, even if it is older or a pre-release
-    #[arg(long, value_name = "TAG", value_parser = Release::version_in)]
-    version: Option<Version>,
-    /// Insecure: do not compare the download with checksums.txt
-    #[arg(long)]
-    skip_checksum: bool,
-    /// Insecure: do not verify who built the download
-    #[arg(long)]
-    skip_attestation: bool,
-}
-
-fn run(program: &str, args: &Args, warn: &dyn Fn(&str)) -> anyhow::Result<Exit> {
+fn run(program: &str, args: &UpdateArgs, warn: &dyn Fn(&str)) -> anyhow::Result<Exit> {
+    let version = match args.version.as_deref().map(Release::version_in).transpose() {
+        Ok(version) => version,
+        Err(error) => {
+            warn(&format!("--version: {error}"));
+            return Ok(USAGE);
+        }
+    };
     let installation = Installation::of(&env::current_exe().context("cannot find this binary's own path")?)?;
     let owner = installation.owner();
     if let Some(owner) = owner.as_ref().filter(|_| !args.check) {
@@ -63,11 +53,11 @@ fn run(program: &str, args: &Args, warn: &dyn Fn(&str)) -> anyhow::Result<Exit> 
     // A mistake in the settings would otherwise mean another address or trust root, unsaid.
     app.problems().for_each(|problem| warn(problem));
     let releases = releases(&app)?;
-    let release = releases.find(args.version.as_ref())?;
+    let release = releases.find(version.as_ref())?;
     let (installed, offered) = (Version::parse(env!("CARGO_PKG_VERSION"))?, &release.version);
     let order = offered.cmp_precedence(&installed);
 
-    if args.version.is_none() && (order.is_le() || release.is_prerelease) {
+    if version.is_none() && (order.is_le() || release.is_prerelease) {
         say(match order {
             Ordering::Equal => format!("{program} {installed} is up to date"),
             Ordering::Less => format!("{program} {installed} is newer than the latest release, {offered}"),
@@ -83,7 +73,7 @@ fn run(program: &str, args: &Args, warn: &dyn Fn(&str)) -> anyhow::Result<Exit> 
         Ordering::Greater => {}
     }
     if args.check {
-        let named = args.version.as_ref().map(|version| format!(" --version v{version}")).unwrap_or_default();
+        let named = version.as_ref().map(|version| format!(" --version v{version}")).unwrap_or_default();
         let way = owner.map_or(format!("to install it: {program} update{named}"), |owner| owner.to_string());
         say(format_args!("{program} {offered} is available (installed: {installed}); {way}"))?;
         return Ok(Exit::SUCCESS);
@@ -138,7 +128,7 @@ fn releases(app: &App) -> anyhow::Result<Releases> {
     Ok(Releases::new(Address::parse(address)?, token, certificates.as_deref()))
 }
 
-fn checks(app: &App, args: &Args, warn: &dyn Fn(&str)) -> anyhow::Result<Checks> {
+fn checks(app: &App, args: &UpdateArgs, warn: &dyn Fn(&str)) -> anyhow::Result<Checks> {
     if args.skip_checksum {
         warn("warning: --skip-checksum is insecure: the download is not compared with checksums.txt");
     }

@@ -7,23 +7,20 @@ mod stores;
 
 use std::cell::OnceCell;
 use std::env;
-use std::path::{Path, PathBuf};
+use std::ops::{Deref, DerefMut};
+use std::path::PathBuf;
 use std::time::{Duration, SystemTime};
 
-use anyhow::Context as _;
 use regex::Regex;
+use rtk_cli::Host;
+use rtk_cli::installs::Installs;
 use rtk_filters::{Layout, Options};
-use rtk_redact::Redactor;
-use rtk_settings::{Loaded, Places, Settings};
 
 pub use protection::deny_pattern;
 pub use stores::unlogged;
 
 /// Set for whatever rtk captures, so that an rtk inside leaves the view to the outer one.
 pub const INSIDE_VARIABLE: &str = "RTK_ACTIVE";
-/// The variable by which each agent names its conversation to the commands that it runs.
-const SESSION_VARIABLES: [(&str, &str); 2] =
-    [("CLAUDE_CODE_SESSION_ID", "claude-code"), ("CODEX_THREAD_ID", "codex")];
 /// A smaller cap would leave no room for a view's errors and last line.
 pub const MIN_VIEW_BYTES: usize = 2_000;
 
@@ -41,25 +38,27 @@ impl Flags {
     }
 }
 
+/// The [`Host`], and what only `rtk` needs besides.
 pub struct App {
+    host: Host,
     pub flags: Flags,
-    pub places: Places,
-    /// `None` if the working folder has been deleted.
-    pub project_root: Option<PathBuf>,
-    working_folder: Option<PathBuf>,
-    pub settings: Settings,
-    /// What the global files alone say.
-    pub user_settings: Settings,
-    pub agent: Option<String>,
-    pub session: Option<String>,
-    /// As the payload of a hook names it.
-    pub permission_mode: Option<String>,
-    settings_problems: Vec<String>,
-    /// The user's patterns are compiled only if something is redacted.
-    redactor: OnceCell<(Redactor, Vec<String>)>,
     denied: OnceCell<(Vec<Regex>, Vec<String>)>,
     claude_limit: OnceCell<usize>,
     started: SystemTime,
+}
+
+impl Deref for App {
+    type Target = Host;
+
+    fn deref(&self) -> &Host {
+        &self.host
+    }
+}
+
+impl DerefMut for App {
+    fn deref_mut(&mut self) -> &mut Host {
+        &mut self.host
+    }
 }
 
 impl App {
@@ -73,42 +72,12 @@ impl App {
 
     /// For a hook, whose payload says where the agent works.
     pub fn in_folder(folder: Option<PathBuf>) -> Self {
-        let places = Places::from_variables(|name| env::var_os(name));
-        let project_root = folder.as_ref().map(|folder| rtk_settings::project_root(folder).to_owned());
-        let loaded = rtk_settings::load(places.config.as_deref(), project_root.as_deref());
-        let (session, agent) = SESSION_VARIABLES
-            .iter()
-            .find_map(|&(name, agent)| Some((env::var(name).ok()?, agent.to_owned())))
-            .unzip();
-        Self {
-            flags: Flags::default(),
-            places,
-            project_root,
-            working_folder: folder,
-            settings: loaded.settings,
-            user_settings: loaded.user_settings,
-            agent,
-            session,
-            permission_mode: None,
-            settings_problems: loaded.problems.iter().map(ToString::to_string).collect(),
-            redactor: OnceCell::new(),
-            denied: OnceCell::new(),
-            claude_limit: OnceCell::new(),
-            started: SystemTime::now(),
-        }
+        let (flags, denied, claude_limit) = Default::default();
+        Self { host: Host::in_folder(folder), flags, denied, claude_limit, started: SystemTime::now() }
     }
 
-    pub fn working_folder(&self) -> Option<&Path> {
-        self.working_folder.as_deref()
-    }
-
-    /// The real place of a path that the user named.
-    pub fn resolve(&self, path: &Path) -> anyhow::Result<PathBuf> {
-        anyhow::ensure!(
-            path.is_absolute() || self.working_folder.is_some(),
-            "the working folder no longer exists"
-        );
-        path.canonicalize().with_context(|| path.display().to_string())
+    pub fn installs(&self) -> anyhow::Result<Installs<'_>> {
+        Installs::of_rtk(self, self.command_stores())
     }
 
     pub fn is_inside_rtk(&self) -> bool {
@@ -127,29 +96,6 @@ impl App {
             max_bytes: self.settings.max_view_bytes.max(MIN_VIEW_BYTES),
             max_failure_bytes: None,
         })
-    }
-
-    pub fn project_name(&self) -> String {
-        self.project_root.as_ref().map(|root| root.to_string_lossy().into_owned()).unwrap_or_default()
-    }
-
-    /// The settings files as they are now, with each value's origin.
-    pub fn read_settings(&self) -> Loaded {
-        rtk_settings::load(self.places.config.as_deref(), self.project_root.as_deref())
-    }
-
-    /// A path as its user would type it here.
-    pub fn short_path(&self, path: &Path) -> String {
-        let below = |folder: Option<&PathBuf>| {
-            path.strip_prefix(folder.filter(|folder| folder.parent().is_some())?).ok()
-        };
-        let current =
-            self.working_folder.as_ref().filter(|&current| Some(current) != self.places.home.as_ref());
-        match (below(current), below(self.places.home.as_ref())) {
-            (Some(rest), _) if rest != "" => rest.display().to_string(),
-            (_, Some(rest)) => Path::new("~").join(rest).display().to_string(),
-            _ => path.display().to_string(),
-        }
     }
 
     pub fn elapsed(&self) -> Option<Duration> {

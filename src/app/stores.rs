@@ -26,22 +26,6 @@ pub fn unlogged(raw: &str, view: &str) -> Record {
 }
 
 impl App {
-    pub fn data_folder(&self) -> anyhow::Result<&PathBuf> {
-        self.places.data.as_ref().context("there is no data folder: set HOME or XDG_DATA_HOME")
-    }
-
-    /// The data folder, for all that rtk stores unasked.
-    pub fn tracking_folder(&self) -> anyhow::Result<&PathBuf> {
-        anyhow::ensure!(self.settings.tracking, "nothing is stored while tracking.enabled is false");
-        self.data_folder()
-    }
-
-    /// Whether a project's store has this copy in the data folder. None is begun while tracking is off, but one
-    /// that exists is still used, since it may be all that is left of the store.
-    pub fn keeps_copy(&self, copy: Option<&Path>) -> bool {
-        self.settings.tracking || copy.is_some_and(Path::exists)
-    }
-
     /// What a command writes to as it runs: some folders, and last the ledger.
     pub fn command_stores(&self) -> Vec<PathBuf> {
         let Some(data) = &self.places.data else { return Vec::new() };

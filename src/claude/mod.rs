@@ -9,10 +9,10 @@ use rtk_agents::claude::{Event, Objection, Output, Payload, Request, Slice, has_
 use rtk_redact::Origin;
 
 use crate::app::App;
-use crate::hooks::payload::MAX_LINE_BYTES;
 use crate::hooks::redaction::Redaction;
 use crate::marker_guard;
 use folding::Folding;
+use rtk_cli::payload::MAX_LINE_BYTES;
 
 /// Notes the folder that a command starts in. Later hooks name the one that it has changed to.
 pub fn note_start(payload: &Payload) -> Option<()> {

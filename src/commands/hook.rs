@@ -51,7 +51,7 @@ fn run(_: Flags, args: &[OsString]) -> anyhow::Result<Exit> {
         return Ok(Exit::SUCCESS);
     };
     // What could not be read is answered like any malformed payload.
-    let payload = hooks::payload::read()
+    let payload = rtk_cli::payload::read()
         .inspect_err(|error| output::warn(format_args!("the payload: {error}")))
         .unwrap_or_default();
     if let Some(reply) =

@@ -11,8 +11,8 @@ use rtk_run::Exit;
 
 use crate::app::{App, Flags};
 use crate::cli::{self, Command};
-use crate::installs::{Installs, Summary, agent_parser, report};
 use crate::output::{self, say};
+use rtk_cli::installs::{Installs, Summary, agent_parser, report};
 
 pub const COMMAND: Command = Command { name: "init", definition: Args::command, run };
 
@@ -75,7 +75,7 @@ struct Init<'i> {
 fn run(flags: Flags, args: &[OsString]) -> anyhow::Result<Exit> {
     let args: Args = cli::parse(args);
     let app = App::with_flags(flags);
-    let installs = Installs::open(&app)?;
+    let installs = app.installs()?;
     let scope = if args.global { Scope::Global } else { Scope::Project };
     let has_project = installs.scopes().contains(&Scope::Project);
     anyhow::ensure!(

@@ -33,7 +33,7 @@ fn run(flags: Flags, args: &[OsString]) -> anyhow::Result<Exit> {
     let mut app = App::with_flags(flags);
     // Never the agent's own variable: subagents share it.
     let conversation = args.session.as_ref().and_then(|session| Conversation::open(&app, session, ""));
-    app.session = args.session.or(app.session);
+    app.session = args.session.or(app.session.take());
     let line = args.command.as_ref().map_or(UNNAMED.into(), |line| line.to_string_lossy());
 
     let captured = Captured { command: &line, status: args.exit, conversation: conversation.as_ref() };

@@ -8,8 +8,8 @@ use rtk_run::Exit;
 
 use crate::app::{App, Flags};
 use crate::cli::{self, Command};
-use crate::installs::{Installs, Status, Summary};
 use crate::{accounts, output};
+use rtk_cli::installs::{Installs, Status, Summary};
 
 pub const COMMAND: Command = Command { name: "status", definition: Args::command, run };
 
@@ -21,7 +21,7 @@ struct Args {}
 fn run(flags: Flags, args: &[OsString]) -> anyhow::Result<Exit> {
     let Args {} = cli::parse(args);
     let app = &App::with_flags(flags);
-    let installs = Installs::open(app)?;
+    let installs = app.installs()?;
     let mut rows = vec![("rtk", format!("{} at {}", env!("CARGO_PKG_VERSION"), installs.binary.display()))];
     rows.extend(installations(app, &installs));
     rows.extend(settings(app));

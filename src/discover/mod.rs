@@ -129,7 +129,7 @@ impl Findings {
 
 /// Redacted, on one line, and free of what a terminal would act on.
 pub fn printable(redactor: &rtk_redact::Redactor, text: &str) -> String {
-    let is_gap = |c: char| crate::wording::is_hidden(c) || c.is_whitespace();
+    let is_gap = |c: char| rtk_text::is_hidden(c) || c.is_whitespace();
     let redacted = redactor.redact_command(text);
     redacted.split(is_gap).filter(|word| !word.is_empty()).collect::<Vec<_>>().join(" ")
 }

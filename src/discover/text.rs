@@ -134,5 +134,5 @@ fn table(f: &mut Formatter, title: &str, rows: &[Row], columns: &[Column]) -> fm
 }
 
 fn some(count: u64, noun: &str) -> String {
-    crate::wording::counted(count.cast_signed(), noun)
+    rtk_accounts::counted(count.cast_signed(), noun)
 }

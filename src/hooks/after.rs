@@ -8,11 +8,11 @@ use rtk_agents::hook::{Answer, Output, Whole};
 use rtk_filters::Treatment;
 
 use super::audit;
-use super::payload::MAX_LINE_BYTES;
 use super::redaction::Redaction;
 use crate::app::App;
 use crate::conversation::Conversation;
 use crate::viewer::{self, Captured, UNNAMED};
+use rtk_cli::payload::MAX_LINE_BYTES;
 
 /// Room for what an agent's reply puts round the view.
 const WRAPPING_BYTES: usize = 300;

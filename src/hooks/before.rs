@@ -7,10 +7,10 @@ use rtk_settings::MutatingPolicy;
 use rtk_sh::Decision;
 
 use super::audit;
-use super::payload::MAX_LINE_BYTES;
 use crate::app::App;
 use crate::execute;
 use crate::rewriting;
+use rtk_cli::payload::MAX_LINE_BYTES;
 
 /// The gravest answer to any of the lines stands for all. `way` is this hook's, which need not be the agent's usual.
 pub fn answer(app: &App, agent: &Agent, way: Way, lines: &[String]) -> Answer {

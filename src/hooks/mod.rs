@@ -3,7 +3,6 @@
 mod after;
 pub mod audit;
 mod before;
-pub mod payload;
 pub mod redaction;
 
 use rtk_agents::hook::{Answer, ENFORCE_KEY, Moment, Native, Payload};

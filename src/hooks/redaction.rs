@@ -3,9 +3,9 @@
 use rtk_redact::Origin;
 use serde_json::Value;
 
-use super::payload::MAX_LINE_BYTES;
 use crate::app::App;
 use crate::viewer::{self, UNNAMED};
+use rtk_cli::payload::MAX_LINE_BYTES;
 
 pub struct Redaction<'c> {
     app: &'c App,

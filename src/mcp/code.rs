@@ -11,8 +11,8 @@ use super::page::{self, OFFSET};
 use super::{Tool, Workspace};
 use crate::codebase::Codebase;
 use crate::graph_view::{GraphView, Hints};
-use crate::wording::is_hidden;
 use crate::{graph_query, packing, searching};
+use rtk_text::is_hidden;
 
 /// Calls that came together would each give up waiting for a long first index, and build one of their own.
 const INDEX: Option<&str> = Some("index");

@@ -3,7 +3,7 @@
 use rtk_notes::{Added, Compacted, Item, State};
 
 use super::view::redactions;
-use crate::wording::is_hidden;
+use rtk_text::is_hidden;
 
 /// At most `limit` items of each kind: the open before the finished, and of those the latest. `more` says how to
 /// get the rest.

@@ -1,7 +1,7 @@
 //! A search's answer as text: `path:line`, the definition there with its span, then numbered lines.
 
 use super::Answer;
-use crate::wording::is_hidden;
+use rtk_text::is_hidden;
 
 pub fn render(answer: &Answer) -> String {
     let mut lines = Vec::new();

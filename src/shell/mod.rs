@@ -18,7 +18,7 @@ use crate::{cli, execute, expiry, output, relay, standby, typed_search};
 
 /// `argv` starts with the name that the program was called by.
 pub fn main(argv: &[OsString]) -> Exit {
-    let Some((name, args)) = argv.split_first() else { return cli::USAGE };
+    let Some((name, args)) = argv.split_first() else { return rtk_cli::args::USAGE };
     // What rtk starts for its own housekeeping is the running binary, whichever of them that is.
     if let Some(own) = [relay::COMMAND, standby::COMMAND, expiry::IN_BACKGROUND]
         .iter()

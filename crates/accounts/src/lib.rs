@@ -25,7 +25,7 @@ pub use figures::Figures;
 pub use fold::Sources;
 pub use limit::output_limit;
 pub use metrics::{Metric, Sample, metrics, prometheus_text};
-pub use prices::{Model, Prices, Projection, UnknownModel, grouped, money};
+pub use prices::{Model, Prices, Projection, UnknownModel, counted, grouped, money};
 pub use query::{Day, Entry, Group, Kind, Selection};
 pub use rtk_tokens::TOKENIZER;
 pub use rule::{INSTRUCTIONS, MAP_HOOK};

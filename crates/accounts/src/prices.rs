@@ -151,6 +151,11 @@ pub fn money(dollars: f64) -> String {
     }
 }
 
+/// `1 run`, `1,200 runs`.
+pub fn counted(count: i64, noun: &str) -> String {
+    format!("{} {noun}{}", grouped(count), rtk_text::plural(count as usize))
+}
+
 /// `-1,234,567`
 pub fn grouped(number: i64) -> String {
     let mut text = number.unsigned_abs().to_string();

@@ -2,11 +2,13 @@
 
 mod binary;
 mod encoding;
+mod printable;
 mod reader;
 mod wording;
 
 pub use binary::Binary;
 pub use encoding::{Decoded, decode, encode};
 pub use encoding_rs::{Encoding, UTF_8};
+pub use printable::{is_hidden, printable};
 pub use reader::DecodingReader;
 pub use wording::{counted, plural, shortened, squeezed};

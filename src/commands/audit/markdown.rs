@@ -5,7 +5,7 @@ use std::cmp::Reverse;
 use rtk_accounts::{Figures, Group, grouped};
 
 use super::{Audit, file, marked};
-use crate::wording::printable;
+use rtk_text::printable;
 
 pub fn report(audit: &Audit) -> String {
     let scope = audit.project.as_deref().map_or("All projects".into(), literal);

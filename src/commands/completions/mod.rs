@@ -8,7 +8,7 @@ use rtk_run::Exit;
 
 use crate::app::Flags;
 use crate::cli::{self, Command};
-use crate::completion::Args;
+use rtk_cli::completion::Args;
 
 pub const COMMAND: Command = Command { name: "completions", definition: Args::command, run };
 

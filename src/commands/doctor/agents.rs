@@ -9,8 +9,8 @@ use rtk_agents::{AGENTS, Agent, Scope, claude};
 use super::evidence;
 use super::probe::Prober;
 use crate::app::App;
-use crate::findings::{Finding, Health, broken, ok, warning};
-use crate::installs::{Installs, Status, Summary};
+use rtk_cli::findings::{Finding, Health, broken, ok, warning};
+use rtk_cli::installs::{Installs, Status, Summary};
 
 pub fn check(app: &App, installs: &Installs) -> anyhow::Result<Vec<Finding>> {
     let (prober, mut findings) = (&Prober::new()?, Vec::new());

@@ -9,7 +9,7 @@ use rtk_agents::transcript::{Call, Listener, READERS, Skip, Start};
 use rtk_agents::{Agent, Scope, obstacle};
 
 use crate::app::App;
-use crate::findings::{Finding, broken, ok, warning};
+use rtk_cli::findings::{Finding, broken, ok, warning};
 
 /// For `hooks` that have passed their probe.
 pub fn check(app: &App, agent: &Agent, scope: Scope, hooks: &[Piece], title: &str) -> Finding {

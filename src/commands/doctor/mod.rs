@@ -13,9 +13,8 @@ use rtk_run::Exit;
 
 use crate::app::{App, Flags};
 use crate::cli::{self, Command};
-use crate::findings::{Health, report};
-use crate::installs::Installs;
 pub(super) use probe::Prober;
+use rtk_cli::findings::{Health, report};
 
 pub const COMMAND: Command = Command { name: "doctor", definition: Args::command, run };
 
@@ -27,7 +26,7 @@ struct Args {}
 fn run(flags: Flags, args: &[OsString]) -> anyhow::Result<Exit> {
     let Args {} = cli::parse(args);
     let app = &App::with_flags(flags);
-    let installs = &Installs::open(app)?;
+    let installs = &app.installs()?;
     let mut findings = agents::check(app, installs)?;
     findings.extend(surroundings::path(installs));
     findings.extend(surroundings::settings(app));

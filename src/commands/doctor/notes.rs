@@ -3,7 +3,7 @@
 use rtk_notes::Error;
 
 use crate::app::App;
-use crate::findings::{Finding, broken, ok, warning};
+use rtk_cli::findings::{Finding, broken, ok, warning};
 
 pub fn check(app: &App) -> Option<Finding> {
     let store = crate::notes::open(app, ".".as_ref()).ok().filter(|store| store.place().exists())?;

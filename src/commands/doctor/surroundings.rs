@@ -7,9 +7,9 @@ use std::path::Path;
 use rtk_store::{Store, StoreKind};
 
 use crate::app::App;
-use crate::findings::{Finding, broken, ok, warning};
-use crate::installs::{self, Installs};
 use crate::plugins;
+use rtk_cli::findings::{Finding, broken, ok, warning};
+use rtk_cli::installs::{self, Installs};
 
 fn quoted(path: &Path) -> String {
     rtk_sh::quote(&path.to_string_lossy()).into_owned()

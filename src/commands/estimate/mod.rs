@@ -14,8 +14,8 @@ use super::form::Form;
 use crate::app::{App, Flags};
 use crate::cli::{self, Command};
 use crate::output;
-use crate::wording::counted;
 use diff::{Diff, Size};
+use rtk_accounts::counted;
 
 pub const COMMAND: Command = Command { name: "estimate", definition: Args::command, run };
 pub const EST: Command = Command {

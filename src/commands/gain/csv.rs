@@ -3,7 +3,7 @@
 use rtk_accounts::{Figures, TOKENIZER};
 
 use super::report::{Report, Row};
-use crate::wording::printable;
+use rtk_text::printable;
 
 pub fn render(report: &Report) -> String {
     let names = Figures::NAMES.join(",");

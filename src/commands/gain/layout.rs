@@ -1,6 +1,6 @@
 //! Colour, bars and aligned columns for a terminal.
 
-use crate::wording::printable;
+use rtk_text::printable;
 use std::fmt::{self, Formatter};
 
 const MAX_NAME_WIDTH: usize = 44;

@@ -8,7 +8,8 @@ use rtk_accounts::{Figures, MAP_HOOK, TOKENIZER, grouped, money};
 use super::layout::{Cell, Style, Tone, bar, fitted};
 use super::report::{Happening, Report, Row};
 use crate::app::App;
-use crate::wording::{counted, printable};
+use rtk_accounts::counted;
+use rtk_text::printable;
 
 const METER_WIDTH: usize = 30;
 const MAX_ROWS: usize = 12;

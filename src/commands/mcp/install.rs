@@ -11,9 +11,9 @@ use rtk_agents::mcp::{self, Client, ServerList};
 use rtk_run::Exit;
 
 use crate::app::{App, Flags};
-use crate::installs::Installs;
-use crate::installs::report;
 use crate::output::{self, say};
+use rtk_cli::installs::Installs;
+use rtk_cli::installs::report;
 
 const ROOT_CHOICE: &str = "root";
 
@@ -57,7 +57,7 @@ struct Install<'i> {
 
 pub fn run(flags: Flags, args: Args) -> anyhow::Result<Exit> {
     let app = App::with_flags(flags);
-    let install = Install { args: &args, app: &app, installs: Installs::open(&app)? };
+    let install = Install { args: &args, app: &app, installs: app.installs()? };
     let mut exit = Exit::SUCCESS;
     // One client's trouble does not keep the others from their turn.
     for client in &args.client {

@@ -8,8 +8,8 @@ use rtk_run::Exit;
 use super::Target;
 use crate::app::App;
 use crate::commands::doctor::Prober;
-use crate::findings::{Finding, broken, ok, report, warning};
-use crate::installs::Installs;
+use rtk_cli::findings::{Finding, broken, ok, report, warning};
+use rtk_cli::installs::Installs;
 
 const SETUP: &str = "rtk memory setup --auto-patch";
 
@@ -27,7 +27,7 @@ pub fn run(app: &App, target: &Target) -> anyhow::Result<Exit> {
 }
 
 fn hooks(app: &App) -> anyhow::Result<Vec<Finding>> {
-    let (installs, prober, mut findings) = (Installs::open(app)?, Prober::new()?, Vec::new());
+    let (installs, prober, mut findings) = (app.installs()?, Prober::new()?, Vec::new());
     for agent in agents_with_subagent_hooks() {
         for &scope in installs.scopes() {
             findings.extend(hook(&installs, &prober, agent, scope)?);

@@ -9,7 +9,6 @@ use rtk_run::Exit;
 use super::{Target, doctor};
 use crate::app::App;
 use crate::commands::init;
-use crate::installs::Installs;
 use crate::output;
 
 #[derive(clap::Args)]
@@ -22,7 +21,7 @@ pub struct Args {
 }
 
 pub fn run(app: &App, args: &Args) -> anyhow::Result<Exit> {
-    let (codebase, installs) = (args.target.open(app)?, Installs::open(app)?);
+    let (codebase, installs) = (args.target.open(app)?, app.installs()?);
     let mut agents = doctor::agents_with_subagent_hooks();
     agents.retain(|agent| app.has_agent(agent, Scope::Global));
     if agents.is_empty() {

@@ -7,8 +7,8 @@ use rtk_provenance::{Bounds, Figure, Node, Picture};
 use rtk_run::Exit;
 
 use super::{Command, project, view};
-use crate::app::App;
-use crate::output;
+use rtk_cli::Host;
+use rtk_cli::output;
 
 pub const COMMAND: Command = Command { name: "graph", definition: Args::command, run };
 
@@ -36,7 +36,7 @@ enum Format {
 fn run(args: &[OsString]) -> anyhow::Result<Exit> {
     let args: Args = super::parse(args);
     let bounds = if args.all { Bounds::NONE } else { Bounds::READABLE };
-    let store = project::open_checked(&App::load())?;
+    let store = project::open_checked(&Host::load())?;
     let excerpt = match &args.id {
         Some(id) => store.family(id, bounds)?,
         None => store.overview(bounds)?,

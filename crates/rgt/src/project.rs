@@ -6,17 +6,17 @@ use anyhow::Context as _;
 use rtk_provenance::{Error, FailedCheck, LOCK_TIMEOUT, Store, copy_file, find_root, set_copy_aside};
 
 use super::view::printable;
-use crate::app::App;
+use rtk_cli::Host;
 
 /// Where the store is, or else where it would be made.
-pub fn root(app: &App) -> anyhow::Result<PathBuf> {
-    let folder = app.working_folder().context("the working folder is gone")?;
+pub fn root(host: &Host) -> anyhow::Result<PathBuf> {
+    let folder = host.working_folder().context("the working folder is gone")?;
     Ok(find_root(folder).unwrap_or_else(|| rtk_settings::project_root(folder)).to_owned())
 }
 
-pub fn open_or_create(app: &App) -> anyhow::Result<Store> {
-    let store = Store::open(&root(app)?, app.redactor().clone(), LOCK_TIMEOUT)?;
-    if let Some(copy) = copy_of(app, store.root()) {
+pub fn open_or_create(host: &Host) -> anyhow::Result<Store> {
+    let store = Store::open(&root(host)?, host.redactor().clone(), LOCK_TIMEOUT)?;
+    if let Some(copy) = copy_of(host, store.root()) {
         match store.restore(&copy) {
             Ok(true) => {
                 super::warn(format_args!("restored the derivations from their copy, {}", copy.display()))
@@ -38,18 +38,18 @@ pub fn open_or_create(app: &App) -> anyhow::Result<Store> {
     Ok(store)
 }
 
-pub fn open(app: &App) -> anyhow::Result<Store> {
-    let root = root(app)?;
+pub fn open(host: &Host) -> anyhow::Result<Store> {
+    let root = root(host)?;
     anyhow::ensure!(
-        find_root(&root).is_some() || copy_of(app, &root).is_some_and(|copy| copy.exists()),
+        find_root(&root).is_some() || copy_of(host, &root).is_some_and(|copy| copy.exists()),
         "this project has no store: `rgt init` or `rgt record FILE` makes one"
     );
-    open_or_create(app)
+    open_or_create(host)
 }
 
 /// Due after any change to the derivations.
-pub fn save_copy(app: &App, store: &Store) {
-    if let Some(copy) = copy_of(app, store.root())
+pub fn save_copy(host: &Host, store: &Store) {
+    if let Some(copy) = copy_of(host, store.root())
         && let Err(error) = store.save_copy(&copy)
     {
         super::warn(format_args!(
@@ -59,14 +59,14 @@ pub fn save_copy(app: &App, store: &Store) {
     }
 }
 
-fn copy_of(app: &App, root: &Path) -> Option<PathBuf> {
-    let copy = copy_file(app.places.data.as_deref()?, &root.canonicalize().ok()?);
-    app.keeps_copy(Some(&copy)).then_some(copy)
+fn copy_of(host: &Host, root: &Path) -> Option<PathBuf> {
+    let copy = copy_file(host.places.data.as_deref()?, &root.canonicalize().ok()?);
+    host.keeps_copy(Some(&copy)).then_some(copy)
 }
 
 /// With staleness up to date. Says on stderr which files could not be checked.
-pub fn open_checked(app: &App) -> anyhow::Result<Store> {
-    let store = open(app)?;
+pub fn open_checked(host: &Host) -> anyhow::Result<Store> {
+    let store = open(host)?;
     for FailedCheck { source, cause } in store.check()? {
         super::warn(format_args!("CHECK_FAILED {}: {cause}", printable(&source)));
     }

@@ -8,7 +8,7 @@ use rtk_run::Exit;
 use serde_json::json;
 
 use super::{Command, project, view};
-use crate::app::App;
+use rtk_cli::Host;
 
 pub const COMMAND: Command = Command { name: "gc", definition: Args::command, run };
 
@@ -26,10 +26,10 @@ struct Args {
 
 fn run(args: &[OsString]) -> anyhow::Result<Exit> {
     let args: Args = super::parse(args);
-    let app = App::load();
-    let store = project::open_checked(&app)?;
+    let host = Host::load();
+    let store = project::open_checked(&host)?;
     let Collected { raw, derived } = store.collect()?;
-    project::save_copy(&app, &store);
+    project::save_copy(&host, &store);
     if args.vacuum {
         store.vacuum()?;
     }

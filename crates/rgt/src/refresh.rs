@@ -8,7 +8,7 @@ use rtk_run::Exit;
 use serde_json::json;
 
 use super::{Command, project, view};
-use crate::app::App;
+use rtk_cli::Host;
 
 pub const COMMAND: Command = Command { name: "refresh", definition: Args::command, run };
 
@@ -26,10 +26,10 @@ const MAX_LINES: usize = 100;
 
 fn run(args: &[OsString]) -> anyhow::Result<Exit> {
     let args: Args = super::parse(args);
-    let app = App::load();
-    let store = project::open(&app)?;
+    let host = Host::load();
+    let store = project::open(&host)?;
     let report = store.refresh()?;
-    project::save_copy(&app, &store);
+    project::save_copy(&host, &store);
     drop(store);
     for (source, _, warnings) in &report.sources {
         view::warn_of_skipped(source, warnings);

@@ -7,7 +7,7 @@ use rtk_run::Exit;
 use serde_json::json;
 
 use super::{Command, project, view};
-use crate::app::App;
+use rtk_cli::Host;
 
 pub const COMMAND: Command = Command { name: "find", definition: Args::command, run };
 
@@ -28,7 +28,7 @@ struct Args {
 
 fn run(args: &[OsString]) -> anyhow::Result<Exit> {
     let args: Args = super::parse(args);
-    let matches = project::open_checked(&App::load())?.find(&args.query.join(" "), args.limit)?;
+    let matches = project::open_checked(&Host::load())?.find(&args.query.join(" "), args.limit)?;
     if args.json {
         view::print_json(&json!({"total": matches.total, "values": view::json_list(&matches.nodes)}))?;
     } else if matches.total == 0 {

@@ -9,9 +9,9 @@ use rtk_run::Exit;
 use rtk_values::NumberFormat;
 
 use super::{Command, installs, project};
-use crate::app::App;
-use crate::installs::{Installs, agent_parser, report};
-use crate::output::say;
+use rtk_cli::Host;
+use rtk_cli::installs::{Installs, agent_parser, report};
+use rtk_cli::output::say;
 
 pub const COMMAND: Command = Command { name: "init", definition: Args::command, run };
 
@@ -41,8 +41,8 @@ struct Args {
 
 fn run(args: &[OsString]) -> anyhow::Result<Exit> {
     let args: Args = super::parse(args);
-    let app = &installs::context()?;
-    let installs = &installs::open(app)?;
+    let host = &installs::host()?;
+    let installs = &installs::open(host)?;
     let scope = if args.global { Scope::Global } else { Scope::Project };
     let has_project = installs.scopes().contains(&Scope::Project);
     anyhow::ensure!(
@@ -55,13 +55,13 @@ fn run(args: &[OsString]) -> anyhow::Result<Exit> {
             "--number-format is for a project: go to one"
         );
         if has_project {
-            create_store(app, args.number_format)?;
+            create_store(host, args.number_format)?;
         } else {
             say("No store was made here. Run `rgt init` in each project whose numbers you want kept.")?;
         }
     }
     let is_found = |agent: &&Agent| {
-        app.has_agent(agent, scope) || installs::is_installed(installs, agent, scope).unwrap_or(false)
+        host.has_agent(agent, scope) || installs::is_installed(installs, agent, scope).unwrap_or(false)
     };
     let agents =
         if args.agent.is_empty() { AGENTS.iter().copied().filter(is_found).collect() } else { args.agent };
@@ -81,8 +81,8 @@ fn run(args: &[OsString]) -> anyhow::Result<Exit> {
     Ok(Exit::Code(i32::from(has_failed)))
 }
 
-fn create_store(app: &App, format: Option<NumberFormat>) -> anyhow::Result<()> {
-    let store = project::open_or_create(app)?;
+fn create_store(host: &Host, format: Option<NumberFormat>) -> anyhow::Result<()> {
+    let store = project::open_or_create(host)?;
     if let Some(format) = format {
         store.set_number_format(format)?;
     }

@@ -17,9 +17,9 @@ use rtk_run::Exit;
 use serde_json::Value;
 
 use super::{Command, project, view};
-use crate::app::App;
-use crate::hooks::payload::{self, MAX_LINE_BYTES};
-use crate::output;
+use rtk_cli::Host;
+use rtk_cli::output;
+use rtk_cli::payload::{self, MAX_LINE_BYTES};
 
 pub const COMMAND: Command = Command { name: "hook", definition: Args::command, run };
 
@@ -53,7 +53,7 @@ enum Phase {
 fn run(words: &[OsString]) -> anyhow::Result<Exit> {
     let Some(args) = parse(words) else { return Ok(Exit::SUCCESS) };
     if !args.detached.is_empty() {
-        let store = project::open(&App::load())?;
+        let store = project::open(&Host::load())?;
         args.detached.iter().for_each(|file| drop(store.capture_file(file)));
         return Ok(Exit::SUCCESS);
     }
@@ -100,15 +100,15 @@ fn sender(payload: &Value) -> Option<&'static Agent> {
 fn observe(agent: &Agent, payload: &Value, phase: Phase) -> Option<String> {
     let activity = (agent.capture.read)(payload)?;
     let cwd = activity.cwd.as_deref().unwrap_or(".".as_ref()).canonicalize().ok()?;
-    let app = App::in_folder(Some(cwd.clone()));
+    let host = Host::in_folder(Some(cwd.clone()));
     // After `git clean -x` the store comes back from its copy, or stale results would go untold.
-    let root = find_root(&cwd).or_else(|| project::open(&app).ok().and_then(|_| find_root(&cwd)))?;
+    let root = find_root(&cwd).or_else(|| project::open(&host).ok().and_then(|_| find_root(&cwd)))?;
     let tell = (agent.capture.tell)(payload).filter(|_| phase == Phase::Post);
-    let files = data_read(&app, root, &activity, phase);
+    let files = data_read(&host, root, &activity, phase);
     if files.is_empty() && tell.is_none() {
         return None;
     }
-    let store = Store::open(root, app.redactor().clone(), PATIENCE).ok();
+    let store = Store::open(root, host.redactor().clone(), PATIENCE).ok();
     let note = tell.and_then(|tell| {
         let conversation = format!("{} {}", agent.name, activity.conversation.unwrap_or_default());
         Some(tell(payload, &stale_note(store.as_ref()?, &conversation)?).to_string())
@@ -118,9 +118,9 @@ fn observe(agent: &Agent, payload: &Value, phase: Phase) -> Option<String> {
 }
 
 /// The files to record, with their sizes.
-fn data_read(app: &App, root: &Path, activity: &Activity, phase: Phase) -> Vec<(PathBuf, u64)> {
-    let home = app.places.home.as_deref().unwrap_or("/dev/null".as_ref());
-    let cwd = app.working_folder().unwrap_or(root);
+fn data_read(host: &Host, root: &Path, activity: &Activity, phase: Phase) -> Vec<(PathBuf, u64)> {
+    let home = host.places.home.as_deref().unwrap_or("/dev/null".as_ref());
+    let cwd = host.working_folder().unwrap_or(root);
     let is_data = |path: &Path| path.strip_prefix(root).is_ok_and(data_files::is_data);
     let mut files = Vec::new();
     let is_too_long = |read: &Read| matches!(read, Read::Line(line) if line.len() > MAX_LINE_BYTES);
@@ -128,7 +128,7 @@ fn data_read(app: &App, root: &Path, activity: &Activity, phase: Phase) -> Vec<(
         // A line may succeed although one of its reads was refused.
         let is_certain = phase == Phase::Post && matches!(read, Read::File(_));
         let named = read.files(cwd, home);
-        let guarded = if is_certain || named.is_empty() { Vec::new() } else { app.guarded_files(root) };
+        let guarded = if is_certain || named.is_empty() { Vec::new() } else { host.guarded_files(root) };
         files.extend(named.into_iter().filter_map(|path| {
             let (path, real) =
                 (path.parent()?.canonicalize().ok()?.join(path.file_name()?), path.canonicalize().ok()?);

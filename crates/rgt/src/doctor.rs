@@ -9,9 +9,9 @@ use rtk_provenance::{Store, find_root, store_file};
 use rtk_run::Exit;
 
 use super::{Command, installs, project};
-use crate::app::App;
-use crate::findings::{Finding, Health, broken, ok, report, warning};
-use crate::installs::Installs;
+use rtk_cli::Host;
+use rtk_cli::findings::{Finding, Health, broken, ok, report, warning};
+use rtk_cli::installs::Installs;
 
 pub const COMMAND: Command = Command { name: "doctor", definition: Args::command, run };
 
@@ -22,9 +22,9 @@ struct Args {}
 
 fn run(args: &[OsString]) -> anyhow::Result<Exit> {
     let Args {} = super::parse(args);
-    let app = &installs::context()?;
-    let installs = &installs::open(app)?;
-    let (store, finding) = check_store(app);
+    let host = &installs::host()?;
+    let installs = &installs::open(host)?;
+    let (store, finding) = check_store(host);
     let mut findings = vec![finding];
     let (mut has_agent, mut has_hooks) = (false, false);
     for (&agent, &scope) in
@@ -50,14 +50,14 @@ fn run(args: &[OsString]) -> anyhow::Result<Exit> {
             format!("put {folder} first"),
         ));
     }
-    Ok(Exit::Code(i32::from(report(app, &findings)? == Health::Broken)))
+    Ok(Exit::Code(i32::from(report(host, &findings)? == Health::Broken)))
 }
 
-fn check_store(app: &App) -> (Option<Store>, Finding) {
-    let Some(root) = app.working_folder().and_then(find_root) else {
+fn check_store(host: &Host) -> (Option<Store>, Finding) {
+    let Some(root) = host.working_folder().and_then(find_root) else {
         return (None, broken("this project has no store", "rgt init"));
     };
-    match project::open(app).and_then(|store| Ok(store.verify().map(|()| store)?)) {
+    match project::open(host).and_then(|store| Ok(store.verify().map(|()| store)?)) {
         Ok(store) => (Some(store), ok(format_args!("the store, {}", store_file(root).display()))),
         Err(error) => (None, broken(error, "mend what is named, or move the store aside and run rgt init")),
     }

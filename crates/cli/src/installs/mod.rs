@@ -11,7 +11,7 @@ use rtk_agents::guidance::{Choices, Profile, Text};
 use rtk_agents::install::{BlockSyntax, Draft, Error, Installation, Installer, Part, Piece, Rival, State};
 use rtk_agents::{AGENTS, Agent, Scope, Target, claude};
 
-use crate::app::App;
+use crate::Host;
 
 const PROGRAM: &str = "rtk";
 /// It is beside the settings, since a sandboxed agent may be let write to the data folder.
@@ -24,7 +24,9 @@ pub fn agent_parser() -> impl TypedValueParser<Value = &'static Agent> {
 }
 
 pub struct Installs<'c> {
-    app: &'c App,
+    host: &'c Host,
+    /// What the program writes to, which an agent's sandbox must allow.
+    command_stores: Vec<PathBuf>,
     pub installer: Installer,
     /// The path that hooks call.
     pub binary: PathBuf,
@@ -49,19 +51,20 @@ pub enum Summary {
 }
 
 impl<'c> Installs<'c> {
-    pub fn open(app: &'c App) -> anyhow::Result<Self> {
-        Self::of_program(app, PROGRAM, "bak")
+    pub fn of_rtk(host: &'c Host, command_stores: Vec<PathBuf>) -> anyhow::Result<Self> {
+        Self::of_program(host, PROGRAM, "bak", command_stores)
     }
 
     /// For rtk or rgt, whichever is running. They share the journal, so the last to leave clears up for both.
     pub fn of_program(
-        app: &'c App,
+        host: &'c Host,
         program: &'static str,
         backup_extension: &'static str,
+        command_stores: Vec<PathBuf>,
     ) -> anyhow::Result<Self> {
-        app.places.home.as_ref().context("the agents' folders are unknown: set HOME")?;
+        host.places.home.as_ref().context("the agents' folders are unknown: set HOME")?;
         let journal =
-            app.places.config.as_ref().context("there is no settings folder: set HOME")?.join(JOURNAL_FILE);
+            host.places.config.as_ref().context("there is no settings folder: set HOME")?.join(JOURNAL_FILE);
         let real = env::current_exe()
             .and_then(|path| path.canonicalize())
             .with_context(|| format!("cannot find {program}'s own path"))?;
@@ -69,13 +72,19 @@ impl<'c> Installs<'c> {
         // A package manager's link outlives the versioned folder that it points into.
         let link = on_path.clone().filter(|link| link.canonicalize().is_ok_and(|target| target == real));
         let installer = Installer { program, backup_extension, journal };
-        Ok(Self { app, installer, binary: rtk_files::shell_path(link.unwrap_or(real)), on_path })
+        Ok(Self {
+            host,
+            command_stores,
+            installer,
+            binary: rtk_files::shell_path(link.unwrap_or(real)),
+            on_path,
+        })
     }
 
     /// The home folder is no project.
     pub fn scopes(&self) -> &'static [Scope] {
-        let root = &self.app.project_root;
-        if root.is_some() && *root != self.app.places.home {
+        let root = &self.host.project_root;
+        if root.is_some() && *root != self.host.places.home {
             &[Scope::Global, Scope::Project]
         } else {
             &[Scope::Global]
@@ -112,14 +121,13 @@ impl<'c> Installs<'c> {
 
     pub fn with_target<T>(&self, scope: Scope, read: impl FnOnce(&Target) -> T) -> T {
         let (program, binary) = (self.installer.program, &self.binary);
-        self.app.with_environment(|&environment| {
-            let command_stores = &self.app.command_stores();
+        self.host.with_environment(|&environment| {
             read(&Target {
                 environment,
                 scope,
                 program,
                 binary,
-                command_stores,
+                command_stores: &self.command_stores,
                 hook_only: false,
                 enforce: false,
             })
@@ -147,7 +155,7 @@ impl<'c> Installs<'c> {
     /// The block in the shells' start-up files.
     pub fn aliases(&self) -> Installation {
         let text = alias_script(&self.binary);
-        let files = self.app.with_environment(|environment| {
+        let files = self.host.with_environment(|environment| {
             let home = environment.home;
             [home.join(".bashrc"), environment.folder("ZDOTDIR", "").join(".zshrc"), home.join(".profile")]
         });
@@ -165,7 +173,7 @@ impl<'c> Installs<'c> {
 
     /// An agent may have several global folders, chosen by a variable; its transcripts tell which is meant.
     pub fn owner(&self, agent: &Agent, scope: Scope) -> String {
-        self.app.with_environment(|environment| match scope {
+        self.host.with_environment(|environment| match scope {
             Scope::Global => format!(
                 "{} for {}",
                 agent.name,

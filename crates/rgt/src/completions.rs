@@ -6,7 +6,7 @@ use clap::CommandFactory;
 use rtk_run::Exit;
 
 use super::Command;
-use crate::completion::Args;
+use rtk_cli::completion::Args;
 
 pub const COMMAND: Command = Command { name: "completions", definition: Args::command, run };
 

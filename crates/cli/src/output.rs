@@ -19,7 +19,11 @@ pub fn say(line: impl Display) -> io::Result<()> {
 
 /// One line of rtk's own on stderr. If that is closed, there is nobody to tell.
 pub fn warn(message: impl Display) {
-    let _ = to_stderr(format!("rtk: {message}\n").as_bytes());
+    warn_as("rtk", message);
+}
+
+pub fn warn_as(program: &str, message: impl Display) {
+    let _ = to_stderr(format!("{program}: {message}\n").as_bytes());
 }
 
 /// Shows the lines of a plan, and asks. Only a person at a terminal can agree.

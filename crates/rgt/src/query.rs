@@ -8,7 +8,7 @@ use rtk_provenance::Node;
 use rtk_run::Exit;
 
 use super::{Command, project, view};
-use crate::app::App;
+use rtk_cli::Host;
 
 pub const COMMAND: Command = Command { name: "query", definition: Args::command, run };
 
@@ -37,7 +37,7 @@ struct Report<'a> {
 
 fn run(args: &[OsString]) -> anyhow::Result<Exit> {
     let args: Args = super::parse(args);
-    let store = project::open_checked(&App::load())?;
+    let store = project::open_checked(&Host::load())?;
     let lineage = store.lineage(&args.id)?;
     let (node, ancestors) = lineage.split_last().expect("a lineage ends with its node");
     let replacement = store.replacement(node)?;

@@ -3,16 +3,16 @@
 use rtk_agents::install::{Error, Installation, Part, State};
 use rtk_agents::{Agent, Scope, capture, guidance};
 
-use crate::app::App;
-use crate::installs::Installs;
+use rtk_cli::Host;
+use rtk_cli::installs::Installs;
 
 /// As seen from the store's folder, so that it makes no difference which subfolder the user is in.
-pub fn context() -> anyhow::Result<App> {
-    Ok(App::in_folder(Some(super::project::root(&App::load())?)))
+pub fn host() -> anyhow::Result<Host> {
+    Ok(Host::in_folder(Some(super::project::root(&Host::load())?)))
 }
 
-pub fn open(app: &App) -> anyhow::Result<Installs<'_>> {
-    Installs::of_program(app, capture::PROGRAM, "rgt.bak")
+pub fn open(host: &Host) -> anyhow::Result<Installs<'_>> {
+    Installs::of_program(host, capture::PROGRAM, "rgt.bak", Vec::new())
 }
 
 pub fn installation(installs: &Installs, agent: &Agent, scope: Scope) -> Result<Installation, Error> {

@@ -7,7 +7,7 @@ use rtk_agents::install::{Change, Piece, Rival, State};
 use rtk_agents::{Agent, Scope, Way, claude};
 
 use super::{Installs, Status, Summary};
-use crate::app::App;
+use crate::Host;
 use crate::output::{self, say};
 
 pub fn way(agent: &Agent, has_hooks: bool, has_rules: bool) -> &'static str {
@@ -93,7 +93,7 @@ pub fn warn_of_path(installs: &Installs) {
 }
 
 /// What else in Claude Code's settings bears on its views.
-pub fn particulars(app: &App, agent: &Agent, pieces: &[Piece]) -> io::Result<()> {
+pub fn particulars(host: &Host, agent: &Agent, pieces: &[Piece]) -> io::Result<()> {
     let Some(Piece::Json(setup)) = pieces.first().filter(|_| agent.name == claude::AGENT.name) else {
         return Ok(());
     };
@@ -104,7 +104,7 @@ pub fn particulars(app: &App, agent: &Agent, pieces: &[Piece]) -> io::Result<()>
             "{path} has comments or trailing commas, so Claude Code ignores all of it"
         ));
     }
-    let overriding = app.claude_project().as_deref().and_then(claude::overriding_settings);
+    let overriding = host.claude_project().as_deref().and_then(claude::overriding_settings);
     if let Some(path) = overriding.filter(|path| path != settings) {
         output::warn(format_args!(
             "{} names another shell prefix, so this project gets no views",

@@ -11,7 +11,7 @@ use rtk_values::arithmetic::{self, Claim, Operation, Verdict, letter};
 use serde_json::json;
 
 use super::{Command, project, view};
-use crate::app::App;
+use rtk_cli::Host;
 
 pub const DERIVE: Command = Command { name: "derive", definition: DeriveArgs::command, run: derive };
 pub const VERIFY: Command = Command { name: "verify", definition: VerifyArgs::command, run: verify };
@@ -106,8 +106,8 @@ impl Calculation {
         if self.parents.len() > arithmetic::MAX_PARENTS {
             bail!(arithmetic::Invalid::ParentCount(self.parents.len()));
         }
-        let app = App::load();
-        let store = project::open_checked(&app)?;
+        let host = Host::load();
+        let store = project::open_checked(&host)?;
         let parents = self.fresh_parents(&store)?;
         let values: Vec<Value> = parents.iter().map(|parent| parent.value.clone()).collect();
         let exact = arithmetic::compute(operation, self.expression.as_deref(), &values)?;
@@ -129,7 +129,7 @@ impl Calculation {
             _ => None,
         };
         if recorded.is_some() {
-            project::save_copy(&app, &store);
+            project::save_copy(&host, &store);
         }
         let unused_parents = expression.map(|text| arithmetic::unused_parents(text, parents.len()));
         Ok(Outcome { claim, exact, verdict, recorded, unused_parents: unused_parents.unwrap_or_default() })

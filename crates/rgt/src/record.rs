@@ -11,7 +11,7 @@ use rtk_values::{MAX_BYTES, NumberFormat};
 use serde_json::json;
 
 use super::{Command, project, view};
-use crate::app::App;
+use rtk_cli::Host;
 
 pub const COMMAND: Command = Command { name: "record", definition: Args::command, run };
 
@@ -78,7 +78,7 @@ fn record(args: &Args) -> anyhow::Result<(Vec<Recorded>, Vec<String>)> {
     if args.stdin {
         std::io::stdin().take(MAX_BYTES as u64 + 1).read_to_end(&mut text)?;
     }
-    let store = project::open_or_create(&App::load())?;
+    let store = project::open_or_create(&Host::load())?;
     let piped = args.stdin.then(|| store.record_text(args.source.as_deref(), &text, args.number_format));
     let files = args.files.iter().map(|file| store.record_file(file, args.number_format));
     let (mut recorded, mut errors) = (Vec::new(), Vec::new());

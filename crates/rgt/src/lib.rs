@@ -14,6 +14,7 @@ mod query;
 mod record;
 mod refresh;
 mod status;
+mod update;
 mod view;
 
 use std::ffi::OsString;
@@ -21,14 +22,14 @@ use std::fmt::Display;
 
 use rtk_run::Exit;
 
-use crate::cli::{self, USAGE};
-use crate::output;
+use rtk_cli::args::{USAGE, exit_of, parse_for};
+use rtk_cli::output;
 
-pub struct Command {
-    pub name: &'static str,
-    pub definition: fn() -> clap::Command,
+struct Command {
+    name: &'static str,
+    definition: fn() -> clap::Command,
     /// Takes the words after the name.
-    pub run: fn(&[OsString]) -> anyhow::Result<Exit>,
+    run: fn(&[OsString]) -> anyhow::Result<Exit>,
 }
 
 /// In the order of the help.
@@ -47,7 +48,7 @@ const COMMANDS: &[Command] = &[
     completions::COMMAND,
     init::COMMAND,
     doctor::COMMAND,
-    crate::update::RGT,
+    update::COMMAND,
     hook::COMMAND,
 ];
 
@@ -59,16 +60,15 @@ pub fn main(args: &[OsString]) -> Exit {
         definition().no_binary_name(true).get_matches_from(args);
         return USAGE;
     };
-    cli::exit_of((command.run)(&args[1..]), warn)
+    exit_of((command.run)(&args[1..]), warn)
 }
 
-pub fn parse<Args: clap::Parser>(args: &[OsString]) -> Args {
-    cli::parse_for("rgt", Args::command(), args)
+fn parse<Args: clap::Parser>(args: &[OsString]) -> Args {
+    parse_for("rgt", Args::command(), args)
 }
 
-/// One line on stderr. If that is closed, there is nobody to tell.
-pub fn warn(message: impl Display) {
-    let _ = output::to_stderr(format!("rgt: {message}\n").as_bytes());
+fn warn(message: impl Display) {
+    output::warn_as("rgt", message);
 }
 
 /// The whole tree, for the help and the reference.

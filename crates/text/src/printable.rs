@@ -1,11 +1,4 @@
-//! Counts in words, and users' text made safe to print.
-
-use rtk_accounts::grouped;
-
-/// `1 run`, `1,200 runs`.
-pub fn counted(count: i64, noun: &str) -> String {
-    format!("{} {noun}{}", grouped(count), rtk_text::plural(count as usize))
-}
+//! Users' text made safe to print.
 
 /// Whether a character would break a line, steer the terminal or turn the text round.
 pub fn is_hidden(character: char) -> bool {

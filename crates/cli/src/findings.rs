@@ -2,7 +2,7 @@
 
 use std::fmt::Display;
 
-use crate::app::App;
+use crate::Host;
 use crate::output;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -31,10 +31,10 @@ pub fn broken(what: impl Display, fix: impl Display) -> Finding {
 }
 
 /// Prints them, and gives the worst.
-pub fn report(app: &App, findings: &[Finding]) -> anyhow::Result<Health> {
+pub fn report(host: &Host, findings: &[Finding]) -> anyhow::Result<Health> {
     for Finding { health, what, fix } in findings {
         let word = ["ok", "warning", "broken"][*health as usize];
-        output::say(format_args!("{word:8} {}", app.redactor().redact_command(what)))?;
+        output::say(format_args!("{word:8} {}", host.redactor().redact_command(what)))?;
         fix.iter().try_for_each(|fix| output::say(format_args!("{:8} fix: {fix}", "")))?;
     }
     let count = |health| findings.iter().filter(|finding| finding.health == health).count();

@@ -8,7 +8,7 @@ use rtk_run::Exit;
 use serde_json::json;
 
 use super::{Command, project, view};
-use crate::app::App;
+use rtk_cli::Host;
 
 pub const COMMAND: Command = Command { name: "status", definition: Args::command, run };
 
@@ -29,7 +29,7 @@ struct Args {
 
 fn run(args: &[OsString]) -> anyhow::Result<Exit> {
     let args: Args = super::parse(args);
-    let store = project::open(&App::load())?;
+    let store = project::open(&Host::load())?;
     let failed = store.check()?;
     let mut status = store.status()?;
     status.sources.retain(|source| !args.stale_only || source.counts.stale > 0);
