@@ -74,7 +74,7 @@ enum Passage {
 }
 
 impl Plan {
-    fn verbatim(content: Content) -> Self {
+    pub fn verbatim(content: Content) -> Self {
         Self {
             treatment: Treatment::Verbatim,
             content,

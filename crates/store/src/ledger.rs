@@ -18,6 +18,7 @@ const FULL_BYTES: u64 = 4 << 20;
 pub const SEALED_AGE: Duration = Duration::from_secs(90 * 24 * 60 * 60);
 /// How far back [`Ledger::recent`] looks: some thousands of records.
 const RECENT_BYTES: u64 = 1 << 20;
+const LATEST_BYTES: u64 = 16 << 10;
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -147,8 +148,17 @@ impl Ledger {
         if let Some(sealed) = self.sealed()?.last() {
             tail.splice(..0, tail_of(sealed, room)?);
         }
-        Ok(tail.rsplit(|&byte| byte == b'\n').filter_map(|line| serde_json::from_slice(line).ok()).collect())
+        Ok(newest_first(&tail))
     }
+
+    /// Like [`Self::recent`], but only the last few dozen records, which is cheap enough for a hook.
+    pub fn latest(&self) -> io::Result<Vec<Record>> {
+        Ok(newest_first(&tail_of(&self.path, LATEST_BYTES)?))
+    }
+}
+
+fn newest_first(lines: &[u8]) -> Vec<Record> {
+    lines.rsplit(|&byte| byte == b'\n').filter_map(|line| serde_json::from_slice(line).ok()).collect()
 }
 
 fn tail_of(path: &Path, bytes: u64) -> io::Result<Vec<u8>> {
