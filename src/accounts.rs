@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Context as _;
 use jiff::tz::TimeZone;
-use rtk_accounts::{Accounts, Error, Sources};
+use rtk_accounts::{Accounts, Budget, Error, Prices, Sources};
 use rtk_agents::Scope;
 use rtk_store::{Ledger, Logs};
 
@@ -14,40 +14,45 @@ use crate::output;
 
 const PATH_VARIABLE: &str = "RTK_DB_PATH";
 
-/// With every record so far folded in. What the user should know of the database goes to stderr.
+/// With every record so far imported. What the user should know of the database goes to stderr.
 pub fn open(app: &App) -> anyhow::Result<Accounts> {
     let accounts = open_quietly(app)?;
     accounts.notices().iter().for_each(output::warn);
     Ok(accounts)
 }
 
-/// The same, for a caller that opens it again and again, or has no stderr to speak of.
+/// The same, for a caller that opens it again and again, or must not print.
 pub fn open_quietly(app: &App) -> anyhow::Result<Accounts> {
     let (folder, path) = (app.data_folder()?, database_path(app)?);
     if !app.settings.tracking || !(folder.exists() || path.exists()) {
         return open_read_only(app);
     }
     let accounts = Accounts::open(&path, folder, TimeZone::system()).with_context(|| cannot_use(&path))?;
-    fold(accounts, &app.ledger()?, &app.logs()?).with_context(|| cannot_use(&path))
+    import(accounts, &app.ledger()?, &app.logs()?).with_context(|| cannot_use(&path))
 }
 
-/// As the last fold left it. Nothing is written.
+/// As the last import left it. Nothing is written.
 pub fn open_read_only(app: &App) -> anyhow::Result<Accounts> {
     let path = database_path(app)?;
     Accounts::open_read_only(&path, app.data_folder()?, TimeZone::system()).with_context(|| cannot_use(&path))
 }
 
-/// Runs queries on one state of the accounts. Damage that only they come upon is mended too.
+/// Runs queries on one state of the accounts. If they find the database damaged, it is rebuilt and they run again.
 pub fn query<T>(app: &App, queries: impl Fn(&Accounts) -> Result<T, Error>) -> anyhow::Result<T> {
     let accounts = open(app)?;
     match accounts.at_once(|| queries(&accounts)) {
         Err(Error::Damaged(_)) if app.settings.tracking => {
-            let accounts = fold(accounts.set_aside()?, &app.ledger()?, &app.logs()?)?;
+            let accounts = import(accounts.set_aside()?, &app.ledger()?, &app.logs()?)?;
             accounts.notices().last().into_iter().for_each(output::warn);
             Ok(accounts.at_once(|| queries(&accounts))?)
         }
         result => result.with_context(|| cannot_use(accounts.path())),
     }
+}
+
+pub fn budget(app: &App) -> anyhow::Result<Budget> {
+    let prices = Prices::new(&app.settings)?;
+    query(app, |accounts| Budget::on(accounts.today(), accounts, &prices, &app.settings))
 }
 
 /// The file that holds the accounts, or will. Where that cannot be told, the one that the settings name.
@@ -56,8 +61,8 @@ pub fn file(app: &App) -> anyhow::Result<PathBuf> {
     Ok(Accounts::locate(&wanted, app.data_folder()?).unwrap_or(wanted))
 }
 
-fn fold(accounts: Accounts, ledger: &Ledger, logs: &Logs) -> Result<Accounts, Error> {
-    accounts.fold(&Sources { ledger, logs, instructions: &instructions })
+fn import(accounts: Accounts, ledger: &Ledger, logs: &Logs) -> Result<Accounts, Error> {
+    accounts.import(&Sources { ledger, logs, instructions: &instructions })
 }
 
 fn cannot_use(path: &Path) -> String {

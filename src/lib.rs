@@ -2,7 +2,6 @@
 
 mod accounts;
 mod app;
-mod budget_view;
 mod claude;
 mod cli;
 mod codebase;
@@ -14,12 +13,10 @@ mod embeddings;
 mod execute;
 mod expiry;
 mod graph_query;
-mod graph_view;
 mod hooks;
 mod marker_guard;
 mod mcp;
 mod notes;
-mod own_file;
 mod packing;
 mod plugins;
 mod project_map;

@@ -16,13 +16,10 @@ use rtk_cli::Host;
 use rtk_cli::installs::Installs;
 use rtk_filters::{Layout, Options};
 
-pub use protection::deny_pattern;
 pub use stores::unlogged;
 
 /// Set for whatever rtk captures, so that an rtk inside leaves the view to the outer one.
 pub const INSIDE_VARIABLE: &str = "RTK_ACTIVE";
-/// A smaller cap would leave no room for a view's errors and last line.
-pub const MIN_VIEW_BYTES: usize = 2_000;
 
 /// rtk's global flags.
 #[derive(Debug, Clone, Copy, Default)]
@@ -93,7 +90,7 @@ impl App {
         self.within_agents_limit(Options {
             layout: if dense { Layout::Dense } else { Layout::Normal },
             advice_tokens: self.settings.advice_tokens,
-            max_bytes: self.settings.max_view_bytes.max(MIN_VIEW_BYTES),
+            max_bytes: self.settings.max_view_bytes.max(rtk_settings::MIN_VIEW_BYTES),
             max_failure_bytes: None,
         })
     }

@@ -1,6 +1,7 @@
 //! Guardrails, with the user's own patterns. Those are compiled on first need.
 
 use regex::Regex;
+use rtk_config::value::deny_pattern;
 use rtk_sh::{Line, Place, Refusal};
 
 use super::App;
@@ -47,16 +48,4 @@ impl App {
             (patterns, problems)
         })
     }
-}
-
-pub fn deny_pattern(text: &str) -> Result<Regex, String> {
-    let pattern = Regex::new(text).map_err(|error| {
-        let message = error.to_string();
-        let cause = message.lines().last().unwrap_or_default().trim_start_matches("error: ");
-        format!("`{text}` is not a regular expression: {cause}")
-    })?;
-    if pattern.is_match("") {
-        return Err(format!("`{text}` matches the empty text, so it would refuse every command"));
-    }
-    Ok(pattern)
 }

@@ -3,6 +3,7 @@
 use std::ffi::OsString;
 
 use clap::{CommandFactory, Parser, Subcommand};
+use rtk_accounts::limit_text;
 use rtk_run::Exit;
 use rtk_settings::Amount;
 use serde_json::json;
@@ -10,9 +11,8 @@ use serde_json::json;
 use super::config;
 use super::form::Form;
 use crate::app::{App, Flags};
-use crate::budget_view::{budget, dollars, status};
 use crate::cli::{self, Command};
-use crate::output;
+use crate::{accounts, output};
 
 pub const COMMAND: Command = Command { name: "budget", definition: Args::command, run };
 
@@ -53,7 +53,8 @@ fn run(flags: Flags, args: &[OsString]) -> anyhow::Result<Exit> {
         Some(Action::Set { limit, daily, form }) => set(&app, limit.get(), daily, &form)?,
         None => {
             app.problems().for_each(output::warn);
-            if form.is_json() { format!("{:#}", json!(budget(&app)?)) } else { status(&app)? }
+            let budget = accounts::budget(&app)?;
+            if form.is_json() { format!("{:#}", json!(budget)) } else { budget.text(app.settings.tracking) }
         }
     };
     output::say(report)?;
@@ -66,7 +67,7 @@ fn set(app: &App, limit: f64, daily: bool, form: &Form) -> anyhow::Result<String
     Ok(match Some(limit).filter(|&limit| limit > 0.0) {
         limit if form.is_json() => format!("{:#}", json!({ "period": period, "limit_usd": limit })),
         Some(limit) => {
-            format!("The {period} limit is {} of tool output at list price ({key}).", dollars(limit))
+            format!("The {period} limit is {} of tool output at list price ({key}).", limit_text(limit))
         }
         None => format!("There is no {period} limit now ({key})."),
     })

@@ -10,8 +10,9 @@ use serde_json::{json, to_value};
 
 use crate::app::{App, Flags};
 use crate::cli::{self, Command};
-use crate::notes::{self, state_view};
+use crate::notes;
 use crate::output::say;
+use rtk_notes::state_view;
 
 pub const COMMAND: Command = Command { name: "context", definition: Args::command, run };
 

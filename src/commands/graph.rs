@@ -16,8 +16,8 @@ use crate::app::{App, Flags};
 use crate::cli::{self, Command};
 use crate::codebase::Codebase;
 use crate::graph_query::{DEPTH, KINDS, LINES, definitions, kind_named};
-use crate::graph_view::{GraphView, Hints};
 use crate::output;
+use rtk_index::graph::{GraphView, Hints};
 
 pub const SYMBOLS: Command = Command { name: "symbols", definition: Symbols::command, run: symbols };
 pub const REFS: Command = Command { name: "refs", definition: Refs::command, run: refs };

@@ -5,13 +5,14 @@ use std::path::{Path, PathBuf};
 
 use clap::{CommandFactory, Parser};
 use rtk_index::pack::{Form, Limit};
+use rtk_index::pack::{refusal, remarks};
 use rtk_run::Exit;
 
 use crate::app::{App, Flags};
 use crate::cli::{self, Command};
 use crate::codebase::Codebase;
 use crate::output;
-use crate::packing::{document, refusal, remarks};
+use crate::packing::document;
 
 pub const COMMAND: Command = Command { name: "pack", definition: Args::command, run };
 

@@ -14,7 +14,7 @@ use crate::app::{App, Flags};
 use crate::cli::{self, Command};
 use crate::codebase::Codebase;
 use crate::output;
-use crate::searching::{FILES, answer, text};
+use crate::searching::{FILES, answer};
 
 pub const COMMAND: Command = Command { name: "rgai", definition: Args::command, run };
 
@@ -71,7 +71,11 @@ fn run(flags: Flags, args: &[OsString]) -> anyhow::Result<Exit> {
     };
     let answer = answer(&app, &codebase, request, args.backend.unwrap_or(app.settings.search_backend))?;
     answer.notice.iter().for_each(output::warn);
-    output::say(if args.json { serde_json::to_string(&answer)? } else { text::render(&answer) })?;
+    output::say(if args.json {
+        serde_json::to_string(&answer)?
+    } else {
+        rtk_index::search::render(&answer.results)
+    })?;
     Ok(if answer.results.is_empty() { NOTHING_FOUND } else { Exit::SUCCESS })
 }
 

@@ -8,12 +8,12 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context as _, ensure};
 use clap::{CommandFactory, Parser};
-use rtk_edit::Hash;
+use rtk_edit::{Hash, whole_file};
 use rtk_run::Exit;
 
 use crate::app::{App, Flags};
 use crate::cli::{self, Command};
-use crate::{output, own_file};
+use crate::output;
 
 pub const COMMAND: Command = Command { name: "sync-rules", definition: Args::command, run };
 
@@ -88,7 +88,7 @@ fn read_rules(folder: &Path, prefix: &str, rules: &mut Rules) -> anyhow::Result<
         if path.is_dir() && !path.is_symlink() {
             read_rules(&path, &format!("{prefix}{name}/"), rules)?;
         } else if path.is_file() {
-            rules.extend(own_file::read(&path)?.map(|content| (format!("{prefix}{name}"), content)));
+            rules.extend(whole_file::read(&path)?.map(|content| (format!("{prefix}{name}"), content)));
         }
     }
     Ok(())
@@ -131,7 +131,7 @@ impl Mirror<'_> {
         if self.is_linked(&path) || self.is_linked(&self.folder.join(RULES)) {
             return self.say("kept", &self.folder.join(RULES), " (a link)").map(|()| 0);
         }
-        let bytes = own_file::read(&path)?;
+        let bytes = whole_file::read(&path)?;
         let before: Record = serde_json::from_slice(bytes.as_deref().unwrap_or(b"{}"))
             .with_context(|| format!("{} is damaged; delete it to start afresh", path.display()))?;
         let is_inside = |name: &String| {
@@ -149,10 +149,11 @@ impl Mirror<'_> {
             if record.is_empty() {
                 self.remove(&path)?;
             } else {
-                own_file::write(
+                whole_file::write(
                     &path,
                     bytes.as_deref(),
                     (serde_json::to_string_pretty(&record)? + "\n").into(),
+                    output::warn,
                 )?;
             }
         }
@@ -164,7 +165,7 @@ impl Mirror<'_> {
         if self.is_linked(&path) || path.is_dir() {
             return self.say("kept", &path, " (its own)").map(|()| false);
         }
-        let held = own_file::read(&path)?;
+        let held = whole_file::read(&path)?;
         let hash = |content: &Vec<u8>| Hash::of(content).to_string();
         let was_mirrored = record.contains_key(name);
         let is_ours = held.as_ref().is_none_or(|held| record.get(name) == Some(&hash(held)));
@@ -174,7 +175,7 @@ impl Mirror<'_> {
         } else if changes {
             match wanted {
                 _ if self.dry_run => {}
-                Some(content) => own_file::write(&path, held.as_deref(), content.clone())?,
+                Some(content) => whole_file::write(&path, held.as_deref(), content.clone(), output::warn)?,
                 None => self.remove(&path)?,
             }
             let verb = match (&held, wanted) {

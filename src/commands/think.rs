@@ -7,8 +7,9 @@ use rtk_run::Exit;
 
 use crate::app::{App, Flags};
 use crate::cli::{self, Command};
-use crate::notes::{self, view};
+use crate::notes;
 use crate::output;
+use rtk_notes::view;
 
 pub const COMMAND: Command = Command { name: "think", definition: Args::command, run };
 

@@ -3,7 +3,7 @@
 use rtk_mcp::Effect;
 
 use super::Tool;
-use crate::budget_view;
+use crate::accounts;
 
 pub const GET_BUDGET_STATUS: Tool = Tool {
     name: "get_budget_status",
@@ -11,5 +11,5 @@ pub const GET_BUDGET_STATUS: Tool = Tool {
     effect: Effect::Reads,
     queue: None,
     parameters: &[],
-    run: |workspace, _| budget_view::status(&workspace.app),
+    run: |workspace, _| Ok(accounts::budget(&workspace.app)?.text(workspace.app.settings.tracking)),
 };

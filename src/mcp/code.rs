@@ -10,8 +10,8 @@ use rtk_mcp::{Arguments, Effect, Kind, Parameter};
 use super::page::{self, OFFSET};
 use super::{Tool, Workspace};
 use crate::codebase::Codebase;
-use crate::graph_view::{GraphView, Hints};
 use crate::{graph_query, packing, searching};
+use rtk_index::graph::{GraphView, Hints};
 use rtk_text::is_hidden;
 
 /// Calls that came together would each give up waiting for a long first index, and build one of their own.
@@ -106,7 +106,7 @@ fn search_code(workspace: &Workspace, arguments: &Arguments) -> anyhow::Result<S
     let answer = searching::answer(app, &codebase, request, app.settings.search_backend)?;
     let mut lines = vec![match answer.results.len() {
         0 => "no matches: try other words, or mode=substring".into(),
-        _ => searching::text::render(&answer),
+        _ => rtk_index::search::render(&answer.results),
     }];
     if answer.results.len() == request.max_files {
         lines.push(format!("[the best {}: raise max for more files]", request.max_files));
@@ -162,8 +162,8 @@ fn context_pack(workspace: &Workspace, arguments: &Arguments) -> anyhow::Result<
     let (tokens, focus) = (asked.min(MAX_PACK_TOKENS), arguments.text("focus"));
     let packed = packing::document(&workspace.app, &codebase, form, Some(Limit::Fit { tokens, focus }))?;
     let document =
-        packed.map_err(|over| anyhow!("`limit`: {}", packing::refusal(&over, tokens, form, true)))?;
-    let mut remarks = packing::remarks(&document, arguments.text("path").unwrap_or("."), focus);
+        packed.map_err(|over| anyhow!("`limit`: {}", rtk_index::pack::refusal(&over, tokens, form, true)))?;
+    let mut remarks = rtk_index::pack::remarks(&document, arguments.text("path").unwrap_or("."), focus);
     let is_cut = document.forms.keys().any(|&given| given > form)
         || document.skipped.contains_key(rtk_index::pack::OVER_LIMIT);
     if is_cut {

@@ -6,7 +6,8 @@ use rtk_notes::Store;
 
 use super::page::{self, OFFSET};
 use super::{Tool, Workspace};
-use crate::notes::{self, view};
+use crate::notes;
+use rtk_notes::view;
 
 /// So that a client which does not wait for a write's reply still reads what it wrote.
 pub const NOTES: Option<&str> = Some("notes");

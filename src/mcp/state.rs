@@ -7,7 +7,7 @@ use rtk_notes::{ItemKind, Store};
 use super::Tool;
 use super::memory::{NOTES, refuse_offset, with_store};
 use super::page::OFFSET;
-use crate::notes::state_view;
+use rtk_notes::state_view;
 
 const SHOWN: usize = 100;
 

@@ -1,8 +1,6 @@
 //! Finds the notes of the project that a folder belongs to.
 
 pub mod hand_over;
-pub mod state_view;
-pub mod view;
 
 use std::io::Read;
 use std::path::Path;

@@ -22,7 +22,7 @@ fn append_long_records(sandbox: &Sandbox, count: usize) {
 }
 
 #[test]
-fn folding_while_32_wrappers_write_loses_and_doubles_nothing() {
+fn importing_while_32_wrappers_write_loses_and_doubles_nothing() {
     let sandbox = Sandbox::new();
     append_long_records(&sandbox, 100);
     let writer = "for run in 1 2 3 4 5 6 7 8; do rtk true; done";
@@ -32,7 +32,7 @@ fn folding_while_32_wrappers_write_loses_and_doubles_nothing() {
             [(); 2]
                 .map(|()| scope.spawn(|| runs(&sandbox)))
                 .into_iter()
-                .for_each(|fold| assert!(fold.join().unwrap() >= 100));
+                .for_each(|import| assert!(import.join().unwrap() >= 100));
         }
     });
     assert_eq!(runs(&sandbox), 100 + 32 * 8);
@@ -50,11 +50,11 @@ fn a_fold_that_is_killed_loses_and_doubles_nothing() {
     let empty = size();
     // Once before anything is committed, and once as a commit writes or just after.
     for is_time in [&(|| journal.exists()) as &dyn Fn() -> bool, &|| size() > empty] {
-        let mut fold =
+        let mut import =
             sandbox.command(RTK).arg("gain").env("TZ", "UTC").stdout(Stdio::null()).spawn().unwrap();
-        eventually("the fold writes", || is_time() || size() > empty);
-        fold.kill().unwrap();
-        fold.wait().unwrap();
+        eventually("the import writes", || is_time() || size() > empty);
+        import.kill().unwrap();
+        import.wait().unwrap();
     }
     let total = &gain(&sandbox, &[])["total"];
     assert_eq!([&total["runs"], &total["saved_tokens"]], [15_001, 15_001 * 90]);

@@ -3,7 +3,7 @@
 use rtk_sh::Invocation;
 use xxhash_rust::xxh3::xxh3_64;
 
-/// Programs whose first word says what they do.
+/// Programs whose first argument is a subcommand.
 const WITH_SUBCOMMANDS: &[&str] = &[
     "apt",
     "apt-get",
@@ -41,7 +41,7 @@ const WITH_SUBCOMMANDS: &[&str] = &[
     "uv",
     "yarn",
 ];
-/// They set the scene in a line, and seldom name it.
+/// Programs that only prepare for the main command of a line, which is then not named after them.
 const INCIDENTAL: &[&str] = &[
     "cd", "pushd", "popd", "export", "set", "unset", "source", ".", "echo", "printf", "sleep", "true",
     "mkdir",
@@ -50,7 +50,7 @@ const MAX_NAME_BYTES: usize = 60;
 
 pub(crate) struct Command {
     pub name: String,
-    /// The same however filtering was turned on or off.
+    /// Equal for two lines that differ only in whether filtering is turned off.
     pub identity: u64,
     /// Every program that prints is one of rtk's own commands.
     pub is_rtks_own: bool,

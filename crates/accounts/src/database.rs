@@ -49,7 +49,7 @@ impl fmt::Display for Notice {
                 path.display()
             ),
             Self::StillFolding => {
-                out.write_str("another rtk is still folding the ledger, so the latest runs are missing")
+                out.write_str("another rtk is still importing the ledger, so the latest runs are missing")
             }
         }
     }
@@ -58,7 +58,7 @@ impl fmt::Display for Notice {
 impl Accounts {
     /// Makes the database if there is none. Days are those of `zone`.
     ///
-    /// Within `data_folder`, a file that is no database is taken for ours and damaged. Elsewhere it is someone's.
+    /// Within `data_folder`, a file that is no database counts as damaged. Elsewhere it may be another program's, and is left alone.
     pub fn open(wanted: &Path, data_folder: &Path, zone: TimeZone) -> Result<Self, Error> {
         let (path, notices) = place(wanted, data_folder)?;
         match connect(&path) {
@@ -67,7 +67,7 @@ impl Accounts {
         }
     }
 
-    /// As the last fold left it, with that fold's days. No file is made or changed.
+    /// As the last import left it, with that import's days. No file is made or changed.
     pub fn open_read_only(wanted: &Path, data_folder: &Path, zone: TimeZone) -> Result<Self, Error> {
         let (path, notices) = place(wanted, data_folder)?;
         if owner(&path)? == Owner::Nobody {
@@ -121,7 +121,7 @@ fn place(wanted: &Path, data_folder: &Path) -> Result<(PathBuf, Vec<Notice>), Er
     };
     let beside = wanted.with_extension(BESIDE_EXTENSION);
     let is_taken = is_foreign(wanted)?;
-    // The history stays where it is when the other program's file goes.
+    // Keep using the alternative file once it exists, even if the other program's file has been removed.
     let has_moved = owner(wanted)? == Owner::Nobody && matches!(owner(&beside)?, Owner::Us { .. });
     if !(is_taken || has_moved) {
         return Ok((wanted.into(), Vec::new()));
@@ -147,7 +147,7 @@ fn connect(path: &Path) -> Result<Connection, Error> {
     if !path.exists() {
         rtk_store::create_private_file(path).map_err(Error::at(path))?;
     }
-    // Without the flag for URIs, so that any path is a path.
+    // Without the flag for URIs, so that a path that starts with `file:` is not read as one.
     let mut db = Connection::open_with_flags(path, OpenFlags::SQLITE_OPEN_READ_WRITE)?;
     db.busy_timeout(MAX_WAIT)?;
     db.pragma_update(None, "cache_size", -32_000)?;

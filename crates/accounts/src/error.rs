@@ -11,7 +11,7 @@ pub enum Error {
     Foreign(PathBuf),
     #[error("cannot use {}: {cause}", path.display())]
     File { path: PathBuf, cause: io::Error },
-    #[error("another rtk is still folding the ledger")]
+    #[error("another rtk is still importing the ledger")]
     Busy,
     #[error("the database is damaged: {0}")]
     Damaged(rusqlite::Error),

@@ -1,14 +1,17 @@
 //! What rtk saved and what it cost, in tokens. Never on the hot path.
 //!
-//! [`Accounts::fold`] reads the ledger's new records, counts their logs and applies the rule. Queries then
+//! [`Accounts::import`] reads the ledger's new records, counts their logs and applies the rule. Queries then
 //! read sums that are kept ready, so that their time does not grow with the history.
 
+pub mod audit;
 mod budget;
+mod budget_text;
 mod command;
 mod database;
 mod error;
 mod figures;
-mod fold;
+pub mod gain;
+mod import;
 mod limit;
 mod measure;
 mod metrics;
@@ -18,11 +21,12 @@ mod rule;
 mod sums;
 
 pub use budget::{Budget, Spending, Standing};
+pub use budget_text::limit_text;
 pub use command::command_name;
 pub use database::{Accounts, Notice};
 pub use error::Error;
 pub use figures::Figures;
-pub use fold::Sources;
+pub use import::Sources;
 pub use limit::output_limit;
 pub use metrics::{Metric, Sample, metrics, prometheus_text};
 pub use prices::{Model, Prices, Projection, UnknownModel, counted, grouped, money};

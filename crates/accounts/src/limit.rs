@@ -2,7 +2,7 @@
 
 use rtk_agents::claude;
 
-/// For an agent that is unknown, or whose limit is: every agent cuts somewhere, and none is credited with more.
+/// Assumed where the agent or its limit is unknown, since every agent cuts long output somewhere.
 const DEFAULT_LIMIT_BYTES: usize = 30_000;
 
 /// In bytes, for a command that ended with this status. `configured` is what the agent's own settings say.

@@ -5,7 +5,7 @@ use std::io::Read;
 
 use rtk_store::{Logs, Record};
 
-/// The last resort, with no text of the kind at hand.
+/// Used when there is no related text to measure.
 const BYTES_PER_TOKEN: u64 = 4;
 
 #[derive(Debug, Clone, Copy, Default)]
@@ -26,7 +26,7 @@ impl Count {
         if self.is_exact { 0 } else { self.tokens }
     }
 
-    /// At the density of `like`, where there is a related text.
+    /// Assumes the bytes per token of `like`, if there is such a related text.
     fn estimate(bytes: u64, like: Option<Self>) -> Self {
         let (tokens, per_bytes) = match like.filter(|like| like.bytes > 0) {
             Some(like) => (like.tokens.unsigned_abs(), like.bytes),

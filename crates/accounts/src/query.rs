@@ -88,7 +88,7 @@ impl Accounts {
         self.zone.to_datetime(Timestamp::now()).date()
     }
 
-    /// Runs several queries on one state of the database, so that their figures agree while others fold.
+    /// Runs several queries on one state of the database, so that their figures agree while others import.
     pub fn at_once<T, E: From<Error>>(&self, queries: impl FnOnce() -> Result<T, E>) -> Result<T, E> {
         let _snapshot = self.db.unchecked_transaction().map_err(Error::from)?;
         queries()

@@ -41,7 +41,7 @@ pub(crate) struct Clerk<'c> {
     instructions: HashMap<(String, String), Option<Count>>,
 }
 
-/// One entry in the making.
+/// An entry that is not yet stored.
 struct Posting<'p> {
     record: &'p Record,
     kind: Kind,
@@ -245,7 +245,7 @@ fn limit_for(record: &Record) -> u64 {
     output_limit(record.agent.as_deref(), record.output_limit_bytes, record.status) as u64
 }
 
-/// Small enough to be a time that a calendar has, and to be summed.
+/// Clamps a number so that it is a valid time, and so that sums of it cannot overflow.
 fn number(value: u64) -> i64 {
     value.min(1 << 47).cast_signed()
 }

@@ -41,7 +41,7 @@ CREATE TABLE sums (
     PRIMARY KEY (grouping, project, day, name)
 ) STRICT, WITHOUT ROWID;
 
--- How far each ledger file has been folded. A file is known by a hash of its first record.
+-- How far each ledger file has been imported. A file is known by a hash of its first record.
 CREATE TABLE ledgers (identity INTEGER PRIMARY KEY, folded_bytes INTEGER NOT NULL) STRICT;
 
 -- Hashes of the conversations that have been charged their instructions.

@@ -11,11 +11,11 @@ use xxhash_rust::xxh3::xxh3_64;
 
 use crate::{Error, Figures};
 
-/// In place of a day.
+/// The day under which the sums for all time are stored.
 pub(crate) const ALL_TIME: i64 = 0;
-/// In place of a project.
+/// The project under which the sums for all projects are stored.
 pub(crate) const ALL_PROJECTS: &str = "";
-/// In place of a way to group.
+/// The grouping under which the totals are stored.
 pub(crate) const TOTAL: &str = "total";
 /// Bounds the memory of a rebuild.
 const MAX_PENDING: usize = 50_000;
@@ -27,7 +27,7 @@ pub enum By {
     /// A record's filter names, joined by `+`.
     Filter,
     Project,
-    /// `unknown` where none made itself known.
+    /// `unknown` for a record that names no agent.
     Agent,
 }
 
@@ -126,7 +126,7 @@ pub(crate) fn are_in_zone(db: &Connection, zone: &TimeZone) -> Result<bool, Erro
     Ok(stored.optional()? == Some(fingerprint(zone)))
 }
 
-/// By its offsets over the years: a zone need not have a name, and one that has may change its rules.
+/// Identifies a zone by its offsets over the years, since a zone need not have a name, and one that has may change its rules.
 fn fingerprint(zone: &TimeZone) -> i64 {
     const START: Timestamp = Timestamp::constant(1_700_000_000, 0);
     let weeks = (0..1_000).map(|week| START + SignedDuration::from_hours(week * 7 * 24));
@@ -134,7 +134,7 @@ fn fingerprint(zone: &TimeZone) -> i64 {
     xxh3_64(&offsets).cast_signed()
 }
 
-/// As it is written: 20261225.
+/// A date as the number YYYYMMDD.
 pub(crate) fn day_number(date: Date) -> i64 {
     i64::from(date.year()) * 10_000 + i64::from(date.month()) * 100 + i64::from(date.day())
 }

@@ -7,7 +7,7 @@ use crate::http::{Request, Response, Status};
 
 pub struct Access {
     pub token: String,
-    /// Stands for the token once. A browser's arguments can be read by every user for as long as it runs.
+    /// Can be exchanged for the token once, since a browser's arguments can be read by every user for as long as it runs.
     ticket: Mutex<Option<String>>,
 }
 
@@ -45,7 +45,7 @@ impl Access {
     }
 }
 
-/// A page whose own name has been pointed at 127.0.0.1 still sends that name. Any port will do, for `ssh -L`.
+/// Guards against DNS rebinding: such a page still sends its own host name. Any port will do, for `ssh -L`.
 fn names_loopback(host: &str) -> bool {
     let name = match host.rsplit_once(':') {
         Some((name, port)) if port.parse::<u16>().is_ok() => name,
@@ -54,7 +54,7 @@ fn names_loopback(host: &str) -> bool {
     ["127.0.0.1", "localhost", "[::1]"].iter().any(|ours| name.eq_ignore_ascii_case(ours))
 }
 
-/// Takes as long wherever the two differ.
+/// Compares in constant time, so that timing reveals nothing of the secret.
 fn same(sent: &str, secret: &str) -> bool {
     let difference = sent.bytes().zip(secret.bytes()).fold(0, |so_far, (a, b)| so_far | (a ^ b));
     std::hint::black_box(difference) == 0 && sent.len() == secret.len()

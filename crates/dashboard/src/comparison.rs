@@ -21,7 +21,7 @@ pub struct Comparison {
 
 #[derive(Debug, Default, Serialize)]
 struct Side {
-    /// A jump in their numbers is a part that the page does not get.
+    /// A gap in the line numbers is a part that was omitted.
     lines: Vec<Line>,
     total: usize,
     /// How many of the total are on this side alone.
@@ -95,7 +95,7 @@ fn next_line(text: &mut impl BufRead) -> io::Result<Option<(String, Option<usize
     }
     let rest = if start.ends_with(b"\n") { 0 } else { text.skip_until(b'\n')? };
     let start = String::from_utf8_lossy(&start);
-    let plain = rtk_filters::without_colour(start.trim_end_matches(['\n', '\r']));
+    let plain = rtk_text::without_colour(start.trim_end_matches(['\n', '\r']));
     Ok(Some((plain.to_string(), (rest > 1).then_some(rest))))
 }
 

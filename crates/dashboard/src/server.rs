@@ -10,7 +10,7 @@ use crate::access::Access;
 use crate::http::Request;
 use crate::{Source, lock, routes};
 
-/// One more ends the oldest, so that those who connect and say nothing keep nobody out.
+/// Beyond this, the oldest connection is closed, so that idle ones cannot block the page.
 const MAX_CONNECTIONS: usize = 64;
 const PAUSE_AFTER_ERROR: Duration = Duration::from_millis(50);
 
@@ -44,7 +44,7 @@ impl Server {
         format!("http://{}/?token={}", self.address, self.access.token)
     }
 
-    /// Leads to [`Server::url`], once: for a command line, which is no secret.
+    /// Redirects to [`Server::url`] once. It is for a command line, which other users can read.
     pub fn one_time_url(&self) -> io::Result<String> {
         Ok(format!("http://{}/?ticket={}", self.address, self.access.issue_ticket()?))
     }
@@ -54,7 +54,7 @@ impl Server {
         std::thread::scope(|scope| -> ! {
             loop {
                 let Ok((stream, _)) = self.listener.accept() else {
-                    // Out of descriptors, or the client has gone already. Both pass.
+                    // Out of descriptors, or the client has gone already. Neither lasts, so keep listening.
                     std::thread::sleep(PAUSE_AFTER_ERROR);
                     continue;
                 };
@@ -81,7 +81,7 @@ impl Server {
         let Some(request) = Request::read(stream) else { return };
         let admitted = request.and_then(|request| self.access.check(&request).map(|()| request));
         let response = admitted.map_or_else(|refusal| refusal, |request| routes::respond(&request, source));
-        // A client that has gone is nobody's loss.
+        // The client may have hung up, which needs no report.
         let _ = response.send(stream);
     }
 }

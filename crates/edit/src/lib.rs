@@ -11,6 +11,7 @@ mod replace;
 mod secrets;
 pub mod set;
 mod version;
+pub mod whole_file;
 mod writer;
 
 pub use change::{Change, Edit};

@@ -32,7 +32,7 @@ pub use readable::rendered_text;
 pub use registry::{FAMILIES, access, wraps};
 pub use repeats::{ENTRY_BYTES, Folders, History, MIN_FOLD_SAVING, Origin, PendingOutput, Repeats, Source};
 pub use report::Layout;
-pub use terminal::{has_codes as has_terminal_codes, resolve as resolve_terminal_codes, without_colour};
+pub use terminal::{has_codes as has_terminal_codes, resolve as resolve_terminal_codes};
 pub use tokens::estimate_tokens;
 pub use tool::{Access, Family, Tool};
 pub use view::{Options, Status, View, ViewInput, view};

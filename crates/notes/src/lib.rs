@@ -3,14 +3,17 @@
 mod about;
 mod error;
 mod exchange;
+pub mod hand_over;
 mod input;
 mod meaning;
 mod notes;
 mod search;
 mod state;
+pub mod state_view;
 mod store;
 mod terms;
 mod time;
+pub mod view;
 
 pub use about::{Change, Stale, Tie};
 pub use error::{Error, Result};

@@ -1,6 +1,7 @@
 //! Terminal control codes. The input is the text.
 
-use rtk_filters::{resolve_terminal_codes, without_colour};
+use rtk_filters::resolve_terminal_codes;
+use rtk_text::without_colour;
 
 use crate::seeds;
 

@@ -4,11 +4,10 @@ use std::io::ErrorKind;
 use std::path::Path;
 
 use anyhow::{Context as _, bail, ensure};
+use rtk_accounts::audit::MARK;
+use rtk_edit::whole_file;
 
-use crate::own_file;
-
-/// The first line of every report, by which a later run knows it.
-pub const MARK: &str = "<!-- Written by `rtk audit`. The next run replaces this file. -->";
+use crate::output;
 
 pub fn write(path: &Path, report: String, force: bool) -> anyhow::Result<()> {
     let name = path.display();
@@ -22,12 +21,12 @@ pub fn write(path: &Path, report: String, force: bool) -> anyhow::Result<()> {
         Err(error) if error.kind() == ErrorKind::NotFound => {}
         Err(error) => return Err(error).with_context(|| format!("cannot write {name}")),
     }
-    let before = own_file::read(path)?;
+    let before = whole_file::read(path)?;
     let is_ours = before.as_ref().is_none_or(|bytes| bytes.is_empty() || bytes.starts_with(MARK.as_bytes()));
     ensure!(
         is_ours || force,
         "{name} was not written by rtk audit, and is left alone; add --force to replace it, or name another \
          file with --output"
     );
-    own_file::write(path, before.as_deref(), report.into_bytes())
+    whole_file::write(path, before.as_deref(), report.into_bytes(), output::warn)
 }

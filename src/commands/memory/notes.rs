@@ -9,8 +9,9 @@ use serde::Serialize;
 use serde_json::json;
 
 use crate::app::App;
-use crate::notes::{self, view};
+use crate::notes;
 use crate::output;
+use rtk_notes::view;
 
 #[derive(clap::Subcommand)]
 pub enum Args {

@@ -3,12 +3,9 @@
 //! Unlike a terminal it loses no message: clearing the screen erases nothing, a line that reads as an error
 //! or warning stays although something was drawn over it, and a lone carriage return erases only progress.
 
-mod escape;
 mod screen;
 
-use std::borrow::Cow;
-
-use escape::{ESCAPE, Escape};
+use rtk_text::{ESCAPE, Escape, without_colour};
 use screen::Screen;
 
 use crate::generic::is_redrawn_by;
@@ -74,27 +71,6 @@ fn with_returns_as_line_ends(text: &str) -> String {
         repaired.push_str(rest);
     }
     repaired
-}
-
-/// Drops colour codes and the targets of hyperlinks, and nothing else.
-pub fn without_colour(text: &str) -> Cow<'_, str> {
-    if memchr::memchr(0x1b, text.as_bytes()).is_none() {
-        return Cow::Borrowed(text);
-    }
-    let mut plain = String::with_capacity(text.len());
-    let mut rest = text;
-    while let Some(at) = rest.find(ESCAPE) {
-        let (escape, length) = Escape::parse(&rest[at..]);
-        let is_style = escape == Escape::Style;
-        plain.push_str(&rest[..if is_style { at } else { at + length }]);
-        rest = &rest[at + length..];
-        // grep and gcc follow each colour with an erasure, which only paints the background.
-        if is_style && !plain.ends_with('\r') {
-            rest = rest.strip_prefix("\x1b[K").unwrap_or(rest);
-        }
-    }
-    plain.push_str(rest);
-    Cow::Owned(plain)
 }
 
 #[cfg(test)]

@@ -2,8 +2,8 @@
 
 use std::collections::VecDeque;
 
-use super::escape::Escape;
 use crate::generic::reads_as_problem;
+use rtk_text::Escape;
 
 /// Taller than any window.
 const HEIGHT: usize = 200;

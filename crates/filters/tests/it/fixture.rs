@@ -44,7 +44,7 @@ impl Fact {
 }
 
 fn squeeze(text: &str) -> String {
-    rtk_text::squeezed(&rtk_filters::without_colour(text))
+    rtk_text::squeezed(&rtk_text::without_colour(text))
 }
 
 pub struct Fixture {

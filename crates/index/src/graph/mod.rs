@@ -12,6 +12,7 @@ mod project;
 mod references;
 mod store;
 mod symbols;
+mod text;
 mod values;
 
 pub use impact::{Caller, Impact, impact};
@@ -19,6 +20,7 @@ pub use imports::{Dependencies, ImportGraph, dependencies};
 pub use references::{Reference, References, references};
 pub(crate) use store::FACET;
 pub use symbols::{Definition, Definitions, find_symbols};
+pub use text::{GraphView, Hints};
 
 pub struct Query<'q> {
     /// `[PATH:][LINE:]NAME`. The name may be qualified by its types, namespace or module.

@@ -2,6 +2,7 @@
 
 mod fit;
 mod form;
+mod text;
 mod xml;
 
 use std::collections::{BTreeMap, HashMap};
@@ -14,6 +15,7 @@ use crate::index::{FileId, Index};
 use crate::scope::Scope;
 use form::Entry;
 pub use form::Form;
+pub use text::{refusal, remarks};
 
 const LARGEST_NAMED: usize = 10;
 const FOCUSED_FILES: usize = 30;

@@ -5,6 +5,7 @@
 
 mod answer;
 mod chunks;
+mod external;
 mod links;
 mod query;
 mod rank;
@@ -13,16 +14,19 @@ mod role;
 mod score;
 mod store;
 mod substring;
+mod text;
 mod vectors;
 mod words;
 
 pub use answer::{Hit, Snippet};
+pub use external::{grepai, ripgrep};
 pub use query::keywords;
 pub use rank::RankedFile;
 pub use reading::Line;
 pub(crate) use store::FACET;
 pub use store::{Chunk, ChunkId, chunk, chunks_of};
 pub use substring::{Occurrence, Occurrences, find_text};
+pub use text::render;
 pub use vectors::{Vectors, plain_words};
 
 use crate::error::Result;

@@ -1,11 +1,10 @@
 //! Checks keys and values before any of them reaches a file.
 
 use anyhow::{Context as _, anyhow};
+use regex::Regex;
 use rtk_redact::Redactor;
-use rtk_settings::{KEYS, Key, Settings};
+use rtk_settings::{KEYS, Key, MIN_VIEW_BYTES, Settings};
 use serde_json::Value;
-
-use crate::app::{MIN_VIEW_BYTES, deny_pattern};
 
 pub const DENY: &str = "guardrails.deny";
 pub const DLP: &str = "redaction.patterns";
@@ -46,7 +45,7 @@ pub fn check_item(key: &Key, item: &str) -> anyhow::Result<()> {
     let cause = match key.name {
         _ if item.trim().is_empty() => Some("an entry cannot be empty".into()),
         DENY => deny_pattern(item).err(),
-        DLP | "redaction.allow" if regex::Regex::new(item).is_ok_and(|pattern| pattern.is_match("")) => {
+        DLP | "redaction.allow" if Regex::new(item).is_ok_and(|pattern| pattern.is_match("")) => {
             Some(format!("`{item}` matches the empty text"))
         }
         DLP | "redaction.allow" => Redactor::new(&[item.into()]).1.first().map(ToString::to_string),
@@ -57,4 +56,16 @@ pub fn check_item(key: &Key, item: &str) -> anyhow::Result<()> {
 
 pub fn items(list: &Value) -> impl Iterator<Item = &str> {
     list.as_array().into_iter().flatten().filter_map(Value::as_str)
+}
+
+pub fn deny_pattern(text: &str) -> Result<Regex, String> {
+    let pattern = Regex::new(text).map_err(|error| {
+        let message = error.to_string();
+        let cause = message.lines().last().unwrap_or_default().trim_start_matches("error: ");
+        format!("`{text}` is not a regular expression: {cause}")
+    })?;
+    if pattern.is_match("") {
+        return Err(format!("`{text}` matches the empty text, so it would refuse every command"));
+    }
+    Ok(pattern)
 }

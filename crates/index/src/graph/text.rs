@@ -3,9 +3,8 @@
 use std::fmt::Write as _;
 
 use rtk_code::facts::Role;
-use rtk_index::graph::{
-    Answer, Caller, Definition, Definitions, Dependencies, Impact, Reference, References,
-};
+
+use super::{Answer, Caller, Definition, Definitions, Dependencies, Impact, Reference, References};
 
 pub struct GraphView<'v> {
     /// Turns a path from the project's root into the one to show.

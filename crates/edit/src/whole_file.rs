@@ -5,10 +5,9 @@ use std::io::ErrorKind;
 use std::path::Path;
 
 use anyhow::Context as _;
-use rtk_edit::{Change, Durability, Edit, Hash, Writer};
 use rtk_redact::Redactor;
 
-use crate::output;
+use crate::{Cause, Change, Durability, Edit, Error, Hash, Writer};
 
 /// `None` if there is no such file.
 pub fn read(path: &Path) -> anyhow::Result<Option<Vec<u8>>> {
@@ -19,7 +18,7 @@ pub fn read(path: &Path) -> anyhow::Result<Option<Vec<u8>>> {
 }
 
 /// `before` is what [`read`] gave.
-pub fn write(path: &Path, before: Option<&[u8]>, after: Vec<u8>) -> anyhow::Result<()> {
+pub fn write(path: &Path, before: Option<&[u8]>, after: Vec<u8>, notify: fn(String)) -> anyhow::Result<()> {
     if before.is_none() {
         let made = path.parent().map_or(Ok(()), fs::create_dir_all);
         made.and_then(|()| File::options().append(true).create(true).open(path))
@@ -31,7 +30,7 @@ pub fn write(path: &Path, before: Option<&[u8]>, after: Vec<u8>) -> anyhow::Resu
         if_hash: Some(Hash::of(before.unwrap_or_default())),
         if_mtime: None,
     };
-    let (redactor, notify) = (&Redactor::off(), &|message: String| output::warn(message));
+    let (redactor, notify) = (&Redactor::off(), &notify);
     let written = Writer { redactor, durability: Durability::Durable, data: None, notify }.write(&[edit]);
     written.map(drop).map_err(anyhow::Error::from).inspect_err(|error| {
         if before.is_none()
@@ -45,7 +44,5 @@ pub fn write(path: &Path, before: Option<&[u8]>, after: Vec<u8>) -> anyhow::Resu
 
 /// Whether [`write`] failed only because another program got there first.
 pub fn lost_a_race(error: &anyhow::Error) -> bool {
-    error
-        .downcast_ref::<rtk_edit::Error>()
-        .is_some_and(|error| matches!(error.cause, rtk_edit::Cause::Changed(_)))
+    error.downcast_ref::<Error>().is_some_and(|error| matches!(error.cause, Cause::Changed(_)))
 }

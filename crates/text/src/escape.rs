@@ -1,5 +1,7 @@
 //! Reads one escape sequence.
 
+use std::borrow::Cow;
+
 pub const ESCAPE: char = '\x1b';
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -78,4 +80,25 @@ fn command_string(body: &str) -> Option<(Escape, usize)> {
     let end = memchr::memchr3(0x07, 0x1b, b'\n', body.as_bytes())?;
     let terminator = ["\x07", "\x1b\\"].into_iter().find(|terminator| body[end..].starts_with(terminator))?;
     Some((if body.starts_with("8;") { Escape::Style } else { Escape::Ignored }, end + terminator.len()))
+}
+
+/// Drops colour codes and the targets of hyperlinks, and nothing else.
+pub fn without_colour(text: &str) -> Cow<'_, str> {
+    if memchr::memchr(0x1b, text.as_bytes()).is_none() {
+        return Cow::Borrowed(text);
+    }
+    let mut plain = String::with_capacity(text.len());
+    let mut rest = text;
+    while let Some(at) = rest.find(ESCAPE) {
+        let (escape, length) = Escape::parse(&rest[at..]);
+        let is_style = escape == Escape::Style;
+        plain.push_str(&rest[..if is_style { at } else { at + length }]);
+        rest = &rest[at + length..];
+        // grep and gcc follow each colour with an erasure, which only paints the background.
+        if is_style && !plain.ends_with('\r') {
+            rest = rest.strip_prefix("\x1b[K").unwrap_or(rest);
+        }
+    }
+    plain.push_str(rest);
+    Cow::Owned(plain)
 }

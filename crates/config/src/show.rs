@@ -1,11 +1,10 @@
 //! Each setting's value, and the files that it came from.
 
 use std::fmt::Write;
+use std::path::Path;
 
 use rtk_settings::{KEYS, Key, Loaded, Origin, Scope};
 use serde_json::{Value, json};
-
-use crate::app::App;
 
 /// The files whose values count: all that add to a list, else the last.
 fn sources<'l>(loaded: &'l Loaded, key: &Key) -> Vec<&'l Origin> {
@@ -16,14 +15,14 @@ fn sources<'l>(loaded: &'l Loaded, key: &Key) -> Vec<&'l Origin> {
     origins
 }
 
-pub fn text(app: &App, loaded: &Loaded) -> anyhow::Result<String> {
+pub fn text(loaded: &Loaded, short_path: impl Fn(&Path) -> String) -> anyhow::Result<String> {
     let width = KEYS.iter().map(|key| key.name.len()).max().unwrap_or_default();
     let mut text = String::new();
     for key in KEYS {
         let mut rows: Vec<(Value, String)> = Vec::new();
         for origin in sources(loaded, key) {
             let alias = if origin.name == key.name { String::new() } else { format!(", as {}", origin.name) };
-            rows.push((origin.value.clone(), app.short_path(&origin.file) + &alias));
+            rows.push((origin.value.clone(), short_path(&origin.file) + &alias));
         }
         if rows.is_empty() {
             rows.push(((key.get)(&loaded.settings), "default".into()));
@@ -34,12 +33,12 @@ pub fn text(app: &App, loaded: &Loaded) -> anyhow::Result<String> {
         }
     }
     for Origin { name, file, .. } in &loaded.ignored {
-        writeln!(text, "ignored: {name} in {}, which a project may not set", app.short_path(file))?;
+        writeln!(text, "ignored: {name} in {}, which a project may not set", short_path(file))?;
     }
     Ok(text)
 }
 
-pub fn json(app: &App, loaded: &Loaded) -> Value {
+pub fn json(loaded: &Loaded, problems: &[&String]) -> Value {
     let entry = |key: &Key| {
         let files: Vec<_> = sources(loaded, key).iter().map(|origin| origin.file.to_string_lossy()).collect();
         (key.name.to_owned(), json!({"value": (key.get)(&loaded.settings), "sources": files}))
@@ -48,6 +47,6 @@ pub fn json(app: &App, loaded: &Loaded) -> Value {
     json!({
         "settings": KEYS.iter().map(entry).collect::<serde_json::Map<_, _>>(),
         "ignored": loaded.ignored.iter().map(ignored).collect::<Vec<_>>(),
-        "problems": app.problems().collect::<Vec<_>>(),
+        "problems": problems,
     })
 }

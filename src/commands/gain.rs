@@ -1,27 +1,19 @@
 //! `rtk gain`, also `rtk stats`
 
-mod csv;
-mod layout;
-mod report;
-mod text;
-
 use std::ffi::OsString;
 use std::io::{self, IsTerminal};
 use std::path::PathBuf;
 
 use anyhow::Context as _;
+use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{CommandFactory, Parser, ValueEnum};
-use jiff::ToSpan;
-use jiff::civil::Date;
 use rtk_accounts::Prices;
+use rtk_accounts::gain::{Contents, Page, Report, Since, Style, Tier};
 use rtk_run::Exit;
-use serde::Serialize;
 
 use crate::app::{App, Flags};
 use crate::cli::{self, Command};
 use crate::{accounts, output};
-use layout::Style;
-use report::Report;
 
 pub const COMMAND: Command = Command { name: "gain", definition: Args::command, run };
 pub const STATS: Command = Command { name: "stats", definition: stats_definition, run };
@@ -55,7 +47,7 @@ struct Args {
     #[arg(short, long)]
     quota: bool,
     /// The subscription; implies --quota, which alone takes pro
-    #[arg(short, long)]
+    #[arg(short, long, value_parser = tier_parser())]
     tier: Option<Tier>,
     /// JSON and CSV have every row; text has the largest
     #[arg(short, long, default_value = "text")]
@@ -72,43 +64,12 @@ enum Format {
     Csv,
 }
 
-#[derive(Clone, Copy, ValueEnum, Serialize)]
-enum Tier {
-    #[serde(rename = "pro")]
-    Pro,
-    #[value(name = "5x")]
-    #[serde(rename = "5x")]
-    Five,
-    #[value(name = "20x")]
-    #[serde(rename = "20x")]
-    Twenty,
-}
-
-#[derive(Clone, Copy)]
-enum Since {
-    Date(Date),
-    Days(u16),
-}
-
-impl Since {
-    fn parse(text: &str) -> Result<Self, &'static str> {
-        let (number, unit) = match text.strip_suffix('w') {
-            Some(weeks) => (weeks, 7),
-            None => (text.strip_suffix('d').unwrap_or(text), 1),
-        };
-        let days =
-            number.parse::<u16>().ok().and_then(|count| count.checked_mul(unit)).filter(|&days| days > 0);
-        days.map(Self::Days)
-            .or_else(|| text.parse().ok().map(Self::Date))
-            .ok_or("give a date (2026-12-01), or 1 or more days (7, 7d) or weeks (2w)")
-    }
-
-    fn first_day(self, today: Date) -> Date {
-        match self {
-            Self::Date(date) => date,
-            Self::Days(days) => today.saturating_sub((i32::from(days) - 1).days()),
-        }
-    }
+fn tier_parser() -> impl TypedValueParser<Value = Tier> {
+    PossibleValuesParser::new(["pro", "5x", "20x"]).map(|name| match name.as_str() {
+        "5x" => Tier::Five,
+        "20x" => Tier::Twenty,
+        _ => Tier::Pro,
+    })
 }
 
 fn stats_definition() -> clap::Command {
@@ -126,12 +87,16 @@ fn run(flags: Flags, words: &[OsString]) -> anyhow::Result<Exit> {
             .with_context(|| format!("--project {}", path.display()))?;
         anyhow::Ok(rtk_settings::project_root(&folder).to_string_lossy().into_owned())
     });
-    let project = project.transpose()?;
-    let report = accounts::query(&app, |accounts| Report::new(accounts, &prices, &args, project.clone()))?;
+    let Args { since, graph, history, daily, weekly, monthly, .. } = args;
+    let quota = args.tier.or(args.quota.then_some(Tier::Pro));
+    let contents =
+        Contents { project: project.transpose()?, since, graph, history, daily, weekly, monthly, quota };
+    let (home, is_tracking) = (app.places.home.as_deref(), app.settings.tracking);
+    let report = accounts::query(&app, |accounts| Report::new(accounts, &prices, &contents))?;
     let text = match if args.json { Format::Json } else { args.format } {
         Format::Json => serde_json::to_string_pretty(&report)? + "\n",
-        Format::Csv => csv::render(&report),
-        Format::Text => text::Page { report: &report, app: &app, style: style() }.to_string(),
+        Format::Csv => report.csv(),
+        Format::Text => Page { report: &report, home, is_tracking, style: style() }.to_string(),
     };
     output::to_stdout(text.as_bytes())?;
     Ok(Exit::SUCCESS)

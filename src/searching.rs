@@ -1,15 +1,15 @@
 //! Ranks code by intent, for `rtk rgai` and the MCP server.
 
-mod delegate;
-pub mod text;
+use std::io::ErrorKind;
+use std::path::Path;
 
-use rtk_index::search::{self, Hit, SearchRequest};
+use rtk_index::search::{self, Hit, Lead, SearchRequest};
 use rtk_settings::SearchBackend;
 use serde::Serialize;
 
 use crate::app::App;
 use crate::codebase::Codebase;
-use crate::embeddings;
+use crate::{embeddings, output};
 
 pub const FILES: usize = 8;
 
@@ -38,7 +38,7 @@ pub fn answer(
     );
     let request =
         SearchRequest { scope: &codebase.scope, may_read: &|path| codebase.may_read(path), ..request };
-    let (backend, leads) = delegate::leads(&codebase.root, &request, backend);
+    let (backend, leads) = leads(&codebase.root, &request, backend);
     let (mut results, notice) = codebase.query(|index| match &leads {
         Some(leads) => Ok((search::present(index, &request, leads)?, None)),
         None => match embeddings::nearest(app, index, &request) {
@@ -52,4 +52,22 @@ pub fn answer(
     })?;
     results.iter_mut().for_each(|hit| hit.path = app.short_path(&codebase.root.join(&hit.path)));
     Ok(Answer { query: app.redactor().redact_command(request.query), backend, results, notice })
+}
+
+/// The first backend from `wanted` on that works, and what it found. The built-in one leaves no leads.
+fn leads(root: &Path, request: &SearchRequest, wanted: SearchBackend) -> (SearchBackend, Option<Vec<Lead>>) {
+    let (found, name, next) = match wanted {
+        SearchBackend::Grepai => (search::grepai(root, request), "grepai", SearchBackend::Rg),
+        SearchBackend::Rg => (search::ripgrep(root, request), "rg", SearchBackend::Builtin),
+        SearchBackend::Builtin => return (wanted, None),
+    };
+    let Err(error) = found else { return (wanted, found.ok()) };
+    let reason = if error.kind() == ErrorKind::NotFound {
+        "is not installed".into()
+    } else {
+        format!("failed ({error})")
+    };
+    let instead = if next == SearchBackend::Rg { "rg" } else { "the built-in search" };
+    output::warn(format_args!("{name} {reason}; using {instead}"));
+    leads(root, request, next)
 }

@@ -1,6 +1,6 @@
 //! The working state as text, for the command line and the MCP server alike. No text here ends in a line break.
 
-use rtk_notes::{Added, Compacted, Item, State};
+use crate::{Added, Compacted, Item, State};
 
 use super::view::redactions;
 use rtk_text::is_hidden;

@@ -1,7 +1,7 @@
 //! Reads the ledger into the database, each record once.
 //!
-//! Entries, sums and the place reached in the file are committed together, so a fold that is killed or runs
-//! beside another loses and doubles nothing. Writers take no lock and never wait for a fold.
+//! Entries, sums and the place reached in the file are committed together, so an import that is killed or runs
+//! beside another loses and doubles nothing. Writers take no lock and never wait for an import.
 
 use std::fs::File;
 use std::io::{self, BufRead, BufReader, Seek, SeekFrom};
@@ -16,7 +16,7 @@ use crate::rule::Clerk;
 use crate::sums::{self, Sums};
 use crate::{Accounts, Error, Notice};
 
-/// The most work that a kill can undo, and the longest that another fold waits for its turn.
+/// The most work that a kill can undo, and the longest that another import waits for its turn.
 const BATCH_TIME: Duration = Duration::from_secs(1);
 /// Command lines are forgotten after this long, as the ledger's old files are. Their figures stay.
 const LINE_AGE: Duration = rtk_store::SEALED_AGE;
@@ -29,20 +29,20 @@ pub struct Sources<'s> {
 }
 
 impl Accounts {
-    /// Enters the records that are new. A damaged database is set aside, and the ledger folded afresh.
-    pub fn fold(mut self, sources: &Sources) -> Result<Self, Error> {
-        match self.fold_all(sources) {
+    /// Enters the records that are new. A damaged database is set aside, and the ledger imported afresh.
+    pub fn import(mut self, sources: &Sources) -> Result<Self, Error> {
+        match self.import_all(sources) {
             Err(Error::Damaged(_)) => {
                 self = self.set_aside()?;
-                self.fold_all(sources)?;
+                self.import_all(sources)?;
             }
             Err(Error::Busy) => self.notices.push(Notice::StillFolding),
-            folded => folded?,
+            imported => imported?,
         }
         Ok(self)
     }
 
-    /// Lets go of old ledger files and command lines. Call it only after a fold.
+    /// Deletes old ledger files and command lines. Call it only after an import.
     pub fn expire(&self, ledger: &Ledger, now: SystemTime) -> Result<(), Error> {
         if self.notices.contains(&Notice::StillFolding) {
             return Ok(());
@@ -57,24 +57,24 @@ impl Accounts {
         Ok(())
     }
 
-    fn fold_all(&self, sources: &Sources) -> Result<(), Error> {
+    fn import_all(&self, sources: &Sources) -> Result<(), Error> {
         let ledger = sources.ledger;
         if !sums::are_in_zone(&self.db, &self.zone)? {
             self.in_batch(sources, |_| Ok(()))?;
         }
-        // Opened before the sealed files are listed, so that another fold's sealing cannot hide it.
+        // Opened before the sealed files are listed, so that another import's sealing cannot hide it.
         let current = open(ledger.path())?;
         for path in ledger.sealed().map_err(Error::at(ledger.path()))? {
-            open(&path)?.map_or(Ok(()), |file| self.fold_file(file, &path, sources))?;
+            open(&path)?.map_or(Ok(()), |file| self.import_file(file, &path, sources))?;
         }
-        current.map_or(Ok(()), |file| self.fold_file(file, ledger.path(), sources))?;
+        current.map_or(Ok(()), |file| self.import_file(file, ledger.path(), sources))?;
         // If it cannot be sealed now, it can be the next time.
         let _ = ledger.seal_if_full();
         Ok(())
     }
 
-    fn fold_file(&self, file: File, path: &Path, sources: &Sources) -> Result<(), Error> {
-        // What is written from here on is for the next fold, so that busy writers cannot keep this one going.
+    fn import_file(&self, file: File, path: &Path, sources: &Sources) -> Result<(), Error> {
+        // What is written from here on is for the next import, so that busy writers cannot keep this one going.
         let length = file.metadata().map_err(Error::at(path))?.len();
         let mut lines = Lines { reader: BufReader::new(file), line: Vec::new(), at: 0 };
         if lines.next_record().map_err(Error::at(path))?.is_none() {
@@ -82,9 +82,9 @@ impl Accounts {
         }
         let identity = xxh3_64(lines.line.trim_ascii()).cast_signed();
         let mut has_more = true;
-        while has_more && folded_bytes(&self.db, identity)? < length {
+        while has_more && imported_bytes(&self.db, identity)? < length {
             has_more = self.in_batch(sources, |clerk| {
-                lines.seek(folded_bytes(&self.db, identity)?).map_err(Error::at(path))?;
+                lines.seek(imported_bytes(&self.db, identity)?).map_err(Error::at(path))?;
                 let (started, mut has_more) = (Instant::now(), true);
                 while has_more && started.elapsed() < BATCH_TIME {
                     let record = lines.next_record().map_err(Error::at(path))?;
@@ -119,7 +119,7 @@ fn open(path: &Path) -> Result<Option<File>, Error> {
     }
 }
 
-fn folded_bytes(db: &Connection, identity: i64) -> Result<u64, Error> {
+fn imported_bytes(db: &Connection, identity: i64) -> Result<u64, Error> {
     let mut select = db.prepare_cached("SELECT folded_bytes FROM ledgers WHERE identity = ?")?;
     Ok(select.query_row([identity], |row| row.get(0)).optional()?.map_or(0, i64::cast_unsigned))
 }
@@ -127,7 +127,7 @@ fn folded_bytes(db: &Connection, identity: i64) -> Result<u64, Error> {
 struct Lines {
     reader: BufReader<File>,
     line: Vec<u8>,
-    /// The end of what has been dealt with.
+    /// The offset up to which lines have been read.
     at: u64,
 }
 

@@ -1,15 +1,15 @@
 //! The figures that `gain` gives, once for all formats. The fields' names are those of the JSON.
 
+use crate::{
+    Accounts, By, Day, Entry, Error, Figures, Kind, MAP_HOOK, Prices, Selection, TOKENIZER, grouped,
+};
 use jiff::ToSpan;
 use jiff::civil::Date;
 use jiff::tz::TimeZone;
-use rtk_accounts::{
-    Accounts, By, Day, Error, Figures, Kind, MAP_HOOK, Prices, Selection, TOKENIZER, grouped,
-};
 use rtk_store::LogId;
 use serde::Serialize;
 
-use super::{Args, Since, Tier};
+use super::{Contents, Since, Tier};
 
 const VERSION: u32 = 1;
 const MONTH_DAYS: u16 = 30;
@@ -41,7 +41,7 @@ pub struct Report<'r> {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub monthly: Option<Vec<Row>>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub history: Option<Vec<Happening>>,
+    pub history: Option<Vec<HistoryRow>>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub quota: Option<Quota>,
     /// Nothing at all is on record, in any project or on any day.
@@ -61,7 +61,7 @@ pub struct Row {
 
 /// One entry. Its row is named by its command line.
 #[derive(Serialize)]
-pub struct Happening {
+pub struct HistoryRow {
     /// Local, with its offset.
     pub time: String,
     pub kind: Kind,
@@ -83,15 +83,17 @@ pub struct Quota {
 }
 
 impl<'r> Report<'r> {
-    pub fn new(
-        accounts: &Accounts,
-        prices: &'r Prices,
-        args: &Args,
-        project: Option<String>,
-    ) -> Result<Self, Error> {
+    pub fn csv(&self) -> String {
+        super::csv::render(self)
+    }
+
+    pub fn new(accounts: &Accounts, prices: &'r Prices, contents: &Contents) -> Result<Self, Error> {
         let today = accounts.today();
-        let selection =
-            Selection { project, since: args.since.map(|since| since.first_day(today)), until: None };
+        let selection = Selection {
+            project: contents.project.clone(),
+            since: contents.since.map(|since| since.first_day(today)),
+            until: None,
+        };
         let month_start = Since::Days(MONTH_DAYS).first_day(today);
         let month = Selection { since: Some(month_start), until: Some(today), ..selection.clone() };
         let rows = |by| -> Result<Vec<Row>, Error> {
@@ -109,17 +111,17 @@ impl<'r> Report<'r> {
             commands.push(Row::new(MAP_HOOK, Figures::default(), prices));
         }
         let mut most_recalled: Vec<_> =
-            filters.iter().filter(|row| row.second_looks() > 0).cloned().collect();
-        most_recalled.sort_by_key(|row| -row.second_looks());
-        let graph = args.graph.then(|| {
+            filters.iter().filter(|row| row.recalls_and_reruns() > 0).cloned().collect();
+        most_recalled.sort_by_key(|row| -row.recalls_and_reruns());
+        let graph = contents.graph.then(|| {
             let first = selection.since.map_or(month_start, |since| since.max(month_start));
             accounts.by_day(&month).map(|days| every_day(&days, first, today, prices))
         });
-        let history = args.history.map(|count| {
-            let happening = |entry| Happening::new(entry, accounts.zone(), prices);
-            accounts.recent(&selection, count).map(|entries| entries.into_iter().map(happening).collect())
+        let history = contents.history.map(|count| {
+            let history_row = |entry| HistoryRow::new(entry, accounts.zone(), prices);
+            accounts.recent(&selection, count).map(|entries| entries.into_iter().map(history_row).collect())
         });
-        let quota = args.tier.or(args.quota.then_some(Tier::Pro)).map(|tier| {
+        let quota = contents.quota.map(|tier| {
             accounts.totals(&month).map(|figures| Quota::new(tier, Row::new("last 30 days", figures, prices)))
         });
         Ok(Self {
@@ -134,11 +136,11 @@ impl<'r> Report<'r> {
             agents: rows(By::Agent)?,
             most_recalled,
             graph: graph.transpose()?,
-            daily: periods(args.daily, |date| date.to_string())?,
-            weekly: periods(args.weekly, |date| {
+            daily: periods(contents.daily, |date| date.to_string())?,
+            weekly: periods(contents.weekly, |date| {
                 date.saturating_sub(date.weekday().to_monday_zero_offset().days()).to_string()
             })?,
-            monthly: periods(args.monthly, |date| date.strftime("%Y-%m").to_string())?,
+            monthly: periods(contents.monthly, |date| date.strftime("%Y-%m").to_string())?,
             history: history.transpose()?,
             quota: quota.transpose()?,
             is_new: accounts.totals(&Selection::default())?.is_empty(),
@@ -159,15 +161,15 @@ impl Row {
         }
     }
 
-    /// How often the agent went back for more.
-    fn second_looks(&self) -> i64 {
+    /// How often a view was not enough, so that the agent recalled its log or ran the command again.
+    fn recalls_and_reruns(&self) -> i64 {
         self.figures.recalls + self.figures.reruns
     }
 }
 
-impl Happening {
-    fn new(entry: rtk_accounts::Entry, zone: &TimeZone, prices: &Prices) -> Self {
-        let rtk_accounts::Entry { time, kind, line, project, filter, status, log, figures, .. } = entry;
+impl HistoryRow {
+    fn new(entry: Entry, zone: &TimeZone, prices: &Prices) -> Self {
+        let Entry { time, kind, line, project, filter, status, log, figures, .. } = entry;
         let time = format!("{:.0}", time.display_with_offset(zone.to_offset(time)));
         Self { time, kind, project, filter, status, log, row: Row::new(line, figures, prices) }
     }

@@ -2,15 +2,15 @@
 
 use std::cmp::Reverse;
 
-use rtk_accounts::{Figures, Group, grouped};
+use crate::{Figures, Group, grouped};
 
-use super::{Audit, file, marked};
+use super::{Audit, MARK, marked};
 use rtk_text::printable;
 
 pub fn report(audit: &Audit) -> String {
     let scope = audit.project.as_deref().map_or("All projects".into(), literal);
     let parts = [
-        file::MARK.into(),
+        MARK.into(),
         "# rtk audit".into(),
         format!("{scope}, {}. {}", audit.period(), audit.notes().replace('~', r"\~")),
         "## Savings".into(),
@@ -97,7 +97,7 @@ fn refusals(Audit { totals, refusals, .. }: &Audit) -> String {
     format!("{text}\n\n{}", table(["Time", "Agent", "Project", "Command"], "::::", rows)).trim_end().into()
 }
 
-/// Those that have any.
+/// The groups whose count is above zero, highest first.
 fn most_first(groups: &[Group], count: fn(&Figures) -> i64) -> impl Iterator<Item = &Group> {
     let mut groups: Vec<_> = groups.iter().filter(|group| count(&group.figures) > 0).collect();
     groups.sort_by_key(|group| Reverse(count(&group.figures)));

@@ -3,12 +3,11 @@
 use std::fmt::{self, Display, Formatter};
 use std::path::Path;
 
-use rtk_accounts::{Figures, MAP_HOOK, TOKENIZER, grouped, money};
+use crate::{Figures, MAP_HOOK, TOKENIZER, grouped, money};
 
 use super::layout::{Cell, Style, Tone, bar, fitted};
-use super::report::{Happening, Report, Row};
-use crate::app::App;
-use rtk_accounts::counted;
+use super::report::{HistoryRow, Report, Row};
+use crate::counted;
 use rtk_text::printable;
 
 const METER_WIDTH: usize = 30;
@@ -23,14 +22,16 @@ Nothing is on record yet. To start:
 
 pub struct Page<'p> {
     pub report: &'p Report<'p>,
-    pub app: &'p App,
+    /// Paths below it are written with `~`.
+    pub home: Option<&'p Path>,
+    pub is_tracking: bool,
     pub style: Style,
 }
 
 impl Display for Page<'_> {
     fn fmt(&self, out: &mut Formatter) -> fmt::Result {
         let report = self.report;
-        if !self.app.settings.tracking {
+        if !self.is_tracking {
             writeln!(
                 out,
                 "Tracking is off, so nothing new is recorded: rtk config set tracking.enabled true"
@@ -113,7 +114,7 @@ impl Page<'_> {
         writeln!(out, "\n  Efficiency    {}{rest} {}", style.paint(&filled, tone), percent(total))
     }
 
-    /// A loss is as large as a gain. The rest share a row, so that the table adds up.
+    /// The rows with the greatest gains or losses. The others share one row, so that the table adds up.
     fn largest(&self, rows: &[Row]) -> Vec<Row> {
         let is_listed = |row: &&Row| {
             row.name == MAP_HOOK || row.figures.runs + row.figures.recalls + row.figures.additions > 0
@@ -166,16 +167,16 @@ impl Page<'_> {
     }
 
     fn graph(&self, out: &mut Formatter, days: &[Row]) -> fmt::Result {
-        let most = days.iter().map(|day| day.saved_tokens.abs()).max().unwrap_or_default();
+        let largest = days.iter().map(|day| day.saved_tokens.abs()).max().unwrap_or_default();
         let cells = |day: &Row| {
-            let bar = (bar(day.saved_tokens, most, METER_WIDTH), Tone::of(day.saved_tokens));
+            let bar = (bar(day.saved_tokens, largest, METER_WIDTH), Tone::of(day.saved_tokens));
             vec![plain(day.name.clone()), saved(day), plain(money(day.saved_usd)), bar]
         };
         self.style.table(out, &["Day", "Saved", "Cost"], Some(""), days.iter().map(cells).collect())
     }
 
-    fn history(&self, out: &mut Formatter, entries: &[Happening]) -> fmt::Result {
-        let cells = |entry: &Happening| {
+    fn history(&self, out: &mut Formatter, entries: &[HistoryRow]) -> fmt::Result {
+        let cells = |entry: &HistoryRow| {
             let minute =
                 entry.time.chars().take("2026-12-01T00:00".len()).collect::<String>().replace('T', " ");
             let (log, figures) = (entry.log.map(|id| id.to_string()).unwrap_or_default(), entry.row.figures);
@@ -213,7 +214,7 @@ impl Page<'_> {
     }
 
     fn path(&self, path: &str) -> String {
-        let home = self.app.places.home.as_ref().filter(|home| home.parent().is_some());
+        let home = self.home.filter(|home| home.parent().is_some());
         let rest = home.and_then(|home| Path::new(path).strip_prefix(home).ok());
         rest.map_or(path.into(), |rest| Path::new("~").join(rest).display().to_string())
     }

@@ -1,6 +1,6 @@
 //! Notes as text, for the command line and the MCP server alike. No text here ends in a line break.
 
-use rtk_notes::{Change, Found, Imported, Listing, Note, Outcome, Saved, Stale, Version};
+use crate::{Change, Found, Imported, Listing, Note, Outcome, Saved, Stale, Version};
 use rtk_text::is_hidden;
 
 const PREVIEW_CHARS: usize = 100;

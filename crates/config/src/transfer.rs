@@ -1,18 +1,16 @@
 //! `rtk config export` and `import`: the global settings as one JSON object.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context as _, bail, ensure};
 use rtk_settings::{KEYS, Key, Owner};
 use serde_json::{Value, json};
 
-use super::value;
-use crate::app::App;
-use crate::output;
+use crate::{SettingsFile, value};
 
 /// Only what the files set, so that an import does not pin today's defaults.
-pub fn export(app: &App) -> anyhow::Result<()> {
-    let loaded = rtk_settings::load(app.places.config.as_deref(), None);
+pub fn export(folder: Option<&Path>) -> anyhow::Result<Value> {
+    let loaded = rtk_settings::load(folder, None);
     if let Some(problem) = loaded.problems.first() {
         bail!("{problem}");
     }
@@ -21,13 +19,12 @@ pub fn export(app: &App) -> anyhow::Result<()> {
         *key.name.split('.').fold(&mut document, |table, part| &mut table[part]) =
             (key.get)(&loaded.settings);
     }
-    Ok(output::say(format_args!("{document:#}"))?)
+    Ok(document)
 }
 
-pub fn import(app: &App, path: Option<&Path>) -> anyhow::Result<()> {
-    let source = path.map_or("stdin".into(), |path| path.display().to_string());
-    let values = read(path).with_context(|| format!("nothing imported from {source}"))?;
-    let [mut json, mut toml] = super::open(app, Owner::User)?;
+/// Replaces the settings in `folder`. Gives the file that now holds them, and the backups that were made.
+pub fn import(folder: &Path, found: &Found, notify: fn(String)) -> anyhow::Result<(PathBuf, Vec<PathBuf>)> {
+    let [mut json, mut toml] = SettingsFile::both(folder, Owner::User)?;
     if toml.document().is_err() {
         // Nothing in it was in force, and the backup keeps it.
         toml.clear();
@@ -36,33 +33,20 @@ pub fn import(app: &App, path: Option<&Path>) -> anyhow::Result<()> {
         if json.get(key.name).is_ok_and(|held| held.is_some()) {
             json.remove(key.name)?;
         }
-        match values.iter().find(|(name, _)| *name == key.name) {
+        match found.values.iter().find(|(name, _)| *name == key.name) {
             Some((_, value)) => toml.set(key.name, value)?,
             None if toml.get(key.name)?.is_some() => toml.remove(key.name)?,
             None => {}
         }
     }
     let backups = [toml.back_up()?, json.back_up()?];
-    toml.save().and_then(|_| json.save())?;
-    output::say(format_args!("imported {} setting(s) into {}", values.len(), app.short_path(&toml.path)))?;
-    for backup in backups.iter().flatten() {
-        output::say(format_args!("backup: {}", app.short_path(backup)))?;
-    }
-    let origins = rtk_settings::load(app.places.config.as_deref(), None).origins;
-    for origin in origins.iter().filter(|origin| origin.name != origin.key) {
-        let file = app.short_path(&origin.file);
-        output::warn(format_args!(
-            "{} in {file} is another program's: it was kept, and still applies",
-            origin.name
-        ));
-    }
-    Ok(())
+    toml.save(notify).and_then(|_| json.save(notify))?;
+    Ok((toml.path, backups.into_iter().flatten().collect()))
 }
 
-/// Each key with its checked value.
-fn read(path: Option<&Path>) -> anyhow::Result<Vec<(&'static str, Value)>> {
-    let bytes = crate::input::whole(path.unwrap_or(Path::new("-")))?;
-    let text = rtk_edit::text_of(&bytes)?;
+/// Parses and checks an export. `path` is `None` for stdin.
+pub fn parse(bytes: &[u8], path: Option<&Path>) -> anyhow::Result<Found> {
+    let text = rtk_edit::text_of(bytes)?;
     ensure!(!text.trim().is_empty(), "it is empty");
     let document = match path.filter(|path| path.extension().is_some_and(|extension| extension == "toml")) {
         Some(path) => rtk_settings::parse(path, &text).map_err(anyhow::Error::msg)?,
@@ -72,17 +56,18 @@ fn read(path: Option<&Path>) -> anyhow::Result<Vec<(&'static str, Value)>> {
     let mut found = Found::default();
     found.collect("", &document)?;
     let unknown = found.unknown.join(", ");
-    if !unknown.is_empty() {
-        ensure!(!found.values.is_empty(), "it holds none of rtk's settings, only {unknown}");
-        output::warn(format_args!("passed over unknown keys: {unknown}"));
-    }
-    Ok(found.values)
+    ensure!(
+        unknown.is_empty() || !found.values.is_empty(),
+        "it holds none of rtk's settings, only {unknown}"
+    );
+    Ok(found)
 }
 
+/// The keys of an export.
 #[derive(Default)]
-struct Found {
-    values: Vec<(&'static str, Value)>,
-    unknown: Vec<String>,
+pub struct Found {
+    pub values: Vec<(&'static str, Value)>,
+    pub unknown: Vec<String>,
 }
 
 impl Found {

@@ -41,7 +41,7 @@ impl Style {
         format!("\x1b[{}m{text}\x1b[0m", tone as u8)
     }
 
-    /// The first column is text and the others are figures, but for a last one that is named in `trailing`.
+    /// The first column is aligned left and the others right. `trailing` is the title of an extra, unaligned column.
     pub fn table(
         self,
         out: &mut Formatter,
@@ -68,13 +68,13 @@ impl Style {
 }
 
 /// A loss has a pattern of its own, so that it shows without colour.
-pub fn bar(value: i64, most: i64, width: usize) -> String {
-    let share = (value.abs() as f64 / most.max(1) as f64).min(1.0);
+pub fn bar(value: i64, largest: i64, width: usize) -> String {
+    let share = (value.abs() as f64 / largest.max(1) as f64).min(1.0);
     let length = ((share * width as f64).round() as usize).max(usize::from(value != 0));
     if value < 0 { "-" } else { "█" }.repeat(length)
 }
 
-/// The middle gives way: a path is told by its end, and a command by its start.
+/// Cuts out the middle of a long name, since a path is recognised by its end and a command by its start.
 pub fn fitted(text: &str) -> String {
     let characters: Vec<char> = printable(text).chars().collect();
     if characters.len() <= MAX_NAME_WIDTH {

@@ -5,9 +5,12 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context as _, anyhow};
 use rtk_edit::set::{self, Syntax};
+use rtk_edit::whole_file;
+use rtk_settings::Owner;
 use serde_json::Value;
 
-use crate::own_file;
+/// Each lost race means that another writer got through.
+const MAX_ATTEMPTS: usize = 100;
 
 pub struct SettingsFile {
     pub path: PathBuf,
@@ -16,8 +19,14 @@ pub struct SettingsFile {
 }
 
 impl SettingsFile {
-    pub fn open(path: PathBuf) -> anyhow::Result<Self> {
-        let bytes = own_file::read(&path)?;
+    /// The owner's JSON file and TOML file.
+    pub(crate) fn both(folder: &Path, owner: Owner) -> anyhow::Result<[Self; 2]> {
+        let [json, toml] = owner.file_names().map(|name| Self::open(folder.join(name)));
+        Ok([json?, toml?])
+    }
+
+    fn open(path: PathBuf) -> anyhow::Result<Self> {
+        let bytes = whole_file::read(&path)?;
         let text = rtk_edit::text_of(bytes.as_deref().unwrap_or_default());
         Ok(Self { text: text.with_context(|| path.display().to_string())?, path, bytes })
     }
@@ -70,7 +79,7 @@ impl SettingsFile {
         self.edit(|text, syntax| set::remove(text, syntax, name))
     }
 
-    pub fn clear(&mut self) {
+    pub(crate) fn clear(&mut self) {
         self.text.clear();
     }
 
@@ -92,13 +101,13 @@ impl SettingsFile {
     }
 
     /// Says whether there was anything to save.
-    pub fn save(&self) -> anyhow::Result<bool> {
+    pub(crate) fn save(&self, notify: fn(String)) -> anyhow::Result<bool> {
         let Some(after) = self.edited()? else { return Ok(false) };
-        own_file::write(&self.path, self.bytes.as_deref(), after).map(|()| true)
+        whole_file::write(&self.path, self.bytes.as_deref(), after, notify).map(|()| true)
     }
 
     /// Copies a file that is about to change, never over an earlier backup.
-    pub fn back_up(&self) -> anyhow::Result<Option<PathBuf>> {
+    pub(crate) fn back_up(&self) -> anyhow::Result<Option<PathBuf>> {
         if self.bytes.is_none() || self.edited()?.is_none() {
             return Ok(None);
         }
@@ -106,6 +115,28 @@ impl SettingsFile {
         fs::copy(&self.path, &backup).with_context(|| format!("cannot write {}", backup.display()))?;
         Ok(Some(backup))
     }
+}
+
+/// Changes the JSON file and the TOML file, and gives those that changed. If another process writes one meanwhile,
+/// the change is made again on top.
+pub fn edit(
+    folder: &Path,
+    owner: Owner,
+    notify: fn(String),
+    change: impl Fn(&mut [SettingsFile; 2]) -> anyhow::Result<()>,
+) -> anyhow::Result<Vec<PathBuf>> {
+    let attempt = || {
+        let (mut files, mut changed) = (SettingsFile::both(folder, owner)?, Vec::new());
+        change(&mut files)?;
+        for file in files {
+            changed.extend(file.save(notify)?.then_some(file.path));
+        }
+        Ok(changed)
+    };
+    let mut attempts = std::iter::repeat_with(attempt).take(MAX_ATTEMPTS);
+    attempts
+        .find(|result| !result.as_ref().is_err_and(whole_file::lost_a_race))
+        .context("the settings keep changing")?
 }
 
 fn free_backup_name(path: &Path) -> PathBuf {

@@ -1,40 +1,17 @@
 //! Lets an installed `grepai` or ripgrep do the ranking. Only paths and line numbers are taken from them.
 
 use std::collections::BTreeMap;
-use std::io::{BufRead, BufReader, ErrorKind};
+use std::io::{self, BufRead, BufReader};
 use std::path::Path;
 use std::process::{Command, Stdio};
 
-use anyhow::Context as _;
-use rtk_index::search::{self, Lead, SearchRequest};
-use rtk_settings::SearchBackend;
 use serde::Deserialize;
 
-use crate::output;
+use super::{Lead, SearchRequest};
 
 /// grepai counts chunks, of which a file has several, and some lie outside the scope.
 const CHUNKS_A_FILE: usize = 5;
 const MAX_CHUNKS: usize = 500;
-
-/// The first backend from `wanted` on that works, and what it found. The built-in one leaves no leads.
-pub fn leads(
-    root: &Path,
-    request: &SearchRequest,
-    wanted: SearchBackend,
-) -> (SearchBackend, Option<Vec<Lead>>) {
-    let (found, name, next) = match wanted {
-        SearchBackend::Grepai => (grepai(root, request), "grepai", SearchBackend::Rg),
-        SearchBackend::Rg => (ripgrep(root, request), "rg", SearchBackend::Builtin),
-        SearchBackend::Builtin => return (wanted, None),
-    };
-    let Err(error) = found else { return (wanted, found.ok()) };
-    let is_missing =
-        error.downcast_ref::<std::io::Error>().is_some_and(|io| io.kind() == ErrorKind::NotFound);
-    let reason = if is_missing { "is not installed".into() } else { format!("failed ({error})") };
-    let instead = if next == SearchBackend::Rg { "rg" } else { "the built-in search" };
-    output::warn(format_args!("{name} {reason}; using {instead}"));
-    leads(root, request, next)
-}
 
 /// What it says on stderr is dropped, since it may quote files or keys.
 fn tool(name: &str, root: &Path) -> Command {
@@ -43,7 +20,7 @@ fn tool(name: &str, root: &Path) -> Command {
     command
 }
 
-fn grepai(root: &Path, request: &SearchRequest) -> anyhow::Result<Vec<Lead>> {
+pub fn grepai(root: &Path, request: &SearchRequest) -> io::Result<Vec<Lead>> {
     #[derive(Deserialize)]
     struct Found {
         file_path: String,
@@ -53,9 +30,12 @@ fn grepai(root: &Path, request: &SearchRequest) -> anyhow::Result<Vec<Lead>> {
     let limit = request.max_files.saturating_mul(CHUNKS_A_FILE).min(MAX_CHUNKS).to_string();
     let ran =
         tool("grepai", root).args(["search", "--json", "--limit", &limit, "--", request.query]).output()?;
-    anyhow::ensure!(ran.status.success(), "{}", ran.status);
+    if !ran.status.success() {
+        return Err(io::Error::other(ran.status.to_string()));
+    }
     // It reports a failed search as an object, with status 0.
-    let found: Vec<Found> = serde_json::from_slice(&ran.stdout).ok().context("it gave no list of results")?;
+    let found: Vec<Found> =
+        serde_json::from_slice(&ran.stdout).map_err(|_| io::Error::other("it gave no list of results"))?;
     let lead = |found: Found| Lead {
         path: from_root(root, &found.file_path),
         line: found.start_line,
@@ -87,8 +67,8 @@ fn word_start(keyword: &str) -> String {
 }
 
 /// ripgrep does not rank, so a file scores by the keywords that it has, the rare ones counting most.
-fn ripgrep(root: &Path, request: &SearchRequest) -> anyhow::Result<Vec<Lead>> {
-    let mut keywords = search::keywords(request.query);
+pub fn ripgrep(root: &Path, request: &SearchRequest) -> io::Result<Vec<Lead>> {
+    let mut keywords = super::keywords(request.query);
     keywords.truncate(u64::BITS as usize);
     let mut child = tool("rg", root)
         .args(["--no-config", "--only-matching", "--line-number"])
@@ -117,7 +97,9 @@ fn ripgrep(root: &Path, request: &SearchRequest) -> anyhow::Result<Vec<Lead>> {
     }
     // 1 is no match. 2 may be only one unreadable file among many.
     let status = child.wait()?;
-    anyhow::ensure!(matches!(status.code(), Some(0 | 1)) || !files.is_empty(), "{status}");
+    if !matches!(status.code(), Some(0 | 1)) && files.is_empty() {
+        return Err(io::Error::other(status.to_string()));
+    }
 
     let rarity = |bit: usize| {
         let having = files.values().filter(|file| file.in_file >> bit & 1 == 1).count();

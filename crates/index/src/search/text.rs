@@ -1,11 +1,11 @@
 //! A search's answer as text: `path:line`, the definition there with its span, then numbered lines.
 
-use super::Answer;
+use super::Hit;
 use rtk_text::is_hidden;
 
-pub fn render(answer: &Answer) -> String {
+pub fn render(hits: &[Hit]) -> String {
     let mut lines = Vec::new();
-    for hit in &answer.results {
+    for hit in hits {
         let path = hit.path.replace(is_hidden, "\u{fffd}");
         for snippet in &hit.snippets {
             let (start, end) = (snippet.start_line, snippet.end_line);

@@ -1,6 +1,6 @@
 //! The report as one table, whose first column says which part a row belongs to.
 
-use rtk_accounts::{Figures, TOKENIZER};
+use crate::{Figures, TOKENIZER};
 
 use super::report::{Report, Row};
 use rtk_text::printable;

@@ -1,27 +1,20 @@
 //! `rtk config`: shows and edits the settings.
 
-mod file;
-mod show;
-mod transfer;
-mod value;
-
 use std::ffi::OsString;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context as _, bail, ensure};
 use clap::{CommandFactory, Parser, Subcommand};
+use rtk_config::{SettingsFile, show, transfer, value};
 use rtk_run::Exit;
 use rtk_settings::{Key, Owner, Scope};
 use serde_json::Value;
 
 use crate::app::{App, Flags};
 use crate::cli::{self, Command};
-use crate::{output, own_file};
-use file::SettingsFile;
+use crate::output;
 
 pub const COMMAND: Command = Command { name: "config", definition: Args::command, run };
-/// Each lost race means that another writer got through.
-const MAX_ATTEMPTS: usize = 100;
 
 /// Show and change settings, deny patterns and secret patterns
 #[derive(Parser)]
@@ -113,9 +106,14 @@ fn run(flags: Flags, args: &[OsString]) -> anyhow::Result<Exit> {
     let app = &App::with_flags(flags);
     match action.unwrap_or(Action::Show(form)) {
         Action::Show(Form { json: true }) => {
-            output::say(format_args!("{:#}", show::json(app, &app.read_settings())))?;
+            output::say(format_args!(
+                "{:#}",
+                show::json(&app.read_settings(), &Vec::from_iter(app.problems()))
+            ))?;
         }
-        Action::Show(_) => print_in_force(app, &show::text(app, &app.read_settings())?)?,
+        Action::Show(_) => {
+            print_in_force(app, &show::text(&app.read_settings(), |path| app.short_path(path))?)?
+        }
         Action::Get { key } => {
             let value = (value::key(&key)?.get)(&app.settings);
             print_in_force(app, &(value.as_str().map_or_else(|| value.to_string(), String::from) + "\n"))?;
@@ -124,8 +122,8 @@ fn run(flags: Flags, args: &[OsString]) -> anyhow::Result<Exit> {
         Action::Unset { key, place } => unset(app, value::key(&key)?, place.owner())?,
         Action::Deny(action) => patterns(app, value::key(value::DENY)?, action)?,
         Action::Dlp(action) => patterns(app, value::key(value::DLP)?, action)?,
-        Action::Export => transfer::export(app)?,
-        Action::Import { path } => transfer::import(app, path.as_deref())?,
+        Action::Export => output::say(format_args!("{:#}", transfer::export(app.places.config.as_deref())?))?,
+        Action::Import { path } => import(app, path.as_deref())?,
     }
     Ok(Exit::SUCCESS)
 }
@@ -233,32 +231,39 @@ fn report(state: &str, changed: Vec<String>) -> anyhow::Result<()> {
     Ok(output::say(format_args!("{state} {place}"))?)
 }
 
-/// The JSON file and the TOML file.
-fn open(app: &App, owner: Owner) -> anyhow::Result<[SettingsFile; 2]> {
-    let folder = match owner {
-        Owner::User => app.places.config.as_ref().context("there is no settings folder: set HOME")?,
-        Owner::Project => app.project_root.as_ref().context("the working folder no longer exists")?,
-    };
-    let [json, toml] = owner.file_names().map(|name| SettingsFile::open(folder.join(name)));
-    Ok([json?, toml?])
+fn import(app: &App, path: Option<&Path>) -> anyhow::Result<()> {
+    let source = path.map_or("stdin".into(), |path| path.display().to_string());
+    let read = || transfer::parse(&crate::input::whole(path.unwrap_or(Path::new("-")))?, path);
+    let found = read().with_context(|| format!("nothing imported from {source}"))?;
+    if !found.unknown.is_empty() {
+        output::warn(format_args!("passed over unknown keys: {}", found.unknown.join(", ")));
+    }
+    let (file, backups) = transfer::import(folder(app, Owner::User)?, &found, output::warn)?;
+    output::say(format_args!("imported {} setting(s) into {}", found.values.len(), app.short_path(&file)))?;
+    for backup in backups {
+        output::say(format_args!("backup: {}", app.short_path(&backup)))?;
+    }
+    let origins = rtk_settings::load(app.places.config.as_deref(), None).origins;
+    for origin in origins.iter().filter(|origin| origin.name != origin.key) {
+        let (name, file) = (&origin.name, app.short_path(&origin.file));
+        output::warn(format_args!("{name} in {file} is another program's: it was kept, and still applies"));
+    }
+    Ok(())
 }
 
-/// Gives the files that changed. If another process writes one meanwhile, the edit is made again on top.
+fn folder(app: &App, owner: Owner) -> anyhow::Result<&Path> {
+    match owner {
+        Owner::User => app.places.config.as_deref().context("there is no settings folder: set HOME"),
+        Owner::Project => app.project_root.as_deref().context("the working folder no longer exists"),
+    }
+}
+
+/// Gives the files that changed.
 fn edit(
     app: &App,
     owner: Owner,
     change: impl Fn(&mut [SettingsFile; 2]) -> anyhow::Result<()>,
 ) -> anyhow::Result<Vec<String>> {
-    let attempt = || {
-        let (mut files, mut changed) = (open(app, owner)?, Vec::new());
-        change(&mut files)?;
-        for file in &files {
-            changed.extend(file.save()?.then(|| app.short_path(&file.path)));
-        }
-        Ok(changed)
-    };
-    let mut attempts = std::iter::repeat_with(attempt).take(MAX_ATTEMPTS);
-    attempts
-        .find(|result| !result.as_ref().is_err_and(own_file::lost_a_race))
-        .context("the settings keep changing")?
+    let changed = rtk_config::edit(folder(app, owner)?, owner, output::warn, change)?;
+    Ok(changed.iter().map(|path| app.short_path(path)).collect())
 }
