@@ -43,7 +43,7 @@ fn structure(digest: &Digest, args: &Args) -> anyhow::Result<String> {
     text.detect()??;
     // What is left of this limit tells how much was read.
     let mut text = text.take(u64::MAX);
-    let keys = if args.all_keys { Keys::All } else { Keys::FoldMaps };
+    let keys = if args.all_keys { Keys::All } else { Keys::CollapseMaps };
     let view =
         json::structure(&mut text, Options { depth: args.depth, keys, redact: &|key| digest.redact(key) })?;
     digest.count_raw((u64::MAX - text.limit()) as usize);

@@ -29,7 +29,7 @@ impl SyntaxError {
         Self { line, cause: cause.into() }
     }
 
-    /// Names what a paste brings along, which a parser's own message does not.
+    /// Adds a hint if the line has a common copy-and-paste fault, which the parser's own message would not name.
     pub fn with_hint(self, text: &str) -> Self {
         let line = text.lines().nth(self.line.saturating_sub(1)).unwrap_or_default();
         self.with_hint_from(line)

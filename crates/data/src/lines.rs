@@ -8,10 +8,10 @@ const MAX_LINE_BYTES: u64 = 16 << 20;
 
 pub(crate) struct Lines<'a> {
     source: &'a mut dyn BufRead,
-    /// A carriage return in files from old Mac programs.
+    /// The line terminator: a line feed, or a carriage return in files from old Mac programs.
     end: u8,
     bytes: Vec<u8>,
-    /// Of the line that was read last.
+    /// The number of the line that was read last.
     pub number: usize,
 }
 

@@ -10,7 +10,7 @@ use crate::{Error, Result};
 const LOCK_PAUSE: Duration = Duration::from_millis(3);
 const COMPANIONS: [&str; 4] = ["-journal", "-wal", "-shm", ""];
 
-/// Makes the file and its folder on first need, for their owner alone.
+/// Opens a file, creating it and its folder with owner-only access if they are missing.
 pub fn open_private(path: &Path) -> io::Result<File> {
     path.parent().map_or(Ok(()), rtk_files::create_private_folder)?;
     rtk_files::with_mode(&mut File::options(), rtk_files::PRIVATE_FILE)
@@ -20,11 +20,11 @@ pub fn open_private(path: &Path) -> io::Result<File> {
         .open(path)
 }
 
-/// Makes the store's folder, ignoring itself in git.
+/// Creates the store's folder, with a `.gitignore` that ignores it.
 pub fn prepare_folder(file: &Path) -> Result<()> {
     let folder = file.parent().expect("the store is in a folder");
     let ignore = folder.join(".gitignore");
-    // A cloned repository could bring links that lead our writes to any file of the user's.
+    // A cloned repository could contain links that redirect these writes to any of the user's files.
     let others = [folder.to_owned(), ignore.clone(), file.with_extension("lock")];
     let mut ours = others.into_iter().chain(COMPANIONS.map(|ending| with_ending(file, ending)));
     if let Some(link) = ours.find(|path| path.is_symlink()) {
@@ -38,14 +38,14 @@ pub fn prepare_folder(file: &Path) -> Result<()> {
         .or_else(|error| if file.exists() { Ok(()) } else { Err(Error::on(&ignore)(error)) })
 }
 
-/// Held until the result is dropped or the process dies. `None` where no lock can be had, as on a read-only
-/// disk; SQLite's own locks are then all there is.
-pub fn lock(database: &Path, patience: Duration) -> Result<Option<File>> {
+/// Locks a database until the result is dropped or the process dies. `None` if locking is impossible, as on a read-only
+/// disk, which leaves only SQLite's own locks.
+pub fn lock(database: &Path, timeout: Duration) -> Result<Option<File>> {
     let (path, start) = (database.with_extension("lock"), Instant::now());
-    // A link could have been left by a sandboxed command, to have a file made outside the sandbox.
+    // A sandboxed command could have left a link here, to get a file created outside the sandbox.
     let Some(Ok(file)) = (!path.is_symlink()).then(|| open_private(&path)) else { return Ok(None) };
     while matches!(file.try_lock(), Err(TryLockError::WouldBlock)) {
-        if start.elapsed() > patience {
+        if start.elapsed() > timeout {
             return Err(Error::Held(path));
         }
         std::thread::sleep(LOCK_PAUSE);
@@ -53,7 +53,7 @@ pub fn lock(database: &Path, patience: Duration) -> Result<Option<File>> {
     Ok(Some(file))
 }
 
-/// Renames a damaged database, with its journals, to a name that nothing has yet.
+/// Renames a damaged database and its journals to an unused name, which is returned.
 pub fn set_aside(database: &Path) -> Result<PathBuf> {
     let now = UNIX_EPOCH.elapsed().unwrap_or_default().as_millis();
     let mut names = (now..).map(|time| with_ending(database, &format!(".damaged-{time}")));
@@ -67,7 +67,7 @@ pub fn set_aside(database: &Path) -> Result<PathBuf> {
     Ok(aside)
 }
 
-/// Stays the same when a file is written to or moved, and differs for a copy or a checkout of it.
+/// Identifies a file. The result survives writes and moves, and differs for a copy or a checkout.
 pub fn identity(path: &Path) -> Option<String> {
     let metadata = path.metadata().ok()?;
     let born = metadata.created().ok().and_then(|time| time.duration_since(UNIX_EPOCH).ok());

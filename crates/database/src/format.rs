@@ -1,4 +1,4 @@
-//! Opening a file that should hold a store's tables.
+//! Opens and migrates a store's database.
 
 use std::path::Path;
 use std::time::Duration;
@@ -8,17 +8,17 @@ use rusqlite::config::DbConfig;
 
 use crate::{Error, Owner, Result, disk, owner};
 
-/// Only other programs are waited for here. Our own writers queue for the lock files.
-const BUSY_PATIENCE: Duration = Duration::from_secs(30);
+/// SQLite's own wait, which matters only for other programs: rtk's writers queue on the lock files.
+const BUSY_TIMEOUT: Duration = Duration::from_secs(30);
 
 pub struct Format {
     pub application_id: u32,
-    /// `user_version` counts those applied. Add to the end, and never change one.
+    /// `user_version` counts the migrations applied. Append new ones, and never edit an existing one.
     pub migrations: &'static [&'static str],
 }
 
 impl Format {
-    /// Opens or makes the file, and changes nothing in it yet.
+    /// Opens or creates the file, without migrating it.
     pub fn connect(&self, path: &Path) -> Result<Connection> {
         match owner(path, self.application_id).map_err(Error::on(path))? {
             Owner::Nobody => {}
@@ -30,7 +30,7 @@ impl Format {
             disk::open_private(path).map_err(Error::on(path))?;
         }
         let db = Connection::open(path)?;
-        db.busy_timeout(BUSY_PATIENCE)?;
+        db.busy_timeout(BUSY_TIMEOUT)?;
         run_no_stored_code(&db)?;
         self.check_version(path, version(&db)?)?;
         db.execute_batch("PRAGMA temp_store = MEMORY; PRAGMA cache_size = -16000")?;
@@ -45,7 +45,7 @@ impl Format {
         }
     }
 
-    /// All of the missing steps, or none.
+    /// Applies the missing migrations in one transaction.
     pub fn migrate(&self, db: &Connection) -> Result<()> {
         let missing = self.migrations.get(version(db)? as usize..).unwrap_or_default();
         if !missing.is_empty() {
@@ -59,7 +59,7 @@ impl Format {
     }
 }
 
-/// A database may come with a cloned repository.
+/// Disables triggers and views, because a database may come with a cloned repository.
 pub fn run_no_stored_code(db: &Connection) -> rusqlite::Result<()> {
     use DbConfig::{
         SQLITE_DBCONFIG_ENABLE_TRIGGER, SQLITE_DBCONFIG_ENABLE_VIEW, SQLITE_DBCONFIG_TRUSTED_SCHEMA,
@@ -73,7 +73,7 @@ fn version(db: &Connection) -> Result<u32> {
     Ok(db.query_row("PRAGMA user_version", [], |row| row.get(0))?)
 }
 
-/// Reads every page.
+/// Checks the database for damage, which reads every page.
 pub fn verify(db: &Connection, path: &Path) -> Result<()> {
     let verdict: String = db.query_row("PRAGMA quick_check(1)", [], |row| row.get(0))?;
     if verdict == "ok" { Ok(()) } else { Err(Error::Damaged(path.to_owned())) }

@@ -1,5 +1,5 @@
-//! What the stores in a project share: a folder that ignores itself, a lock file, an `application_id` and
-//! migrations. A file of another program or a newer version is never changed.
+//! Code shared by a project's SQLite stores: a git-ignored folder, a lock file, an `application_id` and migrations. A
+//! file of another program or a newer version is never changed.
 
 pub mod disk;
 mod format;
@@ -14,7 +14,7 @@ use rusqlite::ErrorCode;
 
 type Result<T> = std::result::Result<T, Error>;
 
-/// Each store puts these into its own words.
+/// Each store converts these to its own error type, with its own messages.
 #[derive(Debug)]
 pub enum Error {
     Newer { path: PathBuf, version: u32 },

@@ -1,4 +1,4 @@
-//! Whose a file is, read without SQLite: merely opening another program's database could replay its journal.
+//! Reads who owns a database from its header. SQLite is not used, as opening a file could replay its journal.
 
 use std::fs::File;
 use std::io::{self, Read};
@@ -14,7 +14,7 @@ pub enum Owner {
         version: u32,
     },
     Others,
-    /// No database, or a damaged one.
+    /// The file is not a database, or is damaged.
     Unclear,
 }
 

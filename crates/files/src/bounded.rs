@@ -1,5 +1,5 @@
-//! Reads a file that is found by its name alone. A project can make that name a link to anything, and a pipe or
-//! a device there must not hold up every command.
+//! Reads regular files of limited size. A project can make a well-known name a link to anything, and a pipe or a device
+//! there must not block every command.
 
 use std::fs;
 use std::io::{self, ErrorKind};
@@ -16,14 +16,14 @@ pub fn read_bytes(file: &Path) -> io::Result<Vec<u8>> {
         || found.is_dir()
         || file.canonicalize().is_ok_and(|real| real == Path::new("/dev/null"))
     {
-        // A folder fails in the system's own words.
+        // Reading a folder fails with the system's own error message.
         fs::read(file)
     } else {
         Err(io::Error::other("not a regular file"))
     }
 }
 
-/// For another program's file, which must be UTF-8 as it stands.
+/// Like [`read_bytes`], for another program's file that must be valid UTF-8.
 pub fn read_utf8(file: impl AsRef<Path>) -> io::Result<String> {
     String::from_utf8(read_bytes(file.as_ref())?)
         .map_err(|_| io::Error::new(ErrorKind::InvalidData, "stream did not contain valid UTF-8"))

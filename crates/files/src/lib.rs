@@ -1,4 +1,4 @@
-//! What file systems differ in: who may read a file, its identity and its time of change. And a read that cannot hang.
+//! Portable file permissions, file identity and change times, and a read that cannot hang.
 
 mod bounded;
 #[cfg_attr(unix, path = "unix.rs")]
@@ -14,7 +14,7 @@ pub use platform::{
     plain_path, refusing_links, shell_path, with_mode,
 };
 
-/// Modes that let in the owner alone.
+/// Modes that give access to the owner only.
 pub const PRIVATE_FILE: u32 = 0o600;
 pub const PRIVATE_FOLDER: u32 = 0o700;
 
@@ -25,12 +25,12 @@ pub struct Identity {
     pub number: u64,
 }
 
-/// With its parents. Leaves one that exists as it is.
+/// Creates a private folder and its parents. An existing folder is left unchanged.
 pub fn create_private_folder(folder: &Path) -> io::Result<()> {
     folder_builder(PRIVATE_FOLDER).recursive(true).create(folder)
 }
 
-/// Through symbolic and hard links.
+/// Whether two paths lead to the same file, including through symbolic and hard links.
 pub fn is_same_file(one: &Path, other: &Path) -> bool {
     identity(one).is_ok_and(|one| identity(other).is_ok_and(|other| one == other))
 }

@@ -8,7 +8,7 @@ use std::time::Duration;
 
 use crate::Identity;
 
-/// The mode is that of a file which the options create.
+/// Sets the mode that the file gets if these options create it.
 pub fn with_mode(options: &mut OpenOptions, mode: u32) -> &mut OpenOptions {
     options.mode(mode)
 }
@@ -24,7 +24,7 @@ pub fn folder_builder(mode: u32) -> DirBuilder {
     builder
 }
 
-/// Only root may give a file away, and only root can have needed to.
+/// Gives `file` the owner of `model`. Failure is ignored, since only root may give a file away.
 pub fn copy_owner_if_allowed(model: &Metadata, file: &File) {
     let _ = fchown(file, Some(model.uid()), Some(model.gid()));
 }
@@ -41,12 +41,12 @@ pub fn identity(path: &Path) -> io::Result<Identity> {
     path.metadata().map(|file| Identity { volume: file.dev(), number: file.ino() })
 }
 
-/// What of a file's identity can be had without opening it.
+/// The part of a file's identity that is available without opening it.
 pub fn inode(file: &Metadata) -> u64 {
     file.ino()
 }
 
-/// Since the epoch. `cp -p` and `touch -r` put the time of modification back, but cannot put this one back.
+/// The inode's change time since the epoch. Unlike the modification time, `cp -p` and `touch -r` cannot reset it.
 pub fn change_time(file: &Metadata) -> Duration {
     Duration::new(file.ctime().max(0) as u64, file.ctime_nsec() as u32)
 }

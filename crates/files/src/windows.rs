@@ -18,7 +18,7 @@ pub fn with_mode(options: &mut OpenOptions, _: u32) -> &mut OpenOptions {
     options
 }
 
-/// No sandbox shares a folder with rtk here.
+/// Does nothing: on Windows no sandbox shares a folder with rtk.
 pub fn refusing_links(options: &mut OpenOptions) -> &mut OpenOptions {
     options
 }
@@ -34,13 +34,13 @@ pub fn is_executable(path: &Path) -> bool {
     path.is_file()
 }
 
-/// Access lists are not read.
+/// Always false, since access lists are not inspected.
 pub fn is_open_to_others(_: &Path) -> bool {
     false
 }
 
 pub fn identity(path: &Path) -> io::Result<Identity> {
-    // Asking needs no access, and the flag lets a folder be opened.
+    // This query needs no access rights, and the flag lets a folder be opened.
     let file = File::options().access_mode(0).custom_flags(FILE_FLAG_BACKUP_SEMANTICS).open(path)?;
     let mut facts = BY_HANDLE_FILE_INFORMATION::default();
     // SAFETY: the handle is open, and the call fills in the one struct.
@@ -51,12 +51,12 @@ pub fn identity(path: &Path) -> io::Result<Identity> {
     Ok(Identity { volume: facts.dwVolumeSerialNumber.into(), number })
 }
 
-/// The time of creation stands in, since a file's number needs the file opened.
+/// The creation time is used instead, since getting a file's number means opening it.
 pub fn inode(file: &Metadata) -> u64 {
     file.creation_time()
 }
 
-/// The time of modification, which a program can put back.
+/// The modification time is used instead, although a program can reset it.
 pub fn change_time(file: &Metadata) -> Duration {
     file.modified().ok().and_then(|time| time.duration_since(UNIX_EPOCH).ok()).unwrap_or_default()
 }

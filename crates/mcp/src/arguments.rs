@@ -1,4 +1,4 @@
-//! A call's arguments, checked against the tool's parameters. Every complaint names the argument.
+//! A call's arguments, checked against the tool's parameters. Every error names the argument.
 
 use anyhow::{Context as _, bail, ensure};
 use serde_json::{Map, Value};
@@ -32,12 +32,12 @@ impl Arguments {
         Ok(Self(given))
     }
 
-    /// `None` for an empty text too, which is how other models leave an argument out.
+    /// A string argument. An empty string gives `None`, since some models send that for an omitted argument.
     pub fn text(&self, name: &str) -> Option<&str> {
         self.0.get(name)?.as_str().filter(|text| !text.is_empty())
     }
 
-    /// For an argument that this call cannot do without.
+    /// A string argument that must be present and not empty.
     pub fn needed(&self, name: &str) -> anyhow::Result<&str> {
         self.text(name).with_context(|| format!("`{name}` is missing or empty"))
     }

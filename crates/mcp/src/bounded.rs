@@ -1,4 +1,4 @@
-//! Ends the input at a message that never ends, which would otherwise be buffered until memory runs out.
+//! Limits the length of an input line, so that an endless message is not buffered until memory runs out.
 
 use std::io;
 use std::pin::Pin;
@@ -16,7 +16,7 @@ pub struct BoundedLines<R> {
     overrun: Overrun,
 }
 
-/// Tells afterwards why the input ended: the transport keeps a read error to itself.
+/// Records that the limit was exceeded, because the transport does not report read errors.
 #[derive(Clone, Default)]
 pub struct Overrun(Arc<AtomicBool>);
 
@@ -27,8 +27,8 @@ impl Overrun {
 
     pub fn check(&self) -> io::Result<()> {
         if self.0.load(Ordering::Relaxed) {
-            let most = MAX_MESSAGE_BYTES / 1_000_000;
-            return Err(io::Error::other(format!("a message is too large: more than {most} MB")));
+            let megabytes = MAX_MESSAGE_BYTES / 1_000_000;
+            return Err(io::Error::other(format!("a message is too large: more than {megabytes} MB")));
         }
         Ok(())
     }

@@ -10,8 +10,8 @@ use rmcp::model::{InputRequest, InputRequiredResult, InputResponses, ListRootsRe
 use rmcp::service::RequestContext;
 use tokio::sync::Mutex;
 
-/// A client that offers roots and then says nothing must not hold up every tool.
-const PATIENCE: Duration = Duration::from_secs(5);
+/// Limits the wait, so that a client that offers roots but never answers does not block every tool.
+const TIMEOUT: Duration = Duration::from_secs(5);
 const QUESTION: &str = "roots";
 
 #[derive(Default)]
@@ -20,8 +20,8 @@ pub struct Roots {
 }
 
 impl Roots {
-    /// The local folders among them. From protocol version 2026-07-28 on a server cannot send requests: it
-    /// replies with the question, which is the error here, and the call comes again with the answer.
+    /// The client's roots that are local folders. From protocol version 2026-07-28 a server cannot send requests. It
+    /// returns the question as its result (the `Err` here), and the client repeats the call with the answer.
     pub async fn of_client(
         &self,
         context: &RequestContext<RoleServer>,
@@ -38,7 +38,7 @@ impl Roots {
         }
         let mut known = self.known.lock().await;
         if known.is_none() {
-            let answer = tokio::time::timeout(PATIENCE, context.peer.list_roots()).await;
+            let answer = tokio::time::timeout(TIMEOUT, context.peer.list_roots()).await;
             *known = Some(folders(answer.ok().and_then(Result::ok)));
         }
         Ok(known.clone().unwrap_or_default())

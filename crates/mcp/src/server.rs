@@ -18,16 +18,16 @@ use crate::bounded::Overrun;
 use crate::roots::Roots;
 use crate::{Arguments, Tool};
 
-/// What a main thread gets, so that a tool can go as deep as the command of the same job.
+/// The stack size of a main thread, so that a tool can recurse as deeply as the matching CLI command.
 const STACK_BYTES: usize = 8 << 20;
 
 pub struct Server<S: 'static> {
     pub name: &'static str,
     pub version: &'static str,
     pub tools: &'static [Tool<S>],
-    /// Stands in for the client's roots, which are then not asked for.
+    /// If set, this folder is used and the client is not asked for its roots.
     pub root: Option<PathBuf>,
-    /// Takes the roots. It runs for each call, on that call's thread.
+    /// Builds a call's state from the roots. It runs for each call, on that call's thread.
     pub open: fn(&[PathBuf]) -> S,
 }
 
@@ -48,7 +48,7 @@ impl<S> Server<S> {
                 started => Ok(started?.waiting().await.map(drop)?),
             }
         });
-        // Nobody is left to read what a call that still runs would answer.
+        // Calls that are still running are not waited for, since the client has gone.
         runtime.shutdown_background();
         overrun.check()?;
         served

@@ -1,4 +1,4 @@
-//! What a tool declares. Its entry in the listing and the check of its arguments both come from that.
+//! A tool's declaration, from which both its listing and the check of its arguments are made.
 
 use rmcp::model::{self, ToolAnnotations};
 use serde_json::{Map, Value, json};
@@ -10,7 +10,7 @@ pub struct Tool<S> {
     pub name: &'static str,
     pub description: &'static str,
     pub effect: Effect,
-    /// Calls that share a queue run one at a time, in the order that they came. All others run at once.
+    /// Calls that share a queue run one at a time, in order of arrival. All others run concurrently.
     pub queue: Option<&'static str>,
     pub parameters: &'static [Parameter],
     pub run: fn(&S, &Arguments) -> anyhow::Result<String>,
@@ -29,18 +29,18 @@ pub struct Parameter {
     pub name: &'static str,
     pub kind: Kind,
     pub is_required: bool,
-    /// Empty where the name says it all: every byte of the listing is paid for in every conversation.
+    /// Leave it empty if the name is enough: the listing costs tokens in every conversation.
     pub description: &'static str,
 }
 
 #[derive(Debug, Clone, Copy)]
 pub enum Kind {
     Text,
-    /// A text that often looks like a number, and is taken as either.
+    /// A string that often looks like a number, so a JSON number is accepted too.
     Id,
     Texts,
     Choice(&'static [&'static str]),
-    /// A whole number, from this one up.
+    /// A whole number with this minimum.
     From(u64),
 }
 

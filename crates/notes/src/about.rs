@@ -1,4 +1,4 @@
-//! Ties a note to files, and tells when they are no longer what they were.
+//! Ties a note to files, and detects when those files have changed.
 
 use std::cell::RefCell;
 use std::collections::HashMap;
@@ -15,7 +15,7 @@ use crate::{Error, Result};
 pub struct Tie {
     /// From the project's root, with forward slashes.
     pub path: String,
-    /// Of the content when the note was written.
+    /// The hash of the content when the note was written.
     pub hash: String,
 }
 
@@ -44,7 +44,7 @@ impl<'p> Files<'p> {
         Self { root, hashes: RefCell::default() }
     }
 
-    /// A relative path starts at the root.
+    /// Ties a note to `path` as it is now. A relative path starts at the root.
     pub fn tie(&self, path: &Path) -> Result<Tie> {
         let refuse = |cause| Error::Invalid(format!("cannot tie a note to {}: {cause}", path.display()));
         let inside = self.resolve(path).map_err(refuse)?;
@@ -73,7 +73,7 @@ impl<'p> Files<'p> {
         })
     }
 
-    /// Stored ties are checked too, since they may have been imported.
+    /// The path relative to the root, or an error if it is outside. Stored ties need this too, as they may be imported.
     fn resolve(&self, path: &Path) -> io::Result<PathBuf> {
         let real = self.root.join(path).canonicalize()?;
         let inside =
@@ -86,7 +86,7 @@ fn with_slashes(path: &Path) -> String {
     path.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/")
 }
 
-/// A folder stands for the names and content of all in it that git does not ignore.
+/// Hashes a file, or for a folder the names and content of all its files that git does not ignore.
 fn hash_of(path: &Path) -> io::Result<String> {
     let mut hasher = Xxh3::new();
     if path.is_file() {
@@ -106,7 +106,7 @@ fn hash_of(path: &Path) -> io::Result<String> {
     Ok(format!("{:016x}", hasher.digest()))
 }
 
-/// Without carriage returns, so that a checkout with other line endings is no change.
+/// Hashes a file without its carriage returns, so that a checkout with other line endings counts as unchanged.
 fn add_content(file: &Path, hasher: &mut Xxh3) -> io::Result<()> {
     let mut reader = BufReader::new(File::open(file)?);
     while let bytes @ [_, ..] = reader.fill_buf()? {

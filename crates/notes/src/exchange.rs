@@ -1,4 +1,4 @@
-//! Export and import: a block for each entry, and a line for each line of it, so that it diffs well.
+//! Export and import, in a line-based text format with one block per entry, so that it diffs well.
 
 use std::fmt::Write;
 
@@ -9,7 +9,7 @@ use crate::notes::{self, SELECT};
 use crate::{Error, Item, ItemKind, Note, Outcome, Result, Store, Thought, Tie, Time, state};
 
 const HEADING: &str = "rtk notes ";
-/// The first version has notes and thoughts alone.
+/// The format's version. Version 1 has only notes and thoughts.
 const VERSION: u32 = 2;
 
 #[derive(Debug, Default, Serialize)]
@@ -36,7 +36,7 @@ pub struct Imported {
     pub created: usize,
     pub updated: usize,
     pub unchanged: usize,
-    /// These three count what was not there yet.
+    /// This and the next two fields count the entries that were new.
     pub thoughts: usize,
     pub items: usize,
     pub history: usize,
@@ -85,7 +85,7 @@ impl Store {
         Ok(export)
     }
 
-    /// All of it or nothing. A note that it overwrites goes to the history, and nothing is removed.
+    /// Imports everything or nothing. An overwritten note goes to the history, and nothing is removed.
     pub fn import(&self, text: &str) -> Result<Imported> {
         let (mut blocks, mut redacted) = (Vec::new(), 0);
         for mut block in parse(text)? {
@@ -114,7 +114,7 @@ impl Store {
 }
 
 impl Block {
-    /// `text` is the block's own, redacted.
+    /// Stores the block. `text` is its redacted text.
     fn store(&self, db: &Connection, text: &str, imported: &mut Imported) -> Result<()> {
         let time = self.time.unwrap_or_else(Time::now);
         match &self.entry {
@@ -186,7 +186,7 @@ fn write_text(out: &mut impl Write, text: &str) -> std::fmt::Result {
     })
 }
 
-/// Whether git or an editor might change it.
+/// Whether git or an editor might alter the line, so that it must be written as a JSON string.
 fn is_fragile(line: &str) -> bool {
     line.ends_with(char::is_whitespace) || line.contains(|letter: char| letter.is_control() && letter != '\t')
 }

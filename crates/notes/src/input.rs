@@ -1,4 +1,4 @@
-//! Checks and redacts all text on its way in.
+//! Validates and redacts all text before it is stored.
 
 use rtk_redact::Mode;
 
@@ -7,7 +7,7 @@ use crate::{Error, Result, Store};
 pub const MAX_KEY_BYTES: usize = 200;
 pub const MAX_TEXT_BYTES: usize = 65_536;
 
-/// Text as it may be stored.
+/// Text that has been validated and redacted.
 #[derive(Debug)]
 pub struct Accepted {
     pub text: String,
@@ -30,7 +30,8 @@ impl Store {
         Err(Error::Invalid(format!("the {what} {fault}; nothing was stored")))
     }
 
-    /// A lone word is also judged by its key, as in `db_password=hunter2`. A sentence is only about the secret.
+    /// A one-word value is also redacted together with its key, as in `db_password=hunter2`. A sentence is not, since
+    /// it more likely describes the secret.
     pub(crate) fn accept_value(&self, key: &str, value: &str) -> Result<Accepted> {
         let accepted = self.accept("value", value)?;
         if accepted.redacted > 0 || value.contains(char::is_whitespace) {
@@ -50,7 +51,7 @@ impl Store {
         } else if key.contains(char::is_control) {
             "holds a line break or another control character".into()
         } else if *self.redactor.redact(key.as_bytes(), Mode::Source) != *key.as_bytes() {
-            // Redacted, two keys could become one.
+            // The key is refused, not redacted, because two redacted keys could collide.
             "holds a secret".into()
         } else {
             return Ok(key);

@@ -1,4 +1,4 @@
-//! Joins a ranking by meaning to the ranking by words. The caller brings the model; vectors are only a cache.
+//! Merges a ranking by embeddings into the ranking by words. The caller supplies the model; vectors are only a cache.
 
 use std::collections::HashMap;
 
@@ -7,18 +7,18 @@ use rusqlite::Connection;
 use crate::notes::first;
 use crate::{Error, Found, Result, Store, search, terms};
 
-/// One search embeds at most so many entries, so that it never takes long.
+/// One search embeds at most this many entries, so that it never takes long.
 const MAX_ON_DEMAND: u32 = 256;
-const PASSAGE_WORDS: usize = 120;
+const MAX_PASSAGE_WORDS: usize = 120;
 /// Unrelated short texts score about 0.1 with all-MiniLM-L6-v2.
 const MIN_COSINE: f32 = 0.25;
-/// Of reciprocal rank fusion.
+/// The constant of reciprocal rank fusion.
 const RANK_OFFSET: f32 = 60.0;
 const LACKING: &str = "FROM search WHERE rowid NOT IN (SELECT entry FROM vectors WHERE edition = ?1)";
 
 impl Store {
-    /// `embed` gives a vector of length 1 for each text, and `edition` names its model. Also returns how many
-    /// entries still lack a vector, and so are found by their words alone.
+    /// Searches by words and embeddings. `embed` gives a unit vector for each text, and `edition` names its model. Also
+    /// returns how many entries still lack a vector, and so are found by their words alone.
     pub fn search_by_meaning<E: From<Error>>(
         &self,
         query: &str,
@@ -38,7 +38,7 @@ impl Store {
             Ok((entries, texts, lacking))
         })?;
         texts.push(asked);
-        // The model runs while no lock is held, so an entry may have changed by the time that it is done.
+        // The model runs without the lock, so an entry may change meanwhile. Its text is compared again below.
         let mut vectors = embed(&texts)?;
         let asked = vectors.pop().unwrap_or_default();
         let found = self.present(query, limit, |db| {
@@ -62,7 +62,7 @@ fn passage(db: &Connection, entry: i64) -> Result<String> {
 }
 
 fn plain_words(text: &str) -> String {
-    terms::prose(text).take(PASSAGE_WORDS).collect::<Vec<_>>().join(" ")
+    terms::prose(text).take(MAX_PASSAGE_WORDS).collect::<Vec<_>>().join(" ")
 }
 
 fn packed(vector: &[f32]) -> Vec<u8> {
@@ -82,7 +82,7 @@ fn nearest(db: &Connection, edition: &str, asked: &[f32], limit: usize) -> Resul
     Ok(scored.into_iter().take(limit).map(|(_, entry)| entry).collect())
 }
 
-/// A tie goes to the earlier ranking.
+/// Reciprocal rank fusion. The first ranking wins ties.
 fn fuse(rankings: [Vec<i64>; 2]) -> Vec<i64> {
     let (mut scores, mut entries) = (HashMap::new(), Vec::new());
     for (rank, &entry) in rankings.iter().flat_map(|ranking| ranking.iter().enumerate()) {

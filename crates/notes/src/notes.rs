@@ -10,7 +10,7 @@ use crate::about::Files;
 use crate::{MAX_KEY_BYTES, Result, Stale, Store, Tie, Time, search};
 
 pub(crate) const SELECT: &str = "SELECT key, value, updated, about FROM notes";
-const NEAREST_KEYS: usize = 5;
+const MAX_NEAREST_KEYS: usize = 5;
 const MIN_LIKENESS: f32 = 0.3;
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize)]
@@ -19,14 +19,14 @@ pub struct Note {
     pub value: String,
     pub updated: Time,
     pub about: Vec<Tie>,
-    /// Why it may no longer be true.
+    /// The tied files that have changed, so that the note may be out of date.
     pub stale: Vec<Stale>,
 }
 
 #[derive(Debug, Serialize)]
 pub struct Listing {
     pub notes: Vec<Note>,
-    /// How many there are without the limit.
+    /// How many notes match, ignoring the limit.
     pub total: usize,
 }
 
@@ -63,8 +63,8 @@ pub struct Thought {
 }
 
 impl Store {
-    /// Paths in `about` are absolute, or start at the project's root. With none, the note stays tied to the
-    /// files that it had, as they are now.
+    /// Saves a note. Paths in `about` are absolute or relative to the project's root. If it is empty, the note keeps
+    /// its earlier files, with their current content.
     pub fn set(&self, key: &str, value: &str, about: &[PathBuf]) -> Result<Saved> {
         let key = self.accept_key(key)?;
         let value = self.accept_value(key, value)?;
@@ -85,7 +85,7 @@ impl Store {
         Ok(Saved { key: note.key, outcome, redacted: value.redacted, about: note.about })
     }
 
-    /// Also takes the names that a search gives to other entries, such as `thought:7`.
+    /// The note with this key. The names that a search gives to other entries, such as `thought:7`, work too.
     pub fn get(&self, key: &str) -> Result<Option<Note>> {
         let key = key.trim();
         let note =
@@ -93,7 +93,7 @@ impl Store {
         Ok(note.map(|note| Note { stale: self.files().stale(&note.about), ..note }))
     }
 
-    /// The notes whose keys start with `prefix`, by key.
+    /// The notes whose keys start with `prefix`, sorted by key.
     pub fn list(&self, prefix: &str, limit: usize) -> Result<Listing> {
         const RANGE: &str = "WHERE key >= ?1 AND key < ?1 || char(1114111)";
         let mut listing = self.read(|db| {
@@ -107,7 +107,7 @@ impl Store {
         Ok(listing)
     }
 
-    /// Says whether there was such a note. Its value stays in the history.
+    /// Deletes a note, and returns whether it existed. Its value stays in the history.
     pub fn delete(&self, key: &str) -> Result<bool> {
         let key = key.trim();
         Ok(self.read(|db| find(db, key))?.is_some()
@@ -137,7 +137,7 @@ impl Store {
         })
     }
 
-    /// The keys most like one that is missing, the best first.
+    /// The existing keys most similar to `key`, best first.
     pub fn nearest_keys(&self, key: &str) -> Result<Vec<String>> {
         let keys: Vec<String> = self.read(|db| {
             Ok(db.prepare("SELECT key FROM notes")?.query_map([], first)?.collect::<rusqlite::Result<_>>()?)
@@ -146,13 +146,13 @@ impl Store {
         let likeness = |key: &str| {
             let pairs = letter_pairs(key);
             let (shared, lengths) = (pairs.intersection(&wanted).count() as f32, [pairs.len(), wanted.len()]);
-            // The mean of two measures: one forgives a slip, the other a key that is only a part.
+            // The mean of the Dice coefficient, which tolerates a typo, and overlap, which tolerates a partial key.
             shared / (lengths[0] + lengths[1]) as f32 + shared / 2.0 / lengths[0].min(lengths[1]) as f32
         };
         let mut scored: Vec<_> = keys.into_iter().map(|key| (likeness(&key), key)).collect();
         scored.retain(|(likeness, _)| *likeness >= MIN_LIKENESS);
         scored.sort_by(|one, other| other.0.total_cmp(&one.0));
-        Ok(scored.into_iter().take(NEAREST_KEYS).map(|(_, key)| key).collect())
+        Ok(scored.into_iter().take(MAX_NEAREST_KEYS).map(|(_, key)| key).collect())
     }
 
     /// Returns the thought's id, and how many secrets were redacted.

@@ -10,15 +10,15 @@ use crate::{Note, Result, Stale, Store, Tie, Time, terms};
 
 const TELLING_STEM_CHARS: usize = 5;
 const MAX_QUERY_WORDS: usize = 32;
-/// A word in so many entries only filters: to rank by it, or to expand it as a prefix, would read them all.
+/// A word in this many entries is only used to filter: ranking by it, or expanding it as a prefix, would read them all.
 const COMMON: usize = 500;
 const SNIPPET_CHARS: usize = 160;
 const SNIPPET_LEAD_CHARS: usize = 40;
 const FILLERS: &str = "a an and are as at be by do does for from how i in is it of on or our the to we what \
                        when where which who why with";
 
-/// Each searchable table, its `title, text, updated, about`, and which rows count. An entry's number is its
-/// row's id times four, plus the table's place here.
+/// Each searchable table, its columns for `title, text, updated, about`, and the condition on its rows. An entry's
+/// number is its row's id times four, plus the table's index in this list.
 const SOURCES: [(&str, &str, &str); 3] = [
     ("notes", "key AS title, value AS text, updated, about", "1"),
     ("thoughts", "'', text, created, '[]'", "1"),
@@ -47,7 +47,7 @@ pub struct Hit {
 #[derive(Debug, Serialize)]
 pub struct Found {
     pub hits: Vec<Hit>,
-    /// Whether the limit left any out.
+    /// Whether there are more hits than the limit.
     pub more: bool,
 }
 
@@ -66,7 +66,7 @@ struct Word {
 }
 
 impl Word {
-    /// What a matching word begins with. A long stem finds the kin that stemming keeps apart, `expiry` for `expire`.
+    /// The prefix to match. A long stem also finds related words that stem differently, such as `expiry` for `expire`.
     fn prefix(&self) -> &str {
         let is_telling = self.stem.chars().count() >= TELLING_STEM_CHARS && self.text.starts_with(&self.stem);
         if is_telling { &self.stem } else { &self.text }
@@ -74,7 +74,7 @@ impl Word {
 }
 
 impl Store {
-    /// Entries with all of the query's words, the best first; if there are none, those with any.
+    /// The entries with all of the query's words, best first. If there are none, the entries with any of them.
     pub fn search(&self, query: &str, limit: usize) -> Result<Found> {
         self.present(query, limit, |db| rank(db, query, limit.saturating_add(1)))
     }
@@ -124,7 +124,7 @@ pub(crate) fn load(db: &Connection, entry: i64) -> Result<Option<Entry>> {
     Ok(found.optional()?)
 }
 
-/// The entry that is no note and has this name among the hits.
+/// The thought or archived item with a name such as `thought:7`, presented as a note.
 pub(crate) fn named(db: &Connection, name: &str) -> Result<Option<Note>> {
     let Some((kind, Ok(id))) = name.split_once(':').map(|(kind, id)| (kind, id.parse::<u32>())) else {
         return Ok(None);
@@ -155,7 +155,7 @@ pub(crate) fn reindex(db: &Connection, table: &str, id: i64) -> Result<()> {
 fn query_words(query: &str) -> Vec<Word> {
     let mut seen = HashSet::new();
     let mut words: Vec<_> = terms::words(query, false).into_iter().map(|(_, word)| word).collect();
-    // FTS5 drops accents, and what would be left of these is a prefix of every word.
+    // Drops words of combining accents alone. FTS5 strips those, and the empty prefix would match every word.
     words.retain(|word| !word.chars().all(|letter| matches!(letter, '\u{300}'..='\u{36f}')));
     let is_filler = |word: &String| FILLERS.split(' ').any(|filler| filler == word);
     let has_others = !words.iter().all(is_filler);
@@ -209,7 +209,7 @@ pub(crate) fn rank(db: &Connection, query: &str, limit: usize) -> Result<Vec<i64
     Ok(ranked)
 }
 
-/// One line of the text, from a little before the place where most of the words stand together.
+/// An excerpt on one line, starting a little before the place with the most query words close together.
 fn snippet(text: &str, query: &str, words: &[Word]) -> String {
     let line = rtk_text::squeezed(text);
     if line.chars().count() <= SNIPPET_CHARS {

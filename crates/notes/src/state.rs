@@ -1,4 +1,4 @@
-//! The working state: tasks and decisions. An item only ever moves to the archive, where search finds it.
+//! The working state: tasks and decisions. Items are never deleted, only archived, and search finds them there.
 
 use std::collections::HashMap;
 use std::time::Duration;
@@ -20,7 +20,7 @@ pub enum ItemKind {
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize)]
 pub struct Item {
-    /// Never given to another item of either kind.
+    /// Unique across both kinds, and never reused.
     pub id: i64,
     pub kind: ItemKind,
     pub text: String,
@@ -46,7 +46,7 @@ pub struct Added {
     pub redacted: usize,
 }
 
-/// The ids that went to the archive, by the reason.
+/// The ids that were archived, grouped by reason.
 #[derive(Debug, Default, Serialize)]
 pub struct Compacted {
     pub finished: Vec<i64>,
@@ -56,7 +56,7 @@ pub struct Compacted {
     pub kept: usize,
 }
 
-/// What a conversation starts with. Each list has the latest first, and may be only the start of all there is.
+/// What a new conversation is told. Each list has the latest first, and may be truncated.
 #[derive(Debug)]
 pub struct Agenda {
     pub tasks: Vec<Item>,
@@ -100,19 +100,19 @@ impl Store {
         finished.ok_or_else(|| Error::Invalid(format!("no task or decision has the id {id}")))
     }
 
-    /// Moves every item to the archive, and says how many.
+    /// Archives every item, and returns how many there were.
     pub fn clear_state(&self) -> Result<usize> {
         self.change_items(|db| {
             Ok(db.execute("UPDATE items SET archived = ? WHERE archived IS NULL", [Time::now()])?)
         })
     }
 
-    /// Moves to the archive what is finished, said again later, or older than `age`.
+    /// Archives the items that are finished, repeated by a later item, or older than `age`.
     pub fn compact_state(&self, age: Duration) -> Result<Compacted> {
         self.change_items(|db| {
             let now = Time::now();
             let oldest = Time(now.0.saturating_sub(age.as_millis().try_into().unwrap_or(i64::MAX)));
-            let compacted = sort_out(&items(db, "archived IS NULL ORDER BY id")?, oldest);
+            let compacted = select_for_archive(&items(db, "archived IS NULL ORDER BY id")?, oldest);
             let mut archive = db.prepare("UPDATE items SET archived = ? WHERE id = ?")?;
             for id in compacted.finished.iter().chain(&compacted.duplicates).chain(&compacted.old) {
                 archive.execute((now, id))?;
@@ -136,23 +136,23 @@ impl Store {
         })
     }
 
-    /// Where there is no store there is nothing to change, and none is made.
+    /// Runs a write, unless there is no store: then there is nothing to change, and none is created.
     fn change_items<T: Default>(&self, change: impl FnMut(&Connection) -> Result<T>) -> Result<T> {
         if self.place().exists() { self.write(change) } else { Ok(T::default()) }
     }
 }
 
-/// Of items that say the same, the latest stands. One that was open when its twin was finished goes with that.
-fn sort_out(items: &[Item], oldest: Time) -> Compacted {
+/// Decides what to archive. Of duplicates the latest stays, unless another was finished while it was open.
+fn select_for_archive(items: &[Item], oldest: Time) -> Compacted {
     let mut twins: HashMap<_, Vec<&Item>> = HashMap::new();
-    items.iter().for_each(|item| twins.entry(gist(item)).or_default().push(item));
+    items.iter().for_each(|item| twins.entry(duplicate_key(item)).or_default().push(item));
     let mut compacted = Compacted::default();
     for item in items {
         let takes_its_place =
             |twin: &&Item| twin.id > item.id || twin.done.is_some_and(|done| done > item.created);
         if item.done.is_some() {
             compacted.finished.push(item.id);
-        } else if twins[&gist(item)].iter().rev().any(takes_its_place) {
+        } else if twins[&duplicate_key(item)].iter().rev().any(takes_its_place) {
             compacted.duplicates.push(item.id);
         } else if item.created < oldest {
             compacted.old.push(item.id);
@@ -163,8 +163,8 @@ fn sort_out(items: &[Item], oldest: Time) -> Compacted {
     compacted
 }
 
-/// Case, spacing and a closing full stop make no difference.
-fn gist(item: &Item) -> (ItemKind, String) {
+/// The key for finding duplicates, which ignores case, spacing and a closing full stop.
+fn duplicate_key(item: &Item) -> (ItemKind, String) {
     let words: Vec<_> = item.text.trim_end_matches('.').split_whitespace().collect();
     (item.kind, words.join(" ").to_lowercase())
 }

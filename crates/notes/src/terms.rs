@@ -1,5 +1,5 @@
-//! Cuts text in any script into the terms that are indexed and asked for. A change here needs a migration that
-//! indexes every row again.
+//! Splits text in any script into terms, for both indexing and queries. A change here needs a migration that indexes
+//! every row again.
 
 use std::ops::Range;
 
@@ -9,7 +9,7 @@ use rust_stemmers::{Algorithm, Stemmer};
 enum Class {
     Gap,
     Letter,
-    /// Of a script that leaves no gaps between words, or a pictograph.
+    /// A pictograph, or a character of a script that has no spaces between words.
     Unspaced,
 }
 
@@ -41,17 +41,17 @@ fn runs(text: &str) -> Vec<(Class, Range<usize>)> {
 }
 
 /// Where the parts of `parseHTTPHeader` start, and where the last ends.
-fn humps(word: &str) -> Vec<usize> {
+fn camel_case_bounds(word: &str) -> Vec<usize> {
     let letters: Vec<_> = word.char_indices().collect();
     let is_lower = |index: usize| letters.get(index).is_some_and(|(_, letter)| letter.is_lowercase());
-    let is_hump =
+    let starts_part =
         |&index: &usize| letters[index].1.is_uppercase() && (is_lower(index - 1) || is_lower(index + 1));
-    let inner = (1..letters.len()).filter(is_hump).map(|index| letters[index].0);
+    let inner = (1..letters.len()).filter(starts_part).map(|index| letters[index].0);
     [0].into_iter().chain(inner).chain([word.len()]).collect()
 }
 
-/// Lower-case words with their offsets. Unspaced text gives each pair of neighbours. With `parts`, the parts of
-/// a name in camel case and single unspaced characters are given as well.
+/// Lower-case words with their offsets. Unspaced text gives each pair of adjacent characters. With `parts`, the parts
+/// of a camel-case name and single unspaced characters are given as well.
 pub fn words(text: &str, parts: bool) -> Vec<(usize, String)> {
     let mut words = Vec::new();
     for (class, range) in runs(text).into_iter().filter(|(class, _)| *class != Class::Gap) {
@@ -59,7 +59,7 @@ pub fn words(text: &str, parts: bool) -> Vec<(usize, String)> {
         let mut add = |from: usize, to: usize| words.push((range.start + from, run[from..to].to_lowercase()));
         if class == Class::Letter {
             add(0, run.len());
-            let edges = humps(run);
+            let edges = camel_case_bounds(run);
             edges.windows(2).filter(|_| parts && edges.len() > 2).for_each(|part| add(part[0], part[1]));
         } else {
             let edges: Vec<_> = run.char_indices().map(|(at, _)| at).chain([run.len()]).collect();
@@ -70,11 +70,11 @@ pub fn words(text: &str, parts: bool) -> Vec<(usize, String)> {
     words
 }
 
-/// The text as a model reads it best: names cut into their words, and no punctuation.
+/// Words for an embedding model: camel-case names are split, and punctuation is dropped.
 pub fn prose(text: &str) -> impl Iterator<Item = &str> {
     runs(text).into_iter().filter(|(class, _)| *class != Class::Gap).flat_map(|(_, range)| {
         let run = &text[range];
-        humps(run).windows(2).map(|part| &run[part[0]..part[1]]).collect::<Vec<_>>()
+        camel_case_bounds(run).windows(2).map(|part| &run[part[0]..part[1]]).collect::<Vec<_>>()
     })
 }
 
@@ -87,7 +87,7 @@ pub fn stem(word: &str) -> String {
     Stemmer::create(language).stem(word).into_owned()
 }
 
-/// Each word is kept beside its stem, because a prefix of a word need not be one of its stem.
+/// The text to index: each word and its stem. Both are needed, since a prefix of a word need not be one of its stem.
 pub fn indexed(text: &str) -> String {
     let mut terms = String::new();
     for (_, word) in words(text, true) {

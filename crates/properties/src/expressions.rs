@@ -9,7 +9,7 @@ use crate::input::texts;
 use crate::numbers::parses_back;
 use crate::seeds;
 
-/// Each check of a longer fraction would take the fuzzer seconds.
+/// Larger denominators are skipped, since each check would take the fuzzer seconds.
 const MAX_BITS_CHECKED: u64 = 4_096;
 
 pub fn check(input: &[u8]) {

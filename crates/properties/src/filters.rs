@@ -42,7 +42,7 @@ pub fn check(input: &[u8]) {
 
     let mut history = Vec::new();
     if dice.bool() {
-        // The same command showed most of this before.
+        // Simulates an earlier run of the same command that showed most of this output.
         let earlier = &[&output[..output.len() / 2], &output[output.len() * 5 / 8..]].concat();
         let request = ViewInput { output: earlier, ..request };
         history = fold(&request, &mut view(&request), &command, &[]);

@@ -7,7 +7,7 @@ use fastrand::Rng;
 /// ASCII's record separator.
 const SEPARATOR: u8 = 0x1e;
 
-/// Missing parts are empty, and the last takes all the rest.
+/// Splits the input into `N` parts. Missing parts are empty, and the last takes all the rest.
 pub fn parts<const N: usize>(input: &[u8]) -> [&[u8]; N] {
     let mut parts = input.splitn(N, |&byte| byte == SEPARATOR);
     std::array::from_fn(|_| parts.next().unwrap_or_default())
@@ -21,7 +21,7 @@ pub fn joined(parts: &[&dyn AsRef<[u8]>]) -> Vec<u8> {
     parts.iter().map(|part| part.as_ref()).collect::<Vec<_>>().join(&SEPARATOR)
 }
 
-/// Draws options from one part, so that they stay the same while the others change.
+/// A random generator seeded by one part, so that the options drawn stay the same while the other parts change.
 pub fn dice(part: &[u8]) -> Rng {
     Rng::with_seed(part.iter().fold(0, |seed: u64, &byte| seed.wrapping_mul(257).wrapping_add(byte.into())))
 }

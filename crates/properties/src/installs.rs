@@ -13,7 +13,7 @@ use crate::seeds;
 const PROGRAM: &str = "rtk";
 const BINARY: &str = "/opt/bin/rtk";
 
-/// `number` chooses one of the agent's pieces.
+/// `number` is an index into the agent's [`pieces`].
 pub fn check(agent: &str, number: &str, text: &str) {
     let (Some(agent), Ok(number)) = (rtk_agents::find(agent), number.parse()) else { return };
     let folder = tempfile::tempdir().expect("a scratch folder");
@@ -39,7 +39,7 @@ pub fn check(agent: &str, number: &str, text: &str) {
 
     let removed = installer.uninstall(&wanted).and_then(Draft::apply);
     removed.unwrap_or_else(|error| panic!("{error} in\n{installed}"));
-    // Entries that name the program count as its own, and go with it.
+    // Uninstalling also removes the user's entries that name rtk, so such a file may differ.
     if !text.to_lowercase().contains(PROGRAM) {
         assert_eq!(content().as_deref(), Some(text), "uninstalled from\n{installed}");
     }
@@ -56,7 +56,7 @@ pub fn write(file: &Path, text: &str) {
     fs::write(file, text).expect("a scratch file");
 }
 
-/// Those that go into a file of the user's.
+/// The agent's pieces that are merged into a file of the user's.
 fn pieces(agent: &Agent, home: &Path) -> Vec<Piece> {
     let environment =
         Environment { home, project_root: &home.join("project"), variable: &|_| None, permission_mode: None };
@@ -78,7 +78,7 @@ fn pieces(agent: &Agent, home: &Path) -> Vec<Piece> {
     pieces
 }
 
-/// Each piece's file as another program like this one would have left it, and with a person's odd layout.
+/// Two seeds for each piece: its file as a similar program would have written it, and one with unusual formatting.
 pub fn seeds() -> Vec<Vec<u8>> {
     let mut all = Vec::new();
     for agent in AGENTS {

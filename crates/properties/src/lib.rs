@@ -1,5 +1,5 @@
-//! What must hold for any input to rtk's parsers. `.fuzz/` searches for inputs that break it, and the test here
-//! checks every seed. A broken property panics.
+//! Properties that must hold for any input to rtk's parsers. `.fuzz/` searches for inputs that break them, and the test
+//! here checks every seed. A broken property panics.
 
 mod expressions;
 mod filters;

@@ -61,7 +61,7 @@ pub fn check(input: &[u8]) {
 
 fn in_chunks(redactor: &Redactor, origin: &Origin, mut text: &[u8], dice: &mut Rng, pauses: bool) -> Vec<u8> {
     let (mut stream, mut out) = (redactor.stream(origin.clone()), Vec::new());
-    // A pause reads its line again, so there are only a few.
+    // Each pause scans the current line again, so chunks are large to keep pauses few.
     let largest = if pauses { 8 + text.len() / 4 } else { pick(dice, &[1, 7, 200]) };
     while !text.is_empty() {
         let (chunk, rest) = text.split_at(dice.usize(1..=largest.min(text.len())));

@@ -16,7 +16,7 @@ pub fn check(input: &[u8]) {
     let (line, rule) = (&*line, [format!("Bash({rule})")]);
     read_in_every_way(line, &rule);
 
-    // A shell runs the first line before it reads the next, so nothing there can take the refusal back.
+    // A shell runs the first line before it reads the next, so no later line may cancel the refusal.
     let after_refused = format!("{REFUSED}\n{line}");
     assert!(guard(&after_refused).is_some(), "a later line hid a command from the guardrails");
     let decision = Rules::new(&["Bash(*)".into()], &[], &["Bash(git push *)".into()]).decide(&after_refused);
@@ -38,7 +38,7 @@ pub fn check(input: &[u8]) {
     assert_eq!(rewrite(&rewritten, &rtk_filters::wraps, &[]), None, "it is rewritten twice");
 }
 
-/// These must only end, and not panic.
+/// Only checks that these functions terminate without a panic.
 fn read_in_every_way(line: &str, rule: &[String]) {
     let _ = Rules::new(rule, rule, rule).decide(line);
     let _ = (rtk_filters::Plan::for_line(line), rtk_sh::typed_rtk(line), rtk_sh::runs_any(line, rule));

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use crate::input::joined;
 
-/// Short inputs run faster, and a parser's states are reached early.
+/// Seeds are kept short: they run faster, and most parser states are reached early in the input.
 const MAX_BYTES: usize = 2_500;
 
 pub fn repository() -> PathBuf {
@@ -33,7 +33,7 @@ pub fn files(folder: impl AsRef<Path>) -> Vec<PathBuf> {
 pub struct Recording {
     pub command: String,
     pub exit: i64,
-    /// Of a long output, the start and the end.
+    /// A long output is cut down to its start and end.
     pub output: Vec<u8>,
 }
 

@@ -55,7 +55,7 @@ fn load(name: &str, text: &str) {
     }
 }
 
-/// Only agents whose rules come from files alone: others also look at the arguments of the processes above.
+/// Covers the clients whose rules come only from files. The others also read their parent processes' arguments.
 fn read_rules(agent: &str, line: &str, text: &str) {
     let file = match agent {
         "codex" => ".codex/rules/own.rules",

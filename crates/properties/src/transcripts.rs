@@ -11,10 +11,10 @@ use crate::seeds;
 
 const DATABASE_AGENT: &str = "opencode";
 /// Enough for a call and its result.
-const RECORDS_IN_A_SEED: usize = 4;
-const LONGEST_RECORD_IN_A_SEED: usize = 2_000;
+const RECORDS_PER_SEED: usize = 4;
+const MAX_SEED_RECORD_BYTES: usize = 2_000;
 
-/// The id, line, output and status of each.
+/// The id, command line, output and status of each call.
 #[derive(Default)]
 struct Calls(Vec<(String, String, String, Option<i32>)>);
 
@@ -75,9 +75,9 @@ pub fn seeds() -> Vec<Vec<u8>> {
         // A dump of the database holds each record as a quoted value.
         let records: Vec<&str> = (text.lines())
             .filter_map(|line| line.get(line.find('{')?..=line.rfind('}')?))
-            .filter(|record| record.len() <= LONGEST_RECORD_IN_A_SEED)
+            .filter(|record| record.len() <= MAX_SEED_RECORD_BYTES)
             .collect();
-        for stretch in records.chunks(RECORDS_IN_A_SEED) {
+        for stretch in records.chunks(RECORDS_PER_SEED) {
             // The first record opens the conversation.
             all.push(joined(&[&reader.agent.name, &format!("{}\n{}\n", records[0], stretch.join("\n"))]));
         }

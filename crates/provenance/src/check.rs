@@ -1,4 +1,4 @@
-//! Whether the files are still what was recorded, and what follows if not.
+//! Checks whether the source files have changed since they were recorded, and marks values stale if so.
 
 use std::collections::HashMap;
 use std::fs::{File, Metadata};
@@ -9,12 +9,12 @@ use crate::store::nanoseconds;
 use crate::{Reason, Result, Store};
 
 const SECOND: i64 = 1_000_000_000;
-/// A file written this near to its last hashing could be written again and keep its time. FAT counts in 2 s.
-const CLOSE: i64 = 3 * SECOND;
-/// After this long a file is hashed whatever its time and size say.
-const INTERVAL: i64 = 60 * SECOND;
+/// A file hashed this soon after a write could change again with the same timestamp. FAT's resolution is 2 s.
+const MIN_AGE_WHEN_HASHED: i64 = 3 * SECOND;
+/// After this long a file is hashed again even if its time and size are unchanged.
+const MAX_HASH_AGE: i64 = 60 * SECOND;
 
-/// `CHECK_FAILED`: the file could not be looked at, so its values stay as they were.
+/// `CHECK_FAILED`: the file could not be read, so its values keep their state.
 #[derive(Debug, Clone, PartialEq, Eq, serde::Serialize)]
 pub struct FailedCheck {
     pub source: String,
@@ -23,24 +23,24 @@ pub struct FailedCheck {
 
 /// A file as it was when last hashed.
 #[derive(Debug, Clone)]
-pub(crate) struct Seen {
+pub(crate) struct FileState {
     pub size: i64,
     pub modified: i64,
     pub hash: String,
     pub hashed: i64,
 }
 
-impl Seen {
+impl FileState {
     /// `metadata` and `start` must be from before the content was read, or an edit during it would be missed.
     pub fn new(metadata: &Metadata, start: SystemTime, hash: blake3::Hash) -> Self {
         let (size, modified) = size_and_time(metadata);
         Self { size, modified, hash: hash.to_hex().to_string(), hashed: nanoseconds(start) }
     }
 
-    fn vouches_for(&self, size_and_time: (i64, i64), now: i64) -> bool {
+    fn is_valid_for(&self, size_and_time: (i64, i64), now: i64) -> bool {
         size_and_time == (self.size, self.modified)
-            && self.hashed.saturating_sub(self.modified) > CLOSE
-            && (0..INTERVAL).contains(&now.saturating_sub(self.hashed))
+            && self.hashed.saturating_sub(self.modified) > MIN_AGE_WHEN_HASHED
+            && (0..MAX_HASH_AGE).contains(&now.saturating_sub(self.hashed))
     }
 }
 
@@ -51,12 +51,12 @@ fn size_and_time(metadata: &Metadata) -> (i64, i64) {
 }
 
 impl Store {
-    /// Looks at every file, and marks what has become stale or, with a file put back, true again.
+    /// Checks every file. Marks values stale, or active again if their file's content was restored.
     pub fn check(&self) -> Result<Vec<FailedCheck>> {
         self.check_where("1")
     }
 
-    /// The same for only the files that something was derived from, which is quicker.
+    /// Like [`Self::check`], but quicker: it checks only the files that a value was derived from.
     pub fn check_derived(&self) -> Result<Vec<FailedCheck>> {
         self.check_where(
             "id IN (SELECT source FROM edges CROSS JOIN nodes n ON n.id = parent CROSS JOIN readings r ON r.id = reading)",
@@ -67,10 +67,10 @@ impl Store {
         let sql = format!(
             "SELECT id, name, size, modified, hash, hashed FROM sources WHERE is_file AND {condition}"
         );
-        let files: Vec<(i64, String, Option<Seen>)> = self.all(&sql, [], |row| {
+        let files: Vec<(i64, String, Option<FileState>)> = self.all(&sql, [], |row| {
             let seen = match row.get(4)? {
                 Some(hash) => {
-                    Some(Seen { size: row.get(2)?, modified: row.get(3)?, hash, hashed: row.get(5)? })
+                    Some(FileState { size: row.get(2)?, modified: row.get(3)?, hash, hashed: row.get(5)? })
                 }
                 None => None,
             };
@@ -79,11 +79,11 @@ impl Store {
         self.atomically(|| {
             let (mut failed, mut any_changed) = (Vec::new(), false);
             for (source, name, before) in files {
-                match self.look_at(&name, before.as_ref()) {
+                match self.file_state(&name, before.as_ref()) {
                     Ok(now) => {
                         if now.as_ref().map(|now| now.hashed) != before.map(|before| before.hashed) {
-                            self.save_seen(source, now.as_ref())?;
-                            any_changed |= self.judge_readings(source)?;
+                            self.save_file_state(source, now.as_ref())?;
+                            any_changed |= self.update_readings(source)?;
                         }
                     }
                     Err(cause) => failed.push(FailedCheck { source: name, cause: cause.to_string() }),
@@ -96,8 +96,8 @@ impl Store {
         })
     }
 
-    /// `None` if the file is gone.
-    pub(crate) fn look_at(&self, name: &str, before: Option<&Seen>) -> io::Result<Option<Seen>> {
+    /// The file's current state, hashed again unless `before` is still valid. `None` if the file is gone.
+    pub(crate) fn file_state(&self, name: &str, before: Option<&FileState>) -> io::Result<Option<FileState>> {
         let (path, start) = (self.root.join(name), SystemTime::now());
         let metadata = match path.metadata() {
             Ok(metadata) if metadata.is_file() => metadata,
@@ -106,14 +106,14 @@ impl Store {
             }
             _ => return Ok(None),
         };
-        if before.is_some_and(|before| before.vouches_for(size_and_time(&metadata), nanoseconds(start))) {
+        if before.is_some_and(|before| before.is_valid_for(size_and_time(&metadata), nanoseconds(start))) {
             return Ok(before.cloned());
         }
         let hash = blake3::Hasher::new().update_reader(File::open(path)?)?.finalize();
-        Ok(Some(Seen::new(&metadata, start, hash)))
+        Ok(Some(FileState::new(&metadata, start, hash)))
     }
 
-    pub(crate) fn save_seen(&self, source: i64, seen: Option<&Seen>) -> Result<()> {
+    pub(crate) fn save_file_state(&self, source: i64, seen: Option<&FileState>) -> Result<()> {
         match seen {
             Some(seen) => self.run(
                 "UPDATE sources SET size = ?, modified = ?, hash = ?, hashed = ? WHERE id = ?",
@@ -124,8 +124,8 @@ impl Store {
         .map(drop)
     }
 
-    /// Whether any changed, so that [`Self::cascade`] is due.
-    pub(crate) fn judge_readings(&self, source: i64) -> Result<bool> {
+    /// Updates the staleness of a source's readings. Returns whether any changed, so that [`Self::cascade`] must run.
+    pub(crate) fn update_readings(&self, source: i64) -> Result<bool> {
         let verdict = "(SELECT CASE WHEN NOT is_file THEN NULL WHEN s.hash IS NULL THEN 'FILE_DELETED'
             WHEN s.hash != r.hash THEN 'FILE_CHANGED' WHEN superseded THEN 'READ_DIFFERENTLY' END
             FROM sources s WHERE s.id = r.source)";
@@ -134,7 +134,7 @@ impl Store {
         Ok(self.run(&sql, [source])? > 0)
     }
 
-    /// Brings every derived value into line with the readings.
+    /// Updates the staleness of every derived value from that of its parents.
     pub(crate) fn cascade(&self) -> Result<()> {
         let edges: Vec<(i64, i64, Option<Reason>, Option<Reason>)> = self.all(
             "SELECT child, parent, r.stale, d.stale FROM edges CROSS JOIN derivations d ON d.node = child
@@ -165,13 +165,13 @@ mod tests {
 
     #[test]
     fn time_and_size_vouch_only_for_a_settled_file_hashed_lately() {
-        let seen = |hashed| Seen { size: 9, modified: 0, hash: String::new(), hashed };
+        let seen = |hashed| FileState { size: 9, modified: 0, hash: String::new(), hashed };
         let later = 10 * SECOND;
-        assert!(seen(later).vouches_for((9, 0), later + SECOND));
-        assert!(!seen(later).vouches_for((8, 0), later + SECOND));
-        assert!(!seen(later).vouches_for((9, 1), later + SECOND));
-        assert!(!seen(SECOND).vouches_for((9, 0), later), "hashed just after it was written");
-        assert!(!seen(later).vouches_for((9, 0), later + INTERVAL));
-        assert!(!seen(later).vouches_for((9, 0), later - SECOND), "the clock went back");
+        assert!(seen(later).is_valid_for((9, 0), later + SECOND));
+        assert!(!seen(later).is_valid_for((8, 0), later + SECOND));
+        assert!(!seen(later).is_valid_for((9, 1), later + SECOND));
+        assert!(!seen(SECOND).is_valid_for((9, 0), later), "hashed just after it was written");
+        assert!(!seen(later).is_valid_for((9, 0), later + MAX_HASH_AGE));
+        assert!(!seen(later).is_valid_for((9, 0), later - SECOND), "the clock went back");
     }
 }

@@ -1,4 +1,4 @@
-//! Removing stale nodes that nothing depends on.
+//! Removes stale nodes that nothing depends on.
 
 use std::collections::HashSet;
 
@@ -11,8 +11,8 @@ pub struct Collected {
 }
 
 impl Store {
-    /// What a refresh has replaced goes as a whole. Any other derivation keeps its parents through this run, even
-    /// if it goes itself, so that one run cannot undo a whole chain of work.
+    /// A chain of derivations that a refresh replaced is removed whole. Any other removed derivation keeps its parents
+    /// until the next run, so that one run cannot delete a whole chain of work.
     pub fn collect(&self) -> Result<Collected> {
         self.atomically(|| {
             let derived: Vec<(i64, bool, bool)> = self.all(
@@ -38,7 +38,8 @@ impl Store {
             for row in raw.into_iter().filter(|row| !needed.contains(row)) {
                 collected.raw += self.run("DELETE FROM nodes WHERE id = ?", [row])?;
             }
-            // The latest reading of a file that is still there stays, so that a refresh knows to read it, and how.
+            // The latest reading of an existing file is kept, so that a refresh knows to read the file, and in which
+            // format.
             self.db.execute_batch(
                 "UPDATE derivations SET replaced_by = NULL WHERE replaced_by NOT IN (SELECT node FROM derivations);
                  DELETE FROM readings AS r WHERE stale IS NOT NULL AND NOT EXISTS (SELECT 1 FROM nodes WHERE reading = r.id)
@@ -52,7 +53,7 @@ impl Store {
 
     /// Gives the free space back to the disk.
     pub fn vacuum(&self) -> Result<()> {
-        // Its scratch copy is as large as the store.
+        // VACUUM makes a temporary copy as large as the store, so that copy goes on disk.
         Ok(self.db.execute_batch("PRAGMA temp_store = FILE; VACUUM")?)
     }
 }

@@ -1,5 +1,5 @@
-//! The copy in the data folder, which outlasts `git clean -x`. It holds only what recording cannot bring back: the
-//! derivations and the values that they rest on.
+//! A backup of the store in the data folder, which survives `git clean -x`. It holds only what recording again cannot
+//! restore: the derivations and the values that they depend on.
 
 use std::path::{Path, PathBuf};
 
@@ -15,7 +15,7 @@ const TABLES: [(&str, &str); 6] = [
     ("edges", "1"),
 ];
 
-/// `root` has no link in its path.
+/// The path of a project's backup. `root` must be canonical.
 pub fn copy_file(data_folder: &Path, root: &Path) -> PathBuf {
     let name = blake3::hash(root.as_os_str().as_encoded_bytes()).to_hex();
     data_folder.join("provenance-v1").join(format!("{}.db", &name[..32]))
@@ -36,7 +36,7 @@ impl Store {
         self.with_copy(copy, &steps.concat())
     }
 
-    /// Fills a store that is still empty, and says whether that gave it anything.
+    /// Restores the backup into an empty store, and returns whether anything was restored.
     pub fn restore(&self, copy: &Path) -> Result<bool> {
         let is_empty = || self.one("SELECT 1 FROM sources", [], |_| Ok(())).map(|any| any.is_none());
         if !copy.exists() || !is_empty()? {

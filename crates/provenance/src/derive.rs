@@ -1,4 +1,4 @@
-//! Storing a derived value. Its arithmetic is the caller's to check.
+//! Stores a derived value. The caller must check its arithmetic.
 
 use rtk_values::Value;
 
@@ -16,7 +16,7 @@ pub struct NewDerivation<'a> {
 }
 
 impl Store {
-    /// The same operation on the same parents is the same node.
+    /// Stores a derivation. Repeating an operation on the same parents returns the existing node.
     pub fn add_derivation(&self, new: &NewDerivation) -> Result<Node> {
         if let Some(parent) = new.parents.iter().find(|parent| parent.stale.is_some()) {
             return Err(Error::StaleParent(parent.id.clone()));
@@ -41,20 +41,20 @@ impl Store {
         })
     }
 
-    /// The stale derived values that have no replacement and that this conversation has not been told of. They
-    /// count as told from now on.
+    /// The stale derived values with no replacement that have not yet been reported to this conversation. They are
+    /// marked as reported.
     pub fn take_unreported(&self, conversation: &str) -> Result<Vec<Node>> {
-        let untold = self.select(
+        let unreported = self.select(
             "n.id IN (SELECT node FROM derivations WHERE stale IS NOT NULL AND replaced_by IS NULL)
              AND NOT EXISTS (SELECT 1 FROM told WHERE node = n.id AND conversation = ?) ORDER BY n.id",
             [conversation],
         )?;
         self.atomically(|| {
-            let mut told = untold
+            let mut told = unreported
                 .iter()
                 .map(|node| self.run("INSERT INTO told VALUES (?, ?)", (node.row, conversation)));
             told.try_for_each(|inserted| inserted.map(drop))
         })?;
-        Ok(untold)
+        Ok(unreported)
     }
 }

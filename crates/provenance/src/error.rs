@@ -63,7 +63,7 @@ impl Error {
         move |cause| Self::Io { path: path.to_owned(), cause }
     }
 
-    /// Whether one source is at fault, and others may still be recorded.
+    /// Whether the error concerns only one source, so that others can still be recorded.
     pub fn is_about_source(&self) -> bool {
         matches!(self, Self::Unreadable { .. } | Self::NotAFile(_) | Self::BadName(_) | Self::Io { .. })
     }

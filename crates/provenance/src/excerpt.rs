@@ -8,7 +8,7 @@ use crate::{Node, Result, Store};
 #[derive(Debug, Clone, Copy)]
 pub struct Bounds {
     pub nodes: usize,
-    /// Raw values that nothing was derived from.
+    /// The limit on raw values that nothing was derived from.
     pub unused: usize,
 }
 
@@ -17,7 +17,7 @@ impl Bounds {
     pub const NONE: Self = Self { nodes: usize::MAX, unused: usize::MAX };
 }
 
-/// The nodes of most interest first.
+/// A part of the graph, with the most relevant nodes first.
 #[derive(Debug)]
 pub struct Excerpt {
     pub nodes: Vec<Node>,
@@ -40,7 +40,7 @@ impl Store {
         self.excerpt(&rows, total, bounds)
     }
 
-    /// A node, all that it came from, and all that came from it, each nearest first.
+    /// A node, then its ancestors, nearest first, then its descendants, oldest first.
     pub fn family(&self, id: &str, bounds: Bounds) -> Result<Excerpt> {
         let first = self.node(id)?.row;
         let (mut rows, mut listed, mut next) = (vec![first], HashSet::from([first]), 0);

@@ -1,4 +1,4 @@
-//! A part of the graph as text, Mermaid or Graphviz. Labels hold users' text, which must stay text.
+//! Renders part of the graph as text, Mermaid or Graphviz. Labels hold users' text, so markup in them is escaped.
 
 use std::collections::HashSet;
 
@@ -6,17 +6,17 @@ use rtk_values::arithmetic::letter;
 
 use crate::Reason;
 
-/// What Mermaid renders, unless its host raises these limits.
-const MERMAID_EDGES: usize = 500;
-const MERMAID_CHARACTERS: usize = 50_000;
-/// Of one line of a drawn label.
-const LABEL_CHARACTERS: usize = 100;
+/// Mermaid's default limits on the size of a diagram.
+const MAX_MERMAID_EDGES: usize = 500;
+const MAX_MERMAID_CHARACTERS: usize = 50_000;
+/// The limit for one line of a drawn label.
+const MAX_LABEL_CHARACTERS: usize = 100;
 
-/// Nodes in order of interest, so that the first few are a useful picture by themselves.
+/// The nodes to draw, most relevant first, so that a truncated picture is still useful.
 #[derive(Debug, Default)]
 pub struct Picture {
     pub figures: Vec<Figure>,
-    /// How many more nodes belong in it.
+    /// How many further nodes were omitted.
     pub left_out: usize,
 }
 
@@ -88,14 +88,14 @@ impl Picture {
 
     /// Leaves out the last nodes, until Mermaid will render the rest.
     pub fn fit_mermaid(&mut self) {
-        while self.edges().count() > MERMAID_EDGES || self.mermaid().len() > MERMAID_CHARACTERS {
+        while self.edges().count() > MAX_MERMAID_EDGES || self.mermaid().len() > MAX_MERMAID_CHARACTERS {
             let dropped = self.figures.len().div_ceil(10);
             self.figures.truncate(self.figures.len() - dropped);
             self.left_out += dropped;
         }
     }
 
-    /// Those with both ends in the picture.
+    /// The edges with both ends in the picture.
     fn edges(&self) -> impl Iterator<Item = Edge<'_>> {
         let shown: HashSet<&str> = self.figures.iter().map(|figure| figure.id.as_str()).collect();
         let all = self.figures.iter().flat_map(|child| {
@@ -122,7 +122,7 @@ fn joined(lines: Vec<String>) -> String {
     lines.into_iter().map(|line| line + "\n").collect()
 }
 
-/// Without what would break a line, steer a terminal, reorder the text or be illegal in SVG.
+/// Replaces the characters that would break a line, control a terminal, reorder the text or be illegal in SVG.
 fn visible(text: &str) -> String {
     let shown = |next: char| match next {
         _ if next.is_whitespace() => ' ',
@@ -133,16 +133,16 @@ fn visible(text: &str) -> String {
     text.chars().map(shown).collect()
 }
 
-/// Keeps both ends: a place starts with its file and ends with its names.
+/// Cuts out the middle, because a location starts with its file and ends with the value's names.
 fn both_ends(line: &str) -> String {
-    let (length, half) = (line.chars().count(), LABEL_CHARACTERS / 2);
-    if length <= LABEL_CHARACTERS {
+    let (length, half) = (line.chars().count(), MAX_LABEL_CHARACTERS / 2);
+    if length <= MAX_LABEL_CHARACTERS {
         return line.to_owned();
     }
     line.chars().take(half).chain(['…']).chain(line.chars().skip(length - half)).collect()
 }
 
-/// Graphviz reads entities, and `\N` and its like, in any label.
+/// Escapes a label for Graphviz, which interprets HTML entities and escapes such as `\N`.
 fn dot_text(line: &str) -> String {
     line.replace('\\', "\\\\").replace('"', "\\\"").replace('&', "&amp;")
 }
@@ -152,15 +152,15 @@ fn mermaid_label(lines: impl IntoIterator<Item = String>) -> String {
     format!("\"{}\"", lines.join("<br>"))
 }
 
-/// Mermaid reads HTML, Markdown, icons and formulas in a label. Entities stop only the first, as version 11 decodes
-/// them before it looks for the others. Those are broken up by a space of no width, which every version leaves unseen.
+/// Escapes a label for Mermaid, which interprets HTML, Markdown, icons and formulas. Entities stop only HTML, as
+/// version 11 decodes them before it looks for other markup. A zero-width space breaks up the other kinds.
 fn mermaid_text(line: &str) -> String {
     let mut text = String::new();
-    // Nothing put after a backtick stops it from opening code, so its look-alike stands in.
+    // A backtick opens code whatever follows it, so it is replaced by a look-alike.
     let line = line.replace('`', "ˋ");
     for (at, next) in line.char_indices() {
         let (before, after) = (&line[..at], &line[at + next.len_utf8()..]);
-        // `direction TB` is a statement wherever it stands.
+        // Mermaid takes `direction TB` as a statement even inside a label.
         let is_plain_space = next == ' ' && !before.ends_with("direction");
         if is_plain_space || next.is_alphanumeric() || ".,_+-*/^=()…".contains(next) {
             text.push(next);
@@ -170,7 +170,7 @@ fn mermaid_text(line: &str) -> String {
         let may_start_markup = match next {
             '_' => !before.ends_with(char::is_alphanumeric),
             'w' | 'W' => after.starts_with('.'),
-            // The last two start Mermaid's own stand-ins for entities.
+            // `ﬂ` and `¶` start Mermaid's internal placeholders for entities.
             _ => "*~\\]@:$<ﬂ¶".contains(next),
         };
         if may_start_markup && !after.starts_with(' ') {

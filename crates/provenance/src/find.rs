@@ -1,4 +1,4 @@
-//! From a value or some words to ids.
+//! Finds nodes by their value or by words.
 
 use rtk_values::Value;
 use rusqlite::Row;
@@ -8,15 +8,15 @@ use crate::{Node, Result, Store};
 
 #[derive(Debug)]
 pub struct Matches {
-    /// Active ones first, each kind in the order of recording.
+    /// Active nodes, then stale ones, each in the order of recording.
     pub nodes: Vec<Node>,
-    /// With those past the limit.
+    /// The number of matches, including those beyond the limit.
     pub total: usize,
 }
 
 impl Store {
-    /// A query that is one value finds that value, or what is written the same. Any other finds the nodes that have
-    /// each of its words, in any case, in their names, source or label, or as their value.
+    /// If the query is a value, finds the nodes with that value or that text. Otherwise finds the nodes that have every
+    /// word of the query in their names, source or label (ignoring case), or as their value or id.
     pub fn find(&self, query: &str, limit: usize) -> Result<Matches> {
         let query = query.trim();
         let mut found: Vec<(bool, i64)> = Vec::new();

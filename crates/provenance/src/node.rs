@@ -13,7 +13,7 @@ use crate::{Error, Result, Store};
 pub struct Node {
     /// `node_raw_…` or `node_drv_…`.
     pub id: String,
-    /// Exact.
+    /// The exact value, never rounded.
     pub value: Value,
     /// As the source wrote it, or as the result was stated.
     pub text: String,
@@ -39,7 +39,7 @@ pub struct Raw {
 pub struct Derivation {
     pub operation: String,
     pub expression: Option<String>,
-    /// Ids, in order.
+    /// The parents' ids, in the order of the operands.
     pub parents: Vec<String>,
     pub label: Option<String>,
 }
@@ -83,7 +83,7 @@ impl serde::Serialize for Reason {
 }
 
 impl Node {
-    /// Ids, in order. A raw value has none.
+    /// The parents' ids, in the order of the operands. A raw value has none.
     pub fn parents(&self) -> &[String] {
         match &self.origin {
             Origin::Derived(derivation) => &derivation.parents,
@@ -105,7 +105,7 @@ impl Store {
         self.select("n.name = ?", [id])?.pop().ok_or_else(|| Error::UnknownId(id.to_owned()))
     }
 
-    /// The node and all that it rests on, each once. Parents come before their children, so the node is last.
+    /// The node and all its ancestors, each once. Parents come before their children, so the node is last.
     pub fn lineage(&self, id: &str) -> Result<Vec<Node>> {
         let mut waiting = vec![self.node(id)?.row];
         let mut rows = BTreeSet::from_iter(waiting.clone());
@@ -143,7 +143,7 @@ impl Store {
     }
 }
 
-/// `None` if the value is not one.
+/// `None` if the stored value does not parse.
 fn read(row: &Row) -> rusqlite::Result<Option<Node>> {
     let text = |index: usize| row.get::<_, Option<String>>(index);
     let origin = match text(14)? {

@@ -1,4 +1,4 @@
-//! Storing the values of a file or of piped text.
+//! Stores the values of a file or of piped text.
 
 use std::collections::{HashMap, HashSet};
 use std::fs::File;
@@ -10,7 +10,7 @@ use rtk_redact::Mode;
 use rtk_values::{ExtractError, Found, MAX_BYTES, Names, NumberFormat, Warning};
 use rusqlite::params;
 
-use crate::check::Seen;
+use crate::check::FileState;
 use crate::store::{count, hash_of, nanoseconds};
 use crate::{Error, MAX_NODES, Node, Origin, Raw, Result, Store, secrets};
 
@@ -23,7 +23,7 @@ pub struct Recorded {
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Capture {
-    /// It holds this many values.
+    /// The file was recorded, with this many values.
     Recorded(usize),
     AlreadyKnown,
 }
@@ -31,14 +31,14 @@ pub enum Capture {
 struct Reading<'a> {
     name: String,
     /// `None` unless the source is a file.
-    seen: Option<Seen>,
+    seen: Option<FileState>,
     bytes: &'a [u8],
     is_piped: bool,
     format: Option<NumberFormat>,
 }
 
 impl Store {
-    /// Without a `format`, the store's own is used.
+    /// Records a file's values. Without a `format`, the store's default number format is used.
     pub fn record_file(&self, path: &Path, format: Option<NumberFormat>) -> Result<Recorded> {
         let name = self.name_of(path)?;
         let start = SystemTime::now();
@@ -53,7 +53,7 @@ impl Store {
         let mut bytes = Vec::new();
         let read = File::open(path).and_then(|file| file.take(MAX_BYTES as u64 + 1).read_to_end(&mut bytes));
         read.map_err(Error::on(path))?;
-        let seen = Some(Seen::new(&metadata, start, blake3::hash(&bytes)));
+        let seen = Some(FileState::new(&metadata, start, blake3::hash(&bytes)));
         self.record(Reading { name, seen, bytes: &bytes, is_piped: false, format })
     }
 
@@ -67,7 +67,7 @@ impl Store {
         let (name, seen) = match source {
             Some(path) if path.is_file() => {
                 let name = self.name_of(path)?;
-                let seen = self.look_at(&name, None).map_err(Error::on(path))?;
+                let seen = self.file_state(&name, None).map_err(Error::on(path))?;
                 (name, seen)
             }
             Some(label) => (self.redact(&label.to_string_lossy()), None),
@@ -79,7 +79,7 @@ impl Store {
     /// For a hook: records a file unless this content is known, in the format that it was last recorded in.
     pub fn capture_file(&self, path: &Path) -> Result<Capture> {
         let name = self.name_of(path)?;
-        let seen = self.look_at(&name, None).map_err(Error::on(path))?;
+        let seen = self.file_state(&name, None).map_err(Error::on(path))?;
         let capture = match seen {
             Some(seen) if self.has_whole_reading(&name, &seen.hash)? => Capture::AlreadyKnown,
             _ => Capture::Recorded(self.record_file(path, self.last_format(&name)?)?.nodes.len()),
@@ -95,7 +95,7 @@ impl Store {
         Ok(format.flatten().and_then(|name| name.parse().ok()))
     }
 
-    /// Collecting leaves of a stale reading only what is used, and its file may come back.
+    /// Whether this content is recorded with all its values. `collect` may have removed some while it was stale.
     pub(crate) fn has_whole_reading(&self, name: &str, hash: &str) -> Result<bool> {
         let sql = "SELECT 1 FROM readings r JOIN sources s ON s.id = source
             WHERE name = ? AND is_file AND r.hash = ? AND NOT piped AND NOT superseded
@@ -103,7 +103,8 @@ impl Store {
         Ok(self.one(sql, (name, hash), |_| Ok(()))?.is_some())
     }
 
-    /// From the root, so that the project can move. A link to a file keeps its own name, and may be pointed elsewhere.
+    /// A file's name in the store: relative to the root, so that the project can move. A symbolic link to a file is not
+    /// resolved, since it may later point elsewhere.
     fn name_of(&self, path: &Path) -> Result<String> {
         let absolute = std::path::absolute(path).map_err(Error::on(path))?;
         let (Some(folder), Some(file)) = (absolute.parent(), absolute.file_name()) else {
@@ -121,7 +122,7 @@ impl Store {
     fn record(&self, reading: Reading) -> Result<Recorded> {
         let Reading { name, bytes, .. } = &reading;
         let format = reading.format.map_or_else(|| self.number_format(), Ok)?;
-        // Text that was piped from `report.xlsx` is no workbook.
+        // Text piped from a source such as `report.xlsx` must not be parsed as a workbook.
         let is_text =
             |name: &str| [".csv", ".tsv", ".json", ".md"].iter().any(|ending| name.ends_with(ending));
         let read_as = if !reading.is_piped || is_text(&name.to_lowercase()) { name } else { "stdin" };
@@ -185,7 +186,7 @@ impl Store {
         let sql = "SELECT coalesce(sum(count), 0) FROM readings WHERE digest != ?";
         if self.one(sql, [digest], |row| count(row, 0))?.unwrap_or_default() + values > MAX_NODES {
             let sql = "SELECT count(*) FROM nodes JOIN readings r ON r.id = reading WHERE digest != ?";
-            // Collecting may have left fewer than were recorded.
+            // The first count is an upper bound, since `collect` may have removed nodes. This one is exact.
             if self.one(sql, [digest], |row| count(row, 0))?.unwrap_or_default() + values > MAX_NODES {
                 return Err(Error::Full);
             }
@@ -193,7 +194,7 @@ impl Store {
         let sql = "INSERT INTO sources (name, is_file) VALUES (?, ?) ON CONFLICT DO UPDATE SET name = name RETURNING id";
         let source = self.one(sql, (&reading.name, reading.seen.is_some()), |row| row.get(0))?;
         let source: i64 = source.ok_or(Error::Damaged)?;
-        self.save_seen(source, reading.seen.as_ref())?;
+        self.save_file_state(source, reading.seen.as_ref())?;
         let hash = reading.seen.as_ref().map(|seen| &seen.hash);
         if !reading.is_piped {
             self.run(
@@ -209,27 +210,27 @@ impl Store {
             self.one(sql, (digest, source, hash, reading.is_piped, format, now, values as i64), |row| {
                 row.get(0)
             })?;
-        if self.judge_readings(source)? {
+        if self.update_readings(source)? {
             self.cascade()?;
         }
         row.ok_or(Error::Damaged)
     }
 }
 
-/// A reading's ids ascend, so that storing them takes linear time. The last two digits are a check, without which
-/// a mistyped id would name a neighbour.
+/// A reading's ids ascend, so that storing them takes linear time. The last two digits are a checksum, so that a
+/// mistyped id is unlikely to name another node.
 fn raw_id(digest: &str, index: usize) -> String {
     let id = format!("node_raw_{}{index:04x}", &digest[..10]);
     format!("{id}{:02x}", blake3::hash(id.as_bytes()).as_bytes()[0])
 }
 
-/// A number never stands in for a date.
+/// The key by which a refresh matches a value. It includes the type, so that a number never replaces a date.
 fn key_of(found: &Found) -> i64 {
     let kind = if found.value.as_date().is_some() { "date" } else { "number" };
     i64::from_le_bytes(*hash_of([kind, &found.key]).as_bytes().first_chunk().expect("a hash has 32 bytes"))
 }
 
-/// By sorting, since a table of a million keys misses the cache at each one.
+/// The keys that occur more than once. Sorting is faster than a hash table, which misses the cache at this size.
 fn repeated(mut keys: Vec<i64>) -> HashSet<i64> {
     keys.sort_unstable();
     keys.windows(2).filter(|pair| pair[0] == pair[1]).map(|pair| pair[0]).collect()

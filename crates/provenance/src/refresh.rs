@@ -1,5 +1,5 @@
-//! Recording changed files again and recomputing what was derived. It never guesses: a value is matched only by
-//! names that it alone has, both before and after.
+//! Records changed files again and recomputes the derived values. It never guesses: an old value is matched to a new
+//! one only if its names are unique both before and after the change.
 
 use std::collections::hash_map::Entry;
 use std::collections::{HashMap, HashSet};
@@ -14,7 +14,7 @@ pub struct Refreshed {
     /// Each file that was recorded again, with how many values it has and what was skipped.
     pub sources: Vec<(String, usize, Vec<Warning>)>,
     pub failed: Vec<FailedCheck>,
-    /// The derived values and those that they rest on, parents first.
+    /// The updated derived values and the raw values that they depend on, parents first.
     pub updates: Vec<Update>,
     pub unrefreshed: Vec<Unrefreshed>,
 }
@@ -34,7 +34,7 @@ pub struct Unrefreshed {
 /// A node's successor, or why it has none.
 type Match = std::result::Result<Node, String>;
 
-/// For each source and way of reading it, the nodes that are true now, by key. `None` where several share a key.
+/// The active nodes' rows by key, for each source and whether it was piped. `None` where several share a key.
 type Current = HashMap<(i64, bool), HashMap<i64, Option<i64>>>;
 
 impl Store {
@@ -83,7 +83,7 @@ impl Store {
         Ok(())
     }
 
-    /// Earlier generations are pointed at the new values too, but only the latest is reported.
+    /// Recomputes stale derivations. Those replaced earlier are linked to the new values too, but not reported.
     fn recompute_stale(&self, report: &mut Refreshed) -> Result<()> {
         let due: Vec<(i64, bool)> = self.all(
             "SELECT d.node, next.node IS NULL FROM derivations d LEFT JOIN derivations next ON next.node = d.replaced_by

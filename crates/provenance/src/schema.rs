@@ -5,7 +5,7 @@ use rtk_database::Format;
 /// The id is "rgtP".
 pub const FORMAT: Format = Format { application_id: 0x7267_7450, migrations: MIGRATIONS };
 
-/// Add to the end, and never change one.
+/// Append new migrations, and never edit an existing one.
 const MIGRATIONS: &[&str] = &["
     CREATE TABLE meta (key TEXT PRIMARY KEY, value NOT NULL);
     -- `name` is a file's path from the root, or any label. `hash` is NULL while the file is gone.

@@ -8,7 +8,8 @@ use rtk_values::{Extraction, Names, Warning};
 
 const MARKER: &str = "[REDACTED]";
 
-/// The source's lines are judged, and so is each value under its names, as workbooks have no such lines.
+/// Removes secrets from an extraction. The redactor checks the source's lines, and also each value together with its
+/// names, because a workbook has no lines.
 pub(crate) fn remove(redactor: &Redactor, bytes: &[u8], extraction: &mut Extraction) {
     let decoded = rtk_text::decode(bytes);
     let lines = changed_lines(redactor, decoded.as_ref().map_or(bytes, |decoded| decoded.text.as_bytes()));
@@ -54,7 +55,7 @@ impl Changed {
         self.before.contains(text) && !self.after.contains(text)
     }
 
-    /// Names may hold part of a secret, or lack what gave it away, so they are judged word by word.
+    /// Redacts `text` word by word, since a name may hold only part of a secret, or lack the prefix that identified it.
     fn hide_in(&self, text: &mut String) {
         let is_gap = |letter: char| !letter.is_alphanumeric();
         if text.split(is_gap).any(|word| self.hides(word)) {
@@ -65,7 +66,7 @@ impl Changed {
     }
 }
 
-/// By number, from 1.
+/// The lines that redaction changes, by line number from 1.
 fn changed_lines(redactor: &Redactor, bytes: &[u8]) -> HashMap<usize, Changed> {
     let Cow::Owned(clean) = redactor.redact(bytes, Mode::Output) else { return HashMap::new() };
     let is_end = |byte: &u8| *byte == b'\n';

@@ -1,4 +1,4 @@
-//! How much of the store is still true.
+//! Counts the active and stale values in the store.
 
 use serde::Serialize;
 
@@ -16,7 +16,7 @@ pub struct Counts {
 pub struct Status {
     pub all: Counts,
     pub derived: Counts,
-    /// By name.
+    /// Sorted by name.
     pub sources: Vec<SourceStatus>,
 }
 
@@ -69,7 +69,7 @@ impl Store {
         Ok(self.one(sql, [], |row| count(row, 0))?.unwrap_or_default())
     }
 
-    /// Derived values first, the newest first; then raw ones in the order of recording.
+    /// The stale derived values, newest first, and then the stale raw values in the order of recording.
     pub fn stale_nodes(&self, limit: usize) -> Result<Vec<Node>> {
         let sql = "n.id IN (SELECT node FROM derivations WHERE stale IS NOT NULL) ORDER BY n.id DESC LIMIT ?";
         let mut nodes = self.select(sql, [limit as i64])?;

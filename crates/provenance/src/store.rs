@@ -1,4 +1,4 @@
-//! Finding and opening the store.
+//! Finds and opens the store.
 
 use std::fs::File;
 use std::path::{Path, PathBuf};
@@ -12,12 +12,13 @@ use rusqlite::{Connection, OptionalExtension, Row};
 use crate::schema::FORMAT;
 use crate::{Error, Result};
 
-/// How long a command waits for others.
+/// How long a command waits for another process to release the store.
 pub const LOCK_TIMEOUT: Duration = Duration::from_secs(120);
 /// The most raw values that a store holds.
 pub const MAX_NODES: usize = 10_000_000;
 
-/// Holds the lock until it is dropped, so that a check and what relies on it are one step. Drop it before printing.
+/// An open store. It stays locked until dropped, so no other process acts between a check and its use. Drop it before
+/// printing.
 pub struct Store {
     pub(crate) db: Connection,
     pub(crate) root: PathBuf,
@@ -29,7 +30,7 @@ pub fn store_file(root: &Path) -> PathBuf {
     root.join(".rgt").join("store.db")
 }
 
-/// The nearest folder, from `folder` up, that has a store. A repository does not share one with what is above it.
+/// The nearest folder, from `folder` up, that has a store. The search stops at the root of a git repository.
 pub fn find_root(folder: &Path) -> Option<&Path> {
     let has_store = |root: &Path| store_file(root).symlink_metadata().is_ok();
     folder
@@ -39,12 +40,12 @@ pub fn find_root(folder: &Path) -> Option<&Path> {
 }
 
 impl Store {
-    /// Makes the store if there is none. Waits at most `patience` for the lock, then gives [`Error::Held`].
-    pub fn open(root: &Path, redactor: Redactor, patience: Duration) -> Result<Self> {
+    /// Opens or creates the store. Waits at most `timeout` for the lock, then fails with [`Error::Held`].
+    pub fn open(root: &Path, redactor: Redactor, timeout: Duration) -> Result<Self> {
         let root = root.canonicalize().map_err(Error::on(root))?;
         let file = store_file(&root);
         disk::prepare_folder(&file)?;
-        let lock = disk::lock(&file, patience)?;
+        let lock = disk::lock(&file, timeout)?;
         let db = FORMAT.connect(&file)?;
         FORMAT.migrate(&db)?;
         Ok(Self { db, root, redactor, _lock: lock })
@@ -54,12 +55,12 @@ impl Store {
         &self.root
     }
 
-    /// Reads every page.
+    /// Checks the database for damage, which reads every page.
     pub fn verify(&self) -> Result<()> {
         Ok(rtk_database::verify(&self.db, &store_file(&self.root))?)
     }
 
-    /// What `rgt init` chose, else `auto`.
+    /// The number format chosen by `rgt init`, or else `auto`.
     pub fn number_format(&self) -> Result<NumberFormat> {
         Ok(self.meta("number_format")?.and_then(|name| name.parse().ok()).unwrap_or_default())
     }
@@ -95,7 +96,7 @@ impl Store {
         self.one("SELECT value FROM meta WHERE key = ?", [key], |row| row.get(0))
     }
 
-    /// How many rows it changed.
+    /// Executes a statement, and returns how many rows it changed.
     pub(crate) fn run(&self, sql: &str, parameters: impl rusqlite::Params) -> Result<usize> {
         Ok(self.db.prepare_cached(sql)?.execute(parameters)?)
     }
@@ -131,12 +132,12 @@ pub(crate) fn count(row: &Row, index: usize) -> rusqlite::Result<usize> {
     Ok(row.get::<_, i64>(index)?.try_into().unwrap_or_default())
 }
 
-/// Hashes a list of texts so that no other list gives the same.
+/// Hashes a list of strings with separators, so that `["ab"]` and `["a", "b"]` differ.
 pub(crate) fn hash_of<'a>(parts: impl IntoIterator<Item = &'a str>) -> blake3::Hash {
     let mut bytes = Vec::new();
     for part in parts {
         bytes.extend(part.as_bytes());
-        // No text holds this byte.
+        // This byte never occurs in UTF-8.
         bytes.push(0xff);
     }
     blake3::hash(&bytes)

@@ -1,4 +1,4 @@
-//! The only place that starts a user's command. It adds no flag, and leaves stdin and the status alone.
+//! Starts a user's command; no other crate does. It adds no flags, and leaves stdin and the exit status alone.
 
 #[cfg_attr(unix, path = "unix/mod.rs")]
 #[cfg_attr(windows, path = "windows/mod.rs")]
@@ -18,7 +18,7 @@ pub use platform::{
 
 const CHUNK_BYTES: usize = 64 << 10;
 
-/// Starts housekeeping that nobody waits for, and that holds none of the caller's streams.
+/// Starts a background job that is never waited for and inherits none of the caller's streams.
 pub fn spawn_detached(command: &mut Command) -> io::Result<()> {
     detach(command).stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null()).spawn().map(drop)
 }
@@ -40,7 +40,7 @@ pub enum Exit {
 impl Exit {
     pub const SUCCESS: Self = Self::Code(0);
 
-    /// As a shell reports it.
+    /// The status as a shell reports it: 128 plus the signal's number for a killed command.
     pub fn code(self) -> i32 {
         match self {
             Self::Code(code) => code,
@@ -49,7 +49,7 @@ impl Exit {
     }
 }
 
-/// Which of the command's streams rtk reads. The others stay rtk's own.
+/// Which of the command's streams rtk reads. The command inherits the others from rtk.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Capture {
     Nothing,
@@ -96,9 +96,9 @@ pub enum Stream {
 #[derive(Debug)]
 pub enum Event<'a> {
     Output(Stream, &'a [u8]),
-    /// Nothing happened in the time given.
+    /// The timeout passed with no output and no exit.
     Quiet,
-    /// All that the command itself wrote has been handed over.
+    /// The command has ended, and all of its own output has been returned.
     Exited(Exit),
 }
 
@@ -107,10 +107,10 @@ pub enum Event<'a> {
 pub enum OutputReader {
     /// An agent or a person.
     Agent,
-    /// The same, but only after a command such as `head` or `grep`, which must get the text as it was printed.
+    /// An agent or a person, through a command such as `head` or `grep` that needs the unfiltered text.
     Indirect,
     /// A program or a file.
     Program,
-    /// It is closed or discarded.
+    /// The stream is closed or goes to the null device.
     Nobody,
 }

@@ -1,4 +1,4 @@
-//! The values of the settings about money. None can hold a figure that would make a report meaningless.
+//! Types for prices and budgets. They reject figures that would make a report meaningless.
 
 use serde::{Deserialize, Serialize};
 
@@ -11,7 +11,7 @@ impl Amount {
     pub const ZERO: Self = Self(0.0);
     pub const ONE: Self = Self(1.0);
     /// Far beyond any price or limit, and small enough that no product of amounts overflows.
-    const MOST: f64 = 1e12;
+    const MAX_VALUE: f64 = 1e12;
 
     pub fn get(self) -> f64 {
         self.0
@@ -22,9 +22,9 @@ impl TryFrom<f64> for Amount {
     type Error = String;
 
     fn try_from(number: f64) -> Result<Self, String> {
-        match (0.0..=Self::MOST).contains(&number) {
+        match (0.0..=Self::MAX_VALUE).contains(&number) {
             true => Ok(Self(number.abs())),
-            false => Err(format!("expected a number from 0 to {:e}", Self::MOST)),
+            false => Err(format!("expected a number from 0 to {:e}", Self::MAX_VALUE)),
         }
     }
 }

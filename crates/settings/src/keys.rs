@@ -42,12 +42,12 @@ pub struct Key {
 }
 
 impl Key {
-    /// By its own name, or by another program's.
+    /// Finds a key by its name or by an alias.
     pub fn named(name: &str) -> Option<&'static Key> {
         KEYS.iter().find(|key| key.names().any(|known| known == name))
     }
 
-    /// Its name, then what other programs called rtk call the same setting.
+    /// The key's name, then its alias: what other programs called rtk call the same setting.
     pub fn names(&self) -> impl Iterator<Item = &'static str> {
         let foreign = match self.name {
             "guardrails.deny" => Some("denied_commands"),

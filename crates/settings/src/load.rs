@@ -1,5 +1,5 @@
-//! Reads the settings files in order. A bad value spoils only itself, and unknown keys are passed over,
-//! since other programs called rtk use the same paths.
+//! Reads the settings files in order. A bad value affects only its own key. Unknown keys are ignored, since other
+//! programs called rtk use the same paths.
 
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
@@ -18,11 +18,11 @@ pub struct Problem {
 #[derive(Debug, Default)]
 pub struct Loaded {
     pub settings: Settings,
-    /// What the global files alone say.
+    /// The settings from the global files alone.
     pub user_settings: Settings,
     /// Each value that a file set, in the order of reading.
     pub origins: Vec<Origin>,
-    /// Values of a project's that only the user may set.
+    /// Values from project files that were ignored because only the global files may set them.
     pub ignored: Vec<Origin>,
     pub problems: Vec<Problem>,
 }
@@ -30,7 +30,7 @@ pub struct Loaded {
 #[derive(Debug)]
 pub struct Origin {
     pub key: &'static str,
-    /// What the file calls the key.
+    /// The key as the file spells it, which may be an alias.
     pub name: &'static str,
     pub file: PathBuf,
     pub owner: Owner,
@@ -44,7 +44,7 @@ pub enum Owner {
 }
 
 impl Owner {
-    /// In the order of reading. rtk adds only to the last.
+    /// The owner's settings files, in reading order. rtk adds new keys only to the last.
     pub fn file_names(self) -> [&'static str; 2] {
         match self {
             Owner::User => ["config.json", "config.toml"],
@@ -84,7 +84,7 @@ impl Loaded {
             let value = self.combined(key, value);
             match (key.set)(&mut self.settings, &value) {
                 Ok(()) => self.origins.push(origin),
-                // Another program's key is read only where it fits.
+                // An alias with a value of the wrong type belongs to another program, so it is no error.
                 Err(_) if name != key.name => {}
                 Err(error) => {
                     self.problems.push(Problem { file: origin.file, cause: format!("{name}: {error}") })
@@ -103,12 +103,12 @@ impl Loaded {
     }
 }
 
-/// What a document holds under a dotted name.
+/// The value under a dotted name such as `view.max_bytes`.
 pub fn value_at<'d>(document: &'d Value, name: &str) -> Option<&'d Value> {
     name.split('.').try_fold(document, |table, part| table.get(part))
 }
 
-/// The text of a file that a user wrote; `None` if there is none.
+/// Reads a user's text file in any supported encoding. `None` if the file does not exist.
 pub fn read_text(file: &Path) -> std::io::Result<Option<String>> {
     match rtk_files::read_bytes(file) {
         Ok(bytes) => Ok(Some(rtk_text::decode(&bytes).map_err(std::io::Error::other)?.text.into())),
@@ -117,7 +117,7 @@ pub fn read_text(file: &Path) -> std::io::Result<Option<String>> {
     }
 }
 
-/// A settings file's text, in the syntax that its name gives.
+/// Parses a settings file as JSON or TOML, according to its extension.
 pub fn parse(file: &Path, text: &str) -> Result<Value, String> {
     if text.trim().is_empty() {
         Ok(Value::Null)

@@ -3,7 +3,7 @@
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
-/// Each is `None` when the environment names no home.
+/// rtk's folders. Each is `None` if the environment does not say where it is.
 #[derive(Debug, Clone, Default)]
 pub struct Places {
     pub home: Option<PathBuf>,
@@ -13,7 +13,7 @@ pub struct Places {
 
 impl Places {
     pub fn from_variables(variable: impl Fn(&str) -> Option<OsString>) -> Self {
-        // The XDG specification has relative paths ignored.
+        // The XDG specification says to ignore relative paths.
         let folder = |name: &str| variable(name).map(PathBuf::from).filter(|path| path.is_absolute());
         let home = folder("HOME").or_else(|| folder("USERPROFILE"));
         let ours = |xdg: &str, windows: &str, macos: &str, unix: &str| {

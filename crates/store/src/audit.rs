@@ -22,7 +22,7 @@ pub struct HookDecision<'d> {
     /// `read_only` or `mutating`.
     pub class: &'d str,
     pub original: &'d str,
-    /// The new line, the reason, or the sizes.
+    /// The rewritten command, the reason for the decision, or the sizes of a replaced result.
     pub result: &'d str,
 }
 
@@ -44,10 +44,10 @@ impl AuditLog {
         }
         let mut line = serde_json::to_vec(&Line { v: VERSION, decision })?;
         line.push(b'\n');
-        // Windows locks no file that is open for appending alone.
+        // Read access is needed because Windows cannot lock a file that is open only for appending.
         let mut file = private::open(&self.path, OpenOptions::new().read(true).append(true).create(true))?;
         file.write_all(&line)?;
-        // Of several writers one rotates, and looks again under the lock in case another just did.
+        // Only the writer that gets the lock rotates. It checks the size again, in case another just rotated.
         let is_full = |metadata: io::Result<fs::Metadata>| metadata.is_ok_and(|file| file.len() > MAX_BYTES);
         if is_full(file.metadata()) && file.try_lock().is_ok() && is_full(self.path.metadata()) {
             fs::rename(&self.path, self.older())?;
@@ -55,8 +55,8 @@ impl AuditLog {
         Ok(())
     }
 
-    /// When this agent last asked about a command, as far as that is still on record. Each command is asked about, but
-    /// only some results are replaced.
+    /// The time of this agent's latest decision about a command that is still in the log. `replace` lines are skipped,
+    /// since they concern results.
     pub fn last_time(&self, agent: &str) -> Option<String> {
         #[derive(Deserialize)]
         struct Line {

@@ -1,5 +1,5 @@
-//! What each of an agent's contexts has been shown, as fixed-size entries whose meaning is the caller's.
-//! Losing a file only costs savings, so whatever is in doubt is dropped.
+//! Stores what each context has been shown, as fixed-size entries that the caller interprets. Losing a file only costs
+//! savings, so a file that may be damaged is deleted.
 
 use std::fs::{self, File, OpenOptions};
 use std::io::{self, Read, Seek, SeekFrom, Write};
@@ -11,7 +11,7 @@ use crate::private;
 pub(crate) const FOLDER: &str = "contexts-v1";
 /// Only the end of a long conversation is read, which keeps its 500th command as quick as its 50th.
 const MAX_ENTRIES: u64 = 12_000;
-/// Each page of memory that a read touches costs more than a further read does.
+/// Entries are read in steps, because touching unneeded pages of memory costs more than another read call.
 const STEP_ENTRIES: u64 = 1_024;
 
 pub struct Contexts {
@@ -37,16 +37,16 @@ impl Contexts {
 
     /// Forgets what every context of the conversation was shown.
     pub fn forget(&self, conversation: &str) -> io::Result<()> {
-        private::unless_missing(fs::remove_dir_all(self.conversation(conversation)))
+        private::ignore_not_found(fs::remove_dir_all(self.conversation(conversation)))
     }
 
-    /// Removes the conversations that have been silent for longer than `age`.
+    /// Removes the conversations that have not been written to for longer than `age`.
     pub fn expire(&self, age: Duration, now: SystemTime) -> io::Result<()> {
         for conversation in fs::read_dir(&self.folder).into_iter().flatten().flatten() {
             if fs::read_dir(conversation.path())
                 .is_ok_and(|files| !files.flatten().any(|file| is_recent(&file, age, now)))
             {
-                private::unless_missing(fs::remove_dir_all(conversation.path()))?;
+                private::ignore_not_found(fs::remove_dir_all(conversation.path()))?;
             }
         }
         Ok(())
@@ -69,7 +69,7 @@ impl ContextFile {
         self.read_back(|_| false, <[u8]>::to_vec)
     }
 
-    /// Hands `take` the latest entries, going back only until they are enough.
+    /// Reads backwards from the end until `are_enough` accepts the entries, and passes them to `take`.
     pub fn read_back<T>(&self, are_enough: impl Fn(&[u8]) -> bool, take: impl FnOnce(&[u8]) -> T) -> T {
         let tail = || {
             let mut file = File::open(&self.path)?;
@@ -91,13 +91,13 @@ impl ContextFile {
         take(&entries[start..])
     }
 
-    /// If this fails the history is dropped, since a gap in it would hide that something was just folded.
+    /// On failure the history is deleted, since a gap in it would hide that some lines were just folded.
     pub fn append(&self, entries: &[u8]) -> io::Result<()> {
         let file = private::open(&self.path, OpenOptions::new().append(true).create(true));
         file.and_then(|mut file| file.write_all(entries)).inspect_err(|_| _ = self.forget())
     }
 
     pub fn forget(&self) -> io::Result<()> {
-        private::unless_missing(fs::remove_file(&self.path))
+        private::ignore_not_found(fs::remove_file(&self.path))
     }
 }

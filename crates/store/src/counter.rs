@@ -9,24 +9,24 @@ use crate::private;
 #[derive(Debug, Clone, Copy, Default)]
 pub struct Counts {
     pub last_id: u64,
-    /// Seconds since the epoch.
+    /// When expiry last started, in seconds since the epoch.
     pub expired_at: u64,
     pub bytes_since_expiry: u64,
 }
 
-/// Locked for as long as it lives.
+/// The counter file, which stays locked until this is dropped.
 pub struct Counter(File);
 
 impl Counter {
     pub fn lock(folder: &Path) -> io::Result<Self> {
         let file =
             private::open(&folder.join("counter"), OpenOptions::new().read(true).write(true).create(true))?;
-        // Without a lock, ids are still unique: a log is only ever created, never opened anew.
+        // Ids are unique even if locking fails, because creating a log fails when its file exists.
         let _ = private::lock(&file);
         Ok(Self(file))
     }
 
-    /// `None` if it is new or damaged.
+    /// `None` if the file is new or damaged.
     pub fn read(&mut self) -> Option<Counts> {
         let mut buffer = [0; 128];
         let length = self.0.read(&mut buffer).ok()?;

@@ -23,7 +23,7 @@ pub struct Expired {
     pub kept_bytes: u64,
 }
 
-/// What expires together, such as one run's raw output and view.
+/// Files that expire together, such as one run's raw output and view.
 #[derive(Default)]
 pub struct Stored {
     pub files: Vec<PathBuf>,
@@ -57,20 +57,20 @@ pub fn expire(folder: &Path, retention: Retention, now: SystemTime) -> io::Resul
 }
 
 pub fn remove_oldest(mut logs: Vec<Stored>, retention: Retention, now: SystemTime) -> io::Result<Expired> {
-    // By last write, not by id: a server's log is old by id and still in use.
+    // Sorted by last write, not by id: a running server's log has an old id but is still in use.
     logs.sort_by_key(|log| log.written);
     let mut result = Expired::default();
     let mut total = 0;
     for log in logs.into_iter().rev() {
         total += log.bytes;
         let age = log.written.and_then(|written| now.duration_since(written).ok()).unwrap_or_default();
-        // The newest is spared by size, as a view has only just pointed to it.
+        // The newest log is exempt from the size limit, because a view has just referred to it.
         if age <= retention.age && (total <= retention.total_bytes || result.kept == 0) {
             result.kept += 1;
             result.kept_bytes += log.bytes;
             continue;
         }
-        log.files.iter().try_for_each(|file| private::unless_missing(fs::remove_file(file)))?;
+        log.files.iter().try_for_each(|file| private::ignore_not_found(fs::remove_file(file)))?;
         result.removed += 1;
         result.removed_bytes += log.bytes;
     }

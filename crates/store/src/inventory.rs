@@ -1,4 +1,4 @@
-//! The stores in a data folder, as `status` and `doctor` look at them. Other programs' files there are left out.
+//! Lists the stores in a data folder, for `status` and `doctor`. Other programs' files there are left out.
 
 use std::fs::File;
 use std::io::{self, BufRead, BufReader};
@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use crate::{Record, audit, contexts, ledger, logs, markers, parses};
 
-/// The accounts, unless the user has moved them.
+/// The default file name of the accounts database.
 pub const DATABASE_FILE: &str = "rtk.db";
 
 pub struct Store {
@@ -37,7 +37,7 @@ pub fn stores(data_folder: &Path, database: &Path) -> [Store; 8] {
     .map(|(label, path, kind)| Store { label, path, kind })
 }
 
-/// The folders that are written to as a command runs. With [`ledger_file`], they are all that a sandbox must open.
+/// The folders written to while a command runs. A sandbox must allow writes to these and to [`ledger_file`].
 pub fn command_folders(data_folder: &Path) -> [PathBuf; 2] {
     [logs::FOLDER, markers::FOLDER].map(|name| data_folder.join(name))
 }
@@ -51,7 +51,7 @@ impl Store {
         size_of_tree(&self.path)
     }
 
-    /// How many of a ledger's lines are no record.
+    /// How many of a ledger's lines do not parse as a record. 0 for any other store.
     pub fn damaged_lines(&self) -> io::Result<usize> {
         if self.kind != StoreKind::Ledger {
             return Ok(0);

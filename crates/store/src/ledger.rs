@@ -10,11 +10,11 @@ use serde::{Deserialize, Serialize};
 use crate::logs::LogId;
 use crate::private;
 
-/// The name carries the version of the records. New optional fields keep it.
+/// The name carries the version of the record format. Adding an optional field does not change the version.
 pub(crate) const FILE: &str = "ledger-v1.jsonl";
-/// Where a full file goes. It is kept for a time, so that a lost database can be made again.
+/// Where full ledger files go. They are kept for a time, so that a lost database can be rebuilt.
 pub(crate) const SEALED_FOLDER: &str = "ledgers-v1";
-const FULL_BYTES: u64 = 4 << 20;
+const MAX_FILE_BYTES: u64 = 4 << 20;
 pub const SEALED_AGE: Duration = Duration::from_secs(90 * 24 * 60 * 60);
 /// How far back [`Ledger::recent`] looks: some thousands of records.
 const RECENT_BYTES: u64 = 1 << 20;
@@ -38,7 +38,7 @@ pub enum Event {
     Recall,
     /// A guardrail stopped the command.
     Refusal,
-    /// Text that rtk added to a context unasked, such as a subagent's map. `view_bytes` is its cost.
+    /// Text that rtk added to a context on its own, such as a subagent's map. `view_bytes` is its size.
     Context,
     /// Written by a later version.
     #[serde(other)]
@@ -64,26 +64,26 @@ pub struct Record {
     pub raw_bytes: u64,
     pub view_bytes: u64,
     pub omitted_lines: u64,
-    /// Those of the omitted lines that the context had been shown before.
+    /// How many of the omitted lines the context had been shown before.
     pub repeated_lines: u64,
     pub redactions: u64,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub log: Option<LogId>,
-    /// Where no log keeps the text: the writer's estimates, which are nearer than any from the size alone.
+    /// Token estimates made when no log keeps the text. They are more accurate than an estimate from the size.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub estimated_raw_tokens: Option<u64>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub estimated_view_tokens: Option<u64>,
-    /// Where the agent cuts a result, if its settings move that from the usual.
+    /// The size at which the client truncates a result, if its settings change the default.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub output_limit_bytes: Option<usize>,
-    /// A hook saw the output of a typed `rtk`, which has made its own record.
+    /// Set when a hook saw the output of an explicit `rtk` command, which has already made its own record.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub is_echo: bool,
 }
 
 impl Record {
-    /// The filter of a record that is no run of its own: a hook folded the repeats in a view already recorded.
+    /// The `filter` of a record that is not a separate run: a hook folded repeats in a view already recorded.
     pub const REFOLDED: &str = "repeats";
 }
 
@@ -108,7 +108,7 @@ impl Ledger {
         &self.path
     }
 
-    /// The files that were full, oldest first. A writer that had one open may add to it a moment longer.
+    /// The full ledger files, oldest first. A writer that still had one open may append to it a moment longer.
     pub fn sealed(&self) -> io::Result<Vec<PathBuf>> {
         let mut paths = match fs::read_dir(self.path.with_file_name(SEALED_FOLDER)) {
             Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(Vec::new()),
@@ -120,7 +120,7 @@ impl Ledger {
     }
 
     pub fn seal_if_full(&self) -> io::Result<()> {
-        if fs::metadata(&self.path)?.len() < FULL_BYTES {
+        if fs::metadata(&self.path)?.len() < MAX_FILE_BYTES {
             return Ok(());
         }
         let folder = self.path.with_file_name(SEALED_FOLDER);
@@ -129,7 +129,7 @@ impl Ledger {
         fs::rename(&self.path, folder.join(format!("{now:020}-{}.jsonl", std::process::id())))
     }
 
-    /// Removes the sealed files that were last written long ago. Fold them first.
+    /// Removes the sealed files older than [`SEALED_AGE`]. Import them into the database first.
     pub fn expire(&self, now: SystemTime) -> io::Result<()> {
         let is_old = |path: &PathBuf| {
             let written = path.metadata().and_then(|metadata| metadata.modified());
@@ -138,7 +138,7 @@ impl Ledger {
         self.sealed()?
             .into_iter()
             .filter(is_old)
-            .try_for_each(|path| private::unless_missing(fs::remove_file(path)))
+            .try_for_each(|path| private::ignore_not_found(fs::remove_file(path)))
     }
 
     /// The latest records, newest first. Damaged lines are passed over.

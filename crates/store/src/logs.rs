@@ -1,4 +1,4 @@
-//! Raw output, one file a run. Ids count up, so they are short and a missing one tells why it is missing.
+//! Stores raw output, one file per run. Ids count up, so they are short and an expired id differs from an unknown one.
 
 use std::fmt;
 use std::fs::{File, OpenOptions};
@@ -16,7 +16,7 @@ use crate::private;
 /// The folder's name carries the version of its layout.
 pub(crate) const FOLDER: &str = "logs-v1";
 const EXPIRY_PERIOD_SECONDS: u64 = 6 * 60 * 60;
-/// Each log is charged this much towards the next expiry at its start, so small ones need no second write.
+/// A new log counts as this many bytes towards the next expiry, so a small log updates the counter only once.
 const SMALL_LOG_BYTES: u64 = 64 << 10;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -94,7 +94,7 @@ impl Logs {
         })
     }
 
-    /// What was shown. There is none where that was the raw output itself.
+    /// Opens the view that was shown for this log. No view is stored if it was the same as the raw output.
     pub fn open_view(&self, id: LogId) -> io::Result<File> {
         private::open_to_read(&self.path(id, "view"))
     }
@@ -103,7 +103,7 @@ impl Logs {
         expiry::expire(&self.folder, self.retention, now)
     }
 
-    /// Says whether the caller should have [`Logs::expire`] run, without making a log.
+    /// Whether the caller should run [`Logs::expire`] now. If so, the expiry is recorded as started.
     pub fn claim_expiry(&self) -> bool {
         self.folder.is_dir() && self.update(|counts| self.charge(counts, 0)).unwrap_or(false)
     }
@@ -125,7 +125,7 @@ impl Logs {
         Counts { last_id: newest.map_or(0, |id| id.0), expired_at: seconds_now(), bytes_since_expiry: 0 }
     }
 
-    /// Adds to the bytes since the last expiry, and says whether this caller should start the next.
+    /// Adds to the bytes written since the last expiry, and returns whether this caller should start the next expiry.
     fn charge(&self, counts: &mut Counts, bytes: u64) -> bool {
         let now = seconds_now();
         counts.bytes_since_expiry = counts.bytes_since_expiry.saturating_add(bytes);
@@ -164,20 +164,20 @@ impl LogWriter {
         self.file.write_all(output)
     }
 
-    /// Keeps what was shown beside the raw output, for reports to count and compare.
+    /// Stores the view beside the raw output, for reports to count and compare.
     pub fn append_view(&self, view: &[u8]) -> io::Result<()> {
         let path = self.logs.path(self.id, "view");
         private::open(&path, OpenOptions::new().append(true).create(true))?.write_all(view)
     }
 
-    /// Says whether the caller should have [`Logs::expire`] run.
+    /// Closes the log, and returns whether the caller should run [`Logs::expire`].
     pub fn close(self) -> bool {
         let charge_the_rest = || self.logs.update(|counts| self.logs.charge(counts, self.bytes));
         let due_now = self.bytes > SMALL_LOG_BYTES && charge_the_rest().unwrap_or(false);
         self.expiry_due || due_now
     }
 
-    /// For a caller that cannot run an expiry. One that is due stays so for the next.
+    /// Closes the log for a caller that cannot run an expiry. If one is due, the next caller is asked to run it.
     pub fn close_deferring_expiry(self) {
         let logs = self.logs.clone();
         if self.close() {

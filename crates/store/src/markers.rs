@@ -20,7 +20,7 @@ const HEADER_BYTES: usize = KEY_BYTES + MAX_KINDS * size_of::<u32>();
 /// With the byte that picks the bucket, two values collide less than once in 10^10 look-ups.
 const DIGEST_BYTES: usize = 5;
 const ENTRY_BYTES: usize = DIGEST_BYTES + size_of::<u32>();
-/// A full bucket forgets the value that was seen longest ago. That value gets a new number if it comes again.
+/// A full bucket evicts its least recently seen value, which gets a new number if it appears again.
 const BUCKET_BYTES: usize = 16 * ENTRY_BYTES;
 const FILE_BYTES: u64 = (HEADER_BYTES + 256 * BUCKET_BYTES) as u64;
 
@@ -37,7 +37,7 @@ impl MarkerNumbers {
         Self { path: data_folder.join(FOLDER).join(private::file_name_for(scope.as_bytes())), scope }
     }
 
-    /// The number that `value` has within its kind, or else the kind's next one.
+    /// The number of `value` among the secrets of its kind. A new value gets the next free number.
     pub fn number(&self, kind: usize, value: &[u8]) -> io::Result<u32> {
         let mut file = private::open(&self.path, OpenOptions::new().read(true).write(true).create(true))?;
         private::lock(&file)?;
@@ -74,14 +74,14 @@ impl MarkerNumbers {
         for file in fs::read_dir(data_folder.join(FOLDER)).into_iter().flatten().flatten() {
             let has_history = data_folder.join(contexts::FOLDER).join(file.file_name()).exists();
             if !has_history && !contexts::is_recent(&file, age, now) {
-                private::unless_missing(fs::remove_file(file.path()))?;
+                private::ignore_not_found(fs::remove_file(file.path()))?;
             }
         }
         Ok(())
     }
 }
 
-/// A file that is new or damaged starts empty, with a new key.
+/// Reads the header. A new or damaged file is reset to an empty table with a new key.
 fn read_or_create_header(file: &mut File) -> io::Result<[u8; HEADER_BYTES]> {
     let mut header = [0; HEADER_BYTES];
     if file.metadata()?.len() == FILE_BYTES {

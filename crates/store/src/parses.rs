@@ -1,4 +1,4 @@
-//! Parsed results, by content and version. An entry that is missing or damaged is simply parsed again.
+//! Caches parse results by content and parser version. A missing or damaged entry is simply parsed again.
 
 use std::fs::{self, OpenOptions};
 use std::io::{self, Write};
@@ -18,7 +18,7 @@ pub struct Parses {
     retention: Retention,
 }
 
-/// A file of a checksum and then JSON. The checksum shows a write that was cut short or is still going on.
+/// A file with a checksum line and then JSON. The checksum detects a write that was cut short or is in progress.
 pub struct ParseEntry {
     path: PathBuf,
 }
@@ -28,7 +28,7 @@ impl Parses {
         Self { folder: data_folder.join(FOLDER), retention }
     }
 
-    /// `job` holds all else that the result depends on, the parser's version included.
+    /// `job` must name everything besides `content` that the result depends on, including the parser's version.
     pub fn entry(&self, job: &str, content: &[u8]) -> ParseEntry {
         let [content, job] = [content, job.as_bytes()].map(private::file_name_for);
         ParseEntry { path: self.folder.join(format!("{content}-{job}.parse")) }

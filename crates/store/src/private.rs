@@ -5,12 +5,12 @@ use std::io;
 use std::path::Path;
 use std::time::Duration;
 
-/// A holder that was stopped must not stop every command with it, so waiting is bounded: about a second.
-const LOCK_TRIES: u32 = 2_000;
+/// The wait for a lock is about a second at most, so that a suspended holder does not block every command.
+const MAX_LOCK_ATTEMPTS: u32 = 2_000;
 const LOCK_PAUSE: Duration = Duration::from_micros(500);
 
-/// A sandboxed command can write to some stores. A link left there must not lead a hook, which runs outside, to
-/// another file.
+/// Opens a file, refusing a symbolic link. A sandboxed command can write to some stores, and a link left there must not
+/// redirect a hook, which runs outside the sandbox.
 pub fn open(path: &Path, options: &mut OpenOptions) -> io::Result<File> {
     open_through_links(path, rtk_files::refusing_links(options))
 }
@@ -32,7 +32,7 @@ fn open_through_links(path: &Path, options: &mut OpenOptions) -> io::Result<File
 
 /// Locks the file until it is closed.
 pub fn lock(file: &File) -> io::Result<()> {
-    for _ in 0..LOCK_TRIES {
+    for _ in 0..MAX_LOCK_ATTEMPTS {
         match file.try_lock() {
             Err(TryLockError::WouldBlock) => std::thread::sleep(LOCK_PAUSE),
             locked => return Ok(locked?),
@@ -41,7 +41,7 @@ pub fn lock(file: &File) -> io::Result<()> {
     Err(io::ErrorKind::TimedOut.into())
 }
 
-/// Leaves one that exists as it is.
+/// Creates an empty private file. An existing file is left unchanged.
 pub fn create_file(path: &Path) -> io::Result<()> {
     open_through_links(path, OpenOptions::new().append(true).create(true)).map(drop)
 }
@@ -53,7 +53,7 @@ pub fn file_name_for(key: &[u8]) -> String {
     format!("{:032x}", key.iter().fold(OFFSET, |hash, &byte| (hash ^ u128::from(byte)).wrapping_mul(PRIME)))
 }
 
-/// For removing what another process may have removed first.
-pub fn unless_missing(removed: io::Result<()>) -> io::Result<()> {
+/// Treats "not found" as success, since another process may have removed the file first.
+pub fn ignore_not_found(removed: io::Result<()>) -> io::Result<()> {
     removed.or_else(|error| if error.kind() == io::ErrorKind::NotFound { Ok(()) } else { Err(error) })
 }

@@ -14,7 +14,7 @@ const FOLDER: &str = "trust-v1";
 #[serde(default)]
 pub struct Trusted {
     project: String,
-    /// The whole text of `plugins.toml` as it was, so that any edit ends the trust.
+    /// The text of `plugins.toml` when it was trusted, so that any edit ends the trust.
     pub plugins: Option<String>,
 }
 
@@ -38,14 +38,14 @@ impl Trust {
         (trusted.project == self.project).then_some(trusted)
     }
 
-    /// A write cut short leaves a file that does not parse, and so no trust.
+    /// Trusts the project. An interrupted write leaves a file that does not parse, which counts as untrusted.
     pub fn grant(&self, plugins: Option<String>) -> io::Result<()> {
         let text = serde_json::to_vec(&Trusted { project: self.project.clone(), plugins })?;
         private::open(&self.path, OpenOptions::new().write(true).create(true).truncate(true))?
             .write_all(&text)
     }
 
-    /// Says whether there was any.
+    /// Removes the trust, and returns whether the project was trusted.
     pub fn revoke(&self) -> io::Result<bool> {
         match fs::remove_file(&self.path) {
             Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(false),

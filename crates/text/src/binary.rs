@@ -1,6 +1,6 @@
 //! Tells a binary file from text, and names its type.
 
-/// How much of a file's start is judged.
+/// How much of a file's start is inspected.
 const SAMPLE_BYTES: usize = 8192;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, thiserror::Error)]
@@ -36,7 +36,7 @@ pub(crate) fn check(start: &[u8]) -> Result<(), Binary> {
     if let Some(&(_, kind)) = SIGNATURES.iter().find(|(signature, _)| start.starts_with(signature)) {
         return Err(Binary { kind });
     }
-    // This follows a byte order mark, so that the zeros of UTF-16 do not count.
+    // This decoder obeys a byte order mark, so the zero bytes of UTF-16 do not count as NULs.
     let (sample, ..) = encoding_rs::WINDOWS_1252.decode(&start[..start.len().min(SAMPLE_BYTES)]);
     let controls = sample.bytes().filter(|byte| matches!(byte, 1..=6 | 14..=25 | 28..=31)).count();
     if sample.contains('\0') || controls * 20 > sample.len() {

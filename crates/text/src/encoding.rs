@@ -7,8 +7,7 @@ use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE};
 
 use crate::binary::{self, Binary};
 
-/// How much is judged, from the first byte that is not ASCII. A stream can look no further ahead, and a whole
-/// text must get the same answer.
+/// How much is inspected, from the first non-ASCII byte. Streams and whole texts share it, so that they agree.
 pub(crate) const SAMPLE_BYTES: usize = 16 << 10;
 /// The detector favours the encodings of a region, which it takes as a top-level domain. Without a Western one, it
 /// reads the amounts of a British spreadsheet as Polish: `£5` becomes `Ł5`.
@@ -23,7 +22,7 @@ pub struct Decoded<'a> {
     pub byte_order_mark: &'a [u8],
 }
 
-/// A whole file's text, or the type of a file that is not text. What its encoding cannot read becomes U+FFFD.
+/// Decodes a whole file, or returns its type if it is not text. Undecodable bytes become U+FFFD.
 pub fn decode(bytes: &[u8]) -> Result<Decoded<'_>, Binary> {
     binary::check(bytes)?;
     let (encoding, marked) = Encoding::for_bom(bytes).unwrap_or_else(|| (of_unmarked(bytes), 0));

@@ -9,7 +9,7 @@ use crate::encoding::{SAMPLE_BYTES, of_unmarked};
 
 const CHUNK_BYTES: usize = 64 << 10;
 /// How far the detector looks back from the first byte that is not ASCII.
-const CONTEXT_BYTES: usize = 2;
+const LOOK_BACK_BYTES: usize = 2;
 const MAX_BYTE_ORDER_MARK_BYTES: usize = 4;
 
 /// Passes bytes as they are, until [`DecodingReader::detect`] is called. From then on it gives UTF-8. A source that is in
@@ -25,7 +25,7 @@ pub struct DecodingReader<R> {
 
 enum State {
     Unchanged,
-    /// All was ASCII so far, so the first other bytes decide, along with these that came just before them.
+    /// The text has been ASCII so far. Holds its last bytes, which the detector needs when other bytes come.
     Undecided(Vec<u8>),
     Decoding(Decoder),
 }
@@ -72,12 +72,12 @@ impl<R: Read> DecodingReader<R> {
         Ok(length)
     }
 
-    /// Reads on to a full sample. A pipe that has no more for now is judged once it has given a whole line.
+    /// Reads a full sample and detects its encoding. If a pipe has no more for now, one whole line is enough.
     fn decide(&mut self, before: &[u8], mut last_read: usize) -> io::Result<State> {
         let start = Encoding::ascii_valid_up_to(&self.raw);
         if start == self.raw.len() {
             let mut seen = [before, &self.raw].concat();
-            return Ok(State::Undecided(seen.split_off(seen.len().saturating_sub(CONTEXT_BYTES))));
+            return Ok(State::Undecided(seen.split_off(seen.len().saturating_sub(LOOK_BACK_BYTES))));
         }
         while !self.is_at_end
             && self.raw.len() < start + SAMPLE_BYTES

@@ -1,4 +1,4 @@
-//! Where releases lie. The last two parts of the address name the repository whose workflow must have built them.
+//! The URL that releases come from. Its last two segments name the repository whose workflow must have built them.
 
 use std::fmt;
 
@@ -33,7 +33,7 @@ impl Address {
         Ok(address)
     }
 
-    /// Whether a request may go there. A server elsewhere cannot redirect to plain http, even on loopback.
+    /// Whether `url` may be requested. Plain http is allowed only if both it and the release address are loopback.
     pub(crate) fn allows(&self, url: &Url) -> bool {
         url.scheme() == "https" || url.scheme() == "http" && is_loopback(url) && self.is_loopback()
     }
@@ -50,7 +50,7 @@ impl Address {
         format!("{}/releases/download/{tag}/{name}", self.url)
     }
 
-    /// Any host but GitHub's own has the API where GitHub Enterprise Server does.
+    /// The URL of an API path. A host other than github.com is assumed to be laid out like GitHub Enterprise Server.
     pub(crate) fn api(&self, path: &str) -> String {
         let base = match self.url.origin().ascii_serialization().as_str() {
             "https://github.com" => GITHUB_API.to_owned(),
@@ -62,7 +62,7 @@ impl Address {
 
 const GITHUB_API: &str = "https://api.github.com";
 
-/// The only place that may see the user's token.
+/// Whether `url` is GitHub's API, the only host that may receive the user's token.
 pub(crate) fn is_github_api(url: &Url) -> bool {
     url.origin().ascii_serialization() == GITHUB_API
 }

@@ -1,4 +1,4 @@
-//! Takes named files out of a release's archive. No path in it is ever used as a path.
+//! Extracts named files from a release's archive. Paths in the archive are only compared, never written to.
 
 use std::env::consts::{ARCH, OS};
 use std::fs::File;
@@ -7,10 +7,10 @@ use std::path::Path;
 
 use crate::{Error, Result};
 
-/// For all that an archive expands to.
+/// The limit on an archive's total size once unpacked.
 pub(crate) const MAX_UNPACKED_BYTES: u64 = 1 << 30;
 
-/// The archive for this machine.
+/// The file name of the release archive for this machine.
 pub fn archive_name() -> Result<String> {
     match (OS, ARCH) {
         ("linux" | "macos", "x86_64" | "aarch64") => Ok(format!("rtk-{OS}-{ARCH}.tar.gz")),
@@ -25,10 +25,11 @@ pub(crate) fn unpack(
     archive: &[u8],
     wanted: &[String],
     folder: &Path,
-    mut room: u64,
+    mut bytes_left: u64,
 ) -> io::Result<()> {
     let mut take = |entry: &[u8], is_file: bool, size: u64, content: &mut dyn Read| {
-        room = room.checked_sub(size).ok_or_else(|| io::Error::other("it expands to too much"))?;
+        bytes_left =
+            bytes_left.checked_sub(size).ok_or_else(|| io::Error::other("it expands to too much"))?;
         let entry = entry.strip_prefix(b"./").unwrap_or(entry);
         let Some(name) = wanted.iter().find(|name| is_file && name.as_bytes() == entry) else {
             return Ok(());
@@ -47,7 +48,7 @@ pub(crate) fn unpack(
             take(&name, entry.is_file(), entry.size(), &mut entry)?;
         }
     } else {
-        // Long names and other extensions are read before their entry is seen, so the stream has a bound too.
+        // tar reads long names and other extension records before it yields an entry, so the stream is limited too.
         let mut tar = tar::Archive::new(flate2::read::GzDecoder::new(archive).take(MAX_UNPACKED_BYTES));
         for entry in tar.entries()? {
             let mut entry = entry?;

@@ -33,7 +33,7 @@ impl TrustRoot {
         Verifier::new(&root).map(Self).map_err(|error| Error::TrustRoot(error.to_string()))
     }
 
-    /// The error says why the bundle proves nothing.
+    /// Checks that `bundle` attests `file` and was signed by `signer`. The error is the reason for refusing it.
     pub(crate) fn verify(
         &self,
         file: Artifact,

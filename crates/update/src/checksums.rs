@@ -2,7 +2,7 @@
 
 pub(crate) const FILE: &str = "checksums.txt";
 
-/// The digest listed for this very name, in lower case.
+/// The digest listed for exactly this file name, in lower case.
 pub(crate) fn listed(text: &str, file: &str) -> Option<String> {
     text.lines().find_map(|line| {
         let (digest, name) = line.split_once(' ')?;

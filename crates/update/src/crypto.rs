@@ -1,13 +1,13 @@
-//! Lends Sigstore the primitives of ring, which TLS needs anyway. Its own choice, aws-lc, takes minutes to
-//! build and runs code at every start.
+//! Makes Sigstore use ring, which TLS needs anyway. Its default, aws-lc, takes minutes to build and runs code at every
+//! start.
 
 use ring::{digest, signature};
 use sigstore_verify::crypto::{self, CryptoProvider, Error, HashContext, Result, SigningScheme};
 use sigstore_verify::types::HashAlgorithm;
 
-/// Comes before any other use of Sigstore.
+/// Call this before any other use of Sigstore.
 pub(crate) fn install() {
-    // It fails only where it has been done already.
+    // This fails only if a provider is already installed.
     let _ = crypto::install_default_provider(&Ring);
 }
 
@@ -57,7 +57,7 @@ impl CryptoProvider for Ring {
         key.verify(message, signed).map_err(|_| Error::SignatureInvalid { scheme })
     }
 
-    /// ring has none, and only a bare signature needs it. An attestation signs a whole statement.
+    /// Unsupported by ring. Only a bare signature needs it, whereas an attestation signs a whole statement.
     fn verify_prehashed(&self, scheme: SigningScheme, _: &[u8], _: &[u8], _: &[u8]) -> Result<()> {
         Err(Error::UnsupportedAlgorithm(format!("{} over a digest", scheme.name())))
     }

@@ -15,7 +15,7 @@ pub enum Error {
     Fetch { url: String, cause: String },
     #[error("{host} limits the rate of requests; {advice}")]
     RateLimited { host: String, advice: String },
-    /// Something that a release must have, or the release itself.
+    /// The release, or a part that it must have, was not found.
     #[error("{0}")]
     Missing(String),
     #[error("{file} does not match checksums.txt: its SHA-256 is {found}, not {listed}")]
@@ -34,7 +34,7 @@ pub enum Error {
     Busy(PathBuf),
     #[error("cannot {action} {}: {cause}", path.display())]
     File { action: &'static str, path: PathBuf, cause: io::Error },
-    /// The only error after which the installation differs from before.
+    /// The only error that leaves the installation changed.
     #[error("{failure}, and the old binaries could not all be put back: they are in {}", kept.display())]
     RollBack { failure: Box<Error>, kept: PathBuf },
 }

@@ -12,8 +12,8 @@ use url::Url;
 use crate::address::is_github_api;
 use crate::{Address, Error, Result};
 
-/// For connecting and for each read, so that a slow line finishes and a dead one does not hang.
-const PATIENCE: Duration = Duration::from_secs(60);
+/// Applies to connecting and to each read, so that a slow download finishes and a dead one does not hang.
+const TIMEOUT: Duration = Duration::from_secs(60);
 const MAX_REDIRECTS: usize = 10;
 const CHUNK_BYTES: u64 = 1 << 18;
 
@@ -37,20 +37,15 @@ impl Client {
             .proxy(Proxy::try_from_env().filter(|_| !address.is_loopback()))
             .http_status_as_error(false)
             .max_redirects(0)
-            .timeout_per_read(Some(PATIENCE))
-            .timeout_connect(Some(PATIENCE))
+            .timeout_per_read(Some(TIMEOUT))
+            .timeout_connect(Some(TIMEOUT))
             .tls_config(tls.build());
         Self { agent: config.build().into(), address, token }
     }
 
-    /// `None` if there is no such file. `progress` takes the bytes done, and the bytes in all.
-    pub fn get(
-        &self,
-        url: &str,
-        most_bytes: u64,
-        progress: &dyn Fn(usize, usize),
-    ) -> Result<Option<Vec<u8>>> {
-        // A query may hold a signature that grants access.
+    /// Downloads `url`; `None` on a 404. `progress` receives the bytes so far and the total.
+    pub fn get(&self, url: &str, max_bytes: u64, progress: &dyn Fn(usize, usize)) -> Result<Option<Vec<u8>>> {
+        // Errors omit the query string, which may hold a signature that grants access.
         let failed = |cause: String| Error::Fetch { url: url.split('?').next().unwrap_or(url).into(), cause };
         let mut place = Url::parse(url).map_err(|error| failed(error.to_string()))?;
         for _ in 0..=MAX_REDIRECTS {
@@ -63,7 +58,7 @@ impl Client {
             }
             let response = request.call().map_err(|error| failed(error.to_string()))?;
             match (response.status(), header(&response, "location")) {
-                (StatusCode::OK, _) => return read(response, most_bytes, progress).map(Some).map_err(failed),
+                (StatusCode::OK, _) => return read(response, max_bytes, progress).map(Some).map_err(failed),
                 (StatusCode::NOT_FOUND, _) => return Ok(None),
                 (status, Some(next)) if status.is_redirection() => {
                     place = place.join(next).map_err(|error| failed(format!("a bad redirect: {error}")))?;
@@ -102,14 +97,14 @@ fn header<'r>(response: &'r Response<Body>, name: &str) -> Option<&'r str> {
 
 fn read(
     response: Response<Body>,
-    most_bytes: u64,
+    max_bytes: u64,
     progress: &dyn Fn(usize, usize),
 ) -> std::result::Result<Vec<u8>, String> {
     let announced = response.body().content_length().unwrap_or(0);
     let (mut body, mut bytes) = (response.into_body().into_reader(), Vec::new());
     let result = loop {
-        if announced.max(bytes.len() as u64) > most_bytes {
-            break Err(format!("it is larger than {} MiB", most_bytes >> 20));
+        if announced.max(bytes.len() as u64) > max_bytes {
+            break Err(format!("it is larger than {} MiB", max_bytes >> 20));
         }
         match body.by_ref().take(CHUNK_BYTES).read_to_end(&mut bytes) {
             Ok(0) => break Ok(bytes),

@@ -19,12 +19,12 @@ const SYSTEM_FOLDERS: [&str; 9] = [
 #[derive(Debug, PartialEq, Eq)]
 pub struct Owner {
     name: &'static str,
-    /// How to update with it.
+    /// The command or advice for updating through this package manager.
     way: String,
 }
 
 impl Owner {
-    /// `folder` holds the binaries, and has its links resolved.
+    /// The package manager that owns `folder`, which is the canonical path of the binaries' folder.
     pub(crate) fn of(folder: &Path) -> Option<Self> {
         let owner = |name, way: &str| Some(Self { name, way: way.into() });
         let path = folder.to_string_lossy().replace('\\', "/");

@@ -9,7 +9,7 @@ use crate::http::Client;
 use crate::{Address, Error, Result, TrustRoot, checksums, crypto};
 
 const MAX_ARCHIVE_BYTES: u64 = 256 << 20;
-/// For an answer of the API, a bundle or the checksums.
+/// The limit for an API response, a bundle or the checksums file.
 const MAX_TEXT_BYTES: u64 = 16 << 20;
 /// The API's largest page.
 const MAX_ATTESTATIONS: usize = 100;
@@ -21,11 +21,11 @@ pub struct Releases {
 
 pub struct Release {
     pub version: Version,
-    /// By its version, or by its publisher's mark.
+    /// True if the version has a pre-release suffix or the publisher marked the release as one.
     pub is_prerelease: bool,
 }
 
-/// What a download must pass.
+/// The checks that a download must pass.
 pub struct Checks {
     pub checksum: bool,
     pub attestation: Option<TrustRoot>,
@@ -50,7 +50,7 @@ struct Attestation {
 }
 
 impl Release {
-    /// The `v` may be left out.
+    /// Parses a tag such as `v1.2.3`. The `v` is optional.
     pub fn version_in(tag: &str) -> Result<Version> {
         Version::parse(tag.strip_prefix('v').unwrap_or(tag)).map_err(|_| Error::Tag(tag.into()))
     }
@@ -61,7 +61,7 @@ impl Release {
 }
 
 impl Releases {
-    /// `token` goes to GitHub's API alone. `certificates`, in PEM, take the place of Mozilla's roots for TLS.
+    /// `token` is sent only to GitHub's API. `certificates`, in PEM, replace Mozilla's roots for TLS.
     pub fn new(address: Address, token: Option<String>, certificates: Option<&[u8]>) -> Self {
         Self { client: Client::new(address.clone(), token, certificates), address }
     }
@@ -81,7 +81,7 @@ impl Releases {
         Ok(Release { is_prerelease: published.prerelease || !version.pre.is_empty(), version })
     }
 
-    /// `progress` takes the bytes done, and the bytes in all.
+    /// Downloads and verifies a file of the release. `progress` receives the bytes so far and the total.
     pub fn download(
         &self,
         release: &Release,
@@ -127,10 +127,10 @@ impl Releases {
         &self,
         tag: &str,
         file: &str,
-        most_bytes: u64,
+        max_bytes: u64,
         progress: &dyn Fn(usize, usize),
     ) -> Result<Vec<u8>> {
-        let bytes = self.client.get(&self.address.file(tag, file), most_bytes, progress)?;
+        let bytes = self.client.get(&self.address.file(tag, file), max_bytes, progress)?;
         bytes.ok_or_else(|| Error::Missing(format!("release {tag} has no {file}")))
     }
 

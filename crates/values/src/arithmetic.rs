@@ -99,14 +99,14 @@ pub fn compute(operation: Operation, expression: Option<&str>, parents: &[Value]
     result.map(Value::Number)
 }
 
-/// The positions of the parents that a valid expression never names.
+/// The indexes of the parents that a valid expression does not use.
 pub fn unused_parents(expression: &str, parents: usize) -> Vec<usize> {
     let Ok(steps) = parse::steps(expression) else { return Vec::new() };
     let is_named = |index| steps.iter().any(|step| matches!(step, Step::Parent(named) if *named == index));
     (0..parents).filter(|index| !is_named(*index)).collect()
 }
 
-/// What an expression calls the parent at this position.
+/// The letter by which an expression refers to the parent at this index.
 pub fn letter(index: usize) -> char {
     ('a'..='z').nth(index).unwrap_or('?')
 }

@@ -9,7 +9,7 @@ pub enum NumberFormat {
     Us,
     /// `1.234,5`
     Eu,
-    /// Settled for each file by what it holds.
+    /// Inferred for each file from its values.
     #[default]
     Auto,
 }

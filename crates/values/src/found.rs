@@ -19,8 +19,8 @@ pub struct Found {
     pub text: String,
     /// No two values of a file have the same line, column and names.
     pub place: Place,
-    /// The names that lead to the value, to find it again in an edited file. It holds no position, so values that
-    /// names do not tell apart share a key.
+    /// The value's names, used to find it again in an edited file. It has no position, so values with the same names
+    /// share a key.
     pub key: String,
 }
 
@@ -58,12 +58,12 @@ pub struct Warning {
 
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
 pub enum ExtractError {
-    /// Holds what the file is, such as `a PDF`.
+    /// The text says what the file is, such as `a PDF`.
     #[error("unsupported file format ({0}): pipe its text to `rgt record --stdin --source NAME`")]
     Unsupported(String),
     #[error("damaged file: {0}")]
     Damaged(String),
-    /// Holds the limit that was passed.
+    /// The text names the limit that was exceeded.
     #[error("too large: {0}; record a part of it with `rgt record --stdin --source NAME`")]
     TooLarge(String),
 }

@@ -1,4 +1,4 @@
-//! An exact number or a date, and its texts.
+//! An exact number or a date, with parsing and formatting.
 
 use std::fmt;
 use std::str::FromStr;
@@ -55,7 +55,7 @@ impl fmt::Display for Value {
     }
 }
 
-/// Reads canonical texts, and decimals with zeros to spare.
+/// Parses canonical texts, and also decimals with extra zeros.
 impl FromStr for Value {
     type Err = NotAValue;
 
@@ -81,7 +81,7 @@ fn plain_number(text: &str) -> Option<BigRational> {
 
 /// ASCII digits times a power of ten.
 pub(crate) fn scaled(digits: &str, exponent: i32) -> BigRational {
-    // Nearly every number fits a machine word, where reducing it costs next to nothing.
+    // Nearly every number fits a machine word, where reducing the fraction is much faster.
     if let (Ok(small), -18..=0) = (digits.parse::<u64>(), exponent) {
         let (above, below) = num_rational::Ratio::new(small, 10_u64.pow(exponent.unsigned_abs())).into_raw();
         return BigRational::new_raw(above.into(), below.into());
@@ -91,7 +91,7 @@ pub(crate) fn scaled(digits: &str, exponent: i32) -> BigRational {
     if exponent < 0 { BigRational::new(whole, power) } else { BigRational::from_integer(whole * power) }
 }
 
-/// None where the decimals never end.
+/// How many decimal places a fraction with this denominator has. `None` if they never end.
 fn decimal_places(denominator: &BigUint) -> Option<usize> {
     let twos = denominator.trailing_zeros()?;
     let odd = denominator >> twos;

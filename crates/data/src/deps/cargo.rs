@@ -18,7 +18,7 @@ pub(super) fn manifest(text: &str) -> Result<Manifest, SyntaxError> {
     manifest.add_tool("rust", &workspace["package"]["rust-version"]);
     manifest.add_table("workspace.dependencies", &workspace["dependencies"]);
     for table in TABLES {
-        // Members inherit most of theirs, and saying so once is enough.
+        // Workspace members inherit most dependencies, so those are listed in one group.
         let (inherited, own): (Map<_, _>, Map<_, _>) = pairs(&file[table])
             .map(|(name, wanted)| (name.clone(), wanted.clone()))
             .partition(|(_, wanted)| *wanted == json!({ "workspace": true }));

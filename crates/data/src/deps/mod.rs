@@ -71,7 +71,7 @@ impl Manifest {
         }
     }
 
-    /// Adds a table from names to what is asked of each.
+    /// Adds a group from a table of package names and their requirements.
     fn add_table(&mut self, name: &str, table: &Value) {
         self.add(
             name,
@@ -84,7 +84,7 @@ impl Manifest {
         self.add("needs", version.as_str().map(|version| format!("{tool} {version}")));
     }
 
-    /// Takes patterns of which those with a `!` exclude.
+    /// Adds patterns of workspace members. One that starts with `!` is an exclusion.
     fn add_members(&mut self, patterns: impl IntoIterator<Item = String>) {
         for pattern in patterns {
             match pattern.strip_prefix('!') {
@@ -95,7 +95,7 @@ impl Manifest {
     }
 }
 
-/// What follows the file's name: the title, then a line for each group.
+/// The text after the file's name: the title, then a line for each group.
 impl fmt::Display for Manifest {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
         writeln!(out, "{}{}", if self.title.is_empty() { "" } else { ": " }, self.title)?;
@@ -111,7 +111,7 @@ impl fmt::Display for Manifest {
     }
 }
 
-/// A version, or a table of version, source and switches, as Cargo, Poetry and Pipenv all write it.
+/// Formats a requirement: a version, or a table of version, source and options, as in Cargo, Poetry and Pipenv.
 fn requirement(wanted: &Value) -> String {
     match wanted {
         Value::String(version) => version.clone(),
@@ -154,7 +154,7 @@ pub(crate) fn parse_json(text: &str) -> Result<Value, SyntaxError> {
     }
 }
 
-/// In a package's URL even a lone user name is, as a rule, a token. `git@` is the exception.
+/// Redacts the user part of URLs. In a package's URL even a lone user name is usually a token, except `git@`.
 pub(crate) fn without_credentials(entry: &str) -> String {
     let mut parts = entry.split("://");
     let start = parts.next().unwrap_or_default().to_owned();

@@ -1,4 +1,4 @@
-//! One column of a table, summed up cell by cell: its type, range and gaps. Values are shown as written.
+//! Summarises one column of a table: its type, range and missing cells. Values are shown as written.
 
 use std::collections::{BTreeMap, HashSet};
 use std::hash::BuildHasher;
@@ -6,7 +6,7 @@ use std::hash::BuildHasher;
 use super::leading_words;
 use crate::table::{date, is_missing, number};
 
-/// A column with no more different values than this lists them.
+/// A column with at most this many distinct values lists them.
 const MAX_LISTED: usize = 6;
 const CELL_BYTES: usize = 40;
 
@@ -16,11 +16,11 @@ pub(super) struct Column {
     /// Words such as `NA`.
     missing: Tally,
     numbers: Values,
-    /// That of the first number.
+    /// The unit of the first number.
     unit: Option<String>,
     has_mixed_units: bool,
     has_fractions: bool,
-    /// Where some cells have leading zeros, all are codes.
+    /// Some cell has a leading zero, so the whole column counts as codes and not numbers.
     has_codes: bool,
     dates: Values,
     first_two_digit_year: Option<String>,
@@ -28,7 +28,7 @@ pub(super) struct Column {
 }
 
 impl Column {
-    /// Takes a cell that is not empty. Past `max_different` values, they are no longer told apart.
+    /// Adds a cell that is not empty. Distinct values are counted only up to `max_different`.
     pub fn add(&mut self, line: usize, cell: &str, max_different: usize) {
         self.filled += 1;
         self.texts.add(cell, max_different);
@@ -83,7 +83,7 @@ impl Column {
         Some(self.dates.range("date", [" with month first", " with day first"], "day or month first") + &note)
     }
 
-    /// What the column holds besides these values. None unless they are most of it.
+    /// A note on the cells that are not of this type. `None` if there are too many for the column to have the type.
     fn note_on_the_rest(&self, values: &Values) -> Option<String> {
         let mut note: String = self.missing.listed().iter().map(|entry| format!("; {entry}")).collect();
         if let Some((line, cell)) = &values.first_other {
@@ -98,7 +98,7 @@ impl Column {
 struct Values {
     count: usize,
     conventions: [Convention; 2],
-    /// The first value that the conventions read differently.
+    /// The first value whose meaning differs between the conventions.
     first_doubtful: Option<String>,
     others: usize,
     first_other: Option<(usize, String)>,
@@ -106,8 +106,8 @@ struct Values {
 
 #[derive(Default)]
 struct Convention {
-    least: Option<(f64, String)>,
-    most: Option<(f64, String)>,
+    min: Option<(f64, String)>,
+    max: Option<(f64, String)>,
     first_unreadable: Option<String>,
 }
 
@@ -125,7 +125,7 @@ impl Values {
         self.conventions.iter_mut().zip(readings).for_each(|(convention, value)| convention.add(cell, value));
     }
 
-    /// A convention holds if every value can be read by it. Where both hold and differ, none is chosen.
+    /// Describes the range under the convention that fits every value. If both fit and differ, it says "ambiguous".
     fn range(&self, kind: &str, names: [&str; 2], doubt: &str) -> String {
         let [one, other] = &self.conventions;
         match (one.range(), other.range(), &self.first_doubtful) {
@@ -150,26 +150,22 @@ impl Convention {
             self.first_unreadable.get_or_insert_with(|| cell.into());
             return;
         };
-        if self.least.as_ref().is_none_or(|(least, _)| value < *least) {
-            self.least = Some((value, cell.into()));
+        if self.min.as_ref().is_none_or(|(min, _)| value < *min) {
+            self.min = Some((value, cell.into()));
         }
-        if self.most.as_ref().is_none_or(|(most, _)| value > *most) {
-            self.most = Some((value, cell.into()));
+        if self.max.as_ref().is_none_or(|(max, _)| value > *max) {
+            self.max = Some((value, cell.into()));
         }
     }
 
     fn range(&self) -> Option<String> {
-        let (least, most) =
-            self.least.as_ref().zip(self.most.as_ref()).filter(|_| self.first_unreadable.is_none())?;
-        Some(if least.0 == most.0 {
-            format!("always {}", least.1)
-        } else {
-            format!("{} to {}", least.1, most.1)
-        })
+        let (min, max) =
+            self.min.as_ref().zip(self.max.as_ref()).filter(|_| self.first_unreadable.is_none())?;
+        Some(if min.0 == max.0 { format!("always {}", min.1) } else { format!("{} to {}", min.1, max.1) })
     }
 }
 
-/// How many different cells there are, and which while they are few.
+/// Counts the distinct cells, and keeps their texts while there are few.
 #[derive(Default)]
 struct Texts {
     hashes: HashSet<u64>,

@@ -46,7 +46,7 @@ pub(super) fn digest(text: &str) -> Result<String, SyntaxError> {
     Ok(format!("{}, {}\n{body}", counted(stages, "stage"), counted(instructions, "instruction")))
 }
 
-/// The sign that continues a line. Files for Windows choose another in their first lines.
+/// The line continuation character. A directive in the first lines can change it, as files for Windows do.
 fn escape(text: &str) -> char {
     let mut directives = text.lines().map_while(|line| line.strip_prefix('#')?.split_once('='));
     let is_backtick =

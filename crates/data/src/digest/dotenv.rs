@@ -1,4 +1,4 @@
-//! The names in a `.env` file. No part of a value may pass for a name, so what is in doubt is only counted.
+//! The names in a `.env` file. No part of a value may be shown as a name, so doubtful lines are only counted.
 
 use rtk_text::counted;
 
@@ -50,7 +50,7 @@ fn assignment(line: &str) -> Option<(&str, &str)> {
     (is_name && !is_padding).then_some((name, value))
 }
 
-/// Takes the further lines of a value, and says whether it ended.
+/// Consumes the continuation lines of a value, and returns whether the value was closed.
 fn skip_value<'a>(value: &'a str, lines: &mut impl Iterator<Item = &'a str>) -> bool {
     let value = value.trim_start();
     if let Some(quote) = ["\"\"\"", "\"", "'", "`"].into_iter().find(|quote| value.starts_with(quote)) {

@@ -40,7 +40,7 @@ pub(super) fn cargo(text: &str) -> Result<String, SyntaxError> {
     Ok(digest + &keys(&file, listed, &["lib", "features"]))
 }
 
-/// Every setting counts in this file. What makes it long is its comments.
+/// Shows every setting, since all matter here. Only the comments are dropped.
 pub(super) fn tsconfig(text: &str) -> Result<String, SyntaxError> {
     Ok(pairs(&parse_json(text)?).map(|(key, value)| setting("", key, value)).collect())
 }

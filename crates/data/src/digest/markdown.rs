@@ -13,7 +13,7 @@ struct Heading {
     title: String,
 }
 
-/// What hides headings until it ends.
+/// A block inside which no line is a heading.
 #[derive(Clone, Copy)]
 enum Block<'a> {
     Fence(&'a str),

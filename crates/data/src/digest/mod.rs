@@ -1,4 +1,4 @@
-//! Short accounts of large data files, generated files and well-known settings, chosen by the file's name.
+//! Short summaries of large data files, generated files and well-known settings, chosen by the file's name.
 
 mod column;
 mod dockerfile;
@@ -15,7 +15,7 @@ use crate::{ReadError, SyntaxError, json};
 
 /// How many levels of objects the digest of a JSON file shows.
 const JSON_DEPTH: usize = 8;
-/// For the formats that people write, which are read whole.
+/// The size limit for hand-edited formats, which are read into memory whole.
 const MAX_WHOLE_BYTES: u64 = 256_000_000;
 const LOCK: &str = "lock file";
 
@@ -55,7 +55,7 @@ impl Format {
             (_, "json") if matches!(stem.split('.').next(), Some("tsconfig" | "jsconfig")) => {
                 ("tsconfig.json", Person, |text| whole(text, manifests::tsconfig))
             }
-            // The name does not tell a dump from settings or translations.
+            // The name does not show whether this is a dump or hand-edited, so the latter is assumed.
             (_, "json" | "jsonc") => ("JSON", Person, structure),
             (_, "geojson" | "har") => ("JSON", Program, structure),
             (_, "jsonl" | "ndjson") => ("JSON Lines", Program, structure),
@@ -78,7 +78,7 @@ impl Format {
         self.author == Author::Person
     }
 
-    /// Whole lines, not yet redacted. They do not say that they are a digest. Data and lock files are not held.
+    /// The digest as whole lines, unredacted and without a heading. Data and lock files are streamed.
     pub fn digest(self, mut text: impl BufRead) -> Result<String, ReadError> {
         (self.digest)(&mut text)
     }
@@ -103,7 +103,7 @@ fn whole(
 }
 
 fn structure(text: &mut dyn BufRead) -> Result<String, ReadError> {
-    let options = json::Options { depth: JSON_DEPTH, keys: json::Keys::FoldMaps, redact: &str::to_owned };
+    let options = json::Options { depth: JSON_DEPTH, keys: json::Keys::CollapseMaps, redact: &str::to_owned };
     json::structure(text, options)
 }
 

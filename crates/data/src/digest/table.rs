@@ -13,7 +13,7 @@ use crate::table::stream::{Part, Stream};
 use crate::table::{Row, Table};
 
 const MAX_COLUMNS: usize = 100;
-/// How many different cells are told apart, in all columns together.
+/// The limit on distinct cells that are counted, for all columns together.
 const MAX_DIFFERENT_CELLS: usize = 500_000;
 const FIRST_ROWS: usize = 5;
 const LAST_ROWS: usize = 3;

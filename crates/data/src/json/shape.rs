@@ -1,5 +1,5 @@
-//! The types of all the values that stand in one place of a JSON text. It is gathered as the text streams by, so
-//! its size is that of the structure and not of the data.
+//! The types of all the values at one path in a JSON text. It is gathered while streaming, so its size is that of the
+//! structure and not of the data.
 
 use std::collections::HashMap;
 use std::fmt;
@@ -7,25 +7,25 @@ use std::fmt;
 use indexmap::IndexMap;
 use serde::de::{DeserializeSeed, Deserializer, MapAccess, SeqAccess, Visitor};
 
-/// From how many keys an object is a map: if they look like ids, if they hold like objects, if they hold one
-/// type, and whatever they hold.
+/// How many keys make an object a map: if they look like ids, if their values are similar objects, if their values have
+/// one type, and in any case.
 const MIN_IDS: usize = 3;
 const MIN_RECORDS: usize = 20;
 const MIN_ENTRIES: usize = 100;
 const MIN_MIXED_ENTRIES: usize = 10_000;
-/// Maps are folded at the end, when all is known, unless they gather this many keys before that.
-const MAX_UNFOLDED_KEYS: usize = 50_000;
+/// Maps are collapsed at the end, or earlier once they gather this many keys.
+const MAX_UNCOLLAPSED_KEYS: usize = 50_000;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Keys {
     /// The keys of a map are counted, and their values described once.
-    FoldMaps,
+    CollapseMaps,
     All,
 }
 
 #[derive(Default)]
 pub(super) struct Shape {
-    /// How many values stand in this place.
+    /// How many values occur at this path.
     pub count: usize,
     pub has_string: bool,
     pub has_number: bool,
@@ -45,15 +45,15 @@ pub(super) struct Arrays {
 pub(super) struct Objects {
     pub count: usize,
     pub lengths: Span,
-    /// In the order of first sight. A map has one entry: a key that serves as an example, with all the values.
+    /// In order of first occurrence. A map has one entry: an example key, with the merged shape of all its values.
     pub fields: IndexMap<String, Shape>,
     pub is_map: bool,
-    /// How many keys were added here or below since maps were last folded, and how many that fold left.
+    /// How many keys were added here or below since maps were last collapsed, and how many keys that left.
     new_keys: usize,
     kept_keys: usize,
 }
 
-/// The least and the most of some sizes.
+/// The minimum and maximum of some sizes.
 #[derive(Default, Clone, Copy)]
 pub(super) struct Span(Option<(usize, usize)>);
 
@@ -71,17 +71,17 @@ impl Span {
 impl fmt::Display for Span {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
         match self.0.unwrap_or_default() {
-            (least, most) if least == most => write!(out, "{most}"),
-            (least, most) => write!(out, "{least}..{most}"),
+            (min, max) if min == max => write!(out, "{max}"),
+            (min, max) => write!(out, "{min}..{max}"),
         }
     }
 }
 
 impl Shape {
-    /// Folds each map here and below, and says how many keys are left.
-    pub fn fold_maps(&mut self) -> usize {
-        self.objects.as_mut().map_or(0, |objects| objects.fold_maps())
-            + self.arrays.as_mut().map_or(0, |arrays| arrays.items.fold_maps())
+    /// Collapses each map here and below, and returns how many keys are left.
+    pub fn collapse_maps(&mut self) -> usize {
+        self.objects.as_mut().map_or(0, |objects| objects.collapse_maps())
+            + self.arrays.as_mut().map_or(0, |arrays| arrays.items.collapse_maps())
     }
 
     fn merge(&mut self, other: Shape) {
@@ -116,18 +116,18 @@ impl Objects {
         self.lengths.merge(other.lengths);
         other.fields.into_iter().for_each(|(key, values)| self.field(key).merge(values));
         if other.is_map {
-            self.fold();
+            self.collapse();
         }
     }
 
-    fn fold_maps(&mut self) -> usize {
+    fn collapse_maps(&mut self) -> usize {
         if self.looks_like_map() {
-            self.fold();
+            self.collapse();
         }
-        self.fields.values_mut().map(|values| 1 + values.fold_maps()).sum()
+        self.fields.values_mut().map(|values| 1 + values.collapse_maps()).sum()
     }
 
-    fn fold(&mut self) {
+    fn collapse(&mut self) {
         let example = self.fields.keys().find(|key| !key.is_empty()).cloned().unwrap_or_default();
         let mut all = Shape::default();
         std::mem::take(&mut self.fields).into_values().for_each(|values| all.merge(values));
@@ -229,8 +229,10 @@ impl<'de> Visitor<'de> for Gather<'_> {
             length += 1;
             added += new_keys;
             objects.new_keys += new_keys;
-            if self.keys == Keys::FoldMaps && objects.new_keys > objects.kept_keys.max(MAX_UNFOLDED_KEYS) {
-                (objects.new_keys, objects.kept_keys) = (0, objects.fold_maps());
+            if self.keys == Keys::CollapseMaps
+                && objects.new_keys > objects.kept_keys.max(MAX_UNCOLLAPSED_KEYS)
+            {
+                (objects.new_keys, objects.kept_keys) = (0, objects.collapse_maps());
             }
         }
         objects.lengths.add(length);

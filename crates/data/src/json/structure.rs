@@ -1,4 +1,4 @@
-//! Describes JSON by its types. Values that stand in the same place are described once, together.
+//! Describes JSON by its types. The values at the same path are described once, together.
 
 use std::io::Read;
 
@@ -17,19 +17,19 @@ pub struct Options<'a> {
     /// How many levels of objects show their keys.
     pub depth: usize,
     pub keys: Keys,
-    /// Gets each key alone: in the finished text, `password: string` would look like a secret.
+    /// Redacts each key separately, because in the finished text `password: string` would look like a secret.
     pub redact: &'a dyn Fn(&str) -> String,
 }
 
-/// The structure of one document, or that which several share. The text is read as by [`parse`](super::parse),
-/// and is not held.
+/// The structure of one document, or the merged structure of several. The text is streamed, and accepted as by
+/// [`parse`](super::parse).
 pub fn structure(source: &mut dyn Read, options: Options) -> Result<String, ReadError> {
     let mut shape = Shape::default();
     lenient::stream(source, |text| {
         Gather { shape: &mut shape, keys: options.keys }.deserialize(text).map(drop)
     })?;
-    if options.keys == Keys::FoldMaps {
-        shape.fold_maps();
+    if options.keys == Keys::CollapseMaps {
+        shape.collapse_maps();
     }
     let types = options.describe(&shape, 0).join(" | ");
     Ok(match shape.count {

@@ -8,7 +8,7 @@ pub(crate) mod stream;
 
 pub use records::Row;
 
-/// How far down the header is looked for.
+/// How many rows are searched for the header.
 const MAX_TITLES: usize = 40;
 
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -57,7 +57,7 @@ fn content_rows(text: &str, separator: Option<char>, first_line: usize) -> impl 
         .filter(|row| !(row.text.starts_with("```") && row.reach() == 1))
 }
 
-/// A comment, or the header once more.
+/// Whether the row is a comment or a repeat of the header.
 fn is_aside(row: &Row, header: Option<&Row>, width: usize) -> bool {
     let is_comment = row.text.starts_with("# ") && row.cells.len() < width;
     is_comment || header.is_some_and(|header| width > 1 && header.cells == row.cells)
@@ -69,7 +69,7 @@ fn declared_separator(text: &str) -> Option<char> {
     line.trim_matches('"').strip_prefix("sep=")?.chars().next().filter(|sign| *sign != '"')
 }
 
-/// A name above numbers with decimal commas, which would split like two columns.
+/// Whether the text is a header above numbers with decimal commas, which would look like two columns.
 fn is_one_column_of_numbers(text: &str) -> bool {
     let mut lines = text.lines().filter(|line| !line.trim().is_empty());
     lines.next().is_some_and(|name| !name.contains([',', ';', '\t', '|']))
@@ -129,7 +129,7 @@ fn starts_with_header(rows: &[Row]) -> bool {
     values.is_empty() || names_periods || first.cells.iter().map(|cell| &**cell).enumerate().any(names_values)
 }
 
-/// A row of units has words above the values of other rows, and nothing else.
+/// Whether the first row holds units: only words, each in brackets or above a value.
 fn starts_with_units(rows: &[Row]) -> bool {
     let [first, next, ..] = rows else { return false };
     let is_unit = |(column, cell): (usize, &str)| {
@@ -148,7 +148,7 @@ fn is_total(row: &Row) -> bool {
         .any(|word| label.eq_ignore_ascii_case(word))
 }
 
-/// `rows` are the last of a table. A total among those above them makes a last one a row like the others.
+/// How many of the last `rows` are a total or notes. A last total does not count if there are others above it.
 fn footer_count(rows: &[Row], usual: usize, has_total_above: bool) -> usize {
     let is_note = |row: &Row| usual > 1 && row.reach() == 1 && is_all_labels(row);
     let notes = rows.iter().rev().take_while(|row| is_note(row)).count();
@@ -159,7 +159,7 @@ fn footer_count(rows: &[Row], usual: usize, has_total_above: bool) -> usize {
         && !above.is_empty()
         && !has_total_above
         && !above.iter().any(is_total);
-    // A lone word right below the table is as likely a short row.
+    // A lone word right below the table may just be a short row, so a note needs a gap or a colon.
     let is_apart = |note: &Row| {
         note.line > last.line + 1 + last.text.matches('\n').count() || note.cell(0).contains(": ")
     };

@@ -3,7 +3,7 @@
 /// An `f64` holds no more digits exactly. Longer whole numbers are identifiers.
 pub const MAX_DIGITS: usize = 15;
 
-/// At least one of the readings is there.
+/// A parsed number. At least one of the two readings is set.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Number {
     pub with_decimal_point: Option<f64>,
@@ -39,7 +39,7 @@ pub fn read(cell: &str) -> Option<Number> {
         .then_some(number)
 }
 
-/// East Asian keyboards type a wide twin of each ASCII sign.
+/// Converts a full-width character, as East Asian keyboards type it, to its ASCII form.
 pub fn narrowed(sign: char) -> char {
     if ('！'..='～').contains(&sign) { char::from((u32::from(sign) - 0xfee0) as u8) } else { sign }
 }

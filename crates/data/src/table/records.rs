@@ -22,7 +22,7 @@ pub struct Row<'a> {
 }
 
 impl Row<'_> {
-    /// A short row has blanks for the cells that it lacks.
+    /// The cell in this column. Empty if the row is too short.
     pub fn cell(&self, column: usize) -> &str {
         self.cells.get(column).map_or("", |cell| cell)
     }
@@ -31,7 +31,7 @@ impl Row<'_> {
         self.cells.iter().map(|cell| &**cell).filter(|cell| !cell.is_empty())
     }
 
-    /// How many cells it has up to the last that holds something.
+    /// The number of cells up to and including the last that is not empty.
     pub fn reach(&self) -> usize {
         self.cells.iter().rposition(|cell| !cell.is_empty()).map_or(0, |last| last + 1)
     }
@@ -120,7 +120,7 @@ pub(super) fn sniff(text: &str) -> Option<char> {
     SEPARATORS.into_iter().filter_map(score).max_by_key(|(score, _)| *score).map(|(_, separator)| separator)
 }
 
-/// Of equally common widths, the largest.
+/// The most frequent width. The largest wins a tie.
 pub(super) fn most_common(widths: impl Iterator<Item = usize>) -> Option<usize> {
     let mut counts = BTreeMap::new();
     widths.for_each(|width| *counts.entry(width).or_insert(0_usize) += 1);

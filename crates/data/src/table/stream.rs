@@ -1,4 +1,4 @@
-//! Goes through a table of any size in bounded memory. Its start gives the layout, and its end the footers.
+//! Streams a table of any size in bounded memory. The layout is detected from its start, and footers from its end.
 
 use std::collections::VecDeque;
 
@@ -6,7 +6,7 @@ use super::{Row, Table, content_rows, declared_separator, footer_count, is_aside
 use crate::ReadError;
 use crate::lines::Lines;
 
-/// How much of the start tells the layout, and how much of the end may be footers.
+/// How much of the start is used to detect the layout, and how much of the end may be footers.
 const EDGE_BYTES: usize = 64 << 10;
 /// A quote that is not closed within this much is read as a plain character.
 const MAX_QUOTED_BYTES: usize = 4 << 20;
@@ -59,7 +59,7 @@ impl<'a> Stream<'a> {
                 } else if row.line > last_above {
                     last_bytes += row.text.len();
                     last_rows.push_back(row);
-                    // The last rows wait, since they may be footers.
+                    // The last rows are held back, since they may be footers.
                     while let Some(row) =
                         last_rows.pop_front_if(|row| !is_at_end || last_bytes - row.text.len() > EDGE_BYTES)
                     {

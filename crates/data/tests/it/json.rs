@@ -8,12 +8,12 @@ fn shape_with(text: &str, depth: usize, keys: Keys) -> String {
 }
 
 fn streamed(text: &str) -> Result<String, String> {
-    let options = Options { depth: 8, keys: Keys::FoldMaps, redact: &str::to_owned };
+    let options = Options { depth: 8, keys: Keys::CollapseMaps, redact: &str::to_owned };
     structure(&mut text.as_bytes(), options).map_err(|error| error.to_string())
 }
 
 fn shape(text: &str) -> String {
-    shape_with(text, usize::MAX, Keys::FoldMaps)
+    shape_with(text, usize::MAX, Keys::CollapseMaps)
 }
 
 #[test]
@@ -32,7 +32,7 @@ fn values_in_one_place_are_merged() {
 
 #[test]
 fn depth_and_folding_count_what_they_hide() {
-    assert_eq!(shape_with(r#"{"a":[{"b":1,"c":2}]}"#, 1, Keys::FoldMaps), "{a: [1] {… 2 keys}}");
+    assert_eq!(shape_with(r#"{"a":[{"b":1,"c":2}]}"#, 1, Keys::CollapseMaps), "{a: [1] {… 2 keys}}");
     assert_eq!(shape_with(r#"{"1":1,"2":2,"3":3}"#, 1, Keys::All), "{1: number, 2: number, 3: number}");
     let object = |value: fn(char) -> String| {
         format!("{{{}}}", ('a'..='z').map(|key| format!("\"{key}\":{},", value(key))).collect::<String>())

@@ -1,5 +1,5 @@
-//! The store and its copy in the data folder. Each read or write takes the locks and opens both afresh, so a
-//! long-lived caller holds nothing and sees a `git clean`. A write is acknowledged once it is in both.
+//! The store and its backup copy in the data folder. Each read or write locks and opens both again, so a long-lived
+//! caller holds nothing and notices a `git clean`. A write returns once it is in both.
 
 mod place;
 mod rows;
@@ -19,18 +19,18 @@ use schema::FORMAT;
 use crate::notes::first;
 use crate::{Error, Result};
 
-const PATIENCE: Duration = Duration::from_secs(120);
-/// One more is made after damage, or if the store was removed in the middle of one.
+const LOCK_TIMEOUT: Duration = Duration::from_secs(120);
+/// An operation is retried after damage, or if the store was removed while it ran.
 const MAX_ATTEMPTS: usize = 4;
 
 pub struct Store {
     place: Place,
     pub(crate) redactor: Redactor,
-    patience: Duration,
+    lock_timeout: Duration,
     notices: Mutex<Vec<Notice>>,
 }
 
-/// Something that happened to the store, and that its user should hear of.
+/// Something that happened to the store, and that the user should be told.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub enum Notice {
     Restored(PathBuf),
@@ -54,7 +54,7 @@ impl fmt::Display for Notice {
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Origin {
-    /// This user's rtk made the file, or there is none yet.
+    /// This user's rtk created the store, or there is none yet.
     Own,
     /// It came from elsewhere, as with a cloned repository. Writing to it does not change that.
     Foreign,
@@ -62,19 +62,19 @@ pub enum Origin {
 
 struct Session {
     db: Connection,
-    /// Equal to the store, or else the reason that there is none.
+    /// The backup copy, in sync with the store, or else the reason that there is none.
     copy: Result<Connection>,
 }
 
 impl Store {
-    /// Touches nothing. The store is made by the first write.
+    /// Does no I/O. The first write creates the store.
     pub fn new(place: Place, redactor: Redactor) -> Self {
-        Self { place, redactor, patience: PATIENCE, notices: Mutex::default() }
+        Self { place, redactor, lock_timeout: LOCK_TIMEOUT, notices: Mutex::default() }
     }
 
     /// How long to wait for other writers.
-    pub fn with_lock_timeout(self, patience: Duration) -> Self {
-        Self { patience, ..self }
+    pub fn with_lock_timeout(self, lock_timeout: Duration) -> Self {
+        Self { lock_timeout, ..self }
     }
 
     pub fn place(&self) -> &Place {
@@ -90,8 +90,8 @@ impl Store {
         Ok(if is_own { Origin::Own } else { Origin::Foreign })
     }
 
-    /// Where there is no store, the query sees empty tables and none is made. It may be run more than once, and
-    /// must not call the store again, whose lock it holds.
+    /// Runs a query. If there is no store, it sees empty tables and none is created. It may run more than once, and
+    /// must not call the store again, since the lock is held.
     pub(crate) fn read<T>(&self, mut query: impl FnMut(&Connection) -> Result<T>) -> Result<T> {
         if !self.place.exists() {
             let empty = Connection::open_in_memory()?;
@@ -101,8 +101,8 @@ impl Store {
         self.in_session(|session| query(&session.db))
     }
 
-    /// One transaction, under the same rules as a read. The search index and the copy follow whatever it does to
-    /// the tables. Text must have been through [`Self::accept`].
+    /// Runs one transaction, under the same rules as [`Self::read`]. The search index and the copy are updated to
+    /// match. Text must have been through [`Self::accept`].
     pub(crate) fn write<T>(&self, mut change: impl FnMut(&Connection) -> Result<T>) -> Result<T> {
         self.in_session(|Session { db, copy }| {
             let (result, changed) = rows::transact(&db, &mut change)?;
@@ -121,7 +121,7 @@ impl Store {
         })
     }
 
-    /// Counts the notes and thoughts, or says what is wrong. It repairs and makes nothing.
+    /// Counts the notes and thoughts, or reports what is wrong. It never repairs or creates anything.
     pub fn inspect(&self, read_every_page: bool) -> Result<Option<(u32, u32)>> {
         let file = self.place.file();
         if !file.metadata().is_ok_and(|file| file.len() > 0) {
@@ -140,12 +140,12 @@ impl Store {
 
     fn in_session<T>(&self, mut work: impl FnMut(Session) -> Result<T>) -> Result<T> {
         let file = self.place.file();
-        // `git clean` takes the project's lock file away, and a sandbox may forbid the data folder's.
-        let _outer = self.place.copy().map(|copy| disk::lock(&copy, self.patience)).transpose()?;
+        // Two locks are taken: `git clean` can delete the project's, and a sandbox may forbid the data folder's.
+        let _outer = self.place.copy().map(|copy| disk::lock(&copy, self.lock_timeout)).transpose()?;
         let mut attempts = 1..MAX_ATTEMPTS;
         loop {
             disk::prepare_folder(&file)?;
-            let _inner = disk::lock(&file, self.patience)?;
+            let _inner = disk::lock(&file, self.lock_timeout)?;
             match self.open().and_then(&mut work) {
                 Err(error @ (Error::Invalid(_) | Error::Newer { .. })) => return Err(error),
                 Err(error) if attempts.next().is_none() => return Err(error),
@@ -159,7 +159,7 @@ impl Store {
     fn open(&self) -> Result<Session> {
         let file = self.place.file();
         let copy = match self.open_copy(false) {
-            // An empty store in its place would hide the notes that it holds.
+            // Creating an empty store now would hide the notes in the newer copy.
             Err(error @ Error::Newer { .. }) if !file.exists() => return Err(error),
             copy => copy,
         };
@@ -175,7 +175,7 @@ impl Store {
         Ok(Session { db, copy })
     }
 
-    /// The outer error is the store's, and the inner one the copy's.
+    /// Brings the store and its copy into sync. The outer error is the store's, and the inner one the copy's.
     fn reconcile(&self, db: &Connection, mut copy: Connection) -> Result<Result<Connection>> {
         let ours = rows::latest(db)?;
         let is_own = self.is_own(db)?;
@@ -185,7 +185,7 @@ impl Store {
         {
             return Ok(Ok(copy));
         }
-        // One is about to be written over from the other, so both must be sound.
+        // One database is about to overwrite the other, so both are checked for damage first.
         let path = self.place.copy().unwrap_or_default();
         verify(db, &self.place.file())?;
         if let Err(error) = verify(&copy, &path).map_err(Error::from) {
@@ -196,7 +196,7 @@ impl Store {
             }
         }
         if let Some(theirs) = rows::latest(&copy)?
-            && !rows::has_passed(db, theirs)?
+            && !rows::has_revision(db, theirs)?
         {
             if !rows::was_own(&copy)? {
                 self.set_own(db, false)?;
@@ -224,12 +224,12 @@ impl Store {
     }
 
     fn is_blank(&self, db: &Connection) -> Result<bool> {
-        let any = schema::KEPT.map(|table| format!("SELECT 1 FROM {table}")).join(" UNION ALL ");
+        let any = schema::BACKED_UP_TABLES.map(|table| format!("SELECT 1 FROM {table}")).join(" UNION ALL ");
         Ok(!db.prepare(&any)?.exists([])?)
     }
 
-    /// The file in the data folder that vouches for this very store. A clone cannot bring one.
-    fn voucher(&self, db: &Connection) -> Result<Option<PathBuf>> {
+    /// The file in the data folder whose existence marks this store as the user's own. A clone cannot supply it.
+    fn ownership_file(&self, db: &Connection) -> Result<Option<PathBuf>> {
         let id: String = db.query_row("SELECT value FROM meta WHERE key = 'id'", [], first)?;
         let name = |identity| xxhash_rust::xxh3::xxh3_128(format!("{id} {identity}").as_bytes());
         let name = disk::identity(&self.place.file()).map(name);
@@ -237,15 +237,17 @@ impl Store {
     }
 
     fn is_own(&self, db: &Connection) -> Result<bool> {
-        Ok(self.voucher(db)?.as_deref().is_some_and(Path::exists))
+        Ok(self.ownership_file(db)?.as_deref().is_some_and(Path::exists))
     }
 
     fn set_own(&self, db: &Connection, is_own: bool) -> Result<()> {
-        match self.voucher(db)? {
-            // Without one the store only counts as foreign.
-            Some(voucher) if is_own && !voucher.is_symlink() => drop(disk::open_private(&voucher)),
-            Some(voucher) if voucher.exists() => {
-                std::fs::remove_file(&voucher).map_err(Error::on(&voucher))?
+        match self.ownership_file(db)? {
+            // A failure is harmless: the store then counts as foreign.
+            Some(ownership_file) if is_own && !ownership_file.is_symlink() => {
+                drop(disk::open_private(&ownership_file))
+            }
+            Some(ownership_file) if ownership_file.exists() => {
+                std::fs::remove_file(&ownership_file).map_err(Error::on(&ownership_file))?
             }
             _ => {}
         }

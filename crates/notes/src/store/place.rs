@@ -4,20 +4,20 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 const FOLDER: &str = ".rtk";
-/// In the data folder.
+/// The folder of backup copies, inside the data folder.
 const COPIES: &str = "notes-v1";
 
 #[derive(Debug, Clone)]
 pub struct Place {
-    /// The project's root in the worktree at hand, where the paths of ties start.
+    /// The project's root in the current worktree. The paths of ties are relative to it.
     pub checkout: PathBuf,
-    /// The same folder in the main worktree, which holds the store for all of them.
+    /// The project's root in the main worktree, which holds the store for all worktrees.
     pub root: PathBuf,
     pub(super) copies: Option<PathBuf>,
 }
 
 impl Place {
-    /// `checkout` is a project's root, with no link in its path. Without a data folder no copy is kept.
+    /// `checkout` is a project's canonical root. Without a data folder no copy is kept.
     pub fn new(checkout: &Path, data_folder: Option<&Path>) -> Self {
         let root = in_main_worktree(checkout).unwrap_or_else(|| checkout.to_owned());
         Self { checkout: checkout.to_owned(), root, copies: data_folder.map(Self::copies_in) }
@@ -33,7 +33,7 @@ impl Place {
 
     pub fn copy(&self) -> Option<PathBuf> {
         let name = xxhash_rust::xxh3::xxh3_128(self.root.as_os_str().as_encoded_bytes());
-        // A sandboxed command can write to this folder, and a link would lead a hook's writes out of it.
+        // A sandboxed command can write to this folder, and a link left there would redirect a hook's writes.
         Some(self.copies.as_ref()?.join(format!("{name:032x}.db"))).filter(|copy| !copy.is_symlink())
     }
 
@@ -43,7 +43,7 @@ impl Place {
     }
 }
 
-/// `None` unless the folder is in a linked worktree. A bare repository stands in for the main one that it lacks.
+/// The same folder in the main worktree, or in the bare repository. `None` unless it is in a linked worktree.
 fn in_main_worktree(folder: &Path) -> Option<PathBuf> {
     let top = folder.ancestors().find(|top| top.join(".git").exists())?;
     let own = top.join(fs::read_to_string(top.join(".git")).ok()?.strip_prefix("gitdir:")?.trim());

@@ -3,14 +3,14 @@
 use rusqlite::types::Value;
 use rusqlite::{Connection, OptionalExtension, Transaction, TransactionBehavior, params_from_iter};
 
-use super::schema::KEPT;
+use super::schema::BACKED_UP_TABLES;
 use crate::notes::{self, first};
 use crate::{Result, search};
 
-/// A copy that has fallen further behind is merged, which is slower and as safe.
-const REVISIONS_KEPT: i64 = 1_000;
+/// How many revisions are remembered. A copy that is further behind is merged, which is slower but as safe.
+const MAX_REVISIONS: i64 = 1_000;
 
-/// Tables and ids.
+/// The changed rows, as table name and id.
 pub type Changed = Vec<(String, i64)>;
 /// A transaction's number, and a random stamp that tells it from the same number in another store.
 pub type Revision = (i64, i64);
@@ -19,10 +19,10 @@ fn begin(db: &Connection) -> Result<Transaction<'_>> {
     Ok(Transaction::new_unchecked(db, TransactionBehavior::Immediate)?)
 }
 
-/// Runs `change` as one transaction, with the search index and the revision following it.
+/// Runs `change` as one transaction, which also updates the search index and adds a revision.
 pub fn transact<T>(db: &Connection, change: impl FnOnce(&Connection) -> Result<T>) -> Result<(T, Changed)> {
     let mut watch = "CREATE TEMP TABLE IF NOT EXISTS changed (name, id); DELETE FROM changed;".to_owned();
-    for table in KEPT {
+    for table in BACKED_UP_TABLES {
         for (event, row) in [("INSERT", "new"), ("UPDATE", "new"), ("DELETE", "old")] {
             watch += &format!(
                 "CREATE TEMP TRIGGER IF NOT EXISTS {table}_{event} AFTER {event} ON {table}
@@ -35,7 +35,7 @@ pub fn transact<T>(db: &Connection, change: impl FnOnce(&Connection) -> Result<T
     let result = change(db)?;
     if db.query_row("SELECT EXISTS (SELECT 1 FROM changed)", [], first)? {
         db.execute("INSERT INTO revisions (stamp) VALUES (random())", [])?;
-        db.execute("DELETE FROM revisions WHERE id <= ?", [db.last_insert_rowid() - REVISIONS_KEPT])?;
+        db.execute("DELETE FROM revisions WHERE id <= ?", [db.last_insert_rowid() - MAX_REVISIONS])?;
     }
     let mut rows = db.prepare("SELECT DISTINCT name, id FROM changed ORDER BY name, id")?;
     let changed: Changed = rows.query_map([], |row| row.try_into())?.collect::<rusqlite::Result<_>>()?;
@@ -49,12 +49,18 @@ pub fn latest(db: &Connection) -> Result<Option<Revision>> {
     Ok(db.query_row(select, [], |row| row.try_into()).optional()?)
 }
 
-pub fn has_passed(db: &Connection, revision: Revision) -> Result<bool> {
+pub fn has_revision(db: &Connection, revision: Revision) -> Result<bool> {
     Ok(db.prepare("SELECT 1 FROM revisions WHERE id = ? AND stamp = ?")?.exists(revision)?)
 }
 
-/// Runs `insert` with each row that `select` gives.
-fn pour(from: &Connection, select: &str, parameters: &[i64], to: &Connection, insert: &str) -> Result<()> {
+/// Runs `insert` for each row that `select` gives. A `(?*)` in it expands to one placeholder per column.
+fn copy_rows(
+    from: &Connection,
+    select: &str,
+    parameters: &[i64],
+    to: &Connection,
+    insert: &str,
+) -> Result<()> {
     let mut select = from.prepare_cached(select)?;
     let columns = select.column_count();
     let mut insert =
@@ -69,9 +75,15 @@ fn pour(from: &Connection, select: &str, parameters: &[i64], to: &Connection, in
 
 /// Makes the tables of `to` the same as those of `from`, within the caller's transaction.
 pub fn copy_all(from: &Connection, to: &Connection) -> Result<()> {
-    KEPT.iter().try_for_each(|table| {
+    BACKED_UP_TABLES.iter().try_for_each(|table| {
         to.execute(&format!("DELETE FROM {table}"), [])?;
-        pour(from, &format!("SELECT * FROM {table}"), &[], to, &format!("INSERT INTO {table} VALUES (?*)"))
+        copy_rows(
+            from,
+            &format!("SELECT * FROM {table}"),
+            &[],
+            to,
+            &format!("INSERT INTO {table} VALUES (?*)"),
+        )
     })
 }
 
@@ -92,12 +104,12 @@ pub fn replay(store: &Connection, copy: &Connection, changed: &Changed) -> Resul
     for (table, id) in changed {
         copy.prepare_cached(&format!("DELETE FROM {table} WHERE id = ?"))?.execute([id])?;
         let select = format!("SELECT * FROM {table} WHERE id = ?");
-        pour(store, &select, &[*id], copy, &format!("REPLACE INTO {table} VALUES (?*)"))?;
+        copy_rows(store, &select, &[*id], copy, &format!("REPLACE INTO {table} VALUES (?*)"))?;
     }
     Ok(transaction.commit()?)
 }
 
-/// Adds what only `from` has. Of two values for a key the later one stands, and the other goes to the history.
+/// Adds the rows that only `from` has. Of two values for a key the later one wins, and the other goes to the history.
 pub fn merge(from: &Connection, to: &Connection) -> Result<()> {
     for note in from.prepare(notes::SELECT)?.query_map([], notes::note_from)? {
         let note = note?;
@@ -127,7 +139,7 @@ pub fn merge(from: &Connection, to: &Connection) -> Result<()> {
             "WITH row AS (VALUES (?*)) INSERT INTO {table} ({columns})
              SELECT * FROM row WHERE NOT EXISTS (SELECT 1 FROM {table} WHERE {same})"
         );
-        pour(from, &format!("SELECT {columns} FROM {table} ORDER BY id"), &[], to, &insert)?;
+        copy_rows(from, &format!("SELECT {columns} FROM {table} ORDER BY id"), &[], to, &insert)?;
     }
     Ok(())
 }

@@ -5,10 +5,10 @@ use rtk_database::Format;
 /// The id is "rtkN".
 pub const FORMAT: Format = Format { application_id: 0x7274_6b4e, migrations: MIGRATIONS };
 
-/// The tables that the copy holds too. Each has an integer `id`.
-pub const KEPT: [&str; 5] = ["notes", "history", "thoughts", "items", "revisions"];
+/// The tables that are backed up in the copy. Each has an integer `id`.
+pub const BACKED_UP_TABLES: [&str; 5] = ["notes", "history", "thoughts", "items", "revisions"];
 
-/// Add to the end, and never change one. Times are in milliseconds.
+/// Append new migrations, and never edit an existing one. Times are in milliseconds.
 const MIGRATIONS: &[&str] = &["
     CREATE TABLE notes (
         id INTEGER PRIMARY KEY, key TEXT NOT NULL UNIQUE, value TEXT NOT NULL, updated INTEGER NOT NULL,

@@ -2,10 +2,10 @@
 
 use std::process::Command;
 
-/// They have no way to end a child with its parent.
-pub fn end_with_rtk(_: &mut Command) {}
+/// Does nothing: these systems cannot kill a child when its parent dies.
+pub fn kill_on_parent_exit(_: &mut Command) {}
 
-/// The sender does not tell a key from `kill` here, so in a terminal's foreground it is taken to be a key.
+/// These systems do not tell Ctrl-C from `kill`, so any signal counts as typed while rtk is in the foreground.
 pub fn is_from_terminal(_: &libc::siginfo_t) -> bool {
     // SAFETY: both calls are async-signal-safe and take no pointer.
     (libc::STDIN_FILENO..=libc::STDERR_FILENO)

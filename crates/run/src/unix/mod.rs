@@ -22,16 +22,16 @@ pub use running::Running;
 pub use signals::{end_like, outlive_group_signals, survive_size_limit};
 pub use streams::{stdin_stays_quiet, stdout_is_file, stdout_is_socket, streams_are_joined, terminal_is_raw};
 
-/// The program and arguments that open the address which follows them.
+/// The command that opens a URL in the browser. The caller appends the URL.
 pub const BROWSER_OPENER: &[&str] = &[if cfg!(target_os = "macos") { "open" } else { "xdg-open" }];
 pub const NO_SHELL_ADVICE: &str = "set RTK_SHELL to one";
 
-/// Becomes the command. Returns only if it cannot be started.
+/// Replaces rtk's process with the command. Returns only if the command cannot be started.
 pub fn replace_process(argv: &[OsString]) -> io::Error {
     command(argv).map_or_else(|error| error, |mut command| command.exec())
 }
 
-/// Starts the command outside rtk's process group, which an agent may end as a whole.
+/// Gives the command its own process group, so that it survives when a client kills rtk's group.
 pub fn detach(command: &mut Command) -> &mut Command {
     command.process_group(0)
 }

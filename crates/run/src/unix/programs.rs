@@ -7,7 +7,7 @@ use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-/// The program with its arguments, not yet started.
+/// Builds the command for `argv` without starting it.
 pub fn command(argv: &[OsString]) -> io::Result<Command> {
     let (program, args) = argv.split_first().ok_or(io::ErrorKind::NotFound)?;
     let mut command = Command::new(program);
@@ -15,7 +15,7 @@ pub fn command(argv: &[OsString]) -> io::Result<Command> {
     Ok(command)
 }
 
-/// The files that a program's name may mean, best first.
+/// The paths at which to look for a program, in search order.
 pub fn locations(program: &Path) -> Vec<PathBuf> {
     match program.components().count() {
         1 => env::split_paths(&env::var_os("PATH").unwrap_or_default())

@@ -1,7 +1,8 @@
 //! Finds out who holds the other end of stdout or stderr.
 //!
-//! A stream is followed up through the processes that inherited it. If the one that opened it is no shell, that is
-//! an agent. A shell has opened it for a redirection, a substitution or a pipeline, whose stages are then followed.
+//! The stream is traced up through the ancestors that inherited it, to the process that opened it. An opener that is
+//! not a shell is taken for a client. A shell opened it for a redirection, a substitution or a pipeline; a pipeline is
+//! followed stage by stage.
 
 use std::os::fd::RawFd;
 use std::time::{Duration, Instant};
@@ -20,7 +21,8 @@ const STAGE_POLL: Duration = Duration::from_micros(100);
 
 pub fn reader(stream: Stream) -> OutputReader {
     let descriptor = if stream == Stream::Out { STDOUT_FILENO } else { STDERR_FILENO };
-    let writer = || Writer { process: Process::own(), descriptor, has_errors: streams::streams_are_joined() };
+    let writer =
+        || Writer { process: Process::own(), descriptor, includes_stderr: streams::streams_are_joined() };
     match streams::kind(stream) {
         None | Some(Kind::Null) => OutputReader::Nobody,
         Some(Kind::Terminal) => OutputReader::Agent,
@@ -35,30 +37,32 @@ struct Writer {
     process: Process,
     descriptor: RawFd,
     /// Stderr has been mixed in, as by `2>&1`.
-    has_errors: bool,
+    includes_stderr: bool,
 }
 
 impl Writer {
     fn reader_or_guess(self, stages_left: usize) -> OutputReader {
-        // No parser wants errors among its data, so such text is meant to be read.
-        self.reader(stages_left).unwrap_or(if self.has_errors {
+        // A parser would not want stderr mixed into its input, so mixed output is taken to be for an agent.
+        self.reader(stages_left).unwrap_or(if self.includes_stderr {
             OutputReader::Indirect
         } else {
             OutputReader::Program
         })
     }
 
-    /// `None` if the system does not say, or if a shell keeps the text to itself.
+    /// `None` if the system gives no answer, or if a shell reads the text itself, as for `$(…)`.
     fn reader(self, stages_left: usize) -> Option<OutputReader> {
         let channel = self.process.channel(self.descriptor).filter(|channel| channel.kind != Kind::Null)?;
         if channel.kind == Kind::Terminal {
             return Some(OutputReader::Agent);
         }
-        // With no opener in sight, it came from outside the sandbox or container.
-        let (heir, Some(opener)) = origin(self.process, channel) else { return Some(OutputReader::Agent) };
+        // If no opener is visible, the stream came from outside the sandbox or container.
+        let (inheritor, Some(opener)) = origin(self.process, channel) else {
+            return Some(OutputReader::Agent);
+        };
         let is_agent = match (channel.kind, is_shell(opener)) {
             (Kind::File, true) => false,
-            (Kind::File, false) => opener.holds(channel) || self.is_inherited_file(heir),
+            (Kind::File, false) => opener.holds(channel) || self.is_inherited_file(inheritor),
             (_, false) if may_read(opener, channel) => !self.takes_only_stdout(opener),
             _ => return self.through(next_stage(opener, channel)?, stages_left.checked_sub(1)?),
         };
@@ -69,51 +73,52 @@ impl Writer {
     fn through(self, stage: Process, stages_left: usize) -> Option<OutputReader> {
         let passes_text = match stage.command()?.stage_output() {
             StageOutput::Lines => true,
-            StageOutput::Verdict => self.has_errors,
-            // It is a loop or a function, of which nothing is known.
-            StageOutput::Other => self.has_errors && is_shell(stage),
+            StageOutput::Verdict => self.includes_stderr,
+            // A shell as a stage is running a loop or a function, whose output is unknown.
+            StageOutput::Other => self.includes_stderr && is_shell(stage),
         };
         if !passes_text {
             return Some(OutputReader::Program);
         }
-        let has_errors = self.has_errors || stage.has(STDERR_FILENO, stage.channel(STDOUT_FILENO)?);
-        let next = Writer { process: stage, descriptor: STDOUT_FILENO, has_errors };
+        let includes_stderr = self.includes_stderr || stage.has(STDERR_FILENO, stage.channel(STDOUT_FILENO)?);
+        let next = Writer { process: stage, descriptor: STDOUT_FILENO, includes_stderr };
         Some(match next.reader_or_guess(stages_left) {
             OutputReader::Agent => OutputReader::Indirect,
             reader => reader,
         })
     }
 
-    /// An agent takes the errors too. A program that parses the output leaves them where its own go.
+    /// Whether the opener leaves stderr uncaptured, as a program that parses stdout does. A client captures both.
     fn takes_only_stdout(self, opener: Process) -> bool {
         let errors = self.process.channel(STDERR_FILENO).filter(|errors| errors.kind != Kind::Null);
         errors.is_some_and(|errors| opener.has(STDERR_FILENO, errors))
     }
 
-    /// An agent may close its capture file once its shell has started. The shell's line then shows whether the
-    /// shell could have opened the file itself.
-    fn is_inherited_file(self, heir: Process) -> bool {
+    /// Whether the shell inherited the output file, judged by whether its command line could have opened it. This is
+    /// needed because a client may close its capture file once the shell has started.
+    fn is_inherited_file(self, inheritor: Process) -> bool {
         let may_write = || {
-            let (line, path) = (heir.command()?.inline_script()?, self.process.path(self.descriptor)?);
+            let (line, path) = (inheritor.command()?.inline_script()?, self.process.path(self.descriptor)?);
             Some(rtk_sh::may_write(&line, path.file_name()?.to_str()?))
         };
-        is_shell(heir) && may_write() == Some(false)
+        is_shell(inheritor) && may_write() == Some(false)
     }
 }
 
-/// The oldest process that has the channel for its output, and that one's parent.
-fn origin(mut heir: Process, channel: Channel) -> (Process, Option<Process>) {
+/// The topmost ancestor that has the channel as stdout or stderr, and its parent, which opened the channel.
+fn origin(mut inheritor: Process, channel: Channel) -> (Process, Option<Process>) {
     loop {
-        match heir.parent() {
+        match inheritor.parent() {
             Some(parent) if parent.has(STDOUT_FILENO, channel) || parent.has(STDERR_FILENO, channel) => {
-                heir = parent;
+                inheritor = parent;
             }
-            opener => return (heir, opener),
+            opener => return (inheritor, opener),
         }
     }
 }
 
-/// A parent that has only adopted rtk holds no end of the pipe. Some agents hide their files from other processes.
+/// Whether `parent` may be reading the channel. One that merely adopted rtk holds no end of it. Some clients hide their
+/// open files, so a parent with none visible counts as reading.
 fn may_read(parent: Process, channel: Channel) -> bool {
     channel.kind == Kind::Socket
         || parent.holds(channel)
@@ -124,7 +129,7 @@ fn may_read(parent: Process, channel: Channel) -> bool {
 
 /// The shell's child that has the pipe for its stdin. `None` if the shell reads it, as for `$(…)`.
 fn next_stage(shell: Process, pipe: Channel) -> Option<Process> {
-    // Until a new stage has become its program, it is a copy of the shell, and for an instant it has no name.
+    // A new stage is a copy of the shell until it calls exec, and has no arguments for an instant during it.
     let is_starting =
         |process: Process| process.is_running() && (is_shell(process) || process.arguments().is_empty());
     let started = Instant::now();

@@ -1,4 +1,4 @@
-//! A started command, and the loop that reads it until it ends. One thread, one command a process.
+//! A started command, and the single-threaded loop that reads its output. A process may run only one.
 
 use std::ffi::OsString;
 use std::io::{self, PipeReader, Read};
@@ -21,7 +21,7 @@ pub struct Running {
 struct Pipe {
     stream: Stream,
     reader: PipeReader,
-    /// What was in it when the command ended. Anything after that is a background child's.
+    /// The bytes that were in the pipe when the command ended. Later bytes come from a background child.
     unread_at_exit: usize,
 }
 
@@ -32,24 +32,24 @@ impl Running {
         let readers = capture.connect(&mut command, io::pipe)?;
         let pipes =
             readers.into_iter().map(|(stream, reader)| Pipe { stream, reader, unread_at_exit: 0 }).collect();
-        kernel::end_with_rtk(&mut command);
+        kernel::kill_on_parent_exit(&mut command);
         let woken = signals::listen()?;
         let child = command.spawn()?;
         signals::forward_to(child.id());
         Ok(Self { child, pipes, woken, exit: None, buffer: vec![0; CHUNK_BYTES] })
     }
 
-    /// Waits for the next thing to happen, for ever if `patience` is `None`.
-    pub fn next(&mut self, patience: Option<Duration>) -> io::Result<Event<'_>> {
+    /// Waits for the next event, without limit if `timeout` is `None`.
+    pub fn next(&mut self, timeout: Option<Duration>) -> io::Result<Event<'_>> {
         loop {
-            let (index, most) = match self.exit {
+            let (index, max_bytes) = match self.exit {
                 Some(exit) => match self.pipes.iter().position(|pipe| pipe.unread_at_exit > 0) {
                     Some(index) => (index, self.pipes[index].unread_at_exit.min(CHUNK_BYTES)),
                     None => return Ok(Event::Exited(exit)),
                 },
                 None => {
                     let pipes = self.pipes.iter().map(|pipe| pipe.reader.as_raw_fd());
-                    match first_ready([self.woken.as_raw_fd()].into_iter().chain(pipes), patience)? {
+                    match first_ready([self.woken.as_raw_fd()].into_iter().chain(pipes), timeout)? {
                         None => return Ok(Event::Quiet),
                         Some(0) => {
                             self.check_exit()?;
@@ -60,7 +60,7 @@ impl Running {
                 }
             };
             let pipe = &mut self.pipes[index];
-            let length = pipe.reader.read(&mut self.buffer[..most])?;
+            let length = pipe.reader.read(&mut self.buffer[..max_bytes])?;
             if length > 0 {
                 pipe.unread_at_exit = pipe.unread_at_exit.saturating_sub(length);
                 let stream = pipe.stream;
@@ -72,12 +72,12 @@ impl Running {
         }
     }
 
-    /// The reader has gone. The command learns it as it would have: by SIGPIPE, at its next write.
+    /// Closes the pipes once rtk's own reader has gone, so that the command gets SIGPIPE at its next write.
     pub fn close_output(&mut self) {
         self.pipes.clear();
     }
 
-    /// The pipes that background children still hold, each as the stdin for a process that carries on reading.
+    /// The pipes that background children still write to, each ready to be the stdin of a relay process.
     pub fn into_leftovers(self) -> impl Iterator<Item = (Stream, Stdio)> {
         let is_finished = |reader: &PipeReader| {
             let ready = first_ready([reader.as_raw_fd()].into_iter(), Some(Duration::ZERO));
@@ -103,12 +103,12 @@ impl Running {
 /// The position of the first descriptor that can be read or has been closed.
 pub(super) fn first_ready(
     descriptors: impl Iterator<Item = RawFd>,
-    patience: Option<Duration>,
+    timeout: Option<Duration>,
 ) -> io::Result<Option<usize>> {
     let mut polled: Vec<_> =
         descriptors.map(|fd| libc::pollfd { fd, events: libc::POLLIN, revents: 0 }).collect();
     let timeout =
-        patience.map_or(-1, |patience| patience.as_micros().div_ceil(1_000).try_into().unwrap_or(i32::MAX));
+        timeout.map_or(-1, |timeout| timeout.as_micros().div_ceil(1_000).try_into().unwrap_or(i32::MAX));
     // SAFETY: the pointer and the length are those of `polled`.
     while unsafe { libc::poll(polled.as_mut_ptr(), polled.len() as libc::nfds_t, timeout) } < 0 {
         let error = io::Error::last_os_error();

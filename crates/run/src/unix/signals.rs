@@ -1,6 +1,6 @@
-//! Passes signals on to the command, and wakes the reading loop when it ends.
+//! Forwards signals to the command, and wakes the reading loop when the command ends.
 //!
-//! Handlers are used where ignoring would do, because the command would inherit "ignore".
+//! Signals get empty handlers instead of `SIG_IGN`, because the command would inherit `SIG_IGN`.
 
 use std::io::{self, PipeReader};
 use std::os::fd::IntoRawFd;
@@ -16,12 +16,12 @@ const FORWARDED: [c_int; 6] =
 
 static CHILD: AtomicI32 = AtomicI32::new(0);
 /// A signal that came before the command had started.
-static EARLY: AtomicI32 = AtomicI32::new(0);
+static PENDING_SIGNAL: AtomicI32 = AtomicI32::new(0);
 static WAKE: AtomicI32 = AtomicI32::new(-1);
 
 type Handler = extern "C" fn(c_int, *mut siginfo_t, *mut c_void);
 
-/// Starts listening. The pipe becomes readable when a child ends.
+/// Installs the signal handlers. The returned pipe becomes readable when a child ends.
 pub fn listen() -> io::Result<PipeReader> {
     let (woken, wake) = io::pipe()?;
     WAKE.store(wake.into_raw_fd(), SeqCst);
@@ -32,30 +32,30 @@ pub fn listen() -> io::Result<PipeReader> {
 
 pub fn forward_to(child: u32) {
     CHILD.store(child.cast_signed(), SeqCst);
-    if let early @ 1.. = EARLY.swap(0, SeqCst) {
+    if let early @ 1.. = PENDING_SIGNAL.swap(0, SeqCst) {
         // SAFETY: kill takes no pointer, and the child has not been waited for, so the id is still its own.
         unsafe { libc::kill(child.cast_signed(), early) };
     }
-    // A parent may have left SIGCHLD blocked. The command has its copy of the mask by now.
+    // rtk's parent may have left SIGCHLD blocked. Unblocking it now does not change the command's mask.
     unblock(libc::SIGCHLD);
 }
 
-/// Once the command has been waited for, its id may become another process's.
+/// Call this once the command has been waited for, since another process may then reuse its id.
 pub fn stop_forwarding() {
     CHILD.store(0, SeqCst);
 }
 
-/// Under `ulimit -f`, a log that grows too large then gives an error and does not end rtk.
+/// Makes a write beyond `ulimit -f` fail with an error instead of killing rtk.
 pub fn survive_size_limit() {
     handle_unless_ignored(libc::SIGXFSZ, do_nothing);
 }
 
-/// For a process that must last exactly as long as those that write to it.
+/// Ignores the signals sent to the process group, for a relay that must keep reading until its writers end.
 pub fn outlive_group_signals() {
     FORWARDED.into_iter().for_each(|signal| handle(signal, do_nothing));
 }
 
-/// Ends rtk as the command ended, so that the caller's shell sees the same.
+/// Exits with the command's status, or dies by the same signal, so that the calling shell sees no difference.
 pub fn end_like(exit: Exit) -> ! {
     if let Exit::Signal(signal) = exit {
         // SAFETY: the limit is a valid struct, and the other calls take no pointer.
@@ -106,8 +106,8 @@ extern "C" fn forward(signal: c_int, info: *mut siginfo_t, _: *mut c_void) {
     // SAFETY: the kernel passes a valid siginfo to an SA_SIGINFO handler.
     let info = unsafe { &*info };
     match CHILD.load(SeqCst) {
-        0 => EARLY.store(signal, SeqCst),
-        // The terminal signals the whole group, and many tools take a second Ctrl-C as "stop at once".
+        0 => PENDING_SIGNAL.store(signal, SeqCst),
+        // The terminal has already signalled the whole group, and many tools take a second Ctrl-C as "stop at once".
         _ if matches!(signal, libc::SIGINT | libc::SIGQUIT) && kernel::is_from_terminal(info) => {}
         // SAFETY: kill is async-signal-safe and takes no pointer.
         child => _ = unsafe { libc::kill(child, signal) },

@@ -9,7 +9,7 @@ use std::time::Duration;
 use super::process::Kind;
 use crate::Stream;
 
-/// Waits for stdin to have bytes or to close, and says whether it stayed quiet instead.
+/// Whether `time` passes without stdin becoming readable or being closed.
 pub fn stdin_stays_quiet(time: Duration) -> bool {
     matches!(super::running::first_ready([io::stdin().as_raw_fd()].into_iter(), Some(time)), Ok(None))
 }
@@ -28,7 +28,7 @@ pub fn stdout_is_socket() -> bool {
     kind(Stream::Out) == Some(Kind::Socket)
 }
 
-/// Whether stdout is a terminal that hands on each key at once, as an editor or a pager sets it to.
+/// Whether stdout is a terminal in raw mode, as an editor or a pager sets it.
 pub fn terminal_is_raw() -> bool {
     // SAFETY: all zeroes is a valid termios, which the call fills in.
     unsafe {

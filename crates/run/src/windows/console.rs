@@ -14,13 +14,13 @@ use windows_sys::Win32::System::JobObjects::{
 use windows_sys::core::BOOL;
 
 pub fn start(command: &mut Command) -> io::Result<Child> {
-    super::streams::keep_from_children();
+    super::streams::disable_inheritance();
     outlive_group_signals();
-    command.spawn().inspect(end_with_rtk)
+    command.spawn().inspect(kill_on_parent_exit)
 }
 
-/// The console sends Ctrl-C to all its processes. A handler is used where ignoring would do, because the
-/// command would inherit "ignore".
+/// Ignores Ctrl-C, which the console sends to all its processes. This installs a handler, because the command would
+/// inherit the "ignore" setting.
 pub fn outlive_group_signals() {
     extern "system" fn is_handled(event: u32) -> BOOL {
         matches!(event, CTRL_C_EVENT | CTRL_BREAK_EVENT).into()
@@ -29,9 +29,9 @@ pub fn outlive_group_signals() {
     unsafe { SetConsoleCtrlHandler(Some(is_handled), 1) };
 }
 
-/// The job's handle stays open until rtk ends. The command's own children stay out of the job, so a server
-/// that it starts lives on. If no job can be had, the command runs without.
-fn end_with_rtk(child: &Child) {
+/// Puts the command in a job object that kills it when rtk ends. The command's own children stay out of the job, so a
+/// server that it starts lives on. If no job can be created, the command runs without one.
+fn kill_on_parent_exit(child: &Child) {
     let mut limits = JOBOBJECT_EXTENDED_LIMIT_INFORMATION::default();
     limits.BasicLimitInformation.LimitFlags =
         JOB_OBJECT_LIMIT_KILL_ON_JOB_CLOSE | JOB_OBJECT_LIMIT_SILENT_BREAKAWAY_OK;

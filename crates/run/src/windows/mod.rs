@@ -23,12 +23,12 @@ pub use streams::{
 
 use crate::Exit;
 
-/// `start` would hand the address to cmd.exe, which reads `&` and `%` in it.
+/// Opens the URL that the caller appends. `start` would pass it to cmd.exe, which interprets `&` and `%`.
 pub const BROWSER_OPENER: &[&str] = &["rundll32", "url.dll,FileProtocolHandler"];
 pub const NO_SHELL_ADVICE: &str = "install Git for Windows, or set RTK_SHELL to its bash.exe";
 
-/// A process cannot become another here, so rtk waits for the command and ends as it did.
-/// Returns only if it cannot be started.
+/// Windows has no exec, so rtk waits for the command and exits with its status. Returns only if the command cannot be
+/// started.
 pub fn replace_process(argv: &[OsString]) -> io::Error {
     match command(argv).and_then(|mut command| console::start(&mut command)?.wait()) {
         Ok(status) => end_like(Exit::Code(status.code().unwrap_or(1))),
@@ -37,14 +37,14 @@ pub fn replace_process(argv: &[OsString]) -> io::Error {
 }
 
 pub fn detach(command: &mut Command) -> &mut Command {
-    streams::keep_from_children();
+    streams::disable_inheritance();
     command.creation_flags(CREATE_NO_WINDOW | CREATE_NEW_PROCESS_GROUP)
 }
 
-/// Windows sets a process no limit on the size of a file.
+/// Does nothing: Windows has no per-process limit on file size.
 pub fn survive_size_limit() {}
 
-/// All 32 bits of the status are kept, so a crash or a Ctrl-C reads as the command's.
+/// Exits with all 32 bits of the command's status, so that the caller can recognise a crash or a Ctrl-C.
 pub fn end_like(exit: Exit) -> ! {
     std::process::exit(exit.code())
 }

@@ -14,7 +14,7 @@ const MSYS_LIBRARY: &str = "msys-2.0.dll";
 /// Where Git for Windows installs itself, for all users and for one.
 const GIT_FOLDERS: [(&str, &str); 2] = [("ProgramFiles", "Git"), ("LOCALAPPDATA", r"Programs\Git")];
 
-/// The program with its arguments, not yet started.
+/// Builds the command for `argv` without starting it. A `#!` script is run through Git Bash.
 pub fn command(argv: &[OsString]) -> io::Result<Command> {
     let (program, args) = argv.split_first().ok_or(io::ErrorKind::NotFound)?;
     let file = locations(program.as_ref()).into_iter().find(|file| file.is_file());
@@ -29,11 +29,11 @@ pub fn command(argv: &[OsString]) -> io::Result<Command> {
     Ok(with_arguments(&shell, &[&launcher, args].concat()))
 }
 
-/// The files that a program's name may mean, best first. As in a POSIX shell, the working folder is not searched.
+/// The paths at which to look for a program, in search order. As in a POSIX shell, the working folder is skipped.
 pub fn locations(program: &Path) -> Vec<PathBuf> {
     let Some(name) = program.to_str() else { return vec![program.into()] };
     let mut names = spelling::file_names(name, env::var("PATHEXT").ok().as_deref());
-    // The name as it stands comes last: npm puts a script for Git Bash beside its `npm.cmd`.
+    // The name without an extension comes last, because npm puts a script for Git Bash beside its `npm.cmd`.
     names.push(name.into());
     if program.components().count() > 1 {
         return names.into_iter().map(PathBuf::from).collect();
@@ -41,7 +41,7 @@ pub fn locations(program: &Path) -> Vec<PathBuf> {
     let path = env::var_os("PATH").unwrap_or_default();
     let folders = env::split_paths(&path).filter(|folder| folder.is_absolute());
     let on_path = folders.flat_map(|folder| names.iter().map(move |name| folder.join(name)));
-    // Git's shell is often not on PATH, and the `bash` that Windows has there starts Linux.
+    // Git's shell is often not on PATH, and the `bash` that Windows puts there starts WSL.
     let of_git = if is_shell(program) { in_git(&program.with_extension("exe")) } else { Vec::new() };
     of_git.into_iter().chain(on_path).collect()
 }
@@ -77,8 +77,8 @@ fn with_arguments(program: &Path, args: &[OsString]) -> Command {
     command
 }
 
-/// The shells in Git\bin hand their command line on to those in Git\usr\bin. Batch files are always left to the
-/// standard library, which quotes for cmd.exe or refuses.
+/// Whether the program needs MSYS quoting. The shells in Git\bin do, as they pass their command line to those in
+/// Git\usr\bin. Batch files are left to the standard library, which quotes for cmd.exe or refuses.
 fn is_msys(program: &Path) -> bool {
     let has_library = |folder: &str| program.with_file_name(folder).join(MSYS_LIBRARY).is_file();
     program.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("exe"))

@@ -1,7 +1,7 @@
-//! A started command, and the loop that reads it until it ends. One thread, one command a process.
+//! A started command, and the single-threaded loop that reads its output. A process may run only one.
 //!
-//! An anonymous pipe cannot be waited on, and a thread that is reading one could not hand it to the relay.
-//! So the loop looks into the pipes, and between looks waits on the process.
+//! An anonymous pipe cannot be waited on, and a thread blocked in reading one could not hand it to the relay. So the
+//! loop polls the pipes, and waits on the process between polls.
 
 use std::ffi::OsString;
 use std::io::{self, PipeReader, PipeWriter, Read};
@@ -15,7 +15,7 @@ use windows_sys::Win32::System::Threading::{INFINITE, WaitForSingleObject};
 
 use crate::{CHUNK_BYTES, Capture, Event, Exit, Stream};
 
-/// With the usual 4 KB, the command would stand still for most of each pause.
+/// With the default 4 KB, the command would block on a full pipe for most of each pause.
 const PIPE_BYTES: u32 = 1 << 20;
 const PAUSE_MILLISECONDS: u32 = 5;
 
@@ -29,7 +29,7 @@ pub struct Running {
 struct Pipe {
     stream: Stream,
     reader: PipeReader,
-    /// At the last look, which is the one when the command ended. Anything after that is a background child's.
+    /// The bytes waiting at the last poll. Polling stops when the command ends: later bytes are a background child's.
     unread: usize,
 }
 
@@ -37,18 +37,18 @@ impl Running {
     pub fn spawn(argv: &[OsString], capture: Capture, env: &[(&str, &str)]) -> io::Result<Self> {
         let mut command = super::command(argv)?;
         command.envs(env.iter().copied());
-        let readers = capture.connect(&mut command, roomy_pipe)?;
+        let readers = capture.connect(&mut command, large_pipe)?;
         let pipes = readers.into_iter().map(|(stream, reader)| Pipe { stream, reader, unread: 0 }).collect();
         let child = super::console::start(&mut command)?;
         Ok(Self { child, pipes, exit: None, buffer: vec![0; CHUNK_BYTES] })
     }
 
-    /// Waits for the next thing to happen, for ever if `patience` is `None`.
-    pub fn next(&mut self, patience: Option<Duration>) -> io::Result<Event<'_>> {
+    /// Waits for the next event, without limit if `timeout` is `None`.
+    pub fn next(&mut self, timeout: Option<Duration>) -> io::Result<Event<'_>> {
         let start = Instant::now();
         loop {
             if self.exit.is_none() {
-                // The status is asked first, so the last look sees all that the command wrote.
+                // The status is checked first, so that the last poll sees all that the command wrote.
                 self.exit = self.child.try_wait()?.map(|status| Exit::Code(status.code().unwrap_or(1)));
                 self.pipes.retain_mut(|pipe| unread(&pipe.reader).map(|bytes| pipe.unread = bytes).is_some());
             }
@@ -56,22 +56,22 @@ impl Running {
                 return self.read(index);
             } else if let Some(exit) = self.exit {
                 return Ok(Event::Exited(exit));
-            } else if patience.is_some_and(|patience| start.elapsed() >= patience) {
+            } else if timeout.is_some_and(|timeout| start.elapsed() >= timeout) {
                 return Ok(Event::Quiet);
             }
             let pause =
-                if self.pipes.is_empty() && patience.is_none() { INFINITE } else { PAUSE_MILLISECONDS };
+                if self.pipes.is_empty() && timeout.is_none() { INFINITE } else { PAUSE_MILLISECONDS };
             // SAFETY: the handle is open for as long as `child` lives.
             unsafe { WaitForSingleObject(self.child.as_raw_handle(), pause) };
         }
     }
 
-    /// The reader has gone. The command learns it as it would have: by an error, at its next write.
+    /// Closes the pipes once rtk's own reader has gone, so that the command's next write fails.
     pub fn close_output(&mut self) {
         self.pipes.clear();
     }
 
-    /// The pipes that background children still hold, each as the stdin for a process that carries on reading.
+    /// The pipes that background children still write to, each ready to be the stdin of a relay process.
     pub fn into_leftovers(self) -> impl Iterator<Item = (Stream, Stdio)> {
         let held = self.pipes.into_iter().filter(|pipe| unread(&pipe.reader).is_some());
         held.map(|pipe| (pipe.stream, pipe.reader.into()))
@@ -80,7 +80,7 @@ impl Running {
     fn read(&mut self, index: usize) -> io::Result<Event<'_>> {
         let pipe = &mut self.pipes[index];
         let chunk = &mut self.buffer[..pipe.unread.min(CHUNK_BYTES)];
-        // `read_exact` would stop at a write of no bytes, which a pipe here passes on.
+        // `read_exact` would fail at an empty write, which a Windows pipe delivers as an empty read.
         let length = pipe.reader.read(chunk)?;
         pipe.unread -= length;
         let stream = pipe.stream;
@@ -90,7 +90,7 @@ impl Running {
     }
 }
 
-fn roomy_pipe() -> io::Result<(PipeReader, PipeWriter)> {
+fn large_pipe() -> io::Result<(PipeReader, PipeWriter)> {
     let (mut reader, mut writer) = (null_mut(), null_mut());
     // SAFETY: on success the call has written two new handles, which nothing else owns.
     unsafe {

@@ -1,6 +1,6 @@
-//! How Windows spells a program's name, and Git Bash an argument. Pure, and so tested on every platform.
+//! File names for a Windows program, and quoting for Git Bash. These are pure, so every platform tests them.
 
-/// Those that can be started without a file association, in Windows' own order.
+/// The extensions that run without a file association, in Windows' default order.
 const STARTABLE: [&str; 4] = [".com", ".exe", ".bat", ".cmd"];
 
 /// The file names that `program` may have, such as `npm.cmd`, in the order of `PATHEXT`.
@@ -15,8 +15,8 @@ pub fn file_names(program: &str, path_extensions: Option<&str>) -> Vec<String> {
     extensions.iter().map(|extension| format!("{program}{extension}")).collect()
 }
 
-/// Git Bash's programs split their own command line: outside quotes they expand wildcards and take `'` as a
-/// quote, and inside them they halve every pair of backslashes.
+/// Quotes an argument for Git Bash's programs, which split their own command line. Outside quotes they expand wildcards
+/// and take `'` as a quote; inside quotes they halve every pair of backslashes.
 pub fn msys_argument(argument: &str) -> String {
     format!("\"{}\"", argument.replace('\\', r"\\").replace('"', "\\\""))
 }

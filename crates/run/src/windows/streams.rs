@@ -1,4 +1,4 @@
-//! Tells from the kinds of stdout and stderr who reads them. Windows does not say who holds a handle.
+//! Infers who reads stdout and stderr from their file types, since Windows does not say who holds a handle.
 
 use std::io::{self, IsTerminal};
 use std::os::windows::io::{AsRawHandle, RawHandle};
@@ -11,7 +11,7 @@ use windows_sys::Win32::System::Console::{ENABLE_LINE_INPUT, GetConsoleMode};
 
 use crate::{OutputReader, Stream};
 
-/// Is in the name of each pipe that Git Bash makes for `|` and `$(…)`.
+/// Appears in the name of each pipe that Git Bash makes for `|` and `$(…)`.
 const SHELL_PIPE_MARK: &str = "-pipe-";
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -44,7 +44,7 @@ pub fn streams_are_joined() -> bool {
         || unsafe { CompareObjectHandles(out.as_raw_handle(), err.as_raw_handle()) } != 0
 }
 
-/// Whether the console hands on each key at once, as an editor or a pager sets it to.
+/// Whether the console is in raw mode, as an editor or a pager sets it.
 pub fn terminal_is_raw() -> bool {
     let mut mode = 0;
     // SAFETY: the call writes one integer through the pointer, and fails for a handle that is no console.
@@ -55,14 +55,14 @@ pub fn stdout_is_file() -> bool {
     kind(&io::stdout()) == Kind::File
 }
 
-/// Where Node gives a child a socket on Unix, it gives a pipe of its own here.
+/// Whether stdout is a plain pipe, which Node gives a child on Windows where it gives a socket on Unix.
 pub fn stdout_is_socket() -> bool {
     kind(&io::stdout()) == Kind::Pipe
 }
 
-/// A child inherits every handle that allows it, whatever its own streams are, and whoever reads rtk would
+/// Makes rtk's standard handles non-inheritable. Otherwise every child would hold them open, and rtk's reader would
 /// wait for that child too. A child that is meant to share a stream is given a copy.
-pub fn keep_from_children() {
+pub fn disable_inheritance() {
     for handle in [io::stdin().as_raw_handle(), io::stdout().as_raw_handle(), io::stderr().as_raw_handle()] {
         // SAFETY: the call takes no pointer, and fails for a handle that is not open.
         unsafe { SetHandleInformation(handle, HANDLE_FLAG_INHERIT, 0) };
@@ -101,7 +101,7 @@ fn pipe_name(pipe: RawHandle) -> Option<String> {
     name.units.get(..name.bytes as usize / 2).filter(|_| is_named != 0).map(String::from_utf16_lossy)
 }
 
-/// There is no waiting on a pipe with a time limit here, so the read itself waits.
+/// Always false: Windows cannot wait on a pipe with a timeout, so the caller's read blocks instead.
 pub fn stdin_stays_quiet(_: std::time::Duration) -> bool {
     false
 }

@@ -18,18 +18,18 @@ use crate::{Error, Owner, Result};
 
 pub const PROGRAMS: [&str; 3] = ["rtk", "rtk-shell", "rgt"];
 const STAGE_PREFIX: &str = ".rtk-update-";
-/// This file is in the stage from when all three binaries have passed their trial until all are in place.
+/// This file exists in the staging folder from when all three binaries pass their trial run until all are installed.
 const READY: &str = "ready";
 
-/// The folder that the running binary lies in.
+/// The folder that contains the running binary.
 pub struct Installation {
     pub folder: PathBuf,
 }
 
-/// The sole right to update a folder, and room beside the binaries, from where a rename is atomic.
+/// The update lock, and a staging folder beside the binaries, so that renames from it are atomic.
 pub struct Stage<'i> {
     folder: &'i Path,
-    room: TempDir,
+    staging: TempDir,
     _lock: File,
 }
 
@@ -46,26 +46,30 @@ impl Installation {
         Owner::of(&self.folder)
     }
 
-    /// Comes before the download, so that a folder that cannot be written fails early.
+    /// Locks the installation and creates the staging folder. Call it before downloading, to fail early if that is
+    /// denied.
     pub fn stage(&self) -> Result<Stage<'_>> {
         let lock = self.lock()?;
-        // What a killed update left, and on Windows the binary that was running during the last one.
-        self.stages().for_each(|room| drop(fs::remove_dir_all(room)));
-        let room = TempDir::with_prefix_in(STAGE_PREFIX, &self.folder);
-        let room = room.map_err(|error| Error::cannot("write in", &self.folder)(error.kind().into()))?;
-        Ok(Stage { folder: &self.folder, room, _lock: lock })
+        // Removes staging folders left by a killed update, or on Windows by the previous update.
+        self.stages().for_each(|staging| drop(fs::remove_dir_all(staging)));
+        let staging = TempDir::with_prefix_in(STAGE_PREFIX, &self.folder);
+        let staging =
+            staging.map_err(|error| Error::cannot("write in", &self.folder)(error.kind().into()))?;
+        Ok(Stage { folder: &self.folder, staging, _lock: lock })
     }
 
-    /// Makes the renames that a killed update left undone, and says whether there was one.
+    /// Finishes the renames of an update that was killed, and returns whether there was such an update.
     pub fn finish_interrupted(&self) -> Result<bool> {
-        let Some(room) = self.stages().find(|room| room.join(READY).exists()) else { return Ok(false) };
+        let Some(staging) = self.stages().find(|staging| staging.join(READY).exists()) else {
+            return Ok(false);
+        };
         let _lock = self.lock()?;
-        for file in file_names().iter().filter(|file| room.join(file).exists()) {
-            // On Unix the old binary may be here already, as a link that a second try would copy onto itself.
-            let _ = fs::remove_file(old(&room, file));
-            swap(&self.folder, &room, file).map_err(Error::cannot("replace", &self.folder.join(file)))?;
+        for file in file_names().iter().filter(|file| staging.join(file).exists()) {
+            // On Unix a hard link to the old binary may already be here, and a retry would copy the file onto itself.
+            let _ = fs::remove_file(old(&staging, file));
+            swap(&self.folder, &staging, file).map_err(Error::cannot("replace", &self.folder.join(file)))?;
         }
-        let _ = fs::remove_file(room.join(READY)).and_then(|()| fs::remove_dir_all(&room));
+        let _ = fs::remove_file(staging.join(READY)).and_then(|()| fs::remove_dir_all(&staging));
         Ok(true)
     }
 
@@ -83,38 +87,38 @@ impl Installation {
 }
 
 impl Stage<'_> {
-    /// `archive` must have been verified: what it holds is run.
+    /// Installs the binaries in `archive`. Verify it first, because they are executed.
     pub fn install(self, name: &str, archive: &[u8], version: &Version) -> Result<()> {
-        let (files, room) = (file_names(), self.room.path());
-        archive::unpack(name, archive, &files, room, MAX_UNPACKED_BYTES)
+        let (files, staging) = (file_names(), self.staging.path());
+        archive::unpack(name, archive, &files, staging, MAX_UNPACKED_BYTES)
             .map_err(|cause| Error::Archive { file: name.into(), cause })?;
         for (program, file) in PROGRAMS.into_iter().zip(&files) {
-            let new = room.join(file);
+            let new = staging.join(file);
             platform::make_runnable(&new).map_err(Error::cannot("prepare", &new))?;
             trial::run(program, &new, version).map_err(|fault| Error::Trial { program, fault })?;
         }
-        let ready = room.join(READY);
+        let ready = staging.join(READY);
         fs::write(&ready, "").map_err(Error::cannot("write", &ready))?;
         for (done, file) in files.iter().enumerate() {
-            let Err(cause) = swap(self.folder, room, file) else { continue };
+            let Err(cause) = swap(self.folder, staging, file) else { continue };
             let _ = fs::remove_file(&ready);
             let failure = Error::cannot("replace", &self.folder.join(file))(cause);
-            let stuck = files[..=done].iter().filter(|file| self.put_back(file).is_err()).count();
+            let stuck = files[..=done].iter().filter(|file| self.roll_back(file).is_err()).count();
             return Err(match stuck {
                 0 => failure,
-                _ => Error::RollBack { failure: failure.into(), kept: self.room.keep() },
+                _ => Error::RollBack { failure: failure.into(), kept: self.staging.keep() },
             });
         }
-        // On Windows the stage stays, as it holds the running binary.
+        // On Windows the staging folder stays, as it holds the running binary.
         let _ = fs::remove_file(&ready);
         Ok(())
     }
 
-    /// Undoes as much of a swap as was done.
-    fn put_back(&self, file: &str) -> io::Result<()> {
+    /// Undoes [`swap`] for one file, however far it got.
+    fn roll_back(&self, file: &str) -> io::Result<()> {
         let is_there = |path: &Path| path.symlink_metadata().is_ok();
-        let (installed, old) = (self.folder.join(file), old(self.room.path(), file));
-        let is_untouched = is_there(&self.room.path().join(file)) && is_there(&installed);
+        let (installed, old) = (self.folder.join(file), old(self.staging.path(), file));
+        let is_untouched = is_there(&self.staging.path().join(file)) && is_there(&installed);
         if is_untouched {
             Ok(())
         } else if is_there(&old) {
@@ -127,19 +131,19 @@ impl Stage<'_> {
     }
 }
 
-fn swap(folder: &Path, room: &Path, file: &str) -> io::Result<()> {
+fn swap(folder: &Path, staging: &Path, file: &str) -> io::Result<()> {
     let installed = folder.join(file);
     match installed.symlink_metadata() {
         Ok(found) if found.is_dir() => return Err(io::ErrorKind::IsADirectory.into()),
-        Ok(_) => platform::set_aside(&installed, &old(room, file))?,
+        Ok(_) => platform::set_aside(&installed, &old(staging, file))?,
         Err(error) if error.kind() == io::ErrorKind::NotFound => {}
         Err(error) => return Err(error),
     }
-    fs::rename(room.join(file), installed)
+    fs::rename(staging.join(file), installed)
 }
 
-fn old(room: &Path, file: &str) -> PathBuf {
-    room.join(format!("old-{file}"))
+fn old(staging: &Path, file: &str) -> PathBuf {
+    staging.join(format!("old-{file}"))
 }
 
 fn file_names() -> [String; 3] {

@@ -1,4 +1,4 @@
-//! Runs a new binary before it takes the place of one that works.
+//! Test-runs a new binary before it replaces a working one.
 
 use std::fs::{self, File};
 use std::io;
@@ -8,10 +8,10 @@ use std::time::{Duration, Instant};
 
 use semver::Version;
 
-/// A virus scanner can hold up a first start for long.
-const PATIENCE: Duration = Duration::from_secs(60);
+/// A virus scanner can delay a binary's first start for a long time.
+const TIMEOUT: Duration = Duration::from_secs(60);
 
-/// The error completes "the new PROGRAM …".
+/// Checks that the binary runs and reports `version`. The error text completes "the new PROGRAM …".
 pub fn run(program: &str, binary: &Path, version: &Version) -> Result<(), String> {
     let (status, printed) = ask_version(binary).map_err(|error| format!("does not run here: {error}"))?;
     // rtk-shell hands the flag to the user's shell, which may not know it.
@@ -29,12 +29,12 @@ pub fn run(program: &str, binary: &Path, version: &Version) -> Result<(), String
 }
 
 fn ask_version(binary: &Path) -> io::Result<(ExitStatus, String)> {
-    // A file, as a pipe would have to be read while waiting.
+    // The output goes to a file, because a pipe would have to be drained while waiting.
     let answer = binary.with_extension("version");
     let mut command = Command::new(binary);
     command.arg("--version").stdin(Stdio::null()).stdout(File::create(&answer)?).stderr(Stdio::null());
     let (mut child, started) = (command.spawn()?, Instant::now());
-    while started.elapsed() < PATIENCE {
+    while started.elapsed() < TIMEOUT {
         if let Some(status) = child.try_wait()? {
             return Ok((status, String::from_utf8_lossy(&fs::read(answer)?).into_owned()));
         }

@@ -3,7 +3,7 @@ use std::io;
 use std::os::unix::fs::PermissionsExt;
 use std::path::Path;
 
-/// `None` while another process holds it.
+/// Locks the folder. `None` if another process holds the lock.
 pub fn lock(folder: &Path) -> io::Result<Option<File>> {
     let handle = File::open(folder)?;
     // Some network file systems cannot lock a folder, which is no reason never to update there.
@@ -14,7 +14,7 @@ pub fn make_runnable(binary: &Path) -> io::Result<()> {
     fs::set_permissions(binary, Permissions::from_mode(0o755))
 }
 
-/// The binary also stays in its place, so that a hook that starts meanwhile never finds none.
+/// Keeps a backup of the binary and leaves the original in place, so that a hook starting meanwhile still finds it.
 pub fn set_aside(binary: &Path, aside: &Path) -> io::Result<()> {
     fs::hard_link(binary, aside).or_else(|_| fs::copy(binary, aside).map(drop))
 }

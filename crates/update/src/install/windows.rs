@@ -6,7 +6,7 @@ use std::path::Path;
 const FILE_FLAG_DELETE_ON_CLOSE: u32 = 0x0400_0000;
 const ERROR_SHARING_VIOLATION: i32 = 32;
 
-/// `None` while another process holds it.
+/// Locks the folder. `None` if another process holds the lock.
 pub fn lock(folder: &Path) -> io::Result<Option<File>> {
     let mut options = File::options();
     options.write(true).create(true).truncate(true).share_mode(0).custom_flags(FILE_FLAG_DELETE_ON_CLOSE);
@@ -16,7 +16,7 @@ pub fn lock(folder: &Path) -> io::Result<Option<File>> {
     }
 }
 
-/// Its name is all that it takes.
+/// Does nothing: on Windows the `.exe` extension makes a file executable.
 pub fn make_runnable(_binary: &Path) -> io::Result<()> {
     Ok(())
 }

@@ -41,7 +41,7 @@ impl Claim {
         Value::Number(self.value.clone())
     }
 
-    /// A tie may go away from zero, as in a spreadsheet, or to the even digit, as in Python.
+    /// Compares the claim with the exact value. A half may round away from zero, as in a spreadsheet, or to even.
     pub fn judge(&self, exact: &Value) -> Verdict {
         let Some(exact) = exact.as_number() else { return Verdict::Mismatch };
         if *exact == self.value {
@@ -100,7 +100,7 @@ fn unsigned(text: &str) -> Option<Claim> {
     let (whole, decimals) = digits(mantissa)?;
     let place = exponent - decimals.len() as i32;
     let value = scaled(&format!("{whole}{decimals}"), place + percent);
-    // `1e6` is short for a million, and `0.0e9` says nothing: neither is a rounding to so coarse a place.
+    // Claims such as `1e6` and `0.0e9` do not count as rounded to millions or billions, only to whole numbers.
     let is_scientific = !decimals.is_empty() && whole.bytes().any(|digit| digit != b'0');
     let place = if is_scientific { place } else { place.min(0) };
     Some(Claim { value, last_place: Some(place + percent) })
@@ -109,7 +109,7 @@ fn unsigned(text: &str) -> Option<Claim> {
 /// The digits before and after the decimal mark.
 fn digits(text: &str) -> Option<(String, &str)> {
     let is_digits = |part: &str| part.bytes().all(|byte| byte.is_ascii_digit());
-    // One point alone is a decimal point, as in all that rgt prints. Otherwise thousands marks come first.
+    // A single point is a decimal point, as rgt prints it. Other marks are first tried as thousands marks.
     if text.matches('.').count() != 1
         && let Some(whole) = ungrouped(text)
     {
@@ -123,7 +123,7 @@ fn digits(text: &str) -> Option<(String, &str)> {
     Some((if whole.is_empty() { String::new() } else { ungrouped(whole)? }, decimals))
 }
 
-/// Digits without their thousands marks, if those are all alike and where they belong.
+/// Removes the thousands marks. `None` unless they are all the same and correctly placed.
 fn ungrouped(text: &str) -> Option<String> {
     let Some(mark) = text.chars().find(|next| !next.is_ascii_digit()) else {
         return (!text.is_empty()).then(|| text.to_owned());

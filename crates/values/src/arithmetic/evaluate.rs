@@ -7,11 +7,11 @@ use num_traits::{One, Signed, ToPrimitive, Zero};
 use super::parse::{Operator, Step};
 use super::{Invalid, power_of_ten};
 
-/// Of a numerator or a denominator: room for ten years of daily compound interest.
+/// The limit for a numerator or a denominator: enough for ten years of daily compound interest.
 const MAX_BITS: u64 = 1 << 16;
-/// Of a value's whole part, and of what a root is taken of.
+/// The limit for a value's whole part, and for the operand of a root.
 const MAX_WHOLE_BITS: u64 = 1 << 12;
-/// For a whole expression, in the units of `Allowance::spend`.
+/// The limit for a whole expression, in the units of `Allowance::spend`.
 const MAX_WORK: u64 = 1 << 33;
 
 pub fn evaluate<'a>(
@@ -49,7 +49,7 @@ fn bits(value: &BigRational) -> u64 {
 struct Allowance(u64);
 
 impl Allowance {
-    /// Reducing a fraction takes a pass over it for each bit, and a pass has a fixed cost too.
+    /// Charges for one operation. Reducing a fraction takes a pass for each bit, and each pass has a fixed cost too.
     fn spend(&mut self, bits: u64) -> Result<(), Invalid> {
         self.0 = self.0.checked_sub(bits.saturating_mul(bits + 8192)).ok_or(Invalid::TooLarge)?;
         Ok(())
@@ -92,7 +92,7 @@ impl Allowance {
             return Ok(if times.bit(0) { base } else { BigRational::one() });
         }
         let base = if degree.is_one() { base } else { self.root(&base, degree)? };
-        // The fewest bits that the result can have; it has at most twice as many.
+        // Checks a lower bound on the result's bits. The true size is at most twice that.
         let fits = |times: &i32| (bits(&base) - 1) * u64::from(times.unsigned_abs()) <= MAX_BITS;
         Ok(base.pow(times.to_i32().filter(fits).ok_or(Invalid::TooLarge)?))
     }

@@ -4,7 +4,7 @@ use num_bigint::BigInt;
 
 use super::{Invalid, MAX_EXPRESSION_BYTES, MAX_LEVELS};
 
-/// Far past what a value may be, and small enough to work out at once.
+/// Far above any allowed value, yet small enough that the power is quick to compute.
 const MAX_LITERAL_EXPONENT: u32 = 1300;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -29,7 +29,7 @@ pub enum Step {
     Apply(Operator),
 }
 
-/// What waits for its right side.
+/// An operator or parenthesis on the stack, waiting for its right side.
 #[derive(Clone, Copy, PartialEq)]
 enum Waiting {
     Parenthesis { at: usize },
@@ -38,7 +38,7 @@ enum Waiting {
 }
 
 impl Waiting {
-    fn binding(self) -> u8 {
+    fn precedence(self) -> u8 {
         match self {
             Self::Parenthesis { .. } => 0,
             Self::Apply(Operator::Add | Operator::Subtract) => 1,
@@ -65,7 +65,7 @@ pub fn steps(text: &str) -> Result<Vec<Step>, Invalid> {
     while parser.operator()? {
         parser.operand()?;
     }
-    parser.finish_binding(1);
+    parser.pop_operators(1);
     if let Some(&Waiting::Parenthesis { at }) = parser.waiting.last() {
         parser.at = at;
         return Err(parser.error("this `(` is never closed"));
@@ -120,7 +120,7 @@ impl<'a> Parser<'a> {
     /// Reads closing parentheses, up to and including an operator. False at the end of the text.
     fn operator(&mut self) -> Result<bool, Invalid> {
         while self.peek() == Some(')') {
-            self.finish_binding(1);
+            self.pop_operators(1);
             self.waiting.pop().ok_or_else(|| self.error("this `)` closes nothing"))?;
             self.at += 1;
         }
@@ -138,9 +138,9 @@ impl<'a> Parser<'a> {
                 return Err(self.error(format!("expected an operator, found `{}`", other.escape_debug())));
             }
         };
-        // Powers group to the right, so nothing before one is finished yet.
+        // Powers are right-associative and bind tightest, so they pop nothing from the stack.
         if operator != Operator::Power {
-            self.finish_binding(Waiting::Apply(operator).binding());
+            self.pop_operators(Waiting::Apply(operator).precedence());
         }
         self.wait(Waiting::Apply(operator))?;
         self.at += next.len_utf8();
@@ -157,14 +157,14 @@ impl<'a> Parser<'a> {
 
     fn wait(&mut self, waiting: Waiting) -> Result<(), Invalid> {
         self.waiting.push(waiting);
-        let parentheses = self.waiting.iter().filter(|open| open.binding() == 0).count();
+        let parentheses = self.waiting.iter().filter(|open| open.precedence() == 0).count();
         let signs_and_powers =
-            self.waiting.iter().filter(|open| open.binding() >= Waiting::Negate.binding()).count();
+            self.waiting.iter().filter(|open| open.precedence() >= Waiting::Negate.precedence()).count();
         if parentheses.max(signs_and_powers) > MAX_LEVELS { Err(Invalid::TooDeep) } else { Ok(()) }
     }
 
-    fn finish_binding(&mut self, at_least: u8) {
-        while let Some(finished) = self.waiting.pop_if(|last| last.binding() >= at_least) {
+    fn pop_operators(&mut self, min_precedence: u8) {
+        while let Some(finished) = self.waiting.pop_if(|last| last.precedence() >= min_precedence) {
             self.steps.push(match finished {
                 Waiting::Apply(operator) => Step::Apply(operator),
                 _ => Step::Negate,

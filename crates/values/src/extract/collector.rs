@@ -1,11 +1,11 @@
-//! Gathers what the readers find, until the whole file is known and each can be settled.
+//! Collects candidate values, and resolves the ambiguous ones once the whole file has been read.
 
 use super::convention::{Convention, Evidence, Hint};
 use super::tidy_name;
 use crate::scan::{self, Candidate, Reading, Setting};
 use crate::{ExtractError, Extraction, Found, MAX_VALUES, NumberFormat, Place, Warning};
 
-/// Values that are written alike: those of a column, of a JSON field, or of all the prose.
+/// Values that are expected to share a notation: those of a column, of a JSON field, or of all the prose.
 #[derive(Debug, Clone, Copy)]
 pub(super) struct Group(usize);
 

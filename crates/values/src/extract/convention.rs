@@ -1,4 +1,4 @@
-//! Settles what a file leaves open, its decimal mark and its order of day and month, by what else it holds.
+//! Infers a file's decimal mark and its order of day and month from its unambiguous values.
 
 use crate::scan::Reading;
 use crate::{NumberFormat, Value};
@@ -16,7 +16,7 @@ enum Side {
     Eu,
 }
 
-/// How many values can be read in only one way, for each way.
+/// How many values can be read only the US way, and how many only the European way.
 #[derive(Debug, Clone, Copy, Default)]
 struct Votes {
     us: usize,
@@ -37,18 +37,18 @@ impl Votes {
         }
     }
 
-    /// A hint counts only where no value tells.
+    /// The unanimous side, or the hint if there are no votes.
     fn or_hint(self, hint: Option<Side>) -> Option<Side> {
         if self.us + self.eu == 0 { hint } else { self.unanimous() }
     }
 }
 
-/// What the values of a column, or of the whole file, show.
+/// The evidence for a notation in one column, or in the whole file.
 #[derive(Debug, Clone, Copy, Default)]
 pub(super) struct Evidence {
     marks: Votes,
     orders: Votes,
-    /// `$1,200` and `60,000` are next to never decimals.
+    /// There is a value like `$1,200` or `60,000`, whose comma is almost never a decimal mark.
     has_comma_thousands: bool,
 }
 
@@ -71,14 +71,14 @@ impl Evidence {
     }
 }
 
-/// What the kind of file says about its marks.
+/// What the kind of file suggests about its decimal mark.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 pub(super) enum Hint {
     #[default]
     None,
-    /// JSON, and tables that commas separate.
+    /// JSON and comma-separated tables.
     DecimalPoint,
-    /// There `pages 3,4` is likelier than a decimal comma, so such a number settles no other.
+    /// English prose, where `pages 3,4` is likelier than a decimal comma, so such a number is no evidence for others.
     English,
 }
 

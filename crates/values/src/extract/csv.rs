@@ -1,4 +1,4 @@
-//! Separated text.
+//! CSV, TSV and other delimited text.
 
 use rtk_data::table::{Row, Table};
 
@@ -16,7 +16,7 @@ pub(super) fn read(text: &str, table: &Table, collector: &mut Collector) -> Resu
     Grid::of("", table).read(&mut Source::Text(&mut locator), collector)
 }
 
-/// The table in a text whose name does not say that it is one. Prose has commas too, so it must be even.
+/// Detects a table in a file whose name does not say so. Prose has commas too, so all rows must be equally wide.
 pub(super) fn recognise(text: &str) -> Option<Table<'_>> {
     let first = text.lines().find(|line| !line.trim().is_empty())?;
     if !first.contains([',', ';', '\t']) {
@@ -25,7 +25,7 @@ pub(super) fn recognise(text: &str) -> Option<Table<'_>> {
     let table = Table::read(text);
     let header = table.header.as_ref().filter(|_| table.separator.is_some_and(|sign| sign != '|'))?;
     let is_even = |row: &Row| row.cells.len() == header.cells.len();
-    // `Rent: 1,200`.
+    // In `Rent: 1,200` the comma is a thousands mark, not a separator.
     let splits_amount = |row: &Row| {
         let is_cut = |cell: &str| {
             cell.trim_end_matches(|sign: char| sign.is_ascii_digit()).ends_with([' ', '$', '€', '£', ':'])
@@ -45,7 +45,7 @@ fn starts_with_group(cell: &str) -> bool {
     cell.bytes().take_while(u8::is_ascii_digit).count() == 3
 }
 
-/// Whether a row has more cells than the header since a comma in one of its numbers was not quoted.
+/// Whether a row has more cells than the header because a comma in one of its numbers was not quoted.
 pub(super) fn is_split_by_comma(row: &Row, header: &Row, usual_reach: usize) -> bool {
     let is_cut = |(column, start): (usize, &usize)| {
         let (before, cell) = (row.text.get(..*start).unwrap_or_default(), row.cell(column));

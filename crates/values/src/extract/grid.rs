@@ -6,7 +6,7 @@ use rtk_data::table::{Row, Table, is_missing};
 
 use super::collector::{Collector, Group, PROSE};
 use super::locator::Locator;
-use super::prose::words_round;
+use super::prose::surrounding_words;
 use super::row_names::{Kind, RowNames, kind_of};
 use super::workbook::Sheet;
 use super::{csv, key_of, tidy_name};
@@ -58,7 +58,7 @@ pub(super) struct Grid<'a> {
     pub scope: &'a str,
     pub titles: &'a [Row<'a>],
     pub header: Option<&'a Row<'a>>,
-    /// In order.
+    /// In the order of the file.
     pub rows: Vec<&'a Row<'a>>,
 }
 
@@ -175,11 +175,11 @@ impl<'a> Grid<'a> {
     ) -> Result<(), ExtractError> {
         let cell = row.cell(index);
         let is_alone = found.len() == 1 && (names != ["", ""] || found[0].span.len() == cell.len());
-        let words = if is_alone { Vec::new() } else { words_round(cell, &found) };
+        let words = if is_alone { Vec::new() } else { surrounding_words(cell, &found) };
         let has_several = found.len() > 1;
         for (nth, Candidate { span, reading }) in found.into_iter().enumerate() {
             let words = words.get(nth).map_or("", String::as_str);
-            // A sheet gives the values of one cell the same place, so their names must differ.
+            // Values in one cell of a sheet have the same position, so they are numbered to tell them apart.
             let numbered = has_several.then(|| format!("{} #{}", names[1], nth + 1));
             let row_name = if names == ["", ""] { words } else { names[0] };
             let place = source.place(
@@ -201,7 +201,7 @@ impl<'a> Grid<'a> {
     }
 }
 
-/// Words in a column of numbers are notes or labels. Digits that were not read are worth a warning.
+/// Whether an unparsed cell in a column of numbers deserves a warning. Plain words are just notes or labels.
 fn is_failed_number(cell: &str) -> bool {
     let is_endless =
         ["inf", "infinity", "nan", "∞"].contains(&cell.trim_start_matches('-').to_lowercase().as_str());

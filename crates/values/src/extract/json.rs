@@ -1,4 +1,4 @@
-//! JSON and JSON Lines. A place has the indexes of its path; a key has the names of the items instead.
+//! JSON and JSON Lines. A value's place uses array indexes; its key uses the items' names, which survive reordering.
 
 use std::collections::HashMap;
 use std::fmt::Write;
@@ -9,7 +9,7 @@ use rtk_data::table::{date, number};
 use super::collector::{Collector, Group};
 use super::convention::Hint;
 use super::locator::Locator;
-use super::prose::words_round;
+use super::prose::surrounding_words;
 use super::tidy_name;
 use crate::scan::{Candidate, Setting, names_identifier, plain_reading};
 use crate::{ExtractError, Names, Place};
@@ -37,7 +37,7 @@ struct Walk<'a> {
     collector: &'a mut Collector,
     path: String,
     key: String,
-    /// By the name of the field.
+    /// The group for each field name.
     groups: HashMap<&'a str, Group>,
 }
 
@@ -103,7 +103,7 @@ impl<'a> Walk<'a> {
         field: &'a str,
     ) -> Result<(), ExtractError> {
         let group = *self.groups.entry(field).or_insert_with(|| self.collector.new_group());
-        let words = if found.len() > 1 { words_round(text, &found) } else { Vec::new() };
+        let words = if found.len() > 1 { surrounding_words(text, &found) } else { Vec::new() };
         for (nth, Candidate { span, reading }) in found.into_iter().enumerate() {
             let (line, column) = self.locator.locate(start + span.start);
             let mut key = self.key.clone();
@@ -122,8 +122,8 @@ impl<'a> Walk<'a> {
     }
 }
 
-/// An item is named by its identifiers and names; without those by its texts, and without those by its dates. Where
-/// two items come out alike, `by_all` asks for all three.
+/// Names an array item by its identifier and name fields, or else its texts, or else its dates. `by_all` uses all three
+/// kinds, for items whose names would otherwise collide.
 fn name_of(item: &Node, by_all: bool) -> String {
     let fields: Vec<(&str, &Node)> = match item {
         Node::Object(fields) => fields.iter().map(|(name, node)| (name.as_str(), node)).collect(),

@@ -17,7 +17,7 @@ impl<'a> Locator<'a> {
         part.as_ptr().addr() - self.text.as_ptr().addr()
     }
 
-    /// An offset before the last one gives the last one's place.
+    /// The line and column of `offset`. It never moves back: an earlier offset gives the previous result.
     pub fn locate(&mut self, offset: usize) -> (usize, usize) {
         let end = offset.clamp(self.offset, self.text.len());
         for &byte in &self.text.as_bytes()[self.offset..end] {

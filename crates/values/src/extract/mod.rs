@@ -1,4 +1,4 @@
-//! Finds the values of a file: tells its format, and hands it to that format's reader.
+//! Finds the values in a file: detects its format, and passes it to that format's reader.
 
 mod collector;
 mod convention;
@@ -19,10 +19,10 @@ use rtk_data::table::Table;
 use crate::{ExtractError, Extraction, MAX_BYTES, NumberFormat};
 use collector::Collector;
 
-/// Names are repeated in each of their values, so a long one is cut.
-const LONGEST_NAME: usize = 80;
+/// Names are stored with each of their values, so a long one is cut.
+const MAX_NAME_CHARS: usize = 80;
 
-/// `name` is a path or file name. Its extension tells the format; where it does not, the content does.
+/// Extracts a file's values. The extension of `name` decides the format, or else the content does.
 pub fn extract(name: &str, bytes: &[u8], format: NumberFormat) -> Result<Extraction, ExtractError> {
     if bytes.len() > MAX_BYTES {
         return Err(ExtractError::TooLarge(format!("more than {} MiB", MAX_BYTES >> 20)));
@@ -67,7 +67,7 @@ fn read_text(text: &str, extension: &str, collector: &mut Collector) -> Result<(
     }
 }
 
-/// Fixed-width exports leave a NUL after a text. UTF-16 and binary files have far more of them.
+/// Replaces the NUL padding of fixed-width exports with spaces. UTF-16 and binary files have far more NULs.
 fn without_padding<'a>(bytes: &'a [u8], extension: &str) -> Cow<'a, [u8]> {
     let nuls = || bytes.iter().filter(|byte| **byte == 0).count();
     let is_wide = bytes.starts_with(b"\xff\xfe") || bytes.starts_with(b"\xfe\xff");
@@ -84,17 +84,17 @@ fn with_line_feeds(text: &str) -> Cow<'_, str> {
     if has_bare { text.replace("\r\n", "\n").replace('\r', "\n").into() } else { text.into() }
 }
 
-/// On one line, without control characters, and short.
+/// Puts a name on one line, without control characters, and cuts it to `MAX_NAME_CHARS`.
 fn tidy_name(text: &str) -> String {
     let words =
         text.split(|sign: char| sign.is_whitespace() || sign.is_control()).filter(|word| !word.is_empty());
     let mut signs = words.flat_map(|word| std::iter::once(' ').chain(word.chars())).skip(1);
-    let mut name: String = signs.by_ref().take(LONGEST_NAME).collect();
+    let mut name: String = signs.by_ref().take(MAX_NAME_CHARS).collect();
     name.extend(signs.next().map(|_| '…'));
     name
 }
 
-/// Names match whatever their case.
+/// Joins names into a key that ignores case.
 fn key_of(names: &[&str]) -> String {
     names.join(" / ").to_lowercase()
 }

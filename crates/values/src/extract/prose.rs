@@ -10,9 +10,9 @@ use super::{key_of, tidy_name};
 use crate::scan::{Candidate, Setting};
 use crate::{ExtractError, Names, Place};
 
-const WORDS_BEFORE: usize = 6;
-const WORDS_AFTER: usize = 2;
-/// Common in English, and no words in the languages that have a decimal comma.
+const MAX_WORDS_BEFORE: usize = 6;
+const MAX_WORDS_AFTER: usize = 2;
+/// Common English words that do not exist in the languages with a decimal comma.
 const ENGLISH: [&str; 9] = ["the", "and", "were", "with", "this", "that", "from", "have", "our"];
 
 pub(super) fn read(text: &str, collector: &mut Collector) -> Result<(), ExtractError> {
@@ -36,7 +36,7 @@ pub(super) fn read(text: &str, collector: &mut Collector) -> Result<(), ExtractE
         let title = line.strip_prefix('#').and_then(|rest| rest.trim_start_matches('#').strip_prefix(' '));
         let scope = if title.is_some() { "" } else { &heading };
         let candidates = collector.scan(line, Setting::Prose);
-        let names = words_round(line, &candidates);
+        let names = surrounding_words(line, &candidates);
         for (Candidate { span, reading }, words) in candidates.into_iter().zip(names) {
             let (line_number, column) = locator.locate(locator.offset_of(line) + span.start);
             let key = key_of(&[scope, &words]);
@@ -62,8 +62,8 @@ fn words(text: &str) -> impl DoubleEndedIterator<Item = &str> {
         .filter(|word| !word.is_empty())
 }
 
-/// For each candidate, the words before it in its sentence and those right after it. No value is among them.
-pub(super) fn words_round(text: &str, candidates: &[Candidate]) -> Vec<String> {
+/// Names each candidate by the words before it in its sentence and right after it, leaving out other values.
+pub(super) fn surrounding_words(text: &str, candidates: &[Candidate]) -> Vec<String> {
     let (mut before, mut from) = (Vec::new(), 0);
     let name = |(index, Candidate { span, .. }): (usize, &Candidate)| {
         let mut gap = &text[from..span.start];
@@ -73,11 +73,11 @@ pub(super) fn words_round(text: &str, candidates: &[Candidate]) -> Vec<String> {
             before.clear();
         }
         before.extend(words(gap));
-        before.drain(..before.len().saturating_sub(WORDS_BEFORE));
+        before.drain(..before.len().saturating_sub(MAX_WORDS_BEFORE));
         from = span.end;
         let rest = &text[from..candidates.get(index + 1).map_or(text.len(), |next| next.span.start)];
         let clause = rest.split(['.', ',', ';', '(', '#', '|', '\n']).next().unwrap_or_default();
-        let after: Vec<_> = words(clause).take(WORDS_AFTER).collect();
+        let after: Vec<_> = words(clause).take(MAX_WORDS_AFTER).collect();
         let between = if before.is_empty() || after.is_empty() { "" } else { " … " };
         tidy_name(&[before.join(" "), after.join(" ")].join(between))
     };

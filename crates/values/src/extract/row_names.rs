@@ -18,7 +18,7 @@ pub(super) enum Kind {
     /// Numbers that name their rows, such as years.
     Period,
     Date,
-    /// Dates that a spreadsheet saved as its count of days.
+    /// Dates that a spreadsheet saved as a count of days.
     SerialDay,
     Number,
     Empty,
@@ -31,7 +31,7 @@ fn names_date(name: &str) -> bool {
         || !name.contains("to date") && words.any(|word| ["date", "datum", "deadline"].contains(&word))
 }
 
-/// From 1982 to 2064.
+/// Whether the cell is a spreadsheet's day number for a date from 1982 to 2064.
 fn is_serial_day(cell: &&str) -> bool {
     cell.parse().is_ok_and(|days: u32| (30_000..60_000).contains(&days))
 }
@@ -69,9 +69,9 @@ pub(super) fn kind_of(rows: &[&Row], column: usize, name: &str) -> Kind {
     }
 }
 
-/// A row is named by the labels before its first number. Where that leaves two rows alike, they get more labels.
+/// A row is named by the label cells before its first number. Rows whose names collide get further labels.
 pub(super) struct RowNames {
-    /// Those that always count come first.
+    /// The label columns, starting with those that are used for every row.
     labels: Vec<usize>,
     /// For each row, how many of the labels name it.
     counts: Vec<usize>,
@@ -111,7 +111,7 @@ impl RowNames {
         self.labels[..self.counts[index]].contains(&column)
     }
 
-    /// A value is left out of its own name, which would otherwise change with it.
+    /// The row's name. A value's own column is left out, or the name would change whenever the value does.
     pub fn name(&self, index: usize, row: &Row, own_column: Option<usize>) -> String {
         let columns = self.labels[..self.counts[index]].iter().filter(|column| Some(**column) != own_column);
         let cells = columns.map(|column| tidy_name(row.cell(*column))).filter(|cell| !cell.is_empty());

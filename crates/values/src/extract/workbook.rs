@@ -40,11 +40,11 @@ struct Cell {
     /// The row and column, from 0.
     at: (u32, u32),
     text: String,
-    /// None for text, which is read as in any table.
+    /// `None` for text, which is parsed like a cell of any other table.
     reading: Option<Reading>,
 }
 
-/// What the rows of a sheet do not hold. They have only the columns that are in use.
+/// A sheet's name, column numbers and typed values, to go with its `Row`s, which hold only the used columns' text.
 pub(super) struct Sheet {
     name: String,
     columns: Vec<u32>,
@@ -102,7 +102,7 @@ pub(super) fn read(
     catch_unwind(AssertUnwindSafe(read)).unwrap_or_else(|_| Err(damaged("its structure is broken")))
 }
 
-/// Cell by cell, so that a far cell costs no more than a near one.
+/// Streams the cells, so that memory depends on how many there are and not on how far apart.
 fn read_xlsx(bytes: &[u8], budget: &mut Budget, collector: &mut Collector) -> Result<(), ExtractError> {
     let mut book = Xlsx::new(Cursor::new(bytes)).map_err(damaged)?;
     let sheets = book.sheets_metadata().iter().filter(|sheet| sheet.typ == calamine::SheetType::WorkSheet);

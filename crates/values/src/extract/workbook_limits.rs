@@ -8,7 +8,7 @@ use zip::ZipArchive;
 use super::workbook::damaged;
 use crate::{ExtractError, MAX_BYTES, MAX_VALUES};
 
-const MAX_UNPACKED: u64 = 256 << 20;
+const MAX_UNPACKED_BYTES: u64 = 256 << 20;
 /// Empty cells between those in use take memory too.
 const MAX_AREA: usize = 10_000_000;
 
@@ -17,7 +17,7 @@ pub(super) enum Package {
     Ods,
 }
 
-/// What the sheets of one workbook have taken so far.
+/// What the sheets of one workbook have used of the limits so far.
 #[derive(Default)]
 pub(super) struct Budget {
     cells: usize,
@@ -26,7 +26,7 @@ pub(super) struct Budget {
 }
 
 impl Budget {
-    /// An empty cell has no length.
+    /// Counts one cell. `length` is `None` for an empty one.
     pub fn spend_on_cell(&mut self, length: Option<usize>) -> Result<(), ExtractError> {
         self.cells += usize::from(length.is_some());
         self.bytes = self.bytes.saturating_add(length.unwrap_or(0));
@@ -50,7 +50,8 @@ impl Budget {
 }
 
 pub(super) fn check_package(bytes: &[u8]) -> Result<Package, ExtractError> {
-    let too_large = || ExtractError::TooLarge(format!("it unpacks to more than {} MiB", MAX_UNPACKED >> 20));
+    let too_large =
+        || ExtractError::TooLarge(format!("it unpacks to more than {} MiB", MAX_UNPACKED_BYTES >> 20));
     let mut archive = ZipArchive::new(Cursor::new(bytes)).map_err(damaged)?;
     let mut kind = String::new();
     if let Ok(entry) = archive.by_name("mimetype") {
@@ -65,11 +66,11 @@ pub(super) fn check_package(bytes: &[u8]) -> Result<Package, ExtractError> {
             ));
         }
     };
-    if archive.decompressed_size().is_some_and(|size| size > MAX_UNPACKED.into()) {
+    if archive.decompressed_size().is_some_and(|size| size > MAX_UNPACKED_BYTES.into()) {
         return Err(too_large());
     }
     // The sizes that an archive declares may be false.
-    let mut left = MAX_UNPACKED;
+    let mut left = MAX_UNPACKED_BYTES;
     for index in 0..archive.len() {
         let mut entry = archive.by_index(index).map_err(damaged)?.take(left + 1);
         left = left
@@ -82,7 +83,7 @@ pub(super) fn check_package(bytes: &[u8]) -> Result<Package, ExtractError> {
     Ok(package)
 }
 
-/// An ods file says how often a row or cell repeats, and the library writes each one out.
+/// Limits an ods file's repeat counts for rows and cells, because the library expands every repeat in memory.
 fn check_repeats(content: impl BufRead) -> Result<(), ExtractError> {
     let repeats = |element: &BytesStart, name: &str| {
         let count = element.try_get_attribute(name).ok().flatten().and_then(|count| count.value.parse().ok());
@@ -124,10 +125,10 @@ fn check_repeats(content: impl BufRead) -> Result<(), ExtractError> {
     }
 }
 
-/// The library lays out each sheet of an xls file in full, however few of its cells are in use.
+/// Limits the area of an xls file's sheets, because the library allocates each in full, however few cells are used.
 pub(super) fn check_compound(bytes: &[u8]) -> Result<(), ExtractError> {
     const END_OF_SHEET: u16 = 0x000a;
-    // Formula, run of numbers, shared text, number, text, truth or error, short number.
+    // The record types of cells: FORMULA, MULRK, LABELSST, NUMBER, LABEL, BOOLERR and RK.
     const CELLS: [u16; 7] = [0x0006, 0x00bd, 0x00fd, 0x0203, 0x0204, 0x0205, 0x027e];
     let mut stream = Vec::new();
     let opened = cfb::CompoundFile::open(Cursor::new(bytes)).and_then(|mut file| {
@@ -135,7 +136,7 @@ pub(super) fn check_compound(bytes: &[u8]) -> Result<(), ExtractError> {
         file.open_stream(name)?.take(MAX_BYTES as u64).read_to_end(&mut stream)
     });
     if opened.is_err() {
-        // The library says what is wrong with it.
+        // The workbook library will report the error.
         return Ok(());
     }
     let word = |at: usize| stream.get(at..at + 2).map(|pair| u16::from_le_bytes([pair[0], pair[1]]));

@@ -73,7 +73,7 @@ fn joined(line: &Line, token: &Range<usize>, text: &str) -> Option<Step> {
     is_date.then(|| Step::read(token.start..end, reading(day)))
 }
 
-/// The token after this place, past the punctuation and small words that dates are written with.
+/// The next token after `at` and its end, skipping the punctuation and small words that dates are written with.
 fn part_after(line: &Line, at: usize) -> (String, usize) {
     let start = line.short_run(at + usize::from(matches!(line.at(at), '.' | ',')), is_space);
     if !line.starts_token(start) || start > at + 3 {
@@ -113,7 +113,7 @@ fn written(line: &Line, token: &Range<usize>, first: &str) -> Option<Step> {
     }
     let span = token.start..second_end;
     let reason = day_of(day).map(|_| NO_YEAR).or(is_year(day).then_some(NO_DAY))?;
-    // A month that fills a cell names its row.
+    // A month and year that fill a cell are a row's label, so they get no warning.
     Some(if line.fills_cell(&span) && reason == NO_DAY {
         Step::nothing(second_end)
     } else {

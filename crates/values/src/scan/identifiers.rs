@@ -1,17 +1,17 @@
-//! What has digits and is no quantity: addresses, versions, phone numbers and references.
+//! Recognises digits that are not a quantity: addresses, versions, phone numbers and references.
 
 use std::net::Ipv4Addr;
 use std::ops::Range;
 
 use super::Setting;
-use super::line::{Line, is_space, is_word_sign};
+use super::line::{Line, is_space, is_word_char};
 
-/// The last word of a name or label under which numbers identify something.
+/// A number is an identifier if its field name or label ends in one of these words.
 const IDENTIFYING: &[&str] = &[
     "id", "ids", "uid", "uuid", "guid", "pid", "sku", "ean", "upc", "isbn", "iban", "ssn", "zip", "zipcode",
     "postcode", "plz", "tel", "fax", "telefon", "version", "port", "hash", "sha", "checksum", "commit", "ip",
 ];
-/// `order number` identifies, where `number` and `total number` count.
+/// Words that make `… number` an identifier: `order number` is one, but `total number` is a count.
 const NUMBERED: &[&str] = &[
     "account",
     "order",
@@ -34,7 +34,7 @@ const NUMBERED: &[&str] = &[
     "room",
     "house",
 ];
-/// In prose, a number right after one of these refers to something.
+/// In prose, a number right after one of these words is a version or a reference.
 const REFERRING: &[&str] = &[
     "v", "ver", "release", "section", "chapter", "appendix", "rfc", "iso", "python", "java", "node",
     "ubuntu", "debian", "macos", "ios", "android", "php", "ruby", "rust", "django",
@@ -84,7 +84,7 @@ pub(super) fn address_at(line: &Line, at: usize) -> Option<usize> {
     (is_url || is_path || is_mail || is_network).then(|| line.run(at, is_inside))
 }
 
-/// Where the identifier ends that this token, which has a digit, starts.
+/// If this token, which has a digit, starts an identifier, returns where the identifier ends.
 pub(super) fn end_of(line: &Line, token: Range<usize>) -> Option<usize> {
     let text = line.text(token.clone());
     let is_address = text.parse::<Ipv4Addr>().is_ok() && !super::signs::has_currency(line, token.clone());
@@ -95,7 +95,7 @@ pub(super) fn end_of(line: &Line, token: Range<usize>) -> Option<usize> {
     phone_end(line, &token, &text).or(is_one.then_some(token.end))
 }
 
-/// `#12`, `port 80`, `main.rs:12`, `[3]`.
+/// Whether the text before the token marks it as an identifier: `#12`, `port 80`, `main.rs:12`, `[3]`.
 fn is_marked(line: &Line, token: &Range<usize>) -> bool {
     let start = token.start;
     let label_end = line.run_back(start, |sign| is_space(sign) || ":=*\"".contains(sign));
@@ -107,14 +107,14 @@ fn is_marked(line: &Line, token: &Range<usize>) -> bool {
     let is_host = || {
         word == "localhost"
             || line
-                .text(line.run_back(label_end, |sign| is_word_sign(sign) || sign == '.')..label_end)
+                .text(line.run_back(label_end, |sign| is_word_char(sign) || sign == '.')..label_end)
                 .contains('.')
     };
     let is_abbreviated = line.before(label_end) == '.'
         && ["no", "nr", "tel", "fig"].contains(&line.word_before(label_end - 1).as_str());
     matches!(line.before(start), '#' | '^')
         || matches!(line.before(label_end), '§' | '№')
-        || (line.before(start) == '@' && is_word_sign(line.before(start - 1)) && !line.is_digit(start - 2))
+        || (line.before(start) == '@' && is_word_char(line.before(start - 1)) && !line.is_digit(start - 2))
         || (line.before(start) == ':' && is_host())
         || (line.before(start) == '[' && line.at(token.end) == ']' && token.len() < 3)
         || is_abbreviated
@@ -151,7 +151,7 @@ fn is_house_number(line: &Line, token: &Range<usize>) -> bool {
     false
 }
 
-/// Phone and bank account numbers, which run on over spaces.
+/// The end of a phone or bank account number that starts at the token. Such numbers may contain spaces.
 fn phone_end(line: &Line, token: &Range<usize>, text: &str) -> Option<usize> {
     let is_plain = text.bytes().all(|byte| byte.is_ascii_digit() || byte == b'-');
     let has_plus = is_plain && line.before(token.start) == '+';

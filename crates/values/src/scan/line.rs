@@ -9,11 +9,11 @@ use crate::NumberFormat;
 
 /// What is read beyond either end of the line.
 pub(super) const EDGE: char = '\n';
-/// No look round a token goes further, which keeps the scan linear.
-const REACH: usize = 40;
+/// The limit on looking before or after a token, which keeps the scan linear.
+const MAX_LOOK_CHARS: usize = 40;
 
 pub(super) struct Line {
-    signs: Vec<char>,
+    chars: Vec<char>,
     offsets: Vec<usize>,
     pub setting: Setting,
     pub format: NumberFormat,
@@ -21,8 +21,8 @@ pub(super) struct Line {
     pub taken: usize,
 }
 
-/// Scripts that are written without spaces do not make a word of the digits beside them.
-pub(super) fn is_word_sign(sign: char) -> bool {
+/// Whether the character can be part of a token. CJK letters cannot, as they adjoin numbers without a space.
+pub(super) fn is_word_char(sign: char) -> bool {
     sign.is_ascii_digit() || (sign.is_alphabetic() && sign < '\u{2e80}')
 }
 
@@ -32,24 +32,24 @@ pub(super) fn is_space(sign: char) -> bool {
 
 impl Line {
     pub fn new(text: &str, setting: Setting, format: NumberFormat) -> Self {
-        let (mut signs, mut offsets, mut last) =
+        let (mut chars, mut offsets, mut last) =
             (Vec::with_capacity(text.len()), Vec::with_capacity(text.len() + 1), EDGE);
         for (offset, sign) in text.char_indices() {
-            // Between narrow digits a wide comma parts a list.
-            signs.push(if sign == '，' && last.is_ascii_digit() { sign } else { narrowed(sign) });
+            // A full-width comma after an ASCII digit separates list items, so it is not narrowed.
+            chars.push(if sign == '，' && last.is_ascii_digit() { sign } else { narrowed(sign) });
             offsets.push(offset);
             last = sign;
         }
         offsets.push(text.len());
-        Self { signs, offsets, setting, format, taken: 0 }
+        Self { chars, offsets, setting, format, taken: 0 }
     }
 
     pub fn len(&self) -> usize {
-        self.signs.len()
+        self.chars.len()
     }
 
     pub fn at(&self, at: usize) -> char {
-        self.signs.get(at).copied().unwrap_or(EDGE)
+        self.chars.get(at).copied().unwrap_or(EDGE)
     }
 
     pub fn before(&self, at: usize) -> char {
@@ -61,7 +61,7 @@ impl Line {
     }
 
     pub fn text(&self, span: Range<usize>) -> String {
-        self.signs.get(span).unwrap_or_default().iter().collect()
+        self.chars.get(span).unwrap_or_default().iter().collect()
     }
 
     pub fn bytes(&self, span: Range<usize>) -> Range<usize> {
@@ -72,18 +72,18 @@ impl Line {
         self.setting == Setting::Cell && *span == (0..self.len())
     }
 
-    /// The end of the run that starts here.
+    /// The end of the run of matching characters that starts at `at`.
     pub fn run(&self, at: usize, is_in: impl Fn(char) -> bool) -> usize {
-        at + self.signs.iter().skip(at).take_while(|sign| is_in(**sign)).count()
+        at + self.chars.iter().skip(at).take_while(|sign| is_in(**sign)).count()
     }
 
     pub fn short_run(&self, at: usize, is_in: impl Fn(char) -> bool) -> usize {
-        at + self.signs.iter().skip(at).take(REACH).take_while(|sign| is_in(**sign)).count()
+        at + self.chars.iter().skip(at).take(MAX_LOOK_CHARS).take_while(|sign| is_in(**sign)).count()
     }
 
-    /// The start of the short run that ends here.
+    /// The start of the run of matching characters that ends at `at`, at most `MAX_LOOK_CHARS` back.
     pub fn run_back(&self, at: usize, is_in: impl Fn(char) -> bool) -> usize {
-        at - self.signs[..at].iter().rev().take(REACH).take_while(|sign| is_in(**sign)).count()
+        at - self.chars[..at].iter().rev().take(MAX_LOOK_CHARS).take_while(|sign| is_in(**sign)).count()
     }
 
     pub fn after_space(&self, at: usize) -> usize {
@@ -93,13 +93,13 @@ impl Line {
     /// The word that starts here, or after one space, and its end.
     pub fn word_after(&self, at: usize) -> (String, usize) {
         let start = self.after_space(at);
-        let end = self.short_run(start, is_word_sign);
+        let end = self.short_run(start, is_word_char);
         (self.text(start..end), end)
     }
 
     /// The word that ends here, in lower case.
     pub fn word_before(&self, at: usize) -> String {
-        self.text(self.run_back(at, is_word_sign)..at).to_lowercase()
+        self.text(self.run_back(at, is_word_char)..at).to_lowercase()
     }
 
     pub fn starts_token(&self, at: usize) -> bool {
@@ -109,15 +109,15 @@ impl Line {
                 EDGE | '-' | '−' | '+' | '(' | '$' | '€' | '£' | '=' | '<' | '>' | '\t' | ' '
             )
         };
-        is_word_sign(self.at(at)) || (self.at(at) == '.' && self.is_digit(at + 1) && is_free())
+        is_word_char(self.at(at)) || (self.at(at) == '.' && self.is_digit(at + 1) && is_free())
     }
 
-    /// A token is letters and digits, with the marks that bind them into one thing.
+    /// The end of the token at `start`: letters and digits, with the punctuation that joins them.
     pub fn token_end(&self, start: usize) -> usize {
-        let mut at = self.run(start + 1, is_word_sign);
+        let mut at = self.run(start + 1, is_word_char);
         loop {
             let binds = match self.at(at) {
-                '.' | '-' | '/' | '\\' | '_' => is_word_sign(self.at(at + 1)),
+                '.' | '-' | '/' | '\\' | '_' => is_word_char(self.at(at + 1)),
                 ',' | ':' | '\'' | '’' | '–' | '^' => self.is_digit(at - 1) && self.is_digit(at + 1),
                 '+' | '−' => {
                     matches!(self.before(at), 'e' | 'E')
@@ -129,7 +129,7 @@ impl Line {
             if !binds {
                 return at;
             }
-            at = self.run(at + 1, is_word_sign);
+            at = self.run(at + 1, is_word_char);
         }
     }
 }

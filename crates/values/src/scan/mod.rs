@@ -1,4 +1,4 @@
-//! Finds what may be a value in a line or a cell. What depends on the rest of the file is left open.
+//! Finds candidate values in a line or a cell. Ambiguities that need the rest of the file are left unresolved.
 
 mod dates;
 mod identifiers;
@@ -19,17 +19,17 @@ pub(crate) use numbers::plain_reading;
 #[derive(Debug, Clone, PartialEq)]
 pub(crate) enum Reading {
     Sure(Value),
-    /// Has a point or a comma, so that its readings differ. One at least is there.
+    /// A number with a point or a comma, whose value depends on the notation. At least one field is set.
     Marked {
         us: Option<BigRational>,
         eu: Option<BigRational>,
     },
-    /// Its readings differ, and one at least is there.
+    /// A date whose value depends on the order of day and month. At least one field is set.
     NumericDate {
         month_first: Option<Date>,
         day_first: Option<Date>,
     },
-    /// Holds the reason.
+    /// A candidate that cannot be used, with the reason.
     Skipped(&'static str),
 }
 
@@ -47,7 +47,7 @@ pub(crate) enum Setting {
     Cell,
 }
 
-/// What a stretch of the line, in characters, turned out to be. Without a reading it is no value.
+/// The result of scanning a range of the line, in characters. `reading` is `None` if it is not a value.
 struct Step {
     span: Range<usize>,
     reading: Option<Reading>,

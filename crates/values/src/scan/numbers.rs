@@ -6,12 +6,12 @@ use num_rational::BigRational;
 use rtk_data::table::number::{self, MAX_DIGITS};
 
 use super::line::{Line, is_space};
-use super::signs::{self, Dressed};
+use super::signs::{self, Affixed};
 use super::{Reading, Step};
 use crate::value::scaled;
 use crate::{NumberFormat, Value};
 
-/// Beyond these a number costs time and memory, and is no measurement.
+/// Larger numbers cost time and memory, and are not real measurements.
 const MAX_EXPONENT: u32 = 400;
 const MAX_LENGTH: usize = 400;
 
@@ -44,7 +44,7 @@ pub(crate) fn plain_reading(text: &str) -> Reading {
     }
 }
 
-/// Most cells are digits with at most a point, and need no look round them.
+/// The fast path for plain digits with at most one point, which most cells are.
 pub(super) fn bare(text: &str) -> Option<Reading> {
     let (whole, fraction) = text.split_once('.').unwrap_or((text, "0"));
     let is_digits =
@@ -52,7 +52,7 @@ pub(super) fn bare(text: &str) -> Option<Reading> {
     (is_digits(whole) && is_digits(fraction)).then(|| reading(text, 0, false))?
 }
 
-/// With a decimal point, and with a decimal comma.
+/// The number's value if the decimal mark is a point, and if it is a comma.
 fn sizes(text: &str, shift: i32, is_negative: bool) -> Result<[Option<BigRational>; 2], &'static str> {
     let readings = [number::digits(text, '.', ','), number::digits(text, ',', '.')];
     if text.len() > MAX_LENGTH
@@ -88,7 +88,7 @@ pub(super) fn read(line: &Line, token: Range<usize>) -> Step {
     let is_one = !text.contains(' ')
         || text.contains(" 0")
         || line.format == NumberFormat::Eu
-        || line.fills_cell(&signs::dress(line, span.clone()).span);
+        || line.fills_cell(&signs::with_affixes(line, span.clone()).span);
     match line.format {
         _ if is_one => read_joined(line, span),
         NumberFormat::Us => read_joined(line, token),
@@ -104,9 +104,9 @@ fn spaced_groups_end(line: &Line, token: &Range<usize>) -> usize {
     if token.len() > 3 || digits_end(token.start) != end || line.at(token.start) == '0' {
         return end;
     }
-    // Under `us` a long row of numbers is read one by one, so the look ahead must stay short.
-    let most = if line.format == NumberFormat::Us { end + 40 } else { usize::MAX };
-    while end < most && is_space(line.at(end)) && digits_end(end + 1) == end + 4 {
+    // In the `us` format a long row of numbers is read one by one, so the look-ahead must stay short.
+    let max_end = if line.format == NumberFormat::Us { end + 40 } else { usize::MAX };
+    while end < max_end && is_space(line.at(end)) && digits_end(end + 1) == end + 4 {
         let (group, next) = (end + 1, line.token_end(end + 1));
         let rest = line.text(group + 3..next);
         if rest.starts_with(['-', ':', '–']) || rest.matches(['.', ',']).count() > 1 {
@@ -124,8 +124,8 @@ fn read_joined(line: &Line, token: Range<usize>) -> Step {
     let text = line.text(token.clone()).replace('−', "-");
     let (core, suffix) = text.split_at(core_length(&text));
     let span = token.start..token.start + core.chars().count();
-    let dressed = signs::dress(line, span.clone());
-    if dressed.span.end < token.end {
+    let affixed = signs::with_affixes(line, span.clone());
+    if affixed.span.end < token.end {
         match judge_suffix(core, suffix) {
             Suffix::Unit => {}
             Suffix::Identifier => return Step::nothing(token.end),
@@ -137,7 +137,7 @@ fn read_joined(line: &Line, token: Range<usize>) -> Step {
     if ["am", "pm", "Uhr", "AM", "PM"].contains(&next_word.as_str()) && core.len() <= 2 {
         return Step::nothing(token.end);
     }
-    let Dressed { span, shift, is_negative, has_unit, doubt } = dressed;
+    let Affixed { span, shift, is_negative, has_unit, doubt } = affixed;
     let is_fraction = |sign: char| "¼½¾⅓⅔⅛".contains(sign);
     match (reading(core, shift, is_negative), doubt) {
         (Some(_), _) if is_plain && core.len() > MAX_DIGITS && !has_unit => Step::skipped(span, TOO_LONG),

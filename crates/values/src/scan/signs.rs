@@ -1,19 +1,19 @@
-//! What stands round the digits and belongs to the value: signs, parentheses, currency, percent and multiples.
+//! The affixes that belong to a number: signs, parentheses, currency, percent and multipliers.
 
 use std::ops::Range;
 
 use rtk_data::table::number::is_unit;
 
-use super::line::{EDGE, Line, is_space, is_word_sign};
+use super::line::{EDGE, Line, is_space, is_word_char};
 
 const PARENTHESES: &str = "its parentheses may be an aside or a minus; write a minus sign, or drop them";
 const TRAILING: &str = "the dash after it may be a minus; put the minus first, or drop it";
-/// An amount in parentheses right after one of these is no aside.
+/// An amount in parentheses right after one of these words is negative, not an aside.
 const LINKING: &[&str] = &["of", "is", "was", "are", "were", "to", "at", "by", "from", "and"];
 
-pub(super) struct Dressed {
+pub(super) struct Affixed {
     pub span: Range<usize>,
-    /// The power of ten that percent or a multiple stands for.
+    /// The power of ten that a percent sign or a multiplier stands for.
     pub shift: i32,
     pub is_negative: bool,
     pub has_unit: bool,
@@ -33,24 +33,24 @@ fn currency_before(line: &Line, at: usize) -> Option<usize> {
     let end = at - usize::from(is_space(line.before(at)));
     let mut starts = end.saturating_sub(3).max(line.taken)..end;
     starts.find(|&start| {
-        let is_in_word = is_word_sign(line.at(start)) && is_word_sign(line.before(start));
+        let is_in_word = is_word_char(line.at(start)) && is_word_char(line.before(start));
         !is_in_word && is_currency(&line.text(start..end))
     })
 }
 
-/// The end of the currency that starts here, or after one space, unless it leads the next number.
+/// The end of the currency that starts here, or after one space, unless it is the prefix of the next number.
 fn currency_after(line: &Line, at: usize) -> Option<usize> {
     let start = line.after_space(at);
     (start + 1..=start + 3)
         .rev()
-        .find(|&end| !is_word_sign(line.at(end)) && is_currency(&line.text(start..end)))
+        .find(|&end| !is_word_char(line.at(end)) && is_currency(&line.text(start..end)))
 }
 
 pub(super) fn has_currency(line: &Line, digits: Range<usize>) -> bool {
     currency_before(line, digits.start).or_else(|| currency_after(line, digits.end)).is_some()
 }
 
-/// The end of the percent sign or multiple that follows, and its power of ten.
+/// The end of the percent sign or multiplier that follows, and its power of ten.
 fn multiple_after(line: &Line, at: usize, is_money: bool) -> Option<(usize, i32)> {
     let (word, end) = line.word_after(at);
     let start = line.after_space(at);
@@ -74,19 +74,19 @@ fn multiple_after(line: &Line, at: usize, is_money: bool) -> Option<(usize, i32)
     Some((end, shift))
 }
 
-pub(super) fn dress(line: &Line, digits: Range<usize>) -> Dressed {
-    let mut dressed =
-        Dressed { span: digits.clone(), shift: 0, is_negative: false, has_unit: false, doubt: None };
-    dressed.take_sign(line);
-    dressed.take_currency_before(line);
-    dressed.take_sign(line);
-    dressed.take_ending(line);
-    dressed.take_parentheses(line, &digits);
-    dressed.take_trailing_minus(line);
-    dressed
+pub(super) fn with_affixes(line: &Line, digits: Range<usize>) -> Affixed {
+    let mut affixed =
+        Affixed { span: digits.clone(), shift: 0, is_negative: false, has_unit: false, doubt: None };
+    affixed.take_sign(line);
+    affixed.take_currency_before(line);
+    affixed.take_sign(line);
+    affixed.take_ending(line);
+    affixed.take_parentheses(line, &digits);
+    affixed.take_trailing_minus(line);
+    affixed
 }
 
-impl Dressed {
+impl Affixed {
     fn take_currency_before(&mut self, line: &Line) {
         if let Some(start) = currency_before(line, self.span.start) {
             (self.span.start, self.has_unit) = (start, true);
@@ -95,7 +95,7 @@ impl Dressed {
 
     fn take_sign(&mut self, line: &Line) {
         let start = self.span.start;
-        // A dash and a space start a list item; only in a cell of their own are they a sign.
+        // A dash and a space usually start a list item. They are a minus only if the number fills the cell.
         let is_apart = start == 2
             && line.at(1) == ' '
             && line.fills_cell(&(0..line.run(start, |sign| !sign.is_alphabetic())));
@@ -103,7 +103,7 @@ impl Dressed {
             return;
         };
         let last = line.before(at);
-        let is_bound = is_word_sign(last) || is_minus(last) || (at > 0 && at == line.taken);
+        let is_bound = is_word_char(last) || is_minus(last) || (at > 0 && at == line.taken);
         let is_free =
             !is_bound || currency_before(line, at).is_some() || (line.at(at) == '−' && at != line.taken);
         if is_free && !self.is_negative && (is_minus(line.at(at)) || line.at(at) == '+') {
@@ -134,7 +134,7 @@ impl Dressed {
         {
             return;
         }
-        let mut outer = Dressed { span: open - 1..close + 1, ..*self };
+        let mut outer = Affixed { span: open - 1..close + 1, ..*self };
         outer.take_currency_before(line);
         outer.take_ending(line);
         let is_plain = !outer.has_unit && digits.clone().all(|at| line.is_digit(at));
@@ -148,15 +148,15 @@ impl Dressed {
         let ends_entry = next == line.len() || line.is_digit(next) || line.at(next) == '(';
         let is_small = is_plain && digits.len() <= 2;
         if line.fills_cell(&outer.span) || is_set_apart || outer.span.len() > close + 2 - open {
-            *self = Dressed { is_negative: true, ..outer };
+            *self = Affixed { is_negative: true, ..outer };
         } else if is_year || (follows_value && self.shift < 0) {
             // `Smith (2020)` and `500 (25%)`.
         } else if LINKING.contains(&line.word_before(gap).as_str()) && !is_small
             || (ends_entry && !is_small && self.shift >= 0 && line.setting == super::Setting::Prose)
         {
-            *self = Dressed { is_negative: true, ..outer };
+            *self = Affixed { is_negative: true, ..outer };
         } else {
-            *self = Dressed { doubt: Some(PARENTHESES), ..outer };
+            *self = Affixed { doubt: Some(PARENTHESES), ..outer };
         }
     }
 

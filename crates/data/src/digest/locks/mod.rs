@@ -40,7 +40,7 @@ impl Packages {
     }
 }
 
-/// A file of another kind must not pass for one without packages.
+/// Fails for an unrecognised file, which must not be reported as having no packages.
 fn require(is_known: bool) -> Result<(), SyntaxError> {
     is_known.then_some(()).ok_or(SyntaxError { line: 1, cause: "not a lock file of a known version".into() })
 }

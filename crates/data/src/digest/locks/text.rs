@@ -11,8 +11,8 @@ use crate::deps::{pairs, parse_toml};
 use crate::lines::Lines;
 use crate::{ReadError, SyntaxError};
 
-/// Cuts the text before each line that `starts_entry`, and visits each piece with the number of its first line. A
-/// conflict would mix two sides' versions, so it is an error.
+/// Splits the text before each line that `starts_entry`, and visits each piece with the number of its first line. A
+/// merge conflict is an error, since it would mix two sides' versions.
 fn for_each_entry(
     source: &mut dyn BufRead,
     starts_entry: impl Fn(&str) -> bool,

@@ -1,4 +1,4 @@
-//! Asks libproc and sysctl.
+//! Inspects processes on macOS, through libproc and sysctl.
 
 use std::ffi::{CStr, OsStr};
 use std::os::fd::RawFd;
@@ -22,14 +22,14 @@ const MAX_DESCRIPTORS: usize = 4096;
 /// The system's own limit on a process's arguments and environment.
 const MAX_ARGUMENT_BYTES: usize = 1 << 20;
 
-/// How `vnode_fdinfo`, `socket_fdinfo` and `pipe_fdinfo` all start, with room for the rest of any.
+/// The common start of `vnode_fdinfo`, `socket_fdinfo` and `pipe_fdinfo`, padded to hold the largest of them.
 #[repr(C)]
 struct DescriptorInfo {
     _file_info: [u64; 3],
     stat: libc::vinfo_stat,
     /// The kernel's name for a socket, or for this end of a pipe.
     handle: u64,
-    /// For a pipe, that of its other end.
+    /// For a pipe, the handle of its other end.
     peer_handle: u64,
     _rest: [u8; 1024],
 }
@@ -57,13 +57,13 @@ impl Process {
         ids.into_iter().filter(|&id| id != 0).map(Self).collect()
     }
 
-    /// It is at work, and not waiting for input or for a child.
+    /// Whether the process is executing, rather than waiting for input or for a child.
     pub fn is_running(self) -> bool {
         let task: Option<libc::proc_taskinfo> = self.info(libc::PROC_PIDTASKINFO, 1).pop();
         task.is_some_and(|task| task.pti_numrunning > 0)
     }
 
-    /// The reply holds their number, the program's path, padding, the arguments and the environment.
+    /// The sysctl reply holds the argument count, the program's path, padding, the arguments and the environment.
     pub fn arguments(self) -> Vec<String> {
         let mut name = [libc::CTL_KERN, libc::KERN_PROCARGS2, self.0.cast_signed()];
         let (mut reply, mut length) = (vec![0u8; MAX_ARGUMENT_BYTES], MAX_ARGUMENT_BYTES);
@@ -83,7 +83,7 @@ impl Process {
     }
 
     pub fn channel(self, descriptor: RawFd) -> Option<Channel> {
-        // Only the question that fits the descriptor's kind is answered.
+        // Only the flavor that matches the descriptor's type succeeds, so each is tried.
         let flavors = [PROC_PIDFDPIPEINFO, PROC_PIDFDSOCKETINFO, PROC_PIDFDVNODEINFO];
         let (answered, info): (_, DescriptorInfo) = flavors
             .into_iter()

@@ -1,4 +1,4 @@
-//! What the system tells of another process: its family, its arguments and its open files.
+//! Inspects another process: its parent, children, arguments and open files.
 
 #[cfg_attr(target_os = "macos", path = "macos.rs")]
 #[cfg_attr(not(target_os = "macos"), path = "procfs.rs")]
@@ -10,11 +10,11 @@ use std::os::unix::fs::{FileTypeExt, MetadataExt};
 
 use rtk_sh::Invocation;
 
-/// Each question has no answer once the process has ended, or if it is another user's.
+/// A process id. Queries return nothing once the process has ended, or if it belongs to another user.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct Process(u32);
 
-/// An open file of any kind. The two ends of a pipe are equal; those of a socket are not.
+/// Identifies an open file of any kind. The two ends of a pipe compare equal; the two ends of a socket do not.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct Channel {
     pub kind: Kind,
@@ -52,13 +52,13 @@ impl Process {
         Self(std::process::id())
     }
 
-    /// The process that adopts orphans.
+    /// Whether this is process 1, which adopts orphans.
     pub fn is_init(self) -> bool {
         self.0 == 1
     }
 
     pub fn holds(self, channel: Channel) -> bool {
-        // What was opened last is likeliest to be it.
+        // The most recently opened descriptors are the likeliest to match.
         self.descriptors().into_iter().rev().any(|descriptor| self.has(descriptor, channel))
     }
 

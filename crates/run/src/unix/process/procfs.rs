@@ -1,4 +1,4 @@
-//! Reads Linux's /proc. A system without it answers nothing.
+//! Inspects processes through Linux's /proc. On a system without it, the queries return nothing.
 
 use std::fs;
 use std::os::fd::RawFd;
@@ -8,7 +8,7 @@ use std::path::PathBuf;
 use super::{Channel, Kind, Process, words};
 
 impl Process {
-    /// `None` if the parent is out of sight, as it is from inside a container.
+    /// `None` if the parent is not visible, as when it is outside this container.
     pub fn parent(self) -> Option<Self> {
         let id = match self == Self::own() {
             true => std::os::unix::process::parent_id(),
@@ -22,7 +22,7 @@ impl Process {
         listed.split_whitespace().filter_map(|id| id.parse().ok().map(Self)).collect()
     }
 
-    /// It is at work, and not waiting for input or for a child.
+    /// Whether the process is executing, rather than waiting for input or for a child.
     pub fn is_running(self) -> bool {
         self.status_field(0).is_some_and(|state| state == "R" || state == "D")
     }
@@ -45,7 +45,7 @@ impl Process {
         fs::read_link(format!("/proc/{}/fd/{descriptor}", self.0)).ok()
     }
 
-    /// Counts from the field after the program's name, which may itself hold spaces and brackets.
+    /// A field of `/proc/PID/stat`, counted from after the program's name, which may contain spaces and brackets.
     fn status_field(self, index: usize) -> Option<String> {
         let status = fs::read(format!("/proc/{}/stat", self.0)).ok()?;
         Some(String::from_utf8_lossy(&status).rsplit_once(") ")?.1.split(' ').nth(index)?.into())
