@@ -1,4 +1,4 @@
-//! Decides which comments can go without changing what the code means.
+//! Decides which comments can be removed without changing what the code means.
 
 use std::ops::Range;
 
@@ -6,10 +6,10 @@ use crate::grammars::Grammar;
 use crate::language::Language;
 use crate::survey::Survey;
 
-/// How far along a line the code before a comment is looked at.
-const LOOK_BACK: usize = 512;
+/// How far back from a comment to search for the start of its line.
+const MAX_LOOK_BACK_BYTES: usize = 512;
 
-/// Whether a comment speaks to the compiler, the interpreter or a bundler.
+/// Whether a comment is an instruction to the compiler, the interpreter or a bundler.
 pub(crate) fn is_directive(language: Language, comment: &str) -> bool {
     let words = comment.trim_start_matches(['/', '*', '#', ' ', '\t']);
     let mut directives = Grammar::of(language).directives.iter();
@@ -35,7 +35,7 @@ pub(crate) fn removable(language: Language, survey: &Survey, text: &str) -> Vec<
         } else if !(comment.is_doubtful
             || (before.is_empty() && words.starts_with("#!"))
             || is_directive(language, words)
-            || holds_lines_together(before, words, after)
+            || affects_line_ends(before, words, after)
             || may_be_quoted(language, survey, before))
         {
             removable.push(bytes);
@@ -45,9 +45,9 @@ pub(crate) fn removable(language: Language, survey: &Survey, text: &str) -> Vec<
     removable
 }
 
-/// The end of the line that `before` stops in, and all that is above that.
+/// Splits `before` into its last, unfinished line and the text above that line.
 fn split_last_line(before: &str) -> (&str, &str) {
-    let window = before.floor_char_boundary(before.len().saturating_sub(LOOK_BACK));
+    let window = before.floor_char_boundary(before.len().saturating_sub(MAX_LOOK_BACK_BYTES));
     let (above, line) = before.split_at(window + before[window..].rfind('\n').map_or(0, |at| at + 1));
     (line, above)
 }
@@ -56,8 +56,8 @@ pub(crate) fn ends_in_continuation(lines: &str) -> bool {
     lines.ends_with("\\\n") || lines.ends_with("\\\r\n")
 }
 
-/// Line ends are syntax in some languages and in the preprocessor, so none may appear or vanish inside code.
-fn holds_lines_together(before: &str, comment: &str, after: &str) -> bool {
+/// Whether removing the comment would join or split lines of code, which matters where line ends are syntax.
+fn affects_line_ends(before: &str, comment: &str, after: &str) -> bool {
     let (line, above) = split_last_line(before);
     let rest = after.trim_start_matches([' ', '\t', '\r']);
     let is_followed = !rest.is_empty() && !rest.starts_with('\n');
@@ -69,7 +69,7 @@ fn holds_lines_together(before: &str, comment: &str, after: &str) -> bool {
         || (is_followed && comment.contains('\n') && !line.trim().is_empty())
 }
 
-/// The grammar does not look for strings in a preprocessor line, and may lose its way in one near an error.
+/// Whether the "comment" may be inside a string. The grammar misses strings in preprocessor lines and near errors.
 fn may_be_quoted(language: Language, survey: &Survey, before: &str) -> bool {
     let (line, _) = split_last_line(before);
     let is_preprocessed = matches!(language, Language::C | Language::Cpp | Language::CSharp);

@@ -1,4 +1,4 @@
-//! The languages that have a grammar, and how a file shows which one it is in.
+//! The languages that have a grammar, and detection of a file's language.
 
 use std::path::Path;
 
@@ -20,7 +20,7 @@ pub enum Language {
 }
 
 impl Language {
-    /// Goes by the file's name, then by its first line. A `.h` file is C unless its text is C++.
+    /// Detects the language from the file's name, then from its first line. A `.h` file is C unless its text is C++.
     pub fn detect(path: &Path, text: &str) -> Option<Language> {
         let part = |part: Option<&std::ffi::OsStr>| part.unwrap_or_default().to_string_lossy().into_owned();
         let extension = part(path.extension());
@@ -52,7 +52,7 @@ impl Language {
         })
     }
 
-    /// The name that people know it by.
+    /// The name for display.
     pub fn name(self) -> &'static str {
         match self {
             Self::Rust => "Rust",

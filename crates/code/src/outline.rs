@@ -13,12 +13,12 @@ use crate::parse::parse;
 use crate::pattern;
 use crate::prose::{first_sentence, one_line};
 use crate::survey::{Comment, Survey, survey_tree};
-use crate::symbol::{Nest, Outline, Symbol};
+use crate::symbol::{Outline, Symbol, TreeBuilder};
 
-/// More than any signature that is shown whole.
+/// How much of a definition's head is read for its signature. It exceeds the longest signature shown.
 const MAX_HEAD_BYTES: usize = 4096;
 
-/// The structure of `text`. Without a language, or where its grammar gets nowhere, it is found by pattern.
+/// The outline of `text`. It is found by pattern if there is no language, or if the grammar finds only errors.
 pub fn outline(language: Option<Language>, text: &str) -> Outline {
     let (text, parsed) = parsed(language, text);
     outline_of(parsed.as_ref(), text)
@@ -50,10 +50,10 @@ fn outline_of(parsed: Option<&(Language, Tree)>, text: &str) -> Outline {
 
 fn from_survey(language: Language, survey: Survey, text: &str) -> Outline {
     let summary = summary(language, &survey, text);
-    let mut nest: Nest<usize> = Nest::new();
+    let mut tree: TreeBuilder<usize> = TreeBuilder::new();
     for found in survey.definitions {
-        while nest.innermost().is_some_and(|(_, end)| *end <= found.bytes.start) {
-            nest.close();
+        while tree.innermost().is_some_and(|(_, end)| *end <= found.bytes.start) {
+            tree.close();
         }
         let definition = found.definition;
         let symbol = Symbol {
@@ -65,9 +65,9 @@ fn from_survey(language: Language, survey: Survey, text: &str) -> Outline {
             signature: signature(text, found.bytes.start..definition.head_end, &survey.comments),
             children: Vec::new(),
         };
-        nest.open(symbol, found.bytes.end);
+        tree.open(symbol, found.bytes.end);
     }
-    let symbols = nest.finish();
+    let symbols = tree.finish();
     Outline { symbols, by_pattern: false, has_errors: survey.has_errors, summary, imports: survey.imports }
 }
 
@@ -86,7 +86,7 @@ fn signature(text: &str, head: Range<usize>, comments: &[Comment]) -> String {
     one_line(code.strip_suffix(" =").unwrap_or(code))
 }
 
-/// Looks at the docstring, then at each block of comments above the first code.
+/// The first sentence of the file's docstring, or else of a comment block above the first code.
 fn summary(language: Language, survey: &Survey, text: &str) -> Option<String> {
     let code_at = |from: usize| text.len() - text.get(from..).unwrap_or_default().trim_start().len();
     let mut next = code_at(if text.starts_with("<?php") { "<?php".len() } else { 0 });

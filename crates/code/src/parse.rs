@@ -9,10 +9,10 @@ use crate::grammars::Grammar;
 
 /// A tree takes some forty times the memory of its text.
 const MAX_BYTES: usize = 8 << 20;
-/// Recovery from errors is not linear, so size alone does not bound the time.
+/// Error recovery can take more than linear time, so a limit on size is not enough.
 const MAX_TIME: Duration = Duration::from_secs(5);
 
-/// The syntax tree of `text`, unless it is past what the parser can take.
+/// The syntax tree of `text`. `None` if it is too large, too slow or unsafe to parse.
 pub(crate) fn parse(grammar: &Grammar, text: &str) -> Option<Tree> {
     if text.len() > MAX_BYTES {
         return None;

@@ -1,7 +1,7 @@
 //! A plain outline for text that no grammar reads: keywords find definitions, and indentation ends them.
 
 use crate::prose::{first_sentence, one_line};
-use crate::symbol::{Kind, Nest, Outline, Symbol};
+use crate::symbol::{Kind, Outline, Symbol, TreeBuilder};
 
 const MODIFIERS: &str = "public private protected internal fileprivate open final abstract sealed static \
     override virtual inline suspend data value inner annotation companion case implicit lazy local export \
@@ -11,7 +11,7 @@ const MODIFIERS: &str = "public private protected internal fileprivate open fina
 pub(crate) fn outline(text: &str) -> Outline {
     let mut outline = Outline { by_pattern: true, summary: summary(text), ..Outline::default() };
     let lines: Vec<&str> = text.trim_start_matches('\u{feff}').lines().collect();
-    let mut nest: Nest<usize> = Nest::new();
+    let mut tree: TreeBuilder<usize> = TreeBuilder::new();
     let mut preamble = None;
     let mut quoted_until: Option<&str> = None;
     for (index, line) in lines.iter().enumerate() {
@@ -32,13 +32,13 @@ pub(crate) fn outline(text: &str) -> Outline {
             continue;
         }
         let indent = line.len() - line.trim_start().len();
-        while let Some((symbol, own_indent)) = nest.innermost() {
+        while let Some((symbol, own_indent)) = tree.innermost() {
             let is_own = indent == *own_indent && found.is_none() && continues(code, symbol, &lines);
             if indent > *own_indent || is_own {
                 symbol.end_line = number;
                 break;
             }
-            nest.close();
+            tree.close();
         }
         let start_line = preamble.take().unwrap_or(number);
         if let Some((kind, name)) = found {
@@ -46,12 +46,12 @@ pub(crate) fn outline(text: &str) -> Outline {
             let (name, children) = (one_line(name), Vec::new());
             let symbol =
                 Symbol { name, kind, start_line, line: number, end_line: number, signature, children };
-            nest.open(symbol, indent);
+            tree.open(symbol, indent);
         } else if let Some(module) = import(code) {
             outline.imports.push(module.to_owned());
         }
     }
-    outline.symbols = nest.finish();
+    outline.symbols = tree.finish();
     outline
 }
 
@@ -59,7 +59,7 @@ fn is_comment(code: &str) -> bool {
     ["//", "/*", "* ", "*/", "#", "--", ";", "%"].iter().any(|mark| code.starts_with(mark))
 }
 
-/// What ends the block comment, long string, here-document or POD section that this line leaves open.
+/// The closing delimiter of a block comment, long string, here-document or POD section that this line leaves open.
 fn opens_quote(code: &str) -> Option<&str> {
     let blocks = [("/*", "*/"), ("--[[", "]]"), ("=head", "=cut"), ("=pod", "=cut"), ("=item", "=cut")];
     if let Some((_, closer)) = blocks.iter().find(|(opener, _)| code.starts_with(opener)) {
@@ -77,7 +77,7 @@ fn opens_quote(code: &str) -> Option<&str> {
     (is_tag && !before.contains("((")).then_some(tag)
 }
 
-/// Whether a line as far left as a definition's head still belongs to it.
+/// Whether a line with the same indentation as a definition's first line still belongs to that definition.
 fn continues(code: &str, symbol: &Symbol, lines: &[&str]) -> bool {
     let head = lines[symbol.line - 1].trim();
     let last = lines[symbol.end_line - 1].trim();
@@ -150,7 +150,7 @@ fn by_keyword(code: &str) -> Option<(Kind, &str)> {
         rest = member;
     }
     let (name, after) = split_name(rest)?;
-    // Prose also has lines that begin with "class" or "function"; code goes on with punctuation.
+    // Prose lines can also begin with "class" or "function". In code, punctuation or a keyword follows the name.
     let is_code = after.is_empty()
         || keyword.starts_with('(')
         || after.starts_with(['(', '{', '<', '[', ':', '=', '@', '#'])

@@ -13,7 +13,7 @@ pub(crate) fn one_line(text: &str) -> String {
             continue;
         }
         match gap.take() {
-            // A list that was set one item a line closes up again.
+            // A list written with one item per line is joined without padding or a trailing comma.
             Some(true) if matches!(c, ')' | ']') => line.truncate(line.trim_end_matches(',').len()),
             Some(true) if line.ends_with(['(', '[']) => {}
             Some(_) => line.push(' '),
@@ -29,7 +29,7 @@ pub(crate) fn one_line(text: &str) -> String {
     line
 }
 
-/// The first sentence of a comment or docstring, unless it is a licence or speaks to a tool.
+/// The first sentence of a comment or docstring, unless it is a licence or a directive for a tool.
 pub(crate) fn first_sentence(comment: &str) -> Option<String> {
     let lines = comment.lines().map(|line| {
         // An editor's mode line and a ruler often share the title's line.

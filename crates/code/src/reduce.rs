@@ -83,7 +83,7 @@ fn signatures(survey: &Survey, text: &str, mut cuts: Vec<(Range<usize>, Cut)>) -
     skeleton_lines(survey, text, cuts)
 }
 
-/// Those lines of the survey's skeleton that the cuts leave something of.
+/// Applies the cuts, and returns the skeleton's lines that are not blank afterwards.
 pub(crate) fn skeleton_lines(survey: &Survey, text: &str, mut cuts: Vec<(Range<usize>, Cut)>) -> Vec<Line> {
     cuts.sort_by_key(|(bytes, _)| (bytes.start, std::cmp::Reverse(bytes.end)));
 
@@ -99,8 +99,8 @@ pub(crate) fn skeleton_lines(survey: &Survey, text: &str, mut cuts: Vec<(Range<u
         .collect()
 }
 
-/// Makes the cuts, which are in order; one inside another is passed over. Gives each line with the byte at
-/// which it began and whether anything was cut from it.
+/// Applies the sorted cuts, skipping any inside another. Returns each line with its starting offset in `text` and
+/// whether anything was cut from it.
 fn apply(text: &str, cuts: Vec<(Range<usize>, Cut)>) -> Vec<(Line, usize, bool)> {
     let mut editor = Editor { source: text, at: 0, line: Remainder::default(), done: Vec::new() };
     for (bytes, cut) in cuts {

@@ -1,4 +1,4 @@
-//! One node in its surroundings, and the ways in which a grammar can call it a definition.
+//! A syntax node with its ancestors, and helpers with which a grammar turns it into a definition.
 
 use std::ops::Range;
 
@@ -7,15 +7,15 @@ use tree_sitter::Node;
 use crate::prose::one_line;
 use crate::symbol::Kind;
 
-/// A value longer than this is a body, even on one line.
-const SHORT_VALUE: usize = 100;
+/// A longer value is elided like a body, even if it is on one line.
+const MAX_INLINE_BYTES: usize = 100;
 
 pub(crate) struct Site<'a> {
     pub node: Node<'a>,
     pub kind: &'a str,
     /// From the root to the parent. `Node::parent` would search down from the root each time.
     pub ancestors: &'a [Node<'a>],
-    /// The kind of the nearest definition around it.
+    /// The kind of the nearest enclosing definition.
     pub within: Option<Kind>,
     pub source: &'a str,
 }
@@ -24,7 +24,7 @@ pub(crate) struct Definition {
     pub kind: Kind,
     pub name: String,
     pub line: usize,
-    /// Where the signature stops.
+    /// The byte offset at which the signature ends.
     pub head_end: usize,
     pub content: Content,
 }
@@ -33,7 +33,7 @@ pub(crate) struct Definition {
 pub(crate) enum Content {
     /// These bytes become an ellipsis.
     Body(Range<usize>),
-    /// It stays, as the fields of a type do.
+    /// It is kept whole, as the fields of a type are.
     Members,
     /// Only the definitions and imports in it stay.
     Scope,
@@ -62,7 +62,7 @@ impl<'a> Site<'a> {
         matches!(self.within, Some(Kind::Function | Kind::Method | Kind::Property | Kind::Test | Kind::Macro))
     }
 
-    /// Looks the node up in a table of those that have the usual `name` and `body` or `value` fields.
+    /// Defines the node if `table` lists its kind. It must have the usual `name` and `body` or `value` fields.
     pub fn listed(&self, table: &[(&str, Kind)]) -> Option<Definition> {
         let &(_, kind) = table.iter().find(|(node_kind, _)| *node_kind == self.kind)?;
         let name = self.field("name")?;
@@ -93,7 +93,7 @@ impl<'a> Site<'a> {
     /// A constant or variable. A short value is part of its signature.
     pub fn value(&self, kind: Kind, name: Node, value: Option<Node>) -> Definition {
         let is_long = |value: &Node| {
-            value.byte_range().len() > SHORT_VALUE || self.text(*value).trim_end().contains('\n')
+            value.byte_range().len() > MAX_INLINE_BYTES || self.text(*value).trim_end().contains('\n')
         };
         let value = value.filter(is_long);
         let mut definition = self.define(kind, name, value);
@@ -103,12 +103,12 @@ impl<'a> Site<'a> {
         definition
     }
 
-    /// All of a long value, but for a first and last line that only open and close it.
+    /// The part of a long value to elide: all of it, except first and last lines that only open and close it.
     fn bulk_of(&self, value: Node) -> Range<usize> {
         let (text, start) = (self.text(value), value.start_byte());
         let first = text.lines().next().unwrap_or_default().trim_end();
         let last = text.lines().next_back().unwrap_or_default().trim_start();
-        let is_frame = first.len() <= SHORT_VALUE
+        let is_frame = first.len() <= MAX_INLINE_BYTES
             && first.ends_with(['(', '[', '{'])
             && last.starts_with([')', ']', '}'])
             && text.ends_with(last);

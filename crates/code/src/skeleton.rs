@@ -1,4 +1,4 @@
-//! The view of a file as its users need it: signatures, each with the opening of its documentation.
+//! The skeleton view of a file: its signatures, each with the start of its documentation.
 
 use std::collections::HashSet;
 use std::ops::Range;
@@ -68,7 +68,7 @@ pub fn skeleton(language: Language, text: &str) -> Option<Vec<Line>> {
     Some(skeleton_lines(&survey, text, cuts))
 }
 
-/// The lines above each definition that belong to it, in order.
+/// For each definition, in order, the lines of comments and attributes above its name.
 fn preambles(survey: &Survey) -> Vec<Range<usize>> {
     let all = survey.definitions.iter().map(|found| *found.lines.start()..found.definition.line);
     let mut preambles: Vec<_> = all.filter(|lines| !lines.is_empty()).collect();

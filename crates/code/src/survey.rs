@@ -9,12 +9,12 @@ use crate::language::Language;
 use crate::parse::parse;
 use crate::site::{Content, Definition, Site, children, inside};
 
-/// A definition with the place that it takes up.
+/// A definition and its extent in the file.
 pub(crate) struct Found {
     pub definition: Definition,
     /// From its first word, after any attributes, to its end.
     pub bytes: Range<usize>,
-    /// Its comments and attributes included.
+    /// Its lines, including its comments and attributes.
     pub lines: RangeInclusive<usize>,
 }
 
@@ -72,11 +72,11 @@ struct Walk<'a> {
     survey: Survey,
     path: Vec<Node<'a>>,
     frames: Vec<Frame>,
-    /// The latest run of comments and attributes: its first line, and the byte of what it stands right above.
+    /// The latest run of comments and attributes: its first line, and the offset of the code directly below it.
     preamble: Option<(usize, usize)>,
 }
 
-/// What is known of a node on the path.
+/// The state for one node on the path from the root.
 #[derive(Clone, Copy, Default)]
 struct Frame {
     first_line: usize,
@@ -88,7 +88,7 @@ struct Frame {
 }
 
 impl<'a> Walk<'a> {
-    /// Puts a node on the path, and says whether its children matter.
+    /// Pushes a node on the path, and returns whether to visit its children.
     fn enter(&mut self, node: Node<'a>) -> bool {
         let kind = node.kind();
         let parent = self.frames.last().copied().unwrap_or_default();
@@ -119,7 +119,7 @@ impl<'a> Walk<'a> {
                 found.lines = *found.lines.start()..=closed;
             }
         }
-        // What did not parse may be a signature, so it shows.
+        // Text that did not parse may be a signature, so it is kept in the skeleton.
         if self.path.iter().nth_back(1).is_some_and(Node::is_error) {
             let line = node.start_position().row + 1;
             self.survey.skeleton.push(line..=line);
@@ -173,7 +173,7 @@ impl<'a> Walk<'a> {
         self.survey.definitions.push(Found { definition, bytes, lines: first..=last });
     }
 
-    /// Whether `outer` is no more than `inner` with its `export`, `template` or decorators.
+    /// Whether `outer` only adds `export`, `template` or decorators to `inner`.
     fn wraps(&self, outer: Node, inner: Node) -> bool {
         self.grammar.wrappers.contains(&outer.kind())
             && !children(outer)
@@ -230,7 +230,7 @@ impl<'a> Walk<'a> {
         }
     }
 
-    /// Some nodes take in the line ends that follow them.
+    /// A node's bytes without trailing white space, which some nodes include.
     fn trimmed(&self, node: Node) -> Range<usize> {
         let text = self.source.get(node.byte_range()).unwrap_or_default();
         node.start_byte()..node.start_byte() + text.trim_end().len()

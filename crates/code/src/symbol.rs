@@ -60,7 +60,7 @@ impl Kind {
     }
 }
 
-/// One definition. Lines count from 1, and both ends belong to it.
+/// One definition. Lines count from 1, and `end_line` is inclusive.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Symbol {
     /// A method defined apart from its type carries that type: `Shape.Area` in Go, `Shape::area` in C++.
@@ -81,7 +81,7 @@ pub struct Symbol {
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Outline {
     pub symbols: Vec<Symbol>,
-    /// No grammar read the file, so the symbols are a guess from keywords and indentation.
+    /// No grammar parsed the file, so the symbols were guessed from keywords and indentation.
     pub by_pattern: bool,
     /// The grammar could not read all of it, so symbols may be missing.
     pub has_errors: bool,
@@ -118,13 +118,13 @@ fn collect<'a>(symbols: &'a [Symbol], scope: &str, wanted: &[&str], found: &mut 
     }
 }
 
-/// Builds the tree of symbols from definitions met in order. `End` tells the caller when one is over.
-pub(crate) struct Nest<End> {
+/// Builds the tree of symbols from definitions in file order. `End` is the caller's note of where each one ends.
+pub(crate) struct TreeBuilder<End> {
     open: Vec<(Symbol, End)>,
     done: Vec<Symbol>,
 }
 
-impl<End> Nest<End> {
+impl<End> TreeBuilder<End> {
     pub fn new() -> Self {
         Self { open: Vec::new(), done: Vec::new() }
     }

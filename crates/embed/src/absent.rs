@@ -4,7 +4,7 @@ use std::path::Path;
 
 use crate::{Error, Model, Release, Result};
 
-/// There can be none.
+/// This type has no values, so its methods can never be called.
 pub enum Embedder {}
 
 impl Embedder {

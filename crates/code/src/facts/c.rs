@@ -2,7 +2,7 @@
 
 use tree_sitter::Node;
 
-use super::reader::{Reader, parts};
+use super::reader::{FactReader, parts};
 use super::shape::{
     Generics, Shape, declare, declare_each, declared, namespace, private_alias, read_except, select,
 };
@@ -18,7 +18,7 @@ const GENERICS: Generics = Generics {
     collections: "vector deque list set unordered_set span map unordered_map",
 };
 
-pub(super) fn read<'a>(reader: &mut Reader<'a>, node: Node<'a>) -> ExprId {
+pub(super) fn read<'a>(reader: &mut FactReader<'a>, node: Node<'a>) -> ExprId {
     let field = |name| node.child_by_field_name(name);
     let shape = match node.kind() {
         "identifier" | "namespace_identifier" => Shape::Name,
@@ -40,7 +40,7 @@ pub(super) fn read<'a>(reader: &mut Reader<'a>, node: Node<'a>) -> ExprId {
         "type_parameter_declaration"
         | "optional_type_parameter_declaration"
         | "variadic_type_parameter_declaration" => Shape::TypeParameter,
-        // A pointer and an array are both taken for what they point to.
+        // Indexing may apply to a pointer, which stands for its target, or to a collection, so both are kept.
         "subscript_expression" => {
             let whole = Shape::Just("argument").read(reader, node);
             let element = reader.add(Expr::Element(whole));
@@ -73,8 +73,8 @@ pub(super) fn read<'a>(reader: &mut Reader<'a>, node: Node<'a>) -> ExprId {
     shape.read(reader, node)
 }
 
-/// Reads the node if it declares something, and returns what is left to do.
-fn statement<'a>(reader: &mut Reader<'a>, node: Node<'a>) -> Shape {
+/// Reads the node if it is a declaration. Returns `Ignored` if so, or else the shape to read it as.
+fn statement<'a>(reader: &mut FactReader<'a>, node: Node<'a>) -> Shape {
     let field = |name| node.child_by_field_name(name);
     match node.kind() {
         "preproc_include" => {
@@ -94,7 +94,7 @@ fn statement<'a>(reader: &mut Reader<'a>, node: Node<'a>) -> Shape {
         "parameter_list" if !matches!(reader.scope_kind(), ScopeKind::Function | ScopeKind::Block) => {
             return Shape::Block;
         }
-        // The parameters have no scope of their own, since what they belong to is declared in this one.
+        // Template parameters are bound in the current scope, where the templated item is declared.
         "template_parameter_list" => {
             let first = reader.facts.bindings.len();
             reader.within(ScopeKind::Block, None, |reader| reader.read_children(node));
@@ -124,8 +124,8 @@ fn statement<'a>(reader: &mut Reader<'a>, node: Node<'a>) -> Shape {
     Shape::Ignored
 }
 
-/// Reads what comes before the last `::`, and returns it with the name after.
-fn qualified<'a>(reader: &mut Reader<'a>, mut node: Node<'a>) -> (Option<ExprId>, Node<'a>) {
+/// Reads the qualifier before the last `::`, and returns it with the final name.
+fn qualified<'a>(reader: &mut FactReader<'a>, mut node: Node<'a>) -> (Option<ExprId>, Node<'a>) {
     let mut of = None;
     while node.kind() == "qualified_identifier"
         && let Some(name) = node.child_by_field_name("name").filter(Node::is_named)
@@ -140,7 +140,7 @@ fn qualified<'a>(reader: &mut Reader<'a>, mut node: Node<'a>) -> (Option<ExprId>
 }
 
 /// A struct, class or enumeration, which takes the name of its `typedef` if it has none.
-fn record<'a>(reader: &mut Reader<'a>, node: Node<'a>, alias: Option<Node<'a>>) -> ExprId {
+fn record<'a>(reader: &mut FactReader<'a>, node: Node<'a>, alias: Option<Node<'a>>) -> ExprId {
     let name = node.child_by_field_name("name");
     let Some(body) = node.child_by_field_name("body") else { return reader.read_field(node, "name") };
     let outer = reader.scope;
@@ -153,7 +153,7 @@ fn record<'a>(reader: &mut Reader<'a>, node: Node<'a>, alias: Option<Node<'a>>) 
     let bases: Vec<_> =
         bases.filter(|it| it.kind() != "access_specifier").map(|it| reader.read(it)).collect();
     let owner = name.or(alias).map(|name| {
-        let name = enter_home(reader, name);
+        let name = enter_qualifier(reader, name);
         reader.define(name, kind, ExprId::UNKNOWN)
     });
     let is_scoped =
@@ -169,8 +169,8 @@ fn record<'a>(reader: &mut Reader<'a>, node: Node<'a>, alias: Option<Node<'a>>) 
     own
 }
 
-/// For `A::b`, enters a scope that adds to `A`. Returns the bare name.
-fn enter_home<'a>(reader: &mut Reader<'a>, path: Node<'a>) -> Node<'a> {
+/// For `A::b`, opens an extension scope of `A`. Returns the unqualified name.
+fn enter_qualifier<'a>(reader: &mut FactReader<'a>, path: Node<'a>) -> Node<'a> {
     let (home, name) = qualified(reader, path);
     if let Some(home) = home {
         reader.open(ScopeKind::Extension(home), None);
@@ -179,7 +179,7 @@ fn enter_home<'a>(reader: &mut Reader<'a>, path: Node<'a>) -> Node<'a> {
     name.child_by_field_name("name").unwrap_or(name)
 }
 
-fn declaration<'a>(reader: &mut Reader<'a>, node: Node<'a>) {
+fn declaration<'a>(reader: &mut FactReader<'a>, node: Node<'a>) {
     let mut cursor = node.walk();
     let mut declarators: Vec<_> = node.children_by_field_name("declarator", &mut cursor).collect();
     let specifier = node.child_by_field_name("type");
@@ -206,7 +206,7 @@ fn declaration<'a>(reader: &mut Reader<'a>, node: Node<'a>) {
         && specifier.is_some_and(|shape| shape.child_by_field_name("name").is_none())
         && node.kind() == "field_declaration"
     {
-        // The members of an anonymous union are those of the type round it.
+        // The members of an anonymous union are members of the enclosing type.
         reader.inherit(inner);
     }
     for declarator in declarators {
@@ -216,14 +216,19 @@ fn declaration<'a>(reader: &mut Reader<'a>, node: Node<'a>) {
     }
 }
 
-fn declare_one<'a>(reader: &mut Reader<'a>, node: Node<'a>, declarator: Node<'a>, of_type: Option<ExprId>) {
+fn declare_one<'a>(
+    reader: &mut FactReader<'a>,
+    node: Node<'a>,
+    declarator: Node<'a>,
+    of_type: Option<ExprId>,
+) {
     let (path, parameters) = c_declarator(declarator);
     let is_local = matches!(reader.scope_kind(), ScopeKind::Function | ScopeKind::Block);
     if path.kind().starts_with("abstract_") || path.kind() == "parameter_list" {
         reader.read(declarator);
         return;
     }
-    let name = enter_home(reader, path);
+    let name = enter_qualifier(reader, path);
     let value = of_type.unwrap_or(ExprId::UNKNOWN);
     let has = |kind, word| parts(node).any(|part| part.kind() == kind && reader.text(part).starts_with(word));
     let (is_static, is_constant) = (has("storage_class_specifier", "static"), has("type_qualifier", "const"));
@@ -264,8 +269,8 @@ fn declare_one<'a>(reader: &mut Reader<'a>, node: Node<'a>, declarator: Node<'a>
     }
 }
 
-/// Reads the sizes, parameters and initial value round a declarator's name, and returns the value.
-fn rest_of<'a>(reader: &mut Reader<'a>, declarator: Node<'a>, name: Node<'a>) -> ExprId {
+/// Reads the array sizes, parameters and initial value around a declarator's name, and returns the value.
+fn rest_of<'a>(reader: &mut FactReader<'a>, declarator: Node<'a>, name: Node<'a>) -> ExprId {
     let inner = |it: &Node<'a>| it.child_by_field_name("declarator").or_else(|| it.named_child(0));
     for layer in std::iter::successors(Some(declarator), inner).take_while(|layer| *layer != name) {
         reader.read_field(layer, "size");
@@ -276,7 +281,7 @@ fn rest_of<'a>(reader: &mut Reader<'a>, declarator: Node<'a>, name: Node<'a>) ->
     reader.read_field(declarator, "value")
 }
 
-fn function<'a>(reader: &mut Reader<'a>, node: Node<'a>, parameters: Node<'a>, owner: Option<BindingId>) {
+fn function<'a>(reader: &mut FactReader<'a>, node: Node<'a>, parameters: Node<'a>, owner: Option<BindingId>) {
     reader.within(ScopeKind::Function, owner, |reader| {
         reader.read(parameters);
         if node.kind() == "function_definition" {
@@ -290,7 +295,7 @@ fn function<'a>(reader: &mut Reader<'a>, node: Node<'a>, parameters: Node<'a>, o
 }
 
 /// The grammar leaves a macro's body as text, so each word in it is a use.
-fn define_macro<'a>(reader: &mut Reader<'a>, node: Node<'a>) {
+fn define_macro<'a>(reader: &mut FactReader<'a>, node: Node<'a>) {
     let Some(name) = node.child_by_field_name("name") else { return };
     let (outer, owner) = (reader.scope, reader.define(name, Kind::Macro, ExprId::UNKNOWN));
     reader.binding(owner).scope = ScopeId::FILE;
@@ -300,7 +305,7 @@ fn define_macro<'a>(reader: &mut Reader<'a>, node: Node<'a>) {
     parameters.for_each(|name| _ = reader.local(name, ExprId::UNKNOWN));
     let is_word = |c: char| c.is_alphanumeric() || c == '_';
     for (row, line) in reader.text(body).lines().enumerate() {
-        // Every other piece is a string.
+        // Splitting at quotes leaves the string literals in the odd pieces, which are skipped.
         for mut rest in line.split('"').step_by(2) {
             while let Some(start) = rest.find(is_word) {
                 let (gap, tail) = rest.split_at(start);

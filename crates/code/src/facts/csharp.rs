@@ -2,7 +2,7 @@
 
 use tree_sitter::Node;
 
-use super::reader::{Reader, parts};
+use super::reader::{FactReader, parts};
 use super::shape::{
     Generics, Shape, declarators, declare, declare_each, declared, import_path, namespace, private_alias,
     read_except, segments, select,
@@ -18,8 +18,8 @@ const GENERICS: Generics = Generics {
                   Queue Stack Span ReadOnlySpan Dictionary IDictionary IReadOnlyDictionary",
 };
 
-/// No literal is foreign, since any type may have the project's extension methods.
-pub(super) fn read<'a>(reader: &mut Reader<'a>, node: Node<'a>) -> ExprId {
+/// Literals are not marked `Foreign`, since the project may define extension methods on any type.
+pub(super) fn read<'a>(reader: &mut FactReader<'a>, node: Node<'a>) -> ExprId {
     let field = |name| node.child_by_field_name(name);
     let shape = match node.kind() {
         "identifier" => Shape::Name,
@@ -101,8 +101,8 @@ pub(super) fn read<'a>(reader: &mut Reader<'a>, node: Node<'a>) -> ExprId {
     shape.read(reader, node)
 }
 
-/// Reads the node if it is one of a kind, and returns what is left to do.
-fn statement<'a>(reader: &mut Reader<'a>, node: Node<'a>) -> Shape {
+/// Reads the node if it needs special handling. Returns the shape to read the rest as: `Ignored` if nothing is left.
+fn statement<'a>(reader: &mut FactReader<'a>, node: Node<'a>) -> Shape {
     match node.kind() {
         "using_directive" => using(reader, node),
         "implicit_parameter" | "tuple_pattern" => declare_each(reader, node, ExprId::UNKNOWN),
@@ -128,7 +128,7 @@ fn statement<'a>(reader: &mut Reader<'a>, node: Node<'a>) -> Shape {
     Shape::Ignored
 }
 
-fn using<'a>(reader: &mut Reader<'a>, node: Node<'a>) {
+fn using<'a>(reader: &mut FactReader<'a>, node: Node<'a>) {
     let alias = node.child_by_field_name("name");
     let mut names = parts(node).last().map(segments).unwrap_or_default();
     names.retain(|name| reader.text(*name) != "global");
@@ -142,7 +142,7 @@ fn using<'a>(reader: &mut Reader<'a>, node: Node<'a>) {
 }
 
 /// `[Route]` names `RouteAttribute`.
-fn attribute<'a>(reader: &mut Reader<'a>, node: Node<'a>) -> Shape {
+fn attribute<'a>(reader: &mut FactReader<'a>, node: Node<'a>) -> Shape {
     let Some(name) = node.child_by_field_name("name").filter(|name| name.kind() == "identifier") else {
         return Shape::Annotation;
     };
@@ -153,7 +153,7 @@ fn attribute<'a>(reader: &mut Reader<'a>, node: Node<'a>) -> Shape {
     Shape::Annotation
 }
 
-fn creation<'a>(reader: &mut Reader<'a>, node: Node<'a>) -> ExprId {
+fn creation<'a>(reader: &mut FactReader<'a>, node: Node<'a>) -> ExprId {
     let class = reader.read_field(node, "type");
     let instance = reader.instance(class);
     reader.mark(class, Role::Call);

@@ -2,12 +2,12 @@
 
 use tree_sitter::Node;
 
-use super::reader::{Reader, parts};
+use super::reader::{FactReader, parts};
 use super::shape::{Shape, declare, declared, function, read_except, variables};
 use super::{Expr, ExprId, Meaning, Reach, Role, ScopeKind};
 use crate::symbol::Kind;
 
-pub(super) fn read<'a>(reader: &mut Reader<'a>, node: Node<'a>) -> ExprId {
+pub(super) fn read<'a>(reader: &mut FactReader<'a>, node: Node<'a>) -> ExprId {
     let shape = match node.kind() {
         "identifier" | "package_identifier" => Shape::Name,
         "type_identifier" => Shape::TypeName,
@@ -53,8 +53,8 @@ pub(super) fn read<'a>(reader: &mut Reader<'a>, node: Node<'a>) -> ExprId {
     shape.read(reader, node)
 }
 
-/// Reads the node if it declares something, and returns what is left to do.
-fn statement<'a>(reader: &mut Reader<'a>, node: Node<'a>) -> Shape {
+/// Reads the node if it is a declaration. Returns `Ignored` if so, or else the shape to read it as.
+fn statement<'a>(reader: &mut FactReader<'a>, node: Node<'a>) -> Shape {
     match node.kind() {
         "import_spec" => import(reader, node),
         "const_spec" => variables(reader, node, None, Kind::Constant),
@@ -84,7 +84,7 @@ fn statement<'a>(reader: &mut Reader<'a>, node: Node<'a>) -> Shape {
     Shape::Ignored
 }
 
-fn import<'a>(reader: &mut Reader<'a>, node: Node<'a>) {
+fn import<'a>(reader: &mut FactReader<'a>, node: Node<'a>) {
     let path = node.child_by_field_name("path").map_or("", |path| reader.text(path).trim_matches(['"', '`']));
     let module = reader.import(path, node);
     match node.child_by_field_name("name").map_or_else(|| package_name(path), |name| reader.text(name)) {
@@ -104,7 +104,7 @@ fn package_name(path: &str) -> &str {
     last.trim_start_matches("go-").split(['.', '-']).next().unwrap_or(last)
 }
 
-fn call<'a>(reader: &mut Reader<'a>, node: Node<'a>) -> ExprId {
+fn call<'a>(reader: &mut FactReader<'a>, node: Node<'a>) -> ExprId {
     let callee = reader.read_field(node, "function");
     let mut first = None;
     for argument in node.child_by_field_name("arguments").into_iter().flat_map(parts) {
@@ -121,8 +121,8 @@ fn call<'a>(reader: &mut Reader<'a>, node: Node<'a>) -> ExprId {
     }
 }
 
-/// The braces of `T{..}`. Those within it may leave their own type out.
-fn literal<'a>(reader: &mut Reader<'a>, body: Node<'a>, of_type: ExprId) -> ExprId {
+/// Reads the braces of a composite literal `T{..}`. Nested literals may omit their type.
+fn literal<'a>(reader: &mut FactReader<'a>, body: Node<'a>, of_type: ExprId) -> ExprId {
     let instance = reader.instance(of_type);
     let item = if let Expr::Many(item) = reader.facts[of_type] { Some(item) } else { None };
     for element in parts(body) {
@@ -146,7 +146,7 @@ fn literal<'a>(reader: &mut Reader<'a>, body: Node<'a>, of_type: ExprId) -> Expr
 }
 
 /// A function's value is its first result.
-fn callable<'a>(reader: &mut Reader<'a>, node: Node<'a>) {
+fn callable<'a>(reader: &mut FactReader<'a>, node: Node<'a>) {
     let field = |name| node.child_by_field_name(name);
     if field("receiver").is_none() && field("result").is_none_or(|it| it.kind() != "parameter_list") {
         function(reader, node, field("result"));
@@ -180,7 +180,7 @@ fn callable<'a>(reader: &mut Reader<'a>, node: Node<'a>) {
     });
 }
 
-fn named_type<'a>(reader: &mut Reader<'a>, node: Node<'a>) {
+fn named_type<'a>(reader: &mut FactReader<'a>, node: Node<'a>) {
     let Some((name, shape)) = node.child_by_field_name("name").zip(node.child_by_field_name("type")) else {
         return;
     };
@@ -206,7 +206,7 @@ fn named_type<'a>(reader: &mut Reader<'a>, node: Node<'a>) {
     });
 }
 
-fn members<'a>(reader: &mut Reader<'a>, shape: Node<'a>) {
+fn members<'a>(reader: &mut FactReader<'a>, shape: Node<'a>) {
     let list = shape.named_child(0).filter(|it| it.kind() == "field_declaration_list").unwrap_or(shape);
     for member in parts(list) {
         match member.kind() {
@@ -216,7 +216,7 @@ fn members<'a>(reader: &mut Reader<'a>, shape: Node<'a>) {
             "field_declaration" => {
                 let embedded = reader.read_field(member, "type");
                 reader.inherit(embedded);
-                // It is also a field, named as its type.
+                // An embedded type is also a field with the type's name.
                 if let Some(used) = reader.facts[embedded].as_use() {
                     let value = reader.add(Expr::Instance(embedded));
                     let field = reader.bind_as("", member, Meaning::Definition(Kind::Property), value);
@@ -232,7 +232,7 @@ fn members<'a>(reader: &mut Reader<'a>, shape: Node<'a>) {
     }
 }
 
-fn assignment<'a>(reader: &mut Reader<'a>, node: Node<'a>) {
+fn assignment<'a>(reader: &mut FactReader<'a>, node: Node<'a>) {
     let mut values: Vec<_> = match node.child_by_field_name("right") {
         Some(list) if list.kind() == "expression_list" => parts(list).map(|part| reader.read(part)).collect(),
         _ => vec![reader.read_field(node, "right")],
@@ -251,8 +251,8 @@ fn assignment<'a>(reader: &mut Reader<'a>, node: Node<'a>) {
     }
 }
 
-/// In a case of one type, the variable has that type.
-fn type_switch<'a>(reader: &mut Reader<'a>, node: Node<'a>) {
+/// Reads a type switch. In a `case` that lists a single type, the variable has that type.
+fn type_switch<'a>(reader: &mut FactReader<'a>, node: Node<'a>) {
     reader.read_field(node, "initializer");
     let subject = reader.read_field(node, "value");
     let name = node.child_by_field_name("alias").and_then(|list| list.named_child(0));

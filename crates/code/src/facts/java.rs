@@ -2,7 +2,7 @@
 
 use tree_sitter::Node;
 
-use super::reader::{Reader, parts};
+use super::reader::{FactReader, parts};
 use super::shape::{
     Generics, Shape, declarators, declare, declare_each, import_path, path, private_alias, read_except,
     segments,
@@ -17,7 +17,7 @@ const GENERICS: Generics = Generics {
     collections: "List ArrayList LinkedList Set HashSet TreeSet Collection Iterable Queue Deque",
 };
 
-pub(super) fn read<'a>(reader: &mut Reader<'a>, node: Node<'a>) -> ExprId {
+pub(super) fn read<'a>(reader: &mut FactReader<'a>, node: Node<'a>) -> ExprId {
     let shape = match node.kind() {
         "identifier" => Shape::Name,
         "type_identifier" => Shape::TypeName,
@@ -75,8 +75,8 @@ pub(super) fn read<'a>(reader: &mut Reader<'a>, node: Node<'a>) -> ExprId {
     shape.read(reader, node)
 }
 
-/// Reads the node if it binds names, and returns what is left to do.
-fn statement<'a>(reader: &mut Reader<'a>, node: Node<'a>) -> Shape {
+/// Reads the node if it binds names. Returns `Ignored` if so, or else the shape to read it as.
+fn statement<'a>(reader: &mut FactReader<'a>, node: Node<'a>) -> Shape {
     let field = |name| node.child_by_field_name(name);
     match node.kind() {
         "package_declaration" => {
@@ -102,7 +102,7 @@ fn statement<'a>(reader: &mut Reader<'a>, node: Node<'a>) -> Shape {
             }
         }
         "labeled_statement" => _ = read_except(reader, node, &[node.named_child(0)]),
-        // An enumeration's constants need no import here.
+        // A switch label can name an enum's constant without an import.
         "switch_label" => {
             for label in parts(node) {
                 match label.kind() {
@@ -116,25 +116,25 @@ fn statement<'a>(reader: &mut Reader<'a>, node: Node<'a>) -> Shape {
     Shape::Ignored
 }
 
-fn import<'a>(reader: &mut Reader<'a>, node: Node<'a>) {
+fn import<'a>(reader: &mut FactReader<'a>, node: Node<'a>) {
     let names = parts(node).next().map(segments).unwrap_or_default();
     let is_wildcard = child_of_kind(node, "asterisk").is_some();
     let members = usize::from(!is_wildcard) + usize::from(child_of_kind(node, "static").is_some());
-    // A package ends where the first class begins.
+    // The package name ends before the first capitalised segment.
     let class = names.iter().position(|name| reader.text(*name).starts_with(char::is_uppercase));
     let count = names.len().saturating_sub(members).min(class.filter(|&at| at > 0).unwrap_or(usize::MAX));
     let value = import_path(reader, &names, count, node);
     match names.last() {
         Some(&name) if !is_wildcard => private_alias(reader, name, value),
         _ => {
-            // The file's own package comes first.
+            // Added to the file's scope, so that names in the file's own package take precedence.
             reader.mark(value, Role::Import);
             reader.facts.scopes[ScopeId::FILE.0 as usize].globs.push(value);
         }
     }
 }
 
-fn creation<'a>(reader: &mut Reader<'a>, node: Node<'a>) -> ExprId {
+fn creation<'a>(reader: &mut FactReader<'a>, node: Node<'a>) -> ExprId {
     let (class, body) = (reader.read_field(node, "type"), child_of_kind(node, "class_body"));
     read_except(reader, node, &[node.child_by_field_name("type"), body]);
     if let Some(body) = body {

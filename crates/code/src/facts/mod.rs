@@ -3,7 +3,7 @@
 //! The facts are four lists that point into each other: [`Scope`]s, the [`Binding`]s of names in them,
 //! [`Import`]s, and [`Expr`]essions. A use of a name is an `Expr::Name` or an `Expr::Member`; the other
 //! expressions say what is known of a receiver. A language is one file with one `read` function, listed in
-//! `reading_of`: it describes a node to the `Reader`, and returns the expression that the node stands for.
+//! `read_function`: it describes a node to the `FactReader`, and returns the expression that the node stands for.
 //!
 //! | Source | Facts |
 //! |---|---|
@@ -16,7 +16,7 @@
 //! | a field or getter | a `Definition` of `Kind::Property` in the type's scope, with its value |
 //! | `class A(B)`, `impl B for A`, `include B`, embedding | `B` is among the scope's `bases` |
 //! | `type A = B` | a `Definition` of `Kind::Type` without a body, whose value is `B` |
-//! | `impl A`, `func (a A) f()`, `void A::f()` | an `Extension(A)` scope round the definitions |
+//! | `impl A`, `func (a A) f()`, `void A::f()` | an `Extension(A)` scope around the definitions |
 //! | `from m import a as b`, `import m.A`, `use m::a` | an `Alias` for `Member(Module(m), a)` |
 //! | `import * as m`, Go's `import "m"` | an `Alias` for `Module(m)` |
 //! | `export { a as b }`, `export default a` | an `Alias` named `b` or `default`, with `Reach::Outside` |
@@ -44,9 +44,9 @@ use tree_sitter::Tree;
 
 use crate::language::Language;
 use crate::symbol::Kind;
-use reader::{Read, Reader};
+use reader::{FactReader, Read};
 
-fn reading_of(language: Language) -> Option<Read> {
+fn read_function(language: Language) -> Option<Read> {
     match language {
         Language::Python => Some(python::read),
 
@@ -63,10 +63,10 @@ fn reading_of(language: Language) -> Option<Read> {
 }
 
 pub(crate) fn facts(language: Language, tree: &Tree, source: &str) -> Option<Facts> {
-    Some(Reader::read_file(reading_of(language)?, tree.root_node(), source))
+    Some(FactReader::read_file(read_function(language)?, tree.root_node(), source))
 }
 
-/// Gives a list of [`Facts`] its own type of index.
+/// Defines a typed index for each list in [`Facts`].
 macro_rules! ids {
     ($($id:ident: $list:ident of $item:ty),*) => {$(
         #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
@@ -101,12 +101,12 @@ impl ExprId {
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Facts {
-    /// Each once.
+    /// The interned names, without duplicates.
     pub names: Vec<String>,
     pub scopes: Vec<Scope>,
     pub bindings: Vec<Binding>,
     pub imports: Vec<Import>,
-    /// In the order of reading, so an id also tells what came before what.
+    /// In the order of reading, so comparing two ids tells which expression came first.
     pub exprs: Vec<Expr>,
 }
 
@@ -114,13 +114,13 @@ pub struct Facts {
 pub struct Scope {
     pub kind: ScopeKind,
     pub parent: Option<ScopeId>,
-    /// The definition whose body it is.
+    /// The definition that has this scope as its body.
     pub owner: Option<BindingId>,
     /// The types that it inherits members from, nearest first.
     pub bases: Vec<ExprId>,
-    /// Values whose members are all visible in it, and through it.
+    /// Wildcard imports: values whose members are all visible in this scope, and to code that imports from it.
     pub globs: Vec<ExprId>,
-    /// What a function's parameters are declared to hold, where a callback's types can follow from that.
+    /// The declared types of a function's parameters, used to infer the parameter types of callbacks.
     pub parameters: Vec<ExprId>,
 }
 
@@ -135,7 +135,7 @@ pub enum ScopeKind {
     File,
     /// A module written inside a file.
     Module,
-    /// Its name has dots between its parts, and continues that of any namespace round it.
+    /// A package or namespace. Its dotted name is relative to any enclosing namespace.
     Namespace(NameId),
     Type,
     /// Adds members and bases to a type that is defined elsewhere.
@@ -151,29 +151,29 @@ pub struct Binding {
     pub line: u32,
     pub meaning: Meaning,
     pub reach: Reach,
-    /// The first expression that comes after it. A use takes the latest binding before it, if there is one.
+    /// The id of the first expression after this binding. A use resolves to the latest binding before it, if any.
     pub before: ExprId,
-    /// What it holds; for a function, what it returns.
+    /// The bound value, or a function's return value.
     pub value: ExprId,
     pub body: Option<ScopeId>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Meaning {
-    /// A symbol. Those of one name and kind in one scope, such as overloads, are the same symbol.
+    /// A symbol. Definitions with the same name, kind and scope, such as overloads, are the same symbol.
     Definition(Kind),
-    /// No symbol, though it hides those of its name.
+    /// A local, which is not a symbol but shadows the symbols of its name.
     Local,
-    /// Another name for its value: a use of it is a use of that.
+    /// Another name for the binding's value. A use of the alias counts as a use of that value.
     Alias,
 }
 
-/// From where a binding is seen.
+/// Where a binding is visible.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Reach {
     /// In all of its scope, and as a member.
     Everywhere,
-    /// After it in its scope, as a `let` is, and as a member.
+    /// From its position to the end of its scope, like a `let`, and as a member.
     Onward,
     /// In all of its scope, but never from another file: C's `static`.
     Inside,
@@ -183,41 +183,41 @@ pub enum Reach {
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Import {
-    /// As it is written, without quotes. Only the index's hook for the language interprets it.
+    /// The module path as written, without quotes. Only the language's dialect in the index interprets it.
     pub module: String,
     pub line: u32,
-    /// The members that are taken from it by name.
+    /// The names imported from the module.
     pub names: Vec<String>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Expr {
-    /// Its members are matched by name alone, as guesses.
+    /// A value of unknown type. Its members are matched by name alone, as guesses.
     Unknown,
-    /// Certainly none of the project's: a literal, or a built-in type.
+    /// A value that cannot be defined by the project: a literal, or a built-in type.
     Foreign,
     Name(Use),
     Member(ExprId, Use),
     Module(ImportId),
     Call(ExprId),
     Instance(ExprId),
-    /// A collection of such types or values.
+    /// A collection whose items are the given type or value.
     Many(ExprId),
     Element(ExprId),
-    /// A tuple with this at that position. A whole tuple is `Either` of its slots.
+    /// A tuple that has the given value at the given position. A whole tuple is an `Either` of its slots.
     Slot(u8, ExprId),
-    /// What a tuple, or a record that unpacks as one, has at that position.
+    /// The item at the given position of a tuple, or of a record that unpacks like one.
     Nth(u8, ExprId),
-    /// The type of a function, by the scope of its parameters.
+    /// A function type, identified by the scope of its parameters.
     Signature(ScopeId),
-    /// What a function, a signature or a type's constructor takes at that position.
+    /// The parameter at the given position of a function, a signature or a type's constructor.
     Parameter(u8, ExprId),
     Either(ExprId, ExprId),
-    /// An instance of the type, or the extended type, round the scope.
+    /// An instance of the type that encloses the scope, or that an enclosing extension adds to.
     This(ScopeId),
-    /// That type itself: `Self`, `cls`, `static`.
+    /// The enclosing type itself: `Self`, `cls`, `static`.
     ThisType(ScopeId),
-    /// Its bases.
+    /// The bases of the enclosing type.
     Super(ScopeId),
 }
 
@@ -253,7 +253,7 @@ impl Expr {
     }
 }
 
-/// Those of an empty file.
+/// The facts of an empty file.
 impl Default for Facts {
     fn default() -> Self {
         let file = Scope::new(ScopeKind::File, None, None);
@@ -263,7 +263,7 @@ impl Default for Facts {
 }
 
 impl Facts {
-    /// `scope`, then each one round it.
+    /// `scope`, then each enclosing scope, innermost first.
     pub fn outward(&self, scope: ScopeId) -> impl Iterator<Item = ScopeId> {
         std::iter::successors(Some(scope), |&scope| self[scope].parent)
     }

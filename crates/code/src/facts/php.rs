@@ -1,8 +1,8 @@
-//! PHP's facts. A variable keeps its `$`, so it hides no function or class; a property does not.
+//! PHP's facts. A variable's name keeps its `$`, so it shadows no function or class. A property's name drops it.
 
 use tree_sitter::Node;
 
-use super::reader::{Reader, parts};
+use super::reader::{FactReader, parts};
 use super::shape::{
     Shape, declared, define_field, import_path, namespace, path, private_alias, read_except, segments, select,
 };
@@ -12,7 +12,7 @@ use crate::symbol::Kind;
 
 const BASES: &[&str] = &["base_clause", "class_interface_clause"];
 
-pub(super) fn read<'a>(reader: &mut Reader<'a>, node: Node<'a>) -> ExprId {
+pub(super) fn read<'a>(reader: &mut FactReader<'a>, node: Node<'a>) -> ExprId {
     let shape = match node.kind() {
         "name" | "relative_scope" | "variable_name" | "primitive_type" => match reader.text(node) {
             "$this" => Shape::This,
@@ -79,8 +79,8 @@ pub(super) fn read<'a>(reader: &mut Reader<'a>, node: Node<'a>) -> ExprId {
     shape.read(reader, node)
 }
 
-/// Reads the node if it declares something, and returns what is left to do.
-fn statement<'a>(reader: &mut Reader<'a>, node: Node<'a>) -> Shape {
+/// Reads the node if it is a declaration. Returns the shape to read the rest as: `Ignored` if nothing is left.
+fn statement<'a>(reader: &mut FactReader<'a>, node: Node<'a>) -> Shape {
     let name = node.child_by_field_name("name");
     match node.kind() {
         "namespace_use_declaration" => imports(reader, node),
@@ -143,7 +143,7 @@ fn bare(name: Node) -> Node {
     child_of_kind(name, "name").unwrap_or(name)
 }
 
-fn imports<'a>(reader: &mut Reader<'a>, node: Node<'a>) {
+fn imports<'a>(reader: &mut FactReader<'a>, node: Node<'a>) {
     let prefix = child_of_kind(node, "namespace_name").map(segments).unwrap_or_default();
     let clauses = parts(node.child_by_field_name("body").unwrap_or(node));
     for clause in clauses.filter(|part| part.kind() == "namespace_use_clause") {
@@ -154,7 +154,7 @@ fn imports<'a>(reader: &mut Reader<'a>, node: Node<'a>) {
     }
 }
 
-fn call<'a>(reader: &mut Reader<'a>, node: Node<'a>) -> ExprId {
+fn call<'a>(reader: &mut FactReader<'a>, node: Node<'a>) -> ExprId {
     if node.child_by_field_name("function").is_some_and(|name| reader.text(name) == "define")
         && let Some(name) = node.child_by_field_name("arguments").and_then(|list| list.named_child(0))
         && reader.text(name).starts_with(['\'', '"'])
@@ -166,7 +166,7 @@ fn call<'a>(reader: &mut Reader<'a>, node: Node<'a>) -> ExprId {
     Shape::Call("function").read(reader, node)
 }
 
-fn assignment<'a>(reader: &mut Reader<'a>, node: Node<'a>) -> ExprId {
+fn assignment<'a>(reader: &mut FactReader<'a>, node: Node<'a>) -> ExprId {
     match node.child_by_field_name("left") {
         Some(name) if name.kind() == "variable_name" => {
             let value = reader.read_field(node, "right");

@@ -12,21 +12,21 @@ use super::{
 use crate::site::children;
 use crate::symbol::Kind;
 
-/// Deeper nodes are read later, from an empty stack, so any depth is safe.
+/// Nodes nested deeper than this are queued and read later, so that deep trees cannot overflow the stack.
 const MAX_DEPTH: usize = 100;
-/// Deeper scopes merge with the one round them, so that looking outward is cheap.
+/// Deeper scopes are merged into their parent, so that walking up the scopes stays cheap.
 const MAX_SCOPE_DEPTH: usize = 64;
-/// Keeps reading linear in a file of endless bindings.
-const RECENT_BINDINGS: usize = 128;
-/// Nobody unpacks a longer tuple.
+/// How many of the latest bindings a lookup searches. The limit keeps reading linear in the file's size.
+const MAX_RECENT_BINDINGS: usize = 128;
+/// Only this many of a tuple's items are tracked, since longer tuples are rarely unpacked.
 const MAX_SLOTS: u8 = 6;
 
-/// Describes one named node, and must read whatever lies in it. It recurses only through the `Reader`.
-pub(super) type Read = for<'a> fn(&mut Reader<'a>, Node<'a>) -> ExprId;
+/// Records the facts of one named node and of all inside it. It must recurse only through the `FactReader`.
+pub(super) type Read = for<'a> fn(&mut FactReader<'a>, Node<'a>) -> ExprId;
 
-pub(super) struct Reader<'a> {
+pub(super) struct FactReader<'a> {
     pub facts: Facts,
-    /// Where uses and bindings go.
+    /// The current scope, to which new uses and bindings belong.
     pub scope: ScopeId,
     source: &'a str,
     read: Read,
@@ -35,7 +35,7 @@ pub(super) struct Reader<'a> {
     postponed: Vec<(Read, Node<'a>, ScopeId)>,
 }
 
-impl<'a> Reader<'a> {
+impl<'a> FactReader<'a> {
     pub fn read_file(read: Read, root: Node<'a>, source: &'a str) -> Facts {
         let facts = Facts::default();
         let (scope, names) = (ScopeId::FILE, HashMap::new());
@@ -64,7 +64,7 @@ impl<'a> Reader<'a> {
         })
     }
 
-    /// Guards any other recursion, such as that over a pattern: past a safe depth, `work` is not done.
+    /// Runs `work` one level deeper, or returns `None` at `MAX_DEPTH`. Use it for any recursion that bypasses `read`.
     pub fn deeper<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> Option<T> {
         (self.depth < MAX_DEPTH).then(|| {
             self.depth += 1;
@@ -123,7 +123,7 @@ impl<'a> Reader<'a> {
         self.add(Expr::Member(of, used))
     }
 
-    /// Says how a name or member is used, and returns it.
+    /// Sets the role of a name or member expression, and returns the expression.
     pub fn mark(&mut self, expr: ExprId, role: Role) -> ExprId {
         if let Expr::Name(used) | Expr::Member(_, used) = &mut self.facts.exprs[expr.0 as usize] {
             used.role = role;
@@ -178,7 +178,7 @@ impl<'a> Reader<'a> {
         self.bind_as(self.text(name), name, Meaning::Local, value)
     }
 
-    /// An owner for the members of an object literal, or of a type without a name.
+    /// An unnamed binding to own the members of an object literal or an anonymous type.
     pub fn nameless(&mut self, at: Node) -> BindingId {
         self.bind_as("", at, Meaning::Local, ExprId::UNKNOWN)
     }
@@ -190,14 +190,14 @@ impl<'a> Reader<'a> {
 
     /// The latest binding of `name` in the current scope, if it is among the last few.
     pub fn latest(&self, name: NameId) -> Option<&Binding> {
-        let mut recent = self.facts.bindings.iter().rev().take(RECENT_BINDINGS);
+        let mut recent = self.facts.bindings.iter().rev().take(MAX_RECENT_BINDINGS);
         recent.find(|binding| binding.name == name && binding.scope == self.scope)
     }
 
     /// Whether one of the last few bindings is a local of this name that is still in scope.
     pub fn is_local(&self, name: &str) -> bool {
         let Some(&name) = self.names.get(name) else { return false };
-        self.facts.bindings.iter().rev().take(RECENT_BINDINGS).any(|binding| {
+        self.facts.bindings.iter().rev().take(MAX_RECENT_BINDINGS).any(|binding| {
             (binding.name, binding.meaning) == (name, Meaning::Local)
                 && self.facts.outward(self.scope).any(|scope| scope == binding.scope)
         })
@@ -207,12 +207,12 @@ impl<'a> Reader<'a> {
         self.source.get(node.end_byte()..).is_some_and(|rest| rest.starts_with(mark))
     }
 
-    /// For setting its reach, scope or value afterwards.
+    /// A binding, for changing its reach, scope or value after it was made.
     pub fn binding(&mut self, id: BindingId) -> &mut Binding {
         &mut self.facts.bindings[id.0 as usize]
     }
 
-    /// Does `work` in a new scope, which is the body of `owner` if there is one.
+    /// Runs `work` in a new scope, which is the body of `owner` if there is one.
     pub fn within<T>(
         &mut self,
         kind: ScopeKind,
@@ -226,7 +226,7 @@ impl<'a> Reader<'a> {
         done
     }
 
-    /// Does `work` where the type parameters of `node`, which `bind` reads, are in scope.
+    /// Runs `work` with the type parameters of `node` in scope. `bind` reads and binds them.
     pub fn with_parameters<T>(
         &mut self,
         node: Node<'a>,
@@ -242,7 +242,7 @@ impl<'a> Reader<'a> {
         })
     }
 
-    /// Enters a new scope that lasts as long as the one round it, as after `package a;`.
+    /// Enters a new scope that lasts to the end of the enclosing one, as after `package a;`.
     pub fn open(&mut self, kind: ScopeKind, owner: Option<BindingId>) {
         if self.facts.outward(self.scope).nth(MAX_SCOPE_DEPTH).is_some() {
             return;
@@ -269,7 +269,7 @@ impl<'a> Reader<'a> {
         self.facts.scopes[self.scope.0 as usize].globs.push(of);
     }
 
-    /// Notes what the function round the current scope returns, unless its type is declared.
+    /// Records a return value of the enclosing function, unless its return type is declared.
     pub fn returns(&mut self, value: ExprId) {
         let function =
             self.facts.outward(self.scope).find(|&scope| self.facts[scope].kind == ScopeKind::Function);

@@ -2,7 +2,7 @@
 
 use tree_sitter::Node;
 
-use super::reader::{Reader, parts};
+use super::reader::{FactReader, parts};
 use super::shape::{Shape, declare_each, define_field, member_named, read_except};
 use super::{Expr, ExprId, Meaning, Reach, Role, ScopeKind};
 use crate::symbol::Kind;
@@ -10,8 +10,8 @@ use crate::symbol::Kind;
 /// Methods whose block takes each element.
 const ITERATORS: &[&str] = &["each", "map", "flat_map", "select", "reject", "find", "each_with_index"];
 
-/// No literal is foreign, since the project may reopen any class.
-pub(super) fn read<'a>(reader: &mut Reader<'a>, node: Node<'a>) -> ExprId {
+/// Literals are not marked `Foreign`, since the project may reopen any class.
+pub(super) fn read<'a>(reader: &mut FactReader<'a>, node: Node<'a>) -> ExprId {
     let field = |name| node.child_by_field_name(name);
     let shape = match node.kind() {
         "constant" | "global_variable" => Shape::Name,
@@ -56,8 +56,8 @@ pub(super) fn read<'a>(reader: &mut Reader<'a>, node: Node<'a>) -> ExprId {
     shape.read(reader, node)
 }
 
-/// Reads the node if it is one of a kind, and returns what is left to do.
-fn statement<'a>(reader: &mut Reader<'a>, node: Node<'a>) -> Shape {
+/// Reads the node if it needs special handling. Returns `Ignored` if so, or else the shape to read it as.
+fn statement<'a>(reader: &mut FactReader<'a>, node: Node<'a>) -> Shape {
     let field = |name| node.child_by_field_name(name);
     match node.kind() {
         "class" | "module" => class(reader, node),
@@ -85,17 +85,17 @@ fn statement<'a>(reader: &mut Reader<'a>, node: Node<'a>) -> Shape {
     Shape::Ignored
 }
 
-fn symbol<'a>(reader: &Reader<'a>, node: Node) -> &'a str {
+fn symbol<'a>(reader: &FactReader<'a>, node: Node) -> &'a str {
     reader.text(node).trim_matches([':', '"', '\''])
 }
 
-fn rename<'a>(reader: &mut Reader<'a>, new: Node<'a>, old: Node<'a>) {
+fn rename<'a>(reader: &mut FactReader<'a>, new: Node<'a>, old: Node<'a>) {
     let own = reader.add(Expr::This(reader.scope));
     let original = member_named(reader, own, symbol(reader, old), old);
     reader.bind_as(symbol(reader, new), new, Meaning::Alias, original);
 }
 
-fn class<'a>(reader: &mut Reader<'a>, node: Node<'a>) {
+fn class<'a>(reader: &mut FactReader<'a>, node: Node<'a>) {
     let Some(path) = node.child_by_field_name("name") else { return };
     let base = node.child_by_field_name("superclass").map(|base| reader.read(base));
     let outer = reader.scope;
@@ -112,7 +112,7 @@ fn class<'a>(reader: &mut Reader<'a>, node: Node<'a>) {
     reader.scope = outer;
 }
 
-fn method<'a>(reader: &mut Reader<'a>, node: Node<'a>) {
+fn method<'a>(reader: &mut FactReader<'a>, node: Node<'a>) {
     let owner = node.child_by_field_name("name").map(|name| match name.child_by_field_name("name") {
         Some(attribute) => reader.define(attribute, Kind::Property, ExprId::UNKNOWN),
         None => reader.define(name, Kind::Function, ExprId::UNKNOWN),
@@ -124,7 +124,7 @@ fn method<'a>(reader: &mut Reader<'a>, node: Node<'a>) {
     });
 }
 
-fn parameters<'a>(reader: &mut Reader<'a>, list: Node<'a>, mut first: ExprId) {
+fn parameters<'a>(reader: &mut FactReader<'a>, list: Node<'a>, mut first: ExprId) {
     for parameter in parts(list) {
         reader.read_field(parameter, "value");
         let value = std::mem::replace(&mut first, ExprId::UNKNOWN);
@@ -132,7 +132,7 @@ fn parameters<'a>(reader: &mut Reader<'a>, list: Node<'a>, mut first: ExprId) {
     }
 }
 
-fn assign<'a>(reader: &mut Reader<'a>, target: Node<'a>, value: ExprId) {
+fn assign<'a>(reader: &mut FactReader<'a>, target: Node<'a>, value: ExprId) {
     match target.kind() {
         "identifier" => {
             let local = reader.local(target, value);
@@ -153,7 +153,7 @@ fn assign<'a>(reader: &mut Reader<'a>, target: Node<'a>, value: ExprId) {
     }
 }
 
-fn call<'a>(reader: &mut Reader<'a>, node: Node<'a>) -> ExprId {
+fn call<'a>(reader: &mut FactReader<'a>, node: Node<'a>) -> ExprId {
     let field = |name| node.child_by_field_name(name);
     let name = field("method").map_or("", |name| reader.text(name));
     if field("receiver").is_none() && declaration(reader, node, name) {
@@ -189,7 +189,7 @@ fn call<'a>(reader: &mut Reader<'a>, node: Node<'a>) -> ExprId {
 }
 
 /// Reads a call that declares something, and says whether it was one.
-fn declaration<'a>(reader: &mut Reader<'a>, call: Node<'a>, name: &str) -> bool {
+fn declaration<'a>(reader: &mut FactReader<'a>, call: Node<'a>, name: &str) -> bool {
     let arguments: Vec<_> = call.child_by_field_name("arguments").into_iter().flat_map(parts).collect();
     let is_plain =
         |node: Node| matches!(node.kind(), "string" | "simple_symbol") && !reader.text(node).contains('#');

@@ -2,7 +2,7 @@
 
 use tree_sitter::Node;
 
-use super::reader::{Reader, parts};
+use super::reader::{FactReader, parts};
 use super::{BindingId, Expr, ExprId, Reach, Role, ScopeId, ScopeKind};
 use crate::symbol::Kind;
 
@@ -11,25 +11,25 @@ type Field = &'static str;
 
 #[derive(Clone, Copy)]
 pub(super) enum Shape {
-    /// It only holds other nodes.
+    /// A container: its children are read, and it has no value.
     Plain,
-    /// Nothing in it is a use.
+    /// A node whose content is not read.
     Ignored,
     /// A literal or a built-in type.
     Foreign,
-    /// It stands for its last part.
+    /// A node whose value is that of its last child.
     Wrapper,
-    /// It stands for this field.
+    /// A node whose value is that of the given field.
     Just(Field),
-    /// All but this field, a label, is read.
+    /// Like `Wrapper`, but the given field is a label and is skipped.
     Labelled(Field),
     Name,
     TypeName,
-    /// An object and a name.
+    /// A member access, with the fields of the object and the member's name.
     Member(Field, Field),
-    /// What is called or constructed.
+    /// A call or construction, with the field of the callee.
     Call(Field),
-    /// An object, which may be missing, and the name of its method.
+    /// A method call, with the fields of the object, which may be missing, and the method's name.
     MethodCall(Field, Field),
     /// An instance of the type in this field.
     Cast(Field),
@@ -41,23 +41,23 @@ pub(super) enum Shape {
     This,
     Super,
     Block,
-    /// With the field of its return type. It may have no name.
+    /// A function, possibly anonymous, with the field of its return type.
     Function(Field),
     Constructor,
-    /// With the kinds of the nodes that list its bases. It may have no name.
+    /// A type definition, possibly anonymous, with the node kinds that list its bases.
     Type(Kind, &'static [&'static str]),
-    /// Each `name` holds an instance of `type`, or else its `value`.
+    /// A declaration. Each `name` is an instance of `type`, or without a type holds `value`.
     Variable,
     /// A member of an enumeration.
     Case,
-    /// The variable and the collection.
+    /// A loop, with the fields of the variable and the collection.
     Loop(Field, Field),
     TypeParameter,
     Annotation,
 }
 
 impl Shape {
-    pub fn read<'a>(self, reader: &mut Reader<'a>, node: Node<'a>) -> ExprId {
+    pub fn read<'a>(self, reader: &mut FactReader<'a>, node: Node<'a>) -> ExprId {
         let field = |name| node.child_by_field_name(name);
         match self {
             Self::Plain => _ = reader.read_children(node),
@@ -108,7 +108,7 @@ impl Shape {
             Self::Block => _ = reader.within(ScopeKind::Block, None, |reader| reader.read_children(node)),
             Self::Function(returns) => _ = function(reader, node, field(returns)),
             Self::Constructor => {
-                // In its own type, the bare name still means the type.
+                // Inside the type, the bare name must still resolve to the type and not to its constructor.
                 if let Some(constructor) = function(reader, node, None) {
                     reader.binding(constructor).reach = Reach::Outside;
                 }
@@ -142,19 +142,23 @@ impl Shape {
     }
 }
 
-/// Reads the other parts, and returns what the last one stands for.
-pub(super) fn read_except<'a>(reader: &mut Reader<'a>, node: Node<'a>, done: &[Option<Node<'a>>]) -> ExprId {
+/// Reads the named children that are not in `done`, and returns the value of the last.
+pub(super) fn read_except<'a>(
+    reader: &mut FactReader<'a>,
+    node: Node<'a>,
+    done: &[Option<Node<'a>>],
+) -> ExprId {
     parts(node).filter(|part| !done.contains(&Some(*part))).fold(ExprId::UNKNOWN, |_, part| reader.read(part))
 }
 
-fn focus<'a>(reader: &mut Reader<'a>, node: Node<'a>, field: &str) -> ExprId {
+fn focus<'a>(reader: &mut FactReader<'a>, node: Node<'a>, field: &str) -> ExprId {
     let value = reader.read_field(node, field);
     read_except(reader, node, &[node.child_by_field_name(field)]);
     value
 }
 
-/// A name, or a member of `of`. It may have type arguments, or be computed.
-pub(super) fn select<'a>(reader: &mut Reader<'a>, of: Option<ExprId>, node: Node<'a>) -> ExprId {
+/// Reads `node` as a name, or as a member of `of`. It may have type arguments, or be computed.
+pub(super) fn select<'a>(reader: &mut FactReader<'a>, of: Option<ExprId>, node: Node<'a>) -> ExprId {
     let name = match node.kind() {
         "generic_name" | "template_method" | "template_function" | "template_type" => node.named_child(0),
         "variable_name" | "dynamic_variable_name" | "destructor_name" => None,
@@ -168,9 +172,9 @@ pub(super) fn select<'a>(reader: &mut Reader<'a>, of: Option<ExprId>, node: Node
     }
 }
 
-/// Each of `names` as a member of the one before, starting from `of` or from the scope.
+/// Reads `names` as a chain of members, starting from `of`, or else from the current scope.
 pub(super) fn path<'a>(
-    reader: &mut Reader<'a>,
+    reader: &mut FactReader<'a>,
     of: Option<ExprId>,
     names: impl IntoIterator<Item = Node<'a>>,
 ) -> ExprId {
@@ -191,30 +195,35 @@ pub(super) fn segments(path: Node) -> Vec<Node> {
     names
 }
 
-/// The module that the first `count` names spell, with the others as members below it.
-pub(super) fn import_path<'a>(reader: &mut Reader<'a>, names: &[Node<'a>], count: usize, at: Node) -> ExprId {
+/// Imports the module formed by the first `count` names, and reads the other names as its members.
+pub(super) fn import_path<'a>(
+    reader: &mut FactReader<'a>,
+    names: &[Node<'a>],
+    count: usize,
+    at: Node,
+) -> ExprId {
     let (module, members) = names.split_at(count.min(names.len()));
     let module: Vec<_> = module.iter().map(|name| reader.text(*name)).collect();
     let module = reader.import(&module.join("."), at);
     path(reader, Some(module), members.iter().copied())
 }
 
-/// An import's name, which the other files of a package or namespace do not see.
-pub(super) fn private_alias<'a>(reader: &mut Reader<'a>, name: Node<'a>, value: ExprId) {
+/// Binds an imported name so that the other files of the package or namespace do not see it.
+pub(super) fn private_alias<'a>(reader: &mut FactReader<'a>, name: Node<'a>, value: ExprId) {
     let alias = reader.alias(name, value);
     reader.binding(alias).reach = Reach::Inside;
 }
 
 /// Enters each namespace of a path. They last as long as the current scope.
-pub(super) fn open_namespaces<'a>(reader: &mut Reader<'a>, node: Node<'a>) {
+pub(super) fn open_namespaces<'a>(reader: &mut FactReader<'a>, node: Node<'a>) {
     for name in node.child_by_field_name("name").into_iter().flat_map(segments) {
         let name = reader.intern(reader.text(name));
         reader.open(ScopeKind::Namespace(name), None);
     }
 }
 
-/// A namespace with a body, or one that takes in the rest of the file.
-pub(super) fn namespace<'a>(reader: &mut Reader<'a>, node: Node<'a>) -> ExprId {
+/// Reads a namespace, which either has a body or covers the rest of the file.
+pub(super) fn namespace<'a>(reader: &mut FactReader<'a>, node: Node<'a>) -> ExprId {
     let outer = reader.scope;
     open_namespaces(reader, node);
     read_except(reader, node, &[node.child_by_field_name("name")]);
@@ -224,17 +233,17 @@ pub(super) fn namespace<'a>(reader: &mut Reader<'a>, node: Node<'a>) -> ExprId {
     ExprId::UNKNOWN
 }
 
-/// The generic types of a standard library that say what a value holds.
+/// The names of a standard library's generic wrappers and collections, separated by spaces.
 pub(super) struct Generics {
-    /// They stand for their first argument.
+    /// Types that are treated as their first argument.
     pub wrappers: &'static str,
-    /// They hold many of their last argument.
+    /// Types whose items are their last argument.
     pub collections: &'static str,
 }
 
 impl Generics {
     /// Reads a type with arguments, whose own name has been read as `head`.
-    pub fn apply<'a>(&self, reader: &mut Reader<'a>, head: ExprId, list: Option<Node<'a>>) -> ExprId {
+    pub fn apply<'a>(&self, reader: &mut FactReader<'a>, head: ExprId, list: Option<Node<'a>>) -> ExprId {
         let read = |argument| {
             let argument = reader.read(argument);
             reader.mark(argument, Role::Type)
@@ -253,16 +262,21 @@ impl Generics {
     }
 }
 
-/// An instance of the node's `type`, unless that is left to the compiler.
-pub(super) fn declared<'a>(reader: &mut Reader<'a>, node: Node<'a>) -> Option<ExprId> {
+/// An instance of the node's declared `type`. `None` if there is none, or it is `var` or `auto`.
+pub(super) fn declared<'a>(reader: &mut FactReader<'a>, node: Node<'a>) -> Option<ExprId> {
     let of_type =
         node.child_by_field_name("type").filter(|it| !matches!(reader.text(*it), "var" | "auto"))?;
     let of_type = reader.read(of_type);
     Some(reader.instance(of_type))
 }
 
-/// A local, a field or a global, as the scope has it.
-pub(super) fn declare<'a>(reader: &mut Reader<'a>, name: Node<'a>, kind: Kind, value: ExprId) -> BindingId {
+/// Declares a local, a field or a global, depending on the current scope.
+pub(super) fn declare<'a>(
+    reader: &mut FactReader<'a>,
+    name: Node<'a>,
+    kind: Kind,
+    value: ExprId,
+) -> BindingId {
     match reader.scope_kind() {
         ScopeKind::Function | ScopeKind::Block => {
             let local = reader.local(name, value);
@@ -274,15 +288,15 @@ pub(super) fn declare<'a>(reader: &mut Reader<'a>, name: Node<'a>, kind: Kind, v
     }
 }
 
-/// One variable that holds `value`, or a pattern of several that hold its parts.
-pub(super) fn declare_each<'a>(reader: &mut Reader<'a>, pattern: Node<'a>, value: ExprId) {
+/// Declares the variables of a pattern. A single one holds `value`; with several, their values are unknown.
+pub(super) fn declare_each<'a>(reader: &mut FactReader<'a>, pattern: Node<'a>, value: ExprId) {
     let names = segments(pattern);
     let value = if names.len() == 1 { value } else { ExprId::UNKNOWN };
     names.into_iter().for_each(|name| _ = declare(reader, name, Kind::Variable, value));
 }
 
-/// The node's `name`s. They hold its own `type`, or else `typed`, or else the rest of it.
-pub(super) fn variables<'a>(reader: &mut Reader<'a>, node: Node<'a>, typed: Option<ExprId>, kind: Kind) {
+/// Declares the node's `name`s. Their value comes from its `type`, or else `typed`, or else the initialiser.
+pub(super) fn variables<'a>(reader: &mut FactReader<'a>, node: Node<'a>, typed: Option<ExprId>, kind: Kind) {
     let typed = declared(reader, node).or(typed);
     let mut cursor = node.walk();
     let names: Vec<_> = node.children_by_field_name("name", &mut cursor).filter(Node::is_named).collect();
@@ -301,7 +315,7 @@ pub(super) fn variables<'a>(reader: &mut Reader<'a>, node: Node<'a>, typed: Opti
 }
 
 /// A type followed by several `variable_declarator`s.
-pub(super) fn declarators<'a>(reader: &mut Reader<'a>, node: Node<'a>, kind: Kind) -> ExprId {
+pub(super) fn declarators<'a>(reader: &mut FactReader<'a>, node: Node<'a>, kind: Kind) -> ExprId {
     let typed = declared(reader, node);
     for part in parts(node).filter(|part| Some(*part) != node.child_by_field_name("type")) {
         match part.kind() {
@@ -312,9 +326,9 @@ pub(super) fn declarators<'a>(reader: &mut Reader<'a>, node: Node<'a>, kind: Kin
     ExprId::UNKNOWN
 }
 
-/// The anonymous function has no binding.
+/// Reads a function, and returns its binding: `None` if it is anonymous.
 pub(super) fn function<'a>(
-    reader: &mut Reader<'a>,
+    reader: &mut FactReader<'a>,
     node: Node<'a>,
     returns: Option<Node<'a>>,
 ) -> Option<BindingId> {
@@ -329,7 +343,7 @@ pub(super) fn function<'a>(
     owner
 }
 
-fn define_type<'a>(reader: &mut Reader<'a>, node: Node<'a>, kind: Kind, lists: &[&str]) {
+fn define_type<'a>(reader: &mut FactReader<'a>, node: Node<'a>, kind: Kind, lists: &[&str]) {
     let name = node.child_by_field_name("name");
     let mut done = vec![name];
     let mut bases = Vec::new();
@@ -349,7 +363,7 @@ fn define_type<'a>(reader: &mut Reader<'a>, node: Node<'a>, kind: Kind, lists: &
 }
 
 /// Defines a field of the nearest type from inside one of its methods.
-pub(super) fn define_field<'a>(reader: &mut Reader<'a>, name: Node<'a>, value: ExprId) {
+pub(super) fn define_field<'a>(reader: &mut FactReader<'a>, name: Node<'a>, value: ExprId) {
     let is_type =
         |scope: &ScopeId| matches!(reader.facts[*scope].kind, ScopeKind::Type | ScopeKind::Extension(_));
     let Some(class) = reader.facts.outward(reader.scope).find(is_type) else { return };
@@ -357,8 +371,8 @@ pub(super) fn define_field<'a>(reader: &mut Reader<'a>, name: Node<'a>, value: E
     (reader.binding(field).scope, reader.binding(field).reach) = (class, Reach::Outside);
 }
 
-/// A use of the member `name` of `of`, where no node has just that text.
-pub(super) fn member_named<'a>(reader: &mut Reader<'a>, of: ExprId, name: &'a str, at: Node) -> ExprId {
+/// A use of the member `name` of `of`, for a name that has no node of its own.
+pub(super) fn member_named<'a>(reader: &mut FactReader<'a>, of: ExprId, name: &'a str, at: Node) -> ExprId {
     let used = reader.use_of(name, at);
     reader.add(Expr::Member(of, used))
 }

@@ -64,7 +64,7 @@ fn is_include_guard(site: &Site) -> bool {
     site.field("value").is_none() && site.above(1) == "preproc_ifdef" && site.above(2) == "translation_unit"
 }
 
-/// The name inside a declarator, and the parameters that make it a function, not a pointer to one.
+/// The name inside a declarator, with its parameters if it declares a function rather than a function pointer.
 pub(crate) fn declared(mut declarator: Node) -> (Node, Option<Node>) {
     let mut parameters = None;
     loop {
@@ -85,7 +85,7 @@ pub(crate) fn declared(mut declarator: Node) -> (Node, Option<Node>) {
 fn function(site: &Site) -> Option<Definition> {
     let (name, parameters) = declared(site.field("declarator")?);
     let text = site.text(name);
-    // A conversion operator's node takes in its parameters.
+    // A conversion operator's name node includes its parameters.
     let is_conversion = text.contains("operator ") && text.contains("()");
     let text = if is_conversion { text.split("()").next()? } else { parameters.map(|_| text)? };
     let body = site.field("body").or_else(|| child_of_kind(site.node, "try_statement"));
@@ -123,7 +123,7 @@ fn variable(site: &Site) -> Option<Definition> {
     Some(definition)
 }
 
-/// `Stack<T>::push` as `Stack::push`.
+/// Removes template arguments: `Stack<T>::push` becomes `Stack::push`.
 fn without_arguments(name: &str) -> String {
     let (scope, operator) = name.split_at(name.find("operator").unwrap_or(name.len()));
     let mut depth = 0_usize;

@@ -65,7 +65,7 @@ fn ends_declaration(code: &str) -> bool {
         || (crate::site::is_capitals(first_word) && !first_word.contains(' '))
 }
 
-/// The code of a line up to its first comment. A rough answer costs at worst a group read less well.
+/// The code of a line up to its first comment. This is approximate; at worst an `#if` group is parsed less well.
 fn without_comments<'a>(mut line: &'a str, in_comment: &mut bool) -> &'a str {
     if *in_comment {
         let Some((_, after)) = line.split_once("*/") else { return "" };

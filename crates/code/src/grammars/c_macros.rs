@@ -4,7 +4,7 @@
 
 use crate::site::is_capitals;
 
-/// How the names of such macros end, by custom.
+/// The usual endings of such macros' names.
 const SUFFIXES: &[&str] = &[
     "_API",
     "_EXPORT",
@@ -45,7 +45,7 @@ pub(super) fn blank_out(text: &str, bytes: &mut [u8]) {
     }
 }
 
-/// The grammar ends a directive at the first `/*`, even one in a string or in the middle of a long macro.
+/// Masks comment openers that would end a directive early: the grammar stops at the first `/*`, even in a string.
 fn hide_slashes(directive: &mut [u8], is_continued: bool) {
     let mut is_quoted = false;
     for at in 0..directive.len() {
@@ -63,7 +63,7 @@ fn is_word(c: char) -> bool {
 }
 
 fn blank_line(line: &str, bytes: &mut [u8]) {
-    // Blanking stops short of literals and comments, so it can never move their bounds.
+    // Only the code before any literal or comment is blanked, so their bounds cannot move.
     let code = &line[..line.find(['"', '\'', '/']).unwrap_or(line.len())];
     let mut at = 0;
     while let Some(offset) = code[at..].find(is_word) {

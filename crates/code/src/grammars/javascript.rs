@@ -30,7 +30,7 @@ pub(super) const JAVASCRIPT: Grammar = Grammar {
 };
 pub(super) const TYPESCRIPT: Grammar = Grammar {
     parser: || tree_sitter_typescript::LANGUAGE_TYPESCRIPT.into(),
-    prepare: |text| hide_variance(text).map(|bytes| part_signatures(text, bytes)),
+    prepare: |text| hide_variance(text).map(|bytes| separate_signatures(text, bytes)),
     ..JAVASCRIPT
 };
 pub(super) const TSX: Grammar =
@@ -50,7 +50,7 @@ const DEFINITIONS: &[(&str, Kind)] = &[
     ("internal_module", Kind::Module),
 ];
 
-/// The grammar does not know the `in` and `out` of `Sink<in A, out B>`.
+/// Blanks the `in` and `out` of `Sink<in A, out B>`, which the grammar cannot parse.
 fn hide_variance(text: &str) -> Option<Cow<'_, [u8]>> {
     let mut bytes = Cow::Borrowed(text.as_bytes());
     for (at, _) in text.match_indices(['<', ',']) {
@@ -63,8 +63,8 @@ fn hide_variance(text: &str) -> Option<Cow<'_, [u8]>> {
     Some(bytes)
 }
 
-/// Without a semicolon before it, the grammar takes a line `<T>(value: T): T` for the last line's type arguments.
-fn part_signatures<'t>(text: &str, mut bytes: Cow<'t, [u8]>) -> Cow<'t, [u8]> {
+/// Puts `;` before a line like `<T>(value: T): T`, which would else parse as the previous line's type arguments.
+fn separate_signatures<'t>(text: &str, mut bytes: Cow<'t, [u8]>) -> Cow<'t, [u8]> {
     let (mut start, mut previous) = (0, "");
     for line in text.split_inclusive('\n') {
         let (indent, code) = (line.len() - line.trim_start_matches([' ', '\t']).len(), line.trim());
@@ -147,7 +147,7 @@ fn variable(site: &Site) -> Option<Definition> {
         .or_else(|| is_outer.then(|| binding(site, kind, name, value)))
 }
 
-/// The function in `memo(() => …)` and the like, which give back a function that does the same.
+/// The function inside `memo(() => …)` and similar wrappers, which return an equivalent function.
 fn wrapped_function<'a>(site: &Site, call: Node<'a>) -> Option<Node<'a>> {
     let callee = site.text(call.child_by_field_name("function")?).rsplit('.').next()?;
     let first = call.child_by_field_name("arguments")?.named_child(0)?;

@@ -18,26 +18,26 @@ use crate::language::Language;
 use crate::site::{Definition, Site};
 pub(crate) use c::declared as c_declarator;
 
-/// The lists hold kinds of nodes, as the tree-sitter grammar names them.
+/// How to read one language's syntax tree. The lists hold node kinds, as the tree-sitter grammar names them.
 pub(crate) struct Grammar {
     pub parser: fn() -> tree_sitter::Language,
-    /// The bytes to parse, each at the offset that it has in the text; `None` for text unsafe to parse.
+    /// Rewrites the text for the parser, keeping every byte offset. `None` if the text is unsafe to parse.
     pub prepare: fn(&str) -> Option<Cow<'_, [u8]>>,
     pub define: fn(&Site) -> Option<Definition>,
-    /// What an import names. Other lines of a file's head, such as its package, name nothing.
+    /// The modules that an import node names. Empty for other header lines, such as `package`; else `None`.
     pub imports: for<'a> fn(&Site<'a>) -> Option<Vec<&'a str>>,
     pub is_docstring: fn(&Site) -> bool,
-    /// Parents that are part of the definition in them.
+    /// Parent nodes that count as part of the definition inside them, such as `export`.
     pub wrappers: &'static [&'static str],
     /// Attributes and decorators: they belong to a definition, but not to its signature.
     pub attributes: &'static [&'static str],
-    /// Blocks and literals that a view of signatures shortens where it finds them among a type's members.
+    /// Blocks and literals that a view of signatures elides when they are among a type's members.
     pub bulk: &'static [&'static str],
     /// Blocks that begin with their first statement, not with a bracket or keyword.
     pub bare_blocks: &'static [&'static str],
-    /// How comments that tools obey begin, with or without the comment's own marks.
+    /// The prefixes of comments that instruct a tool, with or without the comment marker.
     pub directives: &'static [&'static str],
-    /// `//!` documents what is around it, not what follows.
+    /// Whether `//!` comments document the enclosing item rather than the next one.
     pub has_inner_docs: bool,
 }
 

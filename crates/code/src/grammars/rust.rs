@@ -41,7 +41,7 @@ fn define(site: &Site) -> Option<Definition> {
             let rules = Content::Body(open.end_byte()..close.start_byte());
             Some(site.define(Kind::Macro, site.field("name")?, Some(open)).holding(rules))
         }
-        // A macro called among items may well define some, so its place shows.
+        // A macro call at item level may define items, so it is listed in the outline.
         "macro_invocation" if matches!(site.above(1), "source_file" | "declaration_list") => {
             let name = site.field("macro")?;
             let call = site.define(Kind::Macro, name, children(site.node).last());

@@ -19,7 +19,7 @@ pub struct Accelerated {
     inputs: Vec<(String, Input)>,
 }
 
-/// In the order that they are tried.
+/// The execution providers of this build, in the order in which they are tried.
 fn providers() -> Vec<(&'static str, ExecutionProviderDispatch)> {
     vec![
         #[cfg(feature = "onnx-cuda")]
@@ -32,7 +32,7 @@ fn providers() -> Vec<(&'static str, ExecutionProviderDispatch)> {
 }
 
 impl Accelerated {
-    /// On the first provider that takes the model. The error says why none did.
+    /// Loads the model on the first provider that accepts it. The error says why none did.
     pub fn load(network: &Path, library: Option<&Path>) -> Result<Self, String> {
         let usual = || PathBuf::from(format!("{DLL_PREFIX}onnxruntime{DLL_SUFFIX}"));
         let runtime = ort::init_from(library.map_or_else(usual, Path::to_owned))

@@ -1,4 +1,4 @@
-//! Runs the network with tract, which needs no library: a text at a time on each core, so nothing is padded.
+//! Runs the network with tract, which needs no native library. Each core takes one text at a time, without padding.
 
 use std::num::NonZero;
 use std::path::Path;
@@ -54,7 +54,7 @@ impl Network for Cpu {
                     scope.spawn(|| share.iter().map(|text| self.run_one(text)).collect::<Result<Vec<_>>>())
                 })
                 .collect();
-            // All are joined first: the scope would pass on a panic that was left unjoined.
+            // Every worker is joined before any error is returned, because the scope re-raises an unjoined panic.
             let shares: Vec<_> = workers.into_iter().map(|worker| worker.join()).collect();
             let mut vectors = Vec::with_capacity(texts.len());
             for share in shares {

@@ -1,4 +1,4 @@
-//! Text to tokens, tokens through the network, and the mean of what comes out.
+//! Embeds text: tokenizes it, runs the network, and averages the tokens' vectors.
 
 #[cfg(feature = "onnx-runtime")]
 mod accelerated;
@@ -11,13 +11,13 @@ use tokenizers::{Encoding, Tokenizer, TruncationParams};
 
 use crate::{Error, Model, Result};
 
-/// What all-MiniLM-L6-v2 was trained on. The rest of a text is ignored.
+/// The input length that all-MiniLM-L6-v2 was trained on. The rest of a text is ignored.
 const MAX_TOKENS: usize = 128;
-/// The tokenizer reads all that it is given before it cuts.
+/// Text is cut first, because the tokenizer processes all of its input before it truncates.
 const MAX_BYTES: usize = MAX_TOKENS * 32;
 
 trait Network: Send + Sync {
-    /// One [`pooled`] vector a text.
+    /// Returns one [`pooled`] vector for each text.
     fn run(&self, texts: &[Encoding]) -> Result<Vec<Vec<f32>>>;
 }
 

@@ -3,7 +3,7 @@
 use tree_sitter::Node;
 
 use super::{links, modules, types};
-use crate::facts::reader::{Reader, parts};
+use crate::facts::reader::{FactReader, parts};
 use crate::facts::{BindingId, Expr, ExprId, Meaning, Reach, Role, ScopeId, ScopeKind};
 use crate::site::{child_of_kind, children};
 use crate::symbol::Kind;
@@ -12,8 +12,8 @@ pub(super) fn is_function(node: Node) -> bool {
     matches!(node.kind(), "arrow_function" | "function_expression" | "generator_function")
 }
 
-/// The function that a value is, looking through `memo(…)` and the like.
-fn function_in<'a>(reader: &mut Reader<'a>, value: Node<'a>) -> Option<Node<'a>> {
+/// The function in `value`: the value itself, or the argument of a wrapper such as `memo(…)`.
+fn function_in<'a>(reader: &mut FactReader<'a>, value: Node<'a>) -> Option<Node<'a>> {
     if value.kind() != "call_expression" {
         return is_function(value).then_some(value);
     }
@@ -22,13 +22,13 @@ fn function_in<'a>(reader: &mut Reader<'a>, value: Node<'a>) -> Option<Node<'a>>
     (matches!(callee, "memo" | "forwardRef" | "useCallback") && is_function(first)).then_some(first)
 }
 
-fn is_top_level(reader: &Reader) -> bool {
+fn is_top_level(reader: &FactReader) -> bool {
     matches!(reader.scope_kind(), ScopeKind::File | ScopeKind::Module)
 }
 
 /// Defines `name` by a value: as a function or class if it is one, and otherwise as `kind`.
 pub(super) fn define<'a>(
-    reader: &mut Reader<'a>,
+    reader: &mut FactReader<'a>,
     name: Node<'a>,
     kind: Kind,
     declared: ExprId,
@@ -70,12 +70,12 @@ pub(super) fn define<'a>(
 }
 
 /// Reads a value whose type is known, so that the keys of an object are uses of that type's members.
-pub(super) fn expecting<'a>(reader: &mut Reader<'a>, value: Node<'a>, expected: ExprId) -> ExprId {
+pub(super) fn expecting<'a>(reader: &mut FactReader<'a>, value: Node<'a>, expected: ExprId) -> ExprId {
     let literal = (value.kind() == "object").then(|| reader.deeper(|it| object(it, value, None, expected)));
     literal.flatten().unwrap_or_else(|| reader.read(value))
 }
 
-pub(super) fn variables<'a>(reader: &mut Reader<'a>, node: Node<'a>) {
+pub(super) fn variables<'a>(reader: &mut FactReader<'a>, node: Node<'a>) {
     let keyword = node.child(0).map_or("", |keyword| keyword.kind());
     let kind = if keyword == "const" { Kind::Constant } else { Kind::Variable };
     for declarator in parts(node) {
@@ -111,12 +111,12 @@ pub(super) fn variables<'a>(reader: &mut Reader<'a>, node: Node<'a>) {
     }
 }
 
-pub(super) fn bind<'a>(reader: &mut Reader<'a>, pattern: Node<'a>, value: ExprId) {
+pub(super) fn bind<'a>(reader: &mut FactReader<'a>, pattern: Node<'a>, value: ExprId) {
     bind_as(reader, pattern, Meaning::Local, value);
 }
 
-fn bind_as<'a>(reader: &mut Reader<'a>, pattern: Node<'a>, meaning: Meaning, value: ExprId) {
-    let inner = |reader: &mut Reader<'a>, part: Option<Node<'a>>, value| {
+fn bind_as<'a>(reader: &mut FactReader<'a>, pattern: Node<'a>, meaning: Meaning, value: ExprId) {
+    let inner = |reader: &mut FactReader<'a>, part: Option<Node<'a>>, value| {
         part.and_then(|part| reader.deeper(|reader| bind_as(reader, part, meaning, value)));
     };
     match pattern.kind() {
@@ -146,7 +146,7 @@ fn bind_as<'a>(reader: &mut Reader<'a>, pattern: Node<'a>, meaning: Meaning, val
     }
 }
 
-pub(super) fn assignment<'a>(reader: &mut Reader<'a>, node: Node<'a>) -> ExprId {
+pub(super) fn assignment<'a>(reader: &mut FactReader<'a>, node: Node<'a>) -> ExprId {
     let (Some(left), Some(right)) = (node.child_by_field_name("left"), node.child_by_field_name("right"))
     else {
         return reader.read_children(node);
@@ -171,7 +171,7 @@ pub(super) fn assignment<'a>(reader: &mut Reader<'a>, node: Node<'a>) -> ExprId 
     if let Some(name) = name.filter(|_| object.is_some_and(|object| object.kind() == "this"))
         && node.language().field_id_for_name("return_type").is_none()
         && !reader.text(right).ends_with(".bind(this)")
-        && let Some(class) = class_round(reader)
+        && let Some(class) = enclosing_class(reader)
     {
         let field = reader.define(name, Kind::Property, value);
         (reader.binding(field).scope, reader.binding(field).reach) = (class, Reach::Outside);
@@ -179,24 +179,24 @@ pub(super) fn assignment<'a>(reader: &mut Reader<'a>, node: Node<'a>) -> ExprId 
     value
 }
 
-fn class_round(reader: &Reader) -> Option<ScopeId> {
+fn enclosing_class(reader: &FactReader) -> Option<ScopeId> {
     reader.facts.outward(reader.scope).find(|&scope| reader.facts[scope].kind == ScopeKind::Type)
 }
 
-pub(super) fn named_function<'a>(reader: &mut Reader<'a>, node: Node<'a>) {
+pub(super) fn named_function<'a>(reader: &mut FactReader<'a>, node: Node<'a>) {
     let owner =
         node.child_by_field_name("name").map(|name| reader.define(name, Kind::Function, ExprId::UNKNOWN));
     function(reader, node, owner);
 }
 
-/// Any function, method or signature.
-pub(super) fn function<'a>(reader: &mut Reader<'a>, node: Node<'a>, owner: Option<BindingId>) -> ExprId {
+/// Reads any function, method or signature.
+pub(super) fn function<'a>(reader: &mut FactReader<'a>, node: Node<'a>, owner: Option<BindingId>) -> ExprId {
     callback(reader, node, owner, ExprId::UNKNOWN, ExprId::UNKNOWN)
 }
 
-/// Parameters without a type hold what the `expected` signature says, and the first holds `given`.
+/// Reads a function. An untyped first parameter gets `given`; other untyped ones get their types from `expected`.
 pub(super) fn callback<'a>(
-    reader: &mut Reader<'a>,
+    reader: &mut FactReader<'a>,
     node: Node<'a>,
     owner: Option<BindingId>,
     mut given: ExprId,
@@ -216,7 +216,7 @@ pub(super) fn callback<'a>(
             decorators(reader, parameter);
             let pattern = parameter.child_by_field_name("pattern").unwrap_or(parameter);
             let declared = types::declared(reader, parameter, "type");
-            // The type of `this` takes no argument.
+            // TypeScript's `this` parameter only declares a type, and has no position among the arguments.
             if pattern.kind() == "this" {
                 continue;
             }
@@ -253,11 +253,11 @@ pub(super) fn callback<'a>(
     })
 }
 
-fn decorators<'a>(reader: &mut Reader<'a>, node: Node<'a>) {
+fn decorators<'a>(reader: &mut FactReader<'a>, node: Node<'a>) {
     parts(node).filter(|part| part.kind() == "decorator").for_each(|decorator| _ = reader.read(decorator));
 }
 
-pub(super) fn class<'a>(reader: &mut Reader<'a>, node: Node<'a>, owner: Option<BindingId>) -> ExprId {
+pub(super) fn class<'a>(reader: &mut FactReader<'a>, node: Node<'a>, owner: Option<BindingId>) -> ExprId {
     decorators(reader, node);
     let name = node.child_by_field_name("name");
     let owner = owner.or_else(|| name.map(|name| reader.define(name, Kind::Class, ExprId::UNKNOWN)));
@@ -284,13 +284,13 @@ pub(super) fn class<'a>(reader: &mut Reader<'a>, node: Node<'a>, owner: Option<B
 }
 
 /// Reads the body of a class, an interface or an object type into the current scope.
-pub(super) fn members<'a>(reader: &mut Reader<'a>, body: Option<Node<'a>>) {
+pub(super) fn members<'a>(reader: &mut FactReader<'a>, body: Option<Node<'a>>) {
     let Some(body) = body else { return };
     links::read(reader, body);
     parts(body).for_each(|part| _ = reader.read_with(member, part));
 }
 
-fn member<'a>(reader: &mut Reader<'a>, node: Node<'a>) -> ExprId {
+fn member<'a>(reader: &mut FactReader<'a>, node: Node<'a>) -> ExprId {
     let name = node.child_by_field_name("name").or_else(|| node.child_by_field_name("property"));
     if let Some(computed) = name.filter(|name| name.kind() == "computed_property_name") {
         reader.read(computed);
@@ -314,14 +314,14 @@ fn member<'a>(reader: &mut Reader<'a>, node: Node<'a>) -> ExprId {
     }
 }
 
-/// An object literal. Its functions are methods, and its other keys are no symbols.
+/// Reads an object literal. Its functions are defined as methods; its other keys are not symbols.
 pub(super) fn object<'a>(
-    reader: &mut Reader<'a>,
+    reader: &mut FactReader<'a>,
     node: Node<'a>,
     owner: Option<BindingId>,
     expected: ExprId,
 ) -> ExprId {
-    // Values are read outside the object's scope, where `this` is still what it was.
+    // Values are read outside the object's scope, because `this` in them is not the object.
     let (outer, mut methods, mut values) = (reader.scope, Vec::new(), Vec::new());
     for part in parts(node) {
         let key = match part.kind() {
@@ -371,9 +371,9 @@ pub(super) fn object<'a>(
     })
 }
 
-pub(super) fn enumeration<'a>(reader: &mut Reader<'a>, node: Node<'a>) {
+pub(super) fn enumeration<'a>(reader: &mut FactReader<'a>, node: Node<'a>) {
     let owner = node.child_by_field_name("name").map(|name| reader.define(name, Kind::Enum, ExprId::UNKNOWN));
-    // Its members see each other, as those of a module do.
+    // An enum is read as a module, because its members can name each other unqualified.
     reader.within(ScopeKind::Module, owner, |reader| {
         for member in node.child_by_field_name("body").into_iter().flat_map(parts) {
             reader.read_field(member, "value");

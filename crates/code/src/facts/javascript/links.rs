@@ -2,12 +2,12 @@
 
 use tree_sitter::Node;
 
-use crate::facts::reader::Reader;
+use crate::facts::reader::FactReader;
 use crate::facts::{Expr, Role, Use};
 use crate::site::children;
 
 /// Reads the comments that lie directly in `node`.
-pub(super) fn read<'a>(reader: &mut Reader<'a>, node: Node<'a>) {
+pub(super) fn read<'a>(reader: &mut FactReader<'a>, node: Node<'a>) {
     for comment in children(node).filter(|child| child.kind() == "comment") {
         for (offset, line) in (0..).zip(reader.text(comment).lines()) {
             for tag in line.split("{@link").skip(1) {

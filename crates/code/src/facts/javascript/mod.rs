@@ -7,16 +7,16 @@ mod types;
 
 use tree_sitter::Node;
 
-use super::reader::{Reader, parts};
+use super::reader::{FactReader, parts};
 use super::{Expr, ExprId, Role, ScopeKind};
 use declarations::{assignment, bind, class, enumeration, function, is_function, object, variables};
 
-/// Methods of the built-in collections whose callback is given each item.
-const VISITS: &str = "forEach map flatMap filter find findLast findIndex some every sort toSorted";
-const GIVES_ITEM: &str = "get at find findLast pop shift";
-const GIVES_SAME: &str = "filter slice concat sort toSorted reverse values splice";
+/// Methods of the built-in collections that pass each item to a callback.
+const PASSES_ITEMS: &str = "forEach map flatMap filter find findLast findIndex some every sort toSorted";
+const RETURNS_ITEM: &str = "get at find findLast pop shift";
+const RETURNS_RECEIVER: &str = "filter slice concat sort toSorted reverse values splice";
 
-pub(super) fn read<'a>(reader: &mut Reader<'a>, node: Node<'a>) -> ExprId {
+pub(super) fn read<'a>(reader: &mut FactReader<'a>, node: Node<'a>) -> ExprId {
     match node.kind() {
         "identifier" | "shorthand_property_identifier" => reader.name(node),
         "this" => reader.add(Expr::This(reader.scope)),
@@ -79,7 +79,7 @@ pub(super) fn read<'a>(reader: &mut Reader<'a>, node: Node<'a>) -> ExprId {
     }
 }
 
-fn statement<'a>(reader: &mut Reader<'a>, node: Node<'a>) {
+fn statement<'a>(reader: &mut FactReader<'a>, node: Node<'a>) {
     match node.kind() {
         "program" => modules::program(reader, node),
         // The root of a file that could not be parsed.
@@ -130,8 +130,8 @@ fn statement<'a>(reader: &mut Reader<'a>, node: Node<'a>) {
     }
 }
 
-/// A tag in lower case is the browser's own; any other calls a component.
-fn element<'a>(reader: &mut Reader<'a>, tag: Node<'a>) {
+/// Reads a JSX tag. A lower-case name is an HTML element; any other counts as a call of a component.
+fn element<'a>(reader: &mut FactReader<'a>, tag: Node<'a>) {
     let name = tag.child_by_field_name("name");
     for part in parts(tag) {
         if Some(part) != name {
@@ -143,7 +143,7 @@ fn element<'a>(reader: &mut Reader<'a>, tag: Node<'a>) {
     }
 }
 
-fn assertion<'a>(reader: &mut Reader<'a>, node: Node<'a>) -> ExprId {
+fn assertion<'a>(reader: &mut FactReader<'a>, node: Node<'a>) -> ExprId {
     let mut sides = parts(node);
     let (value, asserted) = match (sides.next(), sides.next()) {
         (Some(asserted), Some(value)) if node.kind() == "type_assertion" => (value, asserted),
@@ -156,7 +156,7 @@ fn assertion<'a>(reader: &mut Reader<'a>, node: Node<'a>) -> ExprId {
     if asserted == ExprId::UNKNOWN { value } else { asserted }
 }
 
-fn call<'a>(reader: &mut Reader<'a>, node: Node<'a>) -> ExprId {
+fn call<'a>(reader: &mut FactReader<'a>, node: Node<'a>) -> ExprId {
     if let Some(module) = modules::required(reader, node) {
         return module;
     }
@@ -170,7 +170,7 @@ fn call<'a>(reader: &mut Reader<'a>, node: Node<'a>) -> ExprId {
     let is_among = |methods: &str| methods.split(' ').any(|listed| listed == method);
     let given = match method {
         "then" => receiver,
-        _ if is_among(VISITS) => reader.add(Expr::Element(receiver)),
+        _ if is_among(PASSES_ITEMS) => reader.add(Expr::Element(receiver)),
         _ => ExprId::UNKNOWN,
     };
     let mut first = None;
@@ -192,11 +192,11 @@ fn call<'a>(reader: &mut Reader<'a>, node: Node<'a>) -> ExprId {
         }
         ("Array.from" | "Object.values" | "Object.freeze" | "Promise.resolve" | "Set", Some(same)) => same,
         _ if node.kind() == "new_expression" => reader.add(Expr::Instance(callee)),
-        _ if is_among(GIVES_ITEM) => {
+        _ if is_among(RETURNS_ITEM) => {
             let item = reader.add(Expr::Element(receiver));
             reader.add(Expr::Either(result, item))
         }
-        _ if is_among(GIVES_SAME) => reader.add(Expr::Either(result, receiver)),
+        _ if is_among(RETURNS_RECEIVER) => reader.add(Expr::Either(result, receiver)),
         _ => result,
     }
 }

@@ -5,13 +5,13 @@ use std::collections::HashSet;
 use tree_sitter::Node;
 
 use super::declarations::{class, define, function, is_function, named_function};
-use crate::facts::reader::{Reader, parts};
+use crate::facts::reader::{FactReader, parts};
 use crate::facts::{Expr, ExprId, Meaning, Reach, Role, ScopeId, ScopeKind};
 use crate::site::child_of_kind;
 use crate::symbol::Kind;
 
-/// Reads a file. What it does not export stays inside, so that `export *` passes none of it on.
-pub(super) fn program<'a>(reader: &mut Reader<'a>, node: Node<'a>) {
+/// Reads a file. Unexported names get `Reach::Inside`, so that `export *` does not pass them on.
+pub(super) fn program<'a>(reader: &mut FactReader<'a>, node: Node<'a>) {
     super::links::read(reader, node);
     let mut private = Vec::new();
     for statement in parts(node) {
@@ -35,11 +35,11 @@ pub(super) fn program<'a>(reader: &mut Reader<'a>, node: Node<'a>) {
     }
 }
 
-fn module_named<'a>(reader: &mut Reader<'a>, path: Node<'a>) -> ExprId {
+fn module_named<'a>(reader: &mut FactReader<'a>, path: Node<'a>) -> ExprId {
     reader.import(reader.text(path).trim_matches(['"', '\'', '`']), path)
 }
 
-pub(super) fn import<'a>(reader: &mut Reader<'a>, node: Node<'a>) {
+pub(super) fn import<'a>(reader: &mut FactReader<'a>, node: Node<'a>) {
     let required = child_of_kind(node, "import_require_clause");
     let Some(source) = required.unwrap_or(node).child_by_field_name("source") else { return };
     let module = module_named(reader, source);
@@ -61,40 +61,40 @@ pub(super) fn import<'a>(reader: &mut Reader<'a>, node: Node<'a>) {
     }
 }
 
-fn alias_default<'a>(reader: &mut Reader<'a>, name: Node<'a>, module: ExprId) {
+fn alias_default<'a>(reader: &mut FactReader<'a>, name: Node<'a>, module: ExprId) {
     let used = reader.use_of("default", name);
     let default = reader.add(Expr::Member(module, used));
     reader.alias(name, default);
 }
 
-/// What `require` gives is the module, or else the one value that it exports.
-pub(super) fn alias_whole<'a>(reader: &mut Reader<'a>, name: Node<'a>, module: ExprId) {
+/// Binds the result of `require`, which is either the module or its single exported value.
+pub(super) fn alias_whole<'a>(reader: &mut FactReader<'a>, name: Node<'a>, module: ExprId) {
     alias_default(reader, name, module);
     reader.alias(name, module);
 }
 
 /// `import Short = Some.Name`.
-pub(super) fn import_alias<'a>(reader: &mut Reader<'a>, node: Node<'a>) {
+pub(super) fn import_alias<'a>(reader: &mut FactReader<'a>, node: Node<'a>) {
     if let (Some(name), Some(value)) = (node.named_child(0), node.named_child(1)) {
         let value = reader.read(value);
         reader.alias(name, value);
     }
 }
 
-fn export_as<'a>(reader: &mut Reader<'a>, name: &'a str, at: Node, value: ExprId) {
+fn export_as<'a>(reader: &mut FactReader<'a>, name: &'a str, at: Node, value: ExprId) {
     reader.mark(value, Role::Export);
-    // A name exported as itself is found where it is declared.
+    // A name that is exported unchanged needs no alias: lookups find its declaration.
     if !matches!(reader.facts[value], Expr::Name(used) if reader.facts[used.name] == name) {
         let export = reader.bind_as(name, at, Meaning::Alias, value);
         (reader.binding(export).scope, reader.binding(export).reach) = (export_scope(reader), Reach::Outside);
     }
 }
 
-fn export_scope(reader: &Reader) -> ScopeId {
+fn export_scope(reader: &FactReader) -> ScopeId {
     if reader.scope_kind() == ScopeKind::Module { reader.scope } else { ScopeId::FILE }
 }
 
-pub(super) fn export<'a>(reader: &mut Reader<'a>, node: Node<'a>) {
+pub(super) fn export<'a>(reader: &mut FactReader<'a>, node: Node<'a>) {
     let module = node.child_by_field_name("source").map(|source| module_named(reader, source));
     let default = child_of_kind(node, "default");
     if let Some(module) = module.filter(|_| child_of_kind(node, "*").is_some()) {
@@ -131,12 +131,12 @@ pub(super) fn export<'a>(reader: &mut Reader<'a>, node: Node<'a>) {
 }
 
 /// Whether a value only names what is defined elsewhere.
-fn is_name(reader: &Reader, value: Node) -> bool {
+fn is_name(reader: &FactReader, value: Node) -> bool {
     matches!(value.kind(), "identifier" | "member_expression") || is_required(reader, value)
 }
 
-/// Reads a value. A function or class with a name of its own is defined by it.
-fn exported_value<'a>(reader: &mut Reader<'a>, value: Node<'a>) -> ExprId {
+/// Reads an exported value. A named function or class is also defined under its own name.
+fn exported_value<'a>(reader: &mut FactReader<'a>, value: Node<'a>) -> ExprId {
     let Some(name) = value.child_by_field_name("name") else { return reader.read(value) };
     if is_function(value) {
         named_function(reader, value);
@@ -147,7 +147,7 @@ fn exported_value<'a>(reader: &mut Reader<'a>, value: Node<'a>) -> ExprId {
 }
 
 /// `module.exports = value`, or `export = value`.
-fn export_whole<'a>(reader: &mut Reader<'a>, value: Node<'a>) {
+fn export_whole<'a>(reader: &mut FactReader<'a>, value: Node<'a>) {
     if value.kind() != "object" {
         let is_class = value.kind() == "class";
         if (is_class || is_function(value)) && value.child_by_field_name("name").is_none() {
@@ -176,7 +176,7 @@ fn export_whole<'a>(reader: &mut Reader<'a>, value: Node<'a>) {
     }
 }
 
-fn export_member<'a>(reader: &mut Reader<'a>, name: Node<'a>, value: Node<'a>) {
+fn export_member<'a>(reader: &mut FactReader<'a>, name: Node<'a>, value: Node<'a>) {
     if name == value || is_name(reader, value) {
         let value = reader.read(value);
         export_as(reader, reader.text(name), name, value);
@@ -187,7 +187,7 @@ fn export_member<'a>(reader: &mut Reader<'a>, name: Node<'a>, value: Node<'a>) {
 }
 
 /// Reads an assignment if it is to `module.exports` or to one of its members, and says whether it was.
-pub(super) fn assign_export<'a>(reader: &mut Reader<'a>, target: Node<'a>, value: Node<'a>) -> bool {
+pub(super) fn assign_export<'a>(reader: &mut FactReader<'a>, target: Node<'a>, value: Node<'a>) -> bool {
     let object = target.child_by_field_name("object").map(|object| reader.text(object));
     match (object, target.child_by_field_name("property")) {
         _ if reader.text(target) == "module.exports" => {
@@ -202,23 +202,23 @@ pub(super) fn assign_export<'a>(reader: &mut Reader<'a>, target: Node<'a>, value
 }
 
 /// The path in `require("path")` or `import("path")`.
-fn required_path<'a>(reader: &Reader, call: Node<'a>) -> Option<Node<'a>> {
+fn required_path<'a>(reader: &FactReader, call: Node<'a>) -> Option<Node<'a>> {
     matches!(reader.text(call.child_by_field_name("function")?), "require" | "import").then_some(())?;
     call.child_by_field_name("arguments")?.named_child(0).filter(|path| path.kind() == "string")
 }
 
-pub(super) fn required<'a>(reader: &mut Reader<'a>, call: Node<'a>) -> Option<ExprId> {
+pub(super) fn required<'a>(reader: &mut FactReader<'a>, call: Node<'a>) -> Option<ExprId> {
     required_path(reader, call).map(|path| module_named(reader, path))
 }
 
 /// Whether a value is a required module, or one of its members.
-pub(super) fn is_required(reader: &Reader, value: Node) -> bool {
+pub(super) fn is_required(reader: &FactReader, value: Node) -> bool {
     let is_wrapped = matches!(value.kind(), "member_expression" | "await_expression");
     let call = if is_wrapped { value.named_child(0) } else { Some(value) };
     call.is_some_and(|call| required_path(reader, call).is_some())
 }
 
-pub(super) fn namespace<'a>(reader: &mut Reader<'a>, node: Node<'a>) {
+pub(super) fn namespace<'a>(reader: &mut FactReader<'a>, node: Node<'a>) {
     let name = node.child_by_field_name("name").filter(|name| name.kind() == "identifier");
     let owner = name.map(|name| reader.define(name, Kind::Module, ExprId::UNKNOWN));
     if let Some(body) = node.child_by_field_name("body") {

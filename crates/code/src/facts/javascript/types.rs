@@ -3,15 +3,16 @@
 use tree_sitter::Node;
 
 use super::declarations::{function, members};
-use crate::facts::reader::{Reader, parts};
+use crate::facts::reader::{FactReader, parts};
 use crate::facts::{Expr, ExprId, Role, ScopeKind};
 use crate::site::child_of_kind;
 use crate::symbol::Kind;
 
-/// Reads a type, and returns the type that a value of it is an instance of.
-pub(super) fn read<'a>(reader: &mut Reader<'a>, node: Node<'a>) -> ExprId {
-    let last =
-        |reader: &mut Reader<'a>| parts(node).fold(ExprId::UNKNOWN, |_, part| reader.read_with(read, part));
+/// Reads a type expression, and returns the type of its values: `T` for `Promise<T>`, for example.
+pub(super) fn read<'a>(reader: &mut FactReader<'a>, node: Node<'a>) -> ExprId {
+    let last = |reader: &mut FactReader<'a>| {
+        parts(node).fold(ExprId::UNKNOWN, |_, part| reader.read_with(read, part))
+    };
     match node.kind() {
         "type_identifier" => {
             let named = reader.name(node);
@@ -68,7 +69,7 @@ pub(super) fn read<'a>(reader: &mut Reader<'a>, node: Node<'a>) -> ExprId {
     }
 }
 
-fn applied<'a>(reader: &mut Reader<'a>, node: Node<'a>) -> ExprId {
+fn applied<'a>(reader: &mut FactReader<'a>, node: Node<'a>) -> ExprId {
     let Some(name) = node.child_by_field_name("name") else { return ExprId::UNKNOWN };
     let generic = reader.read_with(read, name);
     let listed = node.child_by_field_name("type_arguments").into_iter().flat_map(parts);
@@ -86,14 +87,14 @@ fn applied<'a>(reader: &mut Reader<'a>, node: Node<'a>) -> ExprId {
     }
 }
 
-/// An instance of the type in a field of `node`.
-pub(super) fn declared<'a>(reader: &mut Reader<'a>, node: Node<'a>, field: &str) -> ExprId {
+/// An instance of the type that the given field of `node` names.
+pub(super) fn declared<'a>(reader: &mut FactReader<'a>, node: Node<'a>, field: &str) -> ExprId {
     let of_type = node.child_by_field_name(field).map_or(ExprId::UNKNOWN, |it| reader.read_with(read, it));
     reader.add(Expr::Instance(of_type))
 }
 
 /// Binds each type parameter to its constraint.
-pub(super) fn parameters<'a>(reader: &mut Reader<'a>, node: Node<'a>) {
+pub(super) fn parameters<'a>(reader: &mut FactReader<'a>, node: Node<'a>) {
     for parameter in node.child_by_field_name("type_parameters").into_iter().flat_map(parts) {
         declared(reader, parameter, "value");
         let constraint = parameter.child_by_field_name("constraint");
@@ -103,7 +104,7 @@ pub(super) fn parameters<'a>(reader: &mut Reader<'a>, node: Node<'a>) {
 }
 
 /// An interface or a type alias.
-pub(super) fn declaration<'a>(reader: &mut Reader<'a>, node: Node<'a>) {
+pub(super) fn declaration<'a>(reader: &mut FactReader<'a>, node: Node<'a>) {
     let Some(name) = node.child_by_field_name("name") else { return };
     let value = node.child_by_field_name("value");
     let owner =

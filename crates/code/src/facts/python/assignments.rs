@@ -3,25 +3,25 @@
 use tree_sitter::Node;
 
 use super::types::declared;
-use crate::facts::reader::{Reader, parts};
+use crate::facts::reader::{FactReader, parts};
 use crate::facts::{Expr, ExprId, Meaning, Reach, Role, ScopeId, ScopeKind};
 use crate::site::{child_of_kind, is_capitals};
 use crate::symbol::Kind;
 
-pub(super) fn assignment<'a>(reader: &mut Reader<'a>, node: Node<'a>) -> ExprId {
+pub(super) fn assignment<'a>(reader: &mut FactReader<'a>, node: Node<'a>) -> ExprId {
     export_all(reader, node);
     let (declared, value) = (declared(reader, node, "type"), reader.read_field(node, "right"));
     assign_field(reader, node, "left", declared.unwrap_or(value));
     value
 }
 
-pub(super) fn assign_field<'a>(reader: &mut Reader<'a>, node: Node<'a>, field: &str, value: ExprId) {
+pub(super) fn assign_field<'a>(reader: &mut FactReader<'a>, node: Node<'a>, field: &str, value: ExprId) {
     if let Some(target) = node.child_by_field_name(field) {
         assign(reader, target, value);
     }
 }
 
-pub(super) fn assign<'a>(reader: &mut Reader<'a>, target: Node<'a>, value: ExprId) {
+pub(super) fn assign<'a>(reader: &mut FactReader<'a>, target: Node<'a>, value: ExprId) {
     match target.kind() {
         "identifier" => assign_name(reader, target, value),
         "as_pattern_target" | "pattern_list" | "tuple_pattern" | "list_pattern" | "tuple" | "list"
@@ -48,7 +48,7 @@ pub(super) fn assign<'a>(reader: &mut Reader<'a>, target: Node<'a>, value: ExprI
     }
 }
 
-fn assign_name<'a>(reader: &mut Reader<'a>, name: Node<'a>, value: ExprId) {
+fn assign_name<'a>(reader: &mut FactReader<'a>, name: Node<'a>, value: ExprId) {
     let text = reader.text(name);
     match reader.scope_kind() {
         ScopeKind::File => {
@@ -75,13 +75,13 @@ fn assign_name<'a>(reader: &mut Reader<'a>, name: Node<'a>, value: ExprId) {
 }
 
 /// The scope of the class, if `object` is a method's `self` or `cls`.
-fn own_class(reader: &Reader, object: ExprId) -> Option<ScopeId> {
+fn own_class(reader: &FactReader, object: ExprId) -> Option<ScopeId> {
     let Expr::Name(used) = reader.facts[object] else { return None };
     matches!(reader.facts[used.name].as_str(), "self" | "cls").then_some(())?;
     reader.facts.outward(reader.scope).find(|&scope| reader.facts[scope].kind == ScopeKind::Type)
 }
 
-pub(super) fn export_all<'a>(reader: &mut Reader<'a>, assignment: Node<'a>) {
+pub(super) fn export_all<'a>(reader: &mut FactReader<'a>, assignment: Node<'a>) {
     if assignment.child(0).is_none_or(|left| reader.text(left) != "__all__") {
         return;
     }

@@ -3,11 +3,11 @@
 use tree_sitter::Node;
 
 use super::types::{annotation, declared, last_name};
-use crate::facts::reader::{Reader, parts};
+use crate::facts::reader::{FactReader, parts};
 use crate::facts::{Expr, ExprId, Reach, Role, ScopeKind};
 use crate::symbol::Kind;
 
-pub(super) fn decorated<'a>(reader: &mut Reader<'a>, node: Node<'a>) {
+pub(super) fn decorated<'a>(reader: &mut FactReader<'a>, node: Node<'a>) {
     let mut decorators = Vec::new();
     for part in parts(node) {
         match part.kind() {
@@ -23,7 +23,7 @@ pub(super) fn decorated<'a>(reader: &mut Reader<'a>, node: Node<'a>) {
     }
 }
 
-pub(super) fn function<'a>(reader: &mut Reader<'a>, node: Node<'a>, decorators: &[&str]) {
+pub(super) fn function<'a>(reader: &mut FactReader<'a>, node: Node<'a>, decorators: &[&str]) {
     let name = node.child_by_field_name("name");
     let is_method =
         name.is_some() && reader.scope_kind() == ScopeKind::Type && !decorators.contains(&"staticmethod");
@@ -60,7 +60,7 @@ pub(super) fn function<'a>(reader: &mut Reader<'a>, node: Node<'a>, decorators: 
     });
 }
 
-pub(super) fn class<'a>(reader: &mut Reader<'a>, node: Node<'a>) {
+pub(super) fn class<'a>(reader: &mut FactReader<'a>, node: Node<'a>) {
     let mut bases = Vec::new();
     for base in node.child_by_field_name("superclasses").into_iter().flat_map(parts) {
         match base.kind() {
@@ -76,7 +76,7 @@ pub(super) fn class<'a>(reader: &mut Reader<'a>, node: Node<'a>) {
     });
 }
 
-pub(super) fn import<'a>(reader: &mut Reader<'a>, node: Node<'a>) {
+pub(super) fn import<'a>(reader: &mut FactReader<'a>, node: Node<'a>) {
     let path = node.child_by_field_name("name").unwrap_or(node);
     let module = reader.import(reader.text(path), path);
     match (node.child_by_field_name("alias"), path.named_child(0)) {
@@ -89,7 +89,7 @@ pub(super) fn import<'a>(reader: &mut Reader<'a>, node: Node<'a>) {
     }
 }
 
-pub(super) fn import_from<'a>(reader: &mut Reader<'a>, node: Node<'a>) {
+pub(super) fn import_from<'a>(reader: &mut FactReader<'a>, node: Node<'a>) {
     let mut pieces = parts(node);
     let Some(path) = pieces.next() else { return };
     let module = reader.import(reader.text(path), path);

@@ -9,12 +9,12 @@ use tree_sitter::Node;
 use self::assignments::{assign, assign_field, assignment, export_all};
 use self::declarations::{class, decorated, function, import, import_from};
 use self::types::{annotation, last_name};
-use super::reader::{Reader, parts};
+use super::reader::{FactReader, parts};
 use super::{Expr, ExprId, Meaning, ScopeKind};
 use crate::site::child_of_kind;
 use crate::symbol::Kind;
 
-pub(super) fn read<'a>(reader: &mut Reader<'a>, node: Node<'a>) -> ExprId {
+pub(super) fn read<'a>(reader: &mut FactReader<'a>, node: Node<'a>) -> ExprId {
     match node.kind() {
         "identifier" => return reader.name(node),
         "attribute" => {
@@ -73,7 +73,7 @@ pub(super) fn read<'a>(reader: &mut Reader<'a>, node: Node<'a>) -> ExprId {
     ExprId::UNKNOWN
 }
 
-fn statement<'a>(reader: &mut Reader<'a>, node: Node<'a>) {
+fn statement<'a>(reader: &mut FactReader<'a>, node: Node<'a>) {
     match node.kind() {
         "decorated_definition" => decorated(reader, node),
         "function_definition" | "lambda" => function(reader, node, &[]),
@@ -102,8 +102,8 @@ fn statement<'a>(reader: &mut Reader<'a>, node: Node<'a>) {
             let mut sides = parts(node);
             let Some(source) = sides.next() else { return };
             let value = reader.read(source);
-            // `except Error as error` names a type, and `with open() as file` a value.
-            // A generator that is a context manager gives what it yields.
+            // `except Error as error` binds an instance of a type, and `with open() as file` binds a value. A context
+            // manager written as a generator binds what it yields.
             let yielded = reader.add(Expr::Element(value));
             let value =
                 if source.kind() == "call" { Expr::Either(value, yielded) } else { Expr::Instance(value) };
@@ -130,7 +130,7 @@ fn statement<'a>(reader: &mut Reader<'a>, node: Node<'a>) {
             export_all(reader, node);
             reader.read_children(node);
         }
-        // These two are left only in the patterns of a `case`, where a bare name captures.
+        // These two kinds get here only from `case` patterns, where a bare name binds a variable.
         "keyword_pattern" => parts(node).skip(1).for_each(|pattern| _ = reader.read(pattern)),
         "dotted_name" if node.child_count() == 1 && !reader.is_followed_by(node, '(') => {
             reader.local(node, ExprId::UNKNOWN);
@@ -144,7 +144,7 @@ fn statement<'a>(reader: &mut Reader<'a>, node: Node<'a>) {
     }
 }
 
-fn call<'a>(reader: &mut Reader<'a>, node: Node<'a>) -> ExprId {
+fn call<'a>(reader: &mut FactReader<'a>, node: Node<'a>) -> ExprId {
     let Some(function) = node.child_by_field_name("function") else { return ExprId::UNKNOWN };
     let callee = reader.read(function);
     let arguments: Vec<_> = match node.child_by_field_name("arguments") {
@@ -179,8 +179,8 @@ fn call<'a>(reader: &mut Reader<'a>, node: Node<'a>) -> ExprId {
     }
 }
 
-/// What a method gives, allowing for its receiver being a built-in collection.
-fn of_collection(reader: &mut Reader, method: &str, callee: ExprId, result: ExprId) -> ExprId {
+/// The result of a method call such as `get` or `values`, whose receiver may be a built-in collection.
+fn of_collection(reader: &mut FactReader, method: &str, callee: ExprId, result: ExprId) -> ExprId {
     let Expr::Member(receiver, _) = reader.facts[callee] else { return result };
     let method = last_name(method);
     if !matches!(method, "get" | "pop" | "popleft" | "setdefault" | "values" | "items") {
@@ -193,7 +193,7 @@ fn of_collection(reader: &mut Reader, method: &str, callee: ExprId, result: Expr
 }
 
 /// After `isinstance(x, T)`, the local `x` may be a `T`.
-fn narrow<'a>(reader: &mut Reader<'a>, call: Node<'a>) -> Option<ExprId> {
+fn narrow<'a>(reader: &mut FactReader<'a>, call: Node<'a>) -> Option<ExprId> {
     let subject = call.child_by_field_name("arguments")?.named_child(0)?;
     let name = reader.intern(Some(subject).filter(|it| it.kind() == "identifier").map(|it| reader.text(it))?);
     let known = reader.latest(name).filter(|binding| binding.meaning == Meaning::Local)?.value;

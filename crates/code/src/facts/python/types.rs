@@ -2,7 +2,7 @@
 
 use tree_sitter::Node;
 
-use crate::facts::reader::{Reader, parts};
+use crate::facts::reader::{FactReader, parts};
 use crate::facts::{Expr, ExprId, Role};
 use crate::site::child_of_kind;
 
@@ -32,9 +32,9 @@ const COLLECTIONS: &[&str] = &[
 ];
 const MAPPINGS: &[&str] = &["dict", "Dict", "Mapping", "MutableMapping", "defaultdict", "OrderedDict"];
 
-/// Reads a type, and returns the type that a value of it is an instance of.
-pub(super) fn annotation<'a>(reader: &mut Reader<'a>, node: Node<'a>) -> ExprId {
-    let all = |reader: &mut Reader<'a>, node| -> Vec<_> {
+/// Reads an annotation, and returns the type of its values: `T` for `Optional[T]`, for example.
+pub(super) fn annotation<'a>(reader: &mut FactReader<'a>, node: Node<'a>) -> ExprId {
+    let all = |reader: &mut FactReader<'a>, node| -> Vec<_> {
         parts(node).map(|part| reader.read_with(annotation, part)).collect()
     };
     match node.kind() {
@@ -89,8 +89,8 @@ pub(super) fn annotation<'a>(reader: &mut Reader<'a>, node: Node<'a>) -> ExprId 
     }
 }
 
-/// A type in quotes. Each dotted name in it is a use, and the last one stands for it.
-fn quoted_type<'a>(reader: &mut Reader<'a>, node: Node<'a>) -> ExprId {
+/// Reads a type in quotes. Each dotted name in it is a use, and the last one is taken as the type.
+fn quoted_type<'a>(reader: &mut FactReader<'a>, node: Node<'a>) -> ExprId {
     let text = child_of_kind(node, "string_content").map_or("", |content| reader.text(content));
     let paths = text.split(|c: char| !c.is_alphanumeric() && c != '_' && c != '.');
     let mut last = ExprId::UNKNOWN;
@@ -112,7 +112,7 @@ pub(super) fn last_name(path: &str) -> &str {
     path.rsplit('.').next().unwrap_or(path)
 }
 
-pub(super) fn declared<'a>(reader: &mut Reader<'a>, node: Node<'a>, field: &str) -> Option<ExprId> {
+pub(super) fn declared<'a>(reader: &mut FactReader<'a>, node: Node<'a>, field: &str) -> Option<ExprId> {
     let of_type = reader.read(node.child_by_field_name(field)?);
     Some(reader.add(Expr::Instance(of_type)))
 }

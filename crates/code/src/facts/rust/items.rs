@@ -3,15 +3,15 @@
 use tree_sitter::Node;
 
 use super::{macros, parameters, paths, types};
-use crate::facts::reader::{Reader, parts};
+use crate::facts::reader::{FactReader, parts};
 use crate::facts::{BindingId, Expr, ExprId, Meaning, Reach, ScopeKind};
 use crate::symbol::Kind;
 
-/// Tuple fields go by their position, and only the first few are worth a name.
+/// The names of tuple fields. Only the first few are tracked.
 const POSITIONS: [&str; 4] = ["0", "1", "2", "3"];
 
 /// Reads a file, a block or the body of an item, and returns what its last part stands for.
-pub(super) fn list<'a>(reader: &mut Reader<'a>, node: Node<'a>) -> ExprId {
+pub(super) fn list<'a>(reader: &mut FactReader<'a>, node: Node<'a>) -> ExprId {
     let mut path = None;
     parts(node).fold(ExprId::UNKNOWN, |_, part| {
         match part.kind() {
@@ -23,8 +23,8 @@ pub(super) fn list<'a>(reader: &mut Reader<'a>, node: Node<'a>) -> ExprId {
     })
 }
 
-/// Reads the traits that an attribute derives, and returns the file that it names for a module.
-fn attribute<'a>(reader: &mut Reader<'a>, item: Node<'a>) -> Option<&'a str> {
+/// Reads the traits of a `derive` attribute, or returns the file named by a `path` attribute.
+fn attribute<'a>(reader: &mut FactReader<'a>, item: Node<'a>) -> Option<&'a str> {
     let attribute = item.named_child(0)?;
     match reader.text(attribute.named_child(0)?) {
         "path" => return Some(reader.text(attribute.child_by_field_name("value")?).trim_matches('"')),
@@ -34,11 +34,11 @@ fn attribute<'a>(reader: &mut Reader<'a>, item: Node<'a>) -> Option<&'a str> {
     None
 }
 
-fn define<'a>(reader: &mut Reader<'a>, item: Node<'a>, kind: Kind, value: ExprId) -> Option<BindingId> {
+fn define<'a>(reader: &mut FactReader<'a>, item: Node<'a>, kind: Kind, value: ExprId) -> Option<BindingId> {
     item.child_by_field_name("name").map(|name| reader.define(name, kind, value))
 }
 
-pub(super) fn read<'a>(reader: &mut Reader<'a>, node: Node<'a>) {
+pub(super) fn read<'a>(reader: &mut FactReader<'a>, node: Node<'a>) {
     match node.kind() {
         "source_file" => {
             list(reader, node);
@@ -62,7 +62,7 @@ pub(super) fn read<'a>(reader: &mut Reader<'a>, node: Node<'a>) {
             let (of_enum, instance) = (reader.add(of_enum), reader.add(instance));
             let owner = define(reader, node, Kind::Constant, instance);
             if let Some(owner) = owner.filter(|_| node.child_by_field_name("body").is_some()) {
-                // With fields it acts as a type that derives from the enum.
+                // A variant with fields is treated as a type that inherits from the enum.
                 body(reader, node, ScopeKind::Type, Some(owner), vec![of_enum]);
                 let fields = reader.facts[owner].body.unwrap_or(reader.scope);
                 reader.binding(owner).value = reader.add(Expr::ThisType(fields));
@@ -100,7 +100,7 @@ pub(super) fn read<'a>(reader: &mut Reader<'a>, node: Node<'a>) {
     }
 }
 
-fn module<'a>(reader: &mut Reader<'a>, node: Node<'a>, file: Option<&str>) {
+fn module<'a>(reader: &mut FactReader<'a>, node: Node<'a>, file: Option<&str>) {
     let Some(name) = node.child_by_field_name("name") else { return };
     if node.child_by_field_name("body").is_some() {
         let owner = reader.define(name, Kind::Module, ExprId::UNKNOWN);
@@ -115,7 +115,7 @@ fn module<'a>(reader: &mut Reader<'a>, node: Node<'a>, file: Option<&str>) {
     reader.define(name, Kind::Module, value);
 }
 
-fn function<'a>(reader: &mut Reader<'a>, node: Node<'a>) {
+fn function<'a>(reader: &mut FactReader<'a>, node: Node<'a>) {
     let owner = define(reader, node, Kind::Function, ExprId::UNKNOWN);
     reader.within(ScopeKind::Function, owner, |reader| {
         types::parameters(reader, node);
@@ -128,7 +128,7 @@ fn function<'a>(reader: &mut Reader<'a>, node: Node<'a>) {
     });
 }
 
-fn with_members<'a>(reader: &mut Reader<'a>, node: Node<'a>, kind: Kind) {
+fn with_members<'a>(reader: &mut FactReader<'a>, node: Node<'a>, kind: Kind) {
     let owner = define(reader, node, kind, ExprId::UNKNOWN);
     reader.with_parameters(node, types::parameters, |reader| {
         let bounds = node.child_by_field_name("bounds").into_iter().flat_map(parts);
@@ -138,7 +138,7 @@ fn with_members<'a>(reader: &mut Reader<'a>, node: Node<'a>, kind: Kind) {
 }
 
 fn body<'a>(
-    reader: &mut Reader<'a>,
+    reader: &mut FactReader<'a>,
     item: Node<'a>,
     kind: ScopeKind,
     owner: Option<BindingId>,

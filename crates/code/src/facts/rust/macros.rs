@@ -1,13 +1,13 @@
-//! The arguments of macros. They are only tokens, read here as the expressions that they mostly are.
+//! Reads macro arguments. The grammar gives only tokens, which are read as expressions since most are.
 
 use tree_sitter::Node;
 
 use super::{call_result, given_to_closure, local, paths};
-use crate::facts::reader::Reader;
+use crate::facts::reader::FactReader;
 use crate::facts::{Expr, ExprId, Role, ScopeKind};
 use crate::site::{child_of_kind, children, is_capitals};
 
-pub(super) fn invocation<'a>(reader: &mut Reader<'a>, node: Node<'a>) -> ExprId {
+pub(super) fn invocation<'a>(reader: &mut FactReader<'a>, node: Node<'a>) -> ExprId {
     let name = reader.read_field(node, "macro");
     reader.mark(name, Role::Call);
     let last = child_of_kind(node, "token_tree").map_or(ExprId::UNKNOWN, |it| reader.read_with(tokens, it));
@@ -19,12 +19,12 @@ pub(super) fn invocation<'a>(reader: &mut Reader<'a>, node: Node<'a>) -> ExprId 
 }
 
 /// Reads a bracketed run of tokens, and returns what the last expression in it stands for.
-pub(super) fn tokens<'a>(reader: &mut Reader<'a>, tree: Node<'a>) -> ExprId {
+pub(super) fn tokens<'a>(reader: &mut FactReader<'a>, tree: Node<'a>) -> ExprId {
     after(reader, tree, ExprId::UNKNOWN)
 }
 
-/// `before` is the function or type that the brackets follow.
-fn after<'a>(reader: &mut Reader<'a>, tree: Node<'a>, before: ExprId) -> ExprId {
+/// Reads the tokens in brackets. `before` is the function or type in front of the brackets.
+fn after<'a>(reader: &mut FactReader<'a>, tree: Node<'a>, before: ExprId) -> ExprId {
     let all: Vec<_> = children(tree).filter(|token| !token.is_extra()).collect();
     let texts: Vec<_> = all.iter().map(|token| reader.text(*token)).collect();
     let text = |at: usize| texts.get(at).copied().unwrap_or_default();
@@ -86,7 +86,7 @@ fn after<'a>(reader: &mut Reader<'a>, tree: Node<'a>, before: ExprId) -> ExprId 
     })
 }
 
-fn brackets<'a>(reader: &mut Reader<'a>, tree: Node<'a>, before: Option<ExprId>) -> ExprId {
+fn brackets<'a>(reader: &mut FactReader<'a>, tree: Node<'a>, before: Option<ExprId>) -> ExprId {
     let inner = reader.deeper(|reader| after(reader, tree, before.unwrap_or(ExprId::UNKNOWN)));
     let inner = inner.unwrap_or_else(|| reader.read_with(tokens, tree));
     match (reader.text(tree).chars().next(), before) {
@@ -99,7 +99,7 @@ fn brackets<'a>(reader: &mut Reader<'a>, tree: Node<'a>, before: Option<ExprId>)
 }
 
 /// Binds a name in a pattern, or those directly in its brackets.
-fn bind_all<'a>(reader: &mut Reader<'a>, token: Node<'a>, value: ExprId) {
+fn bind_all<'a>(reader: &mut FactReader<'a>, token: Node<'a>, value: ExprId) {
     for name in children(token).chain([token]).filter(|name| name.kind() == "identifier") {
         if reader.text(name).starts_with(char::is_uppercase) {
             reader.name(name);
@@ -110,7 +110,7 @@ fn bind_all<'a>(reader: &mut Reader<'a>, token: Node<'a>, value: ExprId) {
 }
 
 /// The constants that a format string names, as in `"{LIMIT:>4}"`.
-fn captures<'a>(reader: &mut Reader<'a>, string: Node<'a>) -> ExprId {
+fn captures<'a>(reader: &mut FactReader<'a>, string: Node<'a>) -> ExprId {
     for (offset, line) in (0..).zip(reader.text(string).lines()) {
         for hole in line.split("{{").flat_map(|piece| piece.split('{').skip(1)) {
             let name = hole.split_once(['}', ':']).map_or("", |(name, _)| name);

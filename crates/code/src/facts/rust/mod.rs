@@ -7,19 +7,19 @@ mod types;
 
 use tree_sitter::Node;
 
-use super::reader::{Reader, parts};
+use super::reader::{FactReader, parts};
 use super::{Expr, ExprId, Reach, Role, ScopeKind};
 use crate::site::children;
 
-/// Methods of the standard library that give their receiver, once wrappers are looked through.
-const GIVES_SAME: &str = "unwrap expect unwrap_or unwrap_or_else unwrap_or_default clone cloned copied to_owned \
+/// Standard methods that return their receiver, given that wrappers such as `Option<T>` count as `T`.
+const RETURNS_RECEIVER: &str = "unwrap expect unwrap_or unwrap_or_else unwrap_or_default clone cloned copied to_owned \
     to_vec as_ref as_mut as_deref as_slice borrow borrow_mut lock ok ok_or ok_or_else or or_else map_err context \
     with_context iter iter_mut into_iter values values_mut into_values drain filter rev skip take skip_while \
     take_while chain peekable collect";
-const GIVES_ITEM: &str = "next next_back peek first last get get_mut pop remove find nth last_mut min_by_key \
+const RETURNS_ITEM: &str = "next next_back peek first last get get_mut pop remove find nth last_mut min_by_key \
     max_by_key";
-/// Those whose closure is given each item, or the value of an `Option`.
-const VISITS: &str = "map filter filter_map flat_map for_each find find_map any all position retain and_then \
+/// Standard methods that pass each item, or the value of an `Option`, to a closure.
+const PASSES_ITEMS: &str = "map filter filter_map flat_map for_each find find_map any all position retain and_then \
     is_some_and is_none_or is_ok_and map_or map_or_else take_while skip_while sort_by_key min_by_key max_by_key \
     partition inspect";
 
@@ -27,7 +27,7 @@ fn is_among(methods: &str, method: &str) -> bool {
     methods.split(' ').any(|listed| listed == method)
 }
 
-pub(super) fn read<'a>(reader: &mut Reader<'a>, node: Node<'a>) -> ExprId {
+pub(super) fn read<'a>(reader: &mut FactReader<'a>, node: Node<'a>) -> ExprId {
     match node.kind() {
         "self" => reader.add(Expr::This(reader.scope)),
         "identifier" | "scoped_identifier" => paths::read(reader, node),
@@ -96,7 +96,7 @@ pub(super) fn read<'a>(reader: &mut Reader<'a>, node: Node<'a>) -> ExprId {
     }
 }
 
-fn statement<'a>(reader: &mut Reader<'a>, node: Node<'a>) {
+fn statement<'a>(reader: &mut FactReader<'a>, node: Node<'a>) {
     match node.kind() {
         "let_declaration" | "let_condition" if bind_pairwise(reader, node).is_some() => {}
         "let_declaration" | "let_condition" => {
@@ -122,7 +122,7 @@ fn statement<'a>(reader: &mut Reader<'a>, node: Node<'a>) {
 }
 
 /// Reads `let (a, b) = (x, y)`, if that is what `node` is.
-fn bind_pairwise<'a>(reader: &mut Reader<'a>, node: Node<'a>) -> Option<()> {
+fn bind_pairwise<'a>(reader: &mut FactReader<'a>, node: Node<'a>) -> Option<()> {
     let patterns = node.child_by_field_name("pattern").filter(|it| it.kind() == "tuple_pattern")?;
     let values = node.child_by_field_name("value").filter(|it| it.kind() == "tuple_expression")?;
     let patterns: Vec<_> = children(patterns).filter(|it| it.is_named() || it.kind() == "_").collect();
@@ -134,7 +134,7 @@ fn bind_pairwise<'a>(reader: &mut Reader<'a>, node: Node<'a>) -> Option<()> {
     Some(())
 }
 
-fn match_arm<'a>(reader: &mut Reader<'a>, arm: Node<'a>, subject: ExprId) -> ExprId {
+fn match_arm<'a>(reader: &mut FactReader<'a>, arm: Node<'a>, subject: ExprId) -> ExprId {
     reader.within(ScopeKind::Block, None, |reader| {
         if let Some(head) = arm.child_by_field_name("pattern") {
             head.child(0).into_iter().for_each(|pattern| bind(reader, pattern, subject));
@@ -144,7 +144,7 @@ fn match_arm<'a>(reader: &mut Reader<'a>, arm: Node<'a>, subject: ExprId) -> Exp
     })
 }
 
-fn construction<'a>(reader: &mut Reader<'a>, node: Node<'a>) -> ExprId {
+fn construction<'a>(reader: &mut FactReader<'a>, node: Node<'a>) -> ExprId {
     let of_type = types::field(reader, node, "name");
     let instance = reader.instance(of_type);
     for entry in node.child_by_field_name("body").into_iter().flat_map(parts) {
@@ -160,7 +160,7 @@ fn construction<'a>(reader: &mut Reader<'a>, node: Node<'a>) -> ExprId {
     instance
 }
 
-fn call<'a>(reader: &mut Reader<'a>, node: Node<'a>) -> ExprId {
+fn call<'a>(reader: &mut FactReader<'a>, node: Node<'a>) -> ExprId {
     let Some(target) = node.child_by_field_name("function") else { return ExprId::UNKNOWN };
     let callee = reader.read(target);
     let given = given_to_closure(reader, callee);
@@ -178,9 +178,9 @@ fn call<'a>(reader: &mut Reader<'a>, node: Node<'a>) -> ExprId {
     }
 }
 
-fn given_to_closure(reader: &mut Reader, callee: ExprId) -> ExprId {
+fn given_to_closure(reader: &mut FactReader, callee: ExprId) -> ExprId {
     match reader.facts[callee] {
-        Expr::Member(receiver, used) if is_among(VISITS, &reader.facts[used.name]) => {
+        Expr::Member(receiver, used) if is_among(PASSES_ITEMS, &reader.facts[used.name]) => {
             let item = reader.add(Expr::Element(receiver));
             reader.add(Expr::Either(item, receiver))
         }
@@ -188,23 +188,23 @@ fn given_to_closure(reader: &mut Reader, callee: ExprId) -> ExprId {
     }
 }
 
-fn call_result(reader: &mut Reader, callee: ExprId) -> ExprId {
+fn call_result(reader: &mut FactReader, callee: ExprId) -> ExprId {
     let result = reader.call(callee);
     let Expr::Member(receiver, used) = reader.facts[callee] else { return result };
     let known = match reader.facts[used.name].as_str() {
         "default" => reader.add(Expr::Instance(receiver)),
         "unwrap" | "expect" | "clone" => return receiver,
-        method if is_among(GIVES_SAME, method) => receiver,
-        method if is_among(GIVES_ITEM, method) => reader.add(Expr::Element(receiver)),
-        // The receiver may be the `Option` round a type, whose own members say nothing of the result.
-        method if is_among(VISITS, method) => ExprId::UNKNOWN,
+        method if is_among(RETURNS_RECEIVER, method) => receiver,
+        method if is_among(RETURNS_ITEM, method) => reader.add(Expr::Element(receiver)),
+        // The receiver may be an `Option<T>` read as `T`, so a method of `T` with this name may be the wrong one.
+        method if is_among(PASSES_ITEMS, method) => ExprId::UNKNOWN,
         _ => return result,
     };
     reader.add(Expr::Either(result, known))
 }
 
-/// `given` is what its only parameter holds, unless that is declared.
-fn closure<'a>(reader: &mut Reader<'a>, node: Node<'a>, given: ExprId) -> ExprId {
+/// Reads a closure. Parameters without a declared type get the value `given`.
+fn closure<'a>(reader: &mut FactReader<'a>, node: Node<'a>, given: ExprId) -> ExprId {
     reader.within(ScopeKind::Block, None, |reader| {
         parameters(reader, node, given);
         types::field(reader, node, "return_type");
@@ -213,7 +213,7 @@ fn closure<'a>(reader: &mut Reader<'a>, node: Node<'a>, given: ExprId) -> ExprId
     ExprId::UNKNOWN
 }
 
-fn parameters<'a>(reader: &mut Reader<'a>, function: Node<'a>, given: ExprId) {
+fn parameters<'a>(reader: &mut FactReader<'a>, function: Node<'a>, given: ExprId) {
     for parameter in function.child_by_field_name("parameters").into_iter().flat_map(parts) {
         match parameter.kind() {
             "parameter" => {
@@ -226,20 +226,20 @@ fn parameters<'a>(reader: &mut Reader<'a>, function: Node<'a>, given: ExprId) {
     }
 }
 
-fn bind_field<'a>(reader: &mut Reader<'a>, node: Node<'a>, value: ExprId) {
+fn bind_field<'a>(reader: &mut FactReader<'a>, node: Node<'a>, value: ExprId) {
     if let Some(pattern) = node.child_by_field_name("pattern") {
         bind(reader, pattern, value);
     }
 }
 
-fn local<'a>(reader: &mut Reader<'a>, name: Node<'a>, value: ExprId) {
+fn local<'a>(reader: &mut FactReader<'a>, name: Node<'a>, value: ExprId) {
     let binding = reader.local(name, value);
     reader.binding(binding).reach = Reach::Onward;
 }
 
 /// Binds the names of a pattern. One that starts with a capital is a constant or a variant.
-fn bind<'a>(reader: &mut Reader<'a>, pattern: Node<'a>, value: ExprId) {
-    let all = |reader: &mut Reader<'a>, skipped: usize, value: ExprId| {
+fn bind<'a>(reader: &mut FactReader<'a>, pattern: Node<'a>, value: ExprId) {
+    let all = |reader: &mut FactReader<'a>, skipped: usize, value: ExprId| {
         reader.deeper(|reader| parts(pattern).skip(skipped).for_each(|part| bind(reader, part, value)));
     };
     match pattern.kind() {

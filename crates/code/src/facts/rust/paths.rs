@@ -7,16 +7,16 @@ use std::collections::{BTreeSet, HashMap, HashSet};
 use tree_sitter::Node;
 
 use super::types;
-use crate::facts::reader::{Reader, parts};
+use crate::facts::reader::{FactReader, parts};
 use crate::facts::{Expr, ExprId, Import, ImportId, Meaning, NameId, Role, ScopeKind, Use};
 use crate::site::child_of_kind;
 use crate::symbol::Kind;
 
-/// No real path is longer, and a `use` tree repeats its start for every leaf.
+/// Real paths are shorter. The limit bounds the cost of a `use` tree, which repeats its prefix for every leaf.
 const MAX_SEGMENTS: usize = 32;
 
-/// The names of the `mod` blocks round the current scope, innermost first.
-pub(super) fn inline_modules<'r>(reader: &'r Reader) -> impl Iterator<Item = NameId> + 'r {
+/// The names of the `mod` blocks around the current scope, innermost first.
+pub(super) fn inline_modules<'r>(reader: &'r FactReader) -> impl Iterator<Item = NameId> + 'r {
     let facts = &reader.facts;
     let modules = facts.outward(reader.scope).filter(|&scope| facts[scope].kind == ScopeKind::Module);
     modules.filter_map(|scope| Some(facts[facts[scope].owner?].name))
@@ -34,12 +34,12 @@ fn segments(path: Node) -> Vec<Node> {
     names
 }
 
-pub(super) fn read<'a>(reader: &mut Reader<'a>, path: Node<'a>) -> ExprId {
+pub(super) fn read<'a>(reader: &mut FactReader<'a>, path: Node<'a>) -> ExprId {
     follow(reader, &segments(path))
 }
 
 /// What a path stands for. Each segment before the last names a module or a type, never a value.
-pub(super) fn follow<'a>(reader: &mut Reader<'a>, path: &[Node<'a>]) -> ExprId {
+pub(super) fn follow<'a>(reader: &mut FactReader<'a>, path: &[Node<'a>]) -> ExprId {
     let Some(&head) = path.first() else { return ExprId::UNKNOWN };
     let is_keyword = |node: &&Node| matches!(reader.text(**node), "crate" | "$crate" | "self" | "super");
     let keywords = path.iter().take_while(is_keyword).count();
@@ -58,7 +58,7 @@ pub(super) fn follow<'a>(reader: &mut Reader<'a>, path: &[Node<'a>]) -> ExprId {
 }
 
 /// The module that a run of `crate`, `self` and `super` names.
-fn anchor<'a>(reader: &mut Reader<'a>, keywords: &[Node<'a>]) -> ExprId {
+fn anchor<'a>(reader: &mut FactReader<'a>, keywords: &[Node<'a>]) -> ExprId {
     let at = keywords[0];
     if reader.text(at).ends_with("crate") {
         return reader.import("crate", at);
@@ -75,14 +75,14 @@ fn anchor<'a>(reader: &mut Reader<'a>, keywords: &[Node<'a>]) -> ExprId {
     }
 }
 
-pub(super) fn use_declaration<'a>(reader: &mut Reader<'a>, node: Node<'a>) {
+pub(super) fn use_declaration<'a>(reader: &mut FactReader<'a>, node: Node<'a>) {
     let role = if child_of_kind(node, "visibility_modifier").is_some() { Role::Export } else { Role::Import };
     if let Some(tree) = node.child_by_field_name("argument") {
         use_tree(reader, tree, &[], role);
     }
 }
 
-fn use_tree<'a>(reader: &mut Reader<'a>, tree: Node<'a>, start: &[Node<'a>], role: Role) {
+fn use_tree<'a>(reader: &mut FactReader<'a>, tree: Node<'a>, start: &[Node<'a>], role: Role) {
     let own = match tree.kind() {
         "use_list" => None,
         "use_wildcard" => parts(tree).next(),
@@ -99,7 +99,7 @@ fn use_tree<'a>(reader: &mut Reader<'a>, tree: Node<'a>, start: &[Node<'a>], rol
                 reader.deeper(|reader| use_tree(reader, branch, &path, role));
             }
         }
-        // A `mod` block is taken to see all that is round it anyway.
+        // `use super::*` adds nothing, since lookups from a `mod` block already search the enclosing scopes.
         "use_wildcard"
             if reader.scope_kind() == ScopeKind::Module
                 && matches!(path[..], [only] if only.kind() == "super") => {}
@@ -121,7 +121,7 @@ fn use_tree<'a>(reader: &mut Reader<'a>, tree: Node<'a>, start: &[Node<'a>], rol
 }
 
 /// Turns each path's first segment into a crate, where nothing in the file gives it another meaning.
-pub(super) fn find_crates(reader: &mut Reader) {
+pub(super) fn find_crates(reader: &mut FactReader) {
     let facts = &mut reader.facts;
     let root_of = |value: ExprId| {
         let chain = std::iter::successors(Some(facts[value]), |expr| match expr {
@@ -151,7 +151,7 @@ pub(super) fn find_crates(reader: &mut Reader) {
             });
             ImportId(facts.imports.len() as u32 - 1)
         }));
-        // A glob may bring a module of that name.
+        // A wildcard import may supply a module of that name, so both meanings are kept.
         facts.exprs[at] = if has_globs || used.role != Role::Type {
             let next = facts.exprs.len() as u32;
             facts.exprs.extend([Expr::Name(used), module]);
@@ -162,8 +162,8 @@ pub(super) fn find_crates(reader: &mut Reader) {
     }
 }
 
-/// Gives each import the whole paths that are taken from it, so that the files they pass through can be told.
-pub(super) fn note_imported_paths(reader: &mut Reader) {
+/// Records the full paths used through each import, so that the index can tell which files they pass through.
+pub(super) fn note_imported_paths(reader: &mut FactReader) {
     let facts = &mut reader.facts;
     let mut paths = HashMap::<ExprId, (ImportId, String)>::new();
     for (id, expr) in (0..).map(ExprId).zip(&facts.exprs) {

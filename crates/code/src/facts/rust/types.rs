@@ -3,19 +3,19 @@
 use tree_sitter::Node;
 
 use super::{is_among, paths};
-use crate::facts::reader::{Reader, parts};
+use crate::facts::reader::{FactReader, parts};
 use crate::facts::{Expr, ExprId, Role};
 use crate::site::child_of_kind;
 
 /// Generic types that stand for their first argument.
 const WRAPPERS: &str = "Option Result Box Rc Arc Weak Cow Pin Cell RefCell Ref RefMut Mutex MutexGuard RwLock \
     OnceCell OnceLock LazyLock Future AsRef Into";
-/// Those whose items are their last argument.
+/// Generic collections whose item type is their last argument.
 const COLLECTIONS: &str = "Vec VecDeque HashSet BTreeSet BinaryHeap HashMap BTreeMap IndexMap Iterator IntoIterator DoubleEndedIterator";
 
-/// Reads a type, and returns the type that a value of it is an instance of.
-pub(super) fn read<'a>(reader: &mut Reader<'a>, node: Node<'a>) -> ExprId {
-    let all = |reader: &mut Reader<'a>, list: Option<Node<'a>>| -> Vec<_> {
+/// Reads a type expression, and returns the type of its values: `T` for `Option<T>`, for example.
+pub(super) fn read<'a>(reader: &mut FactReader<'a>, node: Node<'a>) -> ExprId {
+    let all = |reader: &mut FactReader<'a>, list: Option<Node<'a>>| -> Vec<_> {
         let listed = list.into_iter().flat_map(parts).filter(|part| part.kind() != "lifetime");
         listed.map(|part| reader.read_with(read, part)).collect()
     };
@@ -60,18 +60,18 @@ pub(super) fn read<'a>(reader: &mut Reader<'a>, node: Node<'a>) -> ExprId {
     }
 }
 
-pub(super) fn field<'a>(reader: &mut Reader<'a>, node: Node<'a>, field: &str) -> ExprId {
+pub(super) fn field<'a>(reader: &mut FactReader<'a>, node: Node<'a>, field: &str) -> ExprId {
     node.child_by_field_name(field).map_or(ExprId::UNKNOWN, |of_type| reader.read_with(read, of_type))
 }
 
-/// An instance of the type in a field of `node`.
-pub(super) fn declared<'a>(reader: &mut Reader<'a>, node: Node<'a>, name: &str) -> ExprId {
+/// An instance of the type that the given field of `node` names.
+pub(super) fn declared<'a>(reader: &mut FactReader<'a>, node: Node<'a>, name: &str) -> ExprId {
     let of_type = field(reader, node, name);
     reader.add(Expr::Instance(of_type))
 }
 
 /// Binds each generic parameter of an item to its bounds, those of the `where` clause included.
-pub(super) fn parameters<'a>(reader: &mut Reader<'a>, item: Node<'a>) {
+pub(super) fn parameters<'a>(reader: &mut FactReader<'a>, item: Node<'a>) {
     let mut bound = std::collections::HashMap::new();
     for parameter in item.child_by_field_name("type_parameters").into_iter().flat_map(parts) {
         let Some(name) = parameter.child_by_field_name("name").filter(|name| name.kind() != "lifetime")
