@@ -77,7 +77,7 @@ impl<'c> Codebase<'c> {
                 (settings.redaction, &settings.secret_patterns, &settings.allowed_patterns)
             ),
             spare_folder: self.app.tracking_folder().ok().map(|data| data.join("indexes")),
-            patience: PATIENCE,
+            lock_timeout: PATIENCE,
             rebuild: self.rebuild,
             progress: &|done, total| bar.show(done, total),
         })

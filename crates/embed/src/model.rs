@@ -7,7 +7,7 @@ use crate::{Error, Result};
 
 pub const DEFAULT_ENDPOINT: &str = "https://huggingface.co";
 const NETWORK: &str = "model.onnx";
-/// Where a Hugging Face repository keeps it.
+/// The network's path in a Hugging Face repository.
 const PUBLISHED_NETWORK: &str = "onnx/model.onnx";
 const TOKENIZER: &str = "tokenizer.json";
 
@@ -18,7 +18,7 @@ pub struct Release<'r> {
 }
 
 pub struct PinnedFile<'r> {
-    /// Both in the repository and in the model's folder.
+    /// The path both in the repository and in the model's folder.
     pub path: &'static str,
     pub bytes: usize,
     pub sha256: &'r str,
@@ -56,8 +56,8 @@ impl Model {
         Ok(Self { network: find(&[NETWORK, PUBLISHED_NETWORK])?, tokenizer: find(&[TOKENIZER])? })
     }
 
-    /// Vectors compare only with those of the same edition. It goes by the files' sizes and times,
-    /// because hashing the model would cost every query more than the search does.
+    /// Identifies the model, since only vectors from the same edition can be compared. It uses the files' sizes and
+    /// times, because hashing the model would take longer than the search itself.
     pub fn edition(&self) -> String {
         let stamp = |path: &Path| {
             let file = path.metadata().ok()?;
@@ -66,7 +66,7 @@ impl Model {
         format!("{:?}", (Self::METHOD, stamp(&self.network), stamp(&self.tokenizer)))
     }
 
-    /// Raise it whenever the same model would give a text another vector.
+    /// The version of the embedding method. Raise it whenever the same model would give a text another vector.
     const METHOD: u32 = 1;
 }
 

@@ -12,12 +12,12 @@ use ureq::tls::{RootCerts, TlsConfig};
 
 use crate::{Error, PinnedFile, Release, Result};
 
-/// For each step and each read, so that a slow line finishes and a dead one does not hang.
-const PATIENCE: Duration = Duration::from_secs(120);
+/// Applies to connecting and to each read, so that a slow download finishes and a dead one does not hang.
+const TIMEOUT: Duration = Duration::from_secs(120);
 const PARTIAL: &str = ".partial-";
 
-/// Fetches the files that `folder` lacks or has damaged, and returns how many bytes they came to.
-/// `progress` takes the bytes done, and the bytes in all.
+/// Downloads the files that are missing or damaged in `folder`, and returns their total size. `progress` receives the
+/// bytes so far and the total.
 pub fn pull(
     release: &Release,
     endpoint: &str,
@@ -85,12 +85,12 @@ fn download(file: &PinnedFile, url: &str, folder: &Path, progress: &dyn Fn(usize
     partial.persist(&path).map(drop).map_err(|failure| on_disk(failure.error))
 }
 
-/// What a pull that was killed left behind. One that still runs has written within [`PATIENCE`].
+/// Deletes the partial files of killed downloads. A running download has written to its file within [`TIMEOUT`].
 fn remove_abandoned(folder: &Path) {
     for entry in fs::read_dir(folder).into_iter().flatten().flatten() {
         let age = entry.metadata().and_then(|file| file.modified()).ok().and_then(|time| time.elapsed().ok());
-        if entry.file_name().to_string_lossy().starts_with(PARTIAL) && age > Some(PATIENCE) {
-            // It only takes up room.
+        if entry.file_name().to_string_lossy().starts_with(PARTIAL) && age > Some(TIMEOUT) {
+            // A failure here only wastes disk space.
             let _ = fs::remove_file(entry.path());
         }
     }
@@ -109,8 +109,8 @@ fn agent() -> Agent {
     Agent::config_builder()
         .tls_config(tls)
         .user_agent(concat!("rtk/", env!("CARGO_PKG_VERSION")))
-        .timeout_connect(Some(PATIENCE))
-        .timeout_per_read(Some(PATIENCE))
+        .timeout_connect(Some(TIMEOUT))
+        .timeout_per_read(Some(TIMEOUT))
         .build()
         .into()
 }

@@ -1,4 +1,4 @@
-//! The database file: its schema, its lock, and starting afresh. It holds nothing that cannot be made again.
+//! The database file: its schema, its lock, and recreating it. All of its content can be rebuilt from the source.
 
 use std::fs::{self, File, TryLockError};
 use std::io;
@@ -15,7 +15,7 @@ use crate::snapshot::Snapshot;
 pub const FILE: &str = "index.db";
 /// "rtkI"
 const APPLICATION_ID: u32 = 0x7274_6b49;
-/// Raise it whenever the same tree would give other rows in the core's tables.
+/// Raise it whenever the same source tree would give different rows in the tables of `SCHEMA`.
 const VERSION: u32 = 2;
 const SCHEMA: &str = "
     CREATE TABLE meta (key TEXT PRIMARY KEY, value BLOB NOT NULL);
@@ -32,14 +32,14 @@ pub struct Folder {
 }
 
 impl Folder {
-    /// Makes it on first need, ignoring itself in git.
+    /// Opens the folder. If it is missing, it is created with a `.gitignore` that ignores it.
     pub fn open(path: &Path) -> io::Result<Self> {
         let file = path.join(FILE);
         disk::prepare_folder(&file).map_err(|_| io::Error::other("it cannot be written, or holds a link"))?;
         if owner(&file, APPLICATION_ID)? == Owner::Others {
             return Err(io::Error::other("its index is another program's"));
         }
-        // Windows locks no file that is open for appending alone.
+        // Read access is needed because Windows cannot lock a file that is open only for appending.
         let lock = File::options().read(true).append(true).create(true).open(path.join("index.lock"))?;
         Ok(Self { path: path.to_owned(), lock })
     }
@@ -48,11 +48,11 @@ impl Folder {
         self.path.join(FILE)
     }
 
-    /// Becomes the one writer, until [`Self::unlock`] or the end of the process. False if another still is.
-    pub fn lock(&self, patience: Duration) -> bool {
+    /// Takes the write lock until [`Self::unlock`] or the end of the process. False if the wait times out.
+    pub fn lock(&self, timeout: Duration) -> bool {
         let start = Instant::now();
         while matches!(self.lock.try_lock(), Err(TryLockError::WouldBlock)) {
-            if start.elapsed() >= patience {
+            if start.elapsed() >= timeout {
                 return false;
             }
             std::thread::sleep(LOCK_PAUSE);
@@ -61,11 +61,11 @@ impl Folder {
     }
 
     pub fn unlock(&self) {
-        // It is released with the file in any case.
+        // A failure is harmless: closing the file releases the lock.
         let _ = self.lock.unlock();
     }
 
-    /// What the rows depend on. With the folder's own identity in it, an index that was copied here is not believed.
+    /// A hash of everything that the rows depend on. It includes the folder's identity, so a copied index is rebuilt.
     pub fn edition(&self, settings: &str) -> Vec<u8> {
         let identity = self.lock.metadata().map_or(0, |lock| rtk_files::change_time(&lock).as_nanos());
         let facets: Vec<_> = FACETS.iter().map(|facet| (facet.version, facet.schema)).collect();
@@ -74,13 +74,13 @@ impl Folder {
         xxhash_rust::xxh3::xxh3_64(format!("{parts:?}").as_bytes()).to_le_bytes().into()
     }
 
-    /// `None` if there is none of this edition.
+    /// Opens the stored index. `None` if there is none of this edition.
     pub fn existing(&self, edition: &[u8]) -> Option<Connection> {
         let db = self.file().exists().then(|| Connection::open(self.file()).ok())??;
         (configure(&db).is_ok() && meta(&db, "edition").ok()?? == edition).then_some(db)
     }
 
-    /// Only under the lock.
+    /// Replaces the index with an empty one. The caller must hold the lock.
     pub fn recreate(&self, edition: &[u8]) -> Result<Connection> {
         for ending in ["", "-wal", "-shm", "-journal"] {
             let path = self.path.join(format!("{FILE}{ending}"));
@@ -91,7 +91,7 @@ impl Folder {
         }
         let db = Connection::open(self.file())?;
         db.pragma_update(None, "page_size", 8192)?;
-        // Before the write-ahead log begins, so that the file's own header has it from the start.
+        // Set before WAL mode is on, so that the id is in the main file's header from the start.
         db.pragma_update(None, "application_id", APPLICATION_ID)?;
         configure(&db)?;
         db.pragma_update(None, "journal_mode", "WAL")?;
@@ -101,7 +101,7 @@ impl Folder {
     }
 }
 
-/// A private index that lasts for one query, and starts from what `stored` has.
+/// A temporary index for one query, which starts as a copy of `stored` if there is one.
 pub fn temporary(stored: Option<&Connection>) -> Result<Connection> {
     // SQLite keeps a database with no name in memory, and spills it to a temporary file if it grows large.
     let mut db = Connection::open("")?;

@@ -22,7 +22,7 @@ impl Error {
         move |cause| Self::File { path: path.to_owned(), cause }
     }
 
-    /// Whether building the index afresh may cure it.
+    /// Whether rebuilding the index may fix the error.
     pub(crate) fn is_damage(&self) -> bool {
         match self {
             Self::Database(error) => {

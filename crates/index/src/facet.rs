@@ -1,4 +1,4 @@
-//! The parts of the index that hold something for each file. Each owns its tables; the core keeps them in step.
+//! A facet is a part of the index with its own tables of per-file rows. `update` keeps all facets in step.
 
 use rusqlite::Connection;
 
@@ -12,11 +12,11 @@ pub static FACETS: &[&Facet] = &[&crate::search::FACET, &crate::map::names::FACE
 pub type Insert = Box<dyn FnOnce(&Connection, FileId) -> Result<()> + Send>;
 
 pub struct Facet {
-    /// Any change to it, or to `version`, has every index rebuilt.
+    /// Changing this or `version` makes every index rebuild.
     pub schema: &'static str,
     /// Raise it whenever the same file would give other rows.
     pub version: u32,
-    /// Runs on all cores, so the work belongs here.
+    /// Runs on all cores, so do the expensive work here and not in the returned `Insert`.
     pub extract: fn(&Source) -> Insert,
     pub remove: fn(&Connection, FileId) -> Result<()>,
 }

@@ -1,4 +1,4 @@
-//! Opens an index that is up to date, wherever one can be kept, and offers what every query needs.
+//! Opens an up-to-date index, on disk if possible, and provides the lookups that every query needs.
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
@@ -22,14 +22,14 @@ pub struct Options<'o> {
     pub settings: String,
     /// Where the index of a read-only checkout is kept.
     pub spare_folder: Option<PathBuf>,
-    /// How long to wait for another process's update, before doing the work privately.
-    pub patience: Duration,
+    /// How long to wait for another process's update before building a temporary index instead.
+    pub lock_timeout: Duration,
     pub rebuild: bool,
-    /// Takes the files done, and the files in all.
+    /// Receives the number of files done and the total.
     pub progress: &'o dyn Fn(usize, usize),
 }
 
-/// It is never used again, so rows that name a file that has changed cannot be taken for the new one's.
+/// A changed file gets a new id, and ids are never reused, so old rows cannot be mistaken for the new content's.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct FileId(pub i64);
 
@@ -38,7 +38,7 @@ pub struct IndexedFile {
     pub id: FileId,
     /// From the root, with forward slashes.
     pub path: String,
-    /// Of the content.
+    /// The hash of the file's bytes.
     pub hash: i64,
     /// As `rtk_code::Language::name` has it.
     pub language: Option<String>,
@@ -49,20 +49,20 @@ pub struct IndexedFile {
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub enum Place {
     File(PathBuf),
-    /// Nowhere could be written, or another process was busy with it.
+    /// No folder was writable, or another process held the lock.
     Temporary,
 }
 
 pub struct Index<'i> {
     pub root: &'i Path,
     pub place: Place,
-    /// What it took to bring it up to date.
+    /// What had to change to bring the index up to date.
     pub update: Update,
     pub(crate) db: Connection,
     redactor: &'i Redactor,
 }
 
-/// Runs a query on one consistent state of the index. If that finds damage, it runs again on a new one.
+/// Runs a query on one consistent state of the index. If it meets damage, the index is rebuilt and it runs again.
 pub fn with_index<T>(root: &Path, options: &Options, query: impl Fn(&Index) -> Result<T>) -> Result<T> {
     let attempt = |rebuild: bool| {
         let index = Index::open(root, options, rebuild)?;
@@ -91,7 +91,7 @@ impl<'i> Index<'i> {
         {
             return Ok(index(db, Place::File(folder.file()), Update::default()));
         }
-        if !folder.lock(options.patience) {
+        if !folder.lock(options.lock_timeout) {
             return privately(existing());
         }
         // Whoever held the lock may have replaced the file, so it is opened anew.
@@ -102,12 +102,12 @@ impl<'i> Index<'i> {
         match updated {
             Ok((update, db)) => Ok(index(db, Place::File(folder.file()), update)),
             Err(error) if error.is_damage() && !rebuild => Err(error),
-            // A full disk, for one.
+            // Other failures, such as a full disk, fall back to a temporary index.
             Err(_) => privately(None),
         }
     }
 
-    /// Every text file, by path.
+    /// Every indexed file, sorted by path.
     pub fn files(&self) -> Result<Vec<IndexedFile>> {
         let mut all = self.db.prepare_cached(&format!("{SELECT_FILES} ORDER BY path"))?;
         Ok(all.query_map([], indexed_file)?.collect::<Result<_, _>>()?)

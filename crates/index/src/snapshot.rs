@@ -1,24 +1,24 @@
-//! The state of a tree when it was last walked. If no folder, file or ignore file in it has changed since,
-//! nothing was added or removed either, and the walk can be spared.
+//! The state of a tree when it was last walked. If no folder, file or ignore file in it has changed since, nothing was
+//! added or removed either, and the walk can be skipped.
 
 use std::fs::Metadata;
 use std::path::Path;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::time::{Duration, SystemTime};
 
-/// A change within one tick of the file system's clock leaves the time as it was.
+/// The resolution of file timestamps. A second change within one tick leaves the timestamp unchanged.
 const FINE_TICK: Duration = Duration::from_millis(20);
 const COARSE_TICK: Duration = Duration::from_secs(2);
-/// Fewer entries are checked sooner than a thread starts.
-const ENTRIES_FOR_A_THREAD: usize = 500;
+/// Checking fewer entries is quicker than starting a thread for them.
+const MIN_ENTRIES_PER_THREAD: usize = 500;
 
-/// A hash of what the file system says of a path.
+/// A hash of a path's metadata.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct Stamp(u64);
 
 impl Stamp {
     const MISSING: Self = Self(0);
-    /// Equal to no real stamp, so the entry is looked at again.
+    /// Matches no stamp, so the entry is checked again.
     const UNSURE: Self = Self(1);
 
     pub fn of(metadata: Option<&Metadata>) -> Self {
@@ -36,7 +36,7 @@ impl Stamp {
         })
     }
 
-    /// For a walk that began at `now`, as time since the epoch.
+    /// The stamp for a walk that began at `now`. `UNSURE` if the file changed within the last clock tick.
     pub fn settled(metadata: Option<&Metadata>, now: Duration) -> Self {
         let is_recent = |metadata: &Metadata| {
             let changed = rtk_files::change_time(metadata);
@@ -46,7 +46,7 @@ impl Stamp {
         if metadata.is_some_and(is_recent) { Self::UNSURE } else { Self::of(metadata) }
     }
 
-    pub fn vouches_for(self, other: Self) -> bool {
+    pub fn matches(self, other: Self) -> bool {
         self == other && self != Self::UNSURE
     }
 }
@@ -56,7 +56,7 @@ pub struct Entry<'e> {
     /// From the root; absolute for an ignore file outside it.
     pub path: &'e str,
     pub stamp: Stamp,
-    /// Otherwise it only tells whether the list of files still holds.
+    /// True for a file to index. Other entries, folders and ignore files, only detect changes to the list of files.
     pub is_content: bool,
 }
 
@@ -95,7 +95,7 @@ impl Snapshot {
             }
         };
         let mut shares =
-            entries.chunks(entries.len().div_ceil(crate::update::cores()).max(ENTRIES_FOR_A_THREAD));
+            entries.chunks(entries.len().div_ceil(crate::update::cores()).max(MIN_ENTRIES_PER_THREAD));
         let own = shares.next().unwrap_or_default();
         std::thread::scope(|scope| {
             shares.for_each(|share| _ = scope.spawn(|| check(share)));

@@ -1,4 +1,4 @@
-//! Reads one file for the index: decoded, redacted, and refused if it is no text that people read.
+//! Reads one file for the index: decodes and redacts it, or skips it if it is binary, huge or minified.
 
 use std::fs::File;
 use std::io::Read;
@@ -8,9 +8,9 @@ use rtk_code::{Language, Outline};
 use rtk_redact::{Origin, Redactor};
 
 const MAX_BYTES: u64 = 2 << 20;
-/// A file of some size is minified if most of it is in lines longer than this.
+/// A file over `MIN_MINIFIED_BYTES` counts as minified if most of it is in lines longer than this.
 const MINIFIED_LINE_BYTES: usize = 2_000;
-const MINIFIED_LEAST_BYTES: usize = 4_000;
+const MIN_MINIFIED_BYTES: usize = 4_000;
 
 /// Why a file is not indexed.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -69,5 +69,5 @@ fn is_minified(path: &str, text: &str) -> bool {
     let in_long_lines =
         || text.lines().map(str::len).filter(|&length| length > MINIFIED_LINE_BYTES).sum::<usize>();
     [".min.js", ".min.css", ".js.map", ".css.map"].iter().any(|ending| path.ends_with(ending))
-        || text.len() > MINIFIED_LEAST_BYTES && in_long_lines() * 2 > text.len()
+        || text.len() > MIN_MINIFIED_BYTES && in_long_lines() * 2 > text.len()
 }

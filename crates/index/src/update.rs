@@ -16,8 +16,8 @@ use crate::snapshot::Snapshot;
 use crate::source::{self, Skip, Source};
 use crate::walk::walk;
 
-/// Bounds the memory that waits for the writer.
-const QUEUED_FILES: usize = 64;
+/// Limits how many extracted files wait in memory for the writer.
+const MAX_QUEUED_FILES: usize = 64;
 /// Parsers recurse on some inputs.
 pub const STACK_BYTES: usize = 16 << 20;
 
@@ -58,7 +58,7 @@ pub fn cores() -> usize {
     std::thread::available_parallelism().map_or(1, usize::from)
 }
 
-/// All of it or none: a reader sees the index before or after, and a killed writer leaves the one before.
+/// Updates the index in one transaction, so readers never see half an update and a killed writer changes nothing.
 pub fn update(db: &Connection, root: &Path, options: &Options) -> Result<Update> {
     let tree = walk(root);
     let transaction = db.unchecked_transaction()?;
@@ -68,7 +68,7 @@ pub fn update(db: &Connection, root: &Path, options: &Options) -> Result<Update>
 
     let (next, redactor) = (AtomicUsize::new(0), options.redactor);
     std::thread::scope(|scope| -> Result<()> {
-        let (sender, results) = mpsc::sync_channel(QUEUED_FILES);
+        let (sender, results) = mpsc::sync_channel(MAX_QUEUED_FILES);
         for _ in 0..cores().min(suspects.len()) {
             let (sender, next, suspects) = (sender.clone(), &next, &suspects);
             let work = move || {
@@ -116,8 +116,7 @@ fn difference<'t>(db: &Connection, tree: &'t Snapshot) -> Result<Difference<'t>>
         .collect::<Result<_, _>>()?;
     let suspects = tree.entries().filter(|entry| entry.is_content).filter_map(|entry| {
         let row = stored.remove(entry.path);
-        let is_same =
-            row.is_some() && stamps.get(entry.path).is_some_and(|stamp| stamp.vouches_for(entry.stamp));
+        let is_same = row.is_some() && stamps.get(entry.path).is_some_and(|stamp| stamp.matches(entry.stamp));
         (!is_same).then_some((entry.path, row))
     });
     let suspects = suspects.collect();

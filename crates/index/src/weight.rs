@@ -10,17 +10,17 @@ use crate::scope::Scope;
 
 /// Below this, a file merely shares a word with the query.
 const MIN_SHARE_OF_BEST: f32 = 0.3;
-/// For a language whose imports are not known: about that of a file which few others import.
-const UNKNOWN_RELIANCE: f64 = 0.7;
+/// The importance of a file whose imports are not analysed: about that of a file which few others import.
+const DEFAULT_IMPORTANCE: f64 = 0.7;
 const OTHER_WEIGHT: f64 = 0.1;
 
-/// Only their ratios mean anything.
+/// A weight for each file. Only the ratios between weights are meaningful.
 pub fn weights(index: &Index, files: &[IndexedFile]) -> Result<HashMap<FileId, f64>> {
     let imports = ImportGraph::of(index)?;
     let importance = imports.importance();
     let weight = |file: &IndexedFile| {
         // Damped, or a small helper that everything imports would outweigh the project's real work.
-        let reliance = importance.get(file.path.as_str()).map_or(UNKNOWN_RELIANCE, |rank| rank.powf(0.4));
+        let reliance = importance.get(file.path.as_str()).map_or(DEFAULT_IMPORTANCE, |rank| rank.powf(0.4));
         let size = (2.0 + file.lines as f64).ln().powi(2) / 5.0 * reliance;
         match Role::of(file) {
             Role::Introduction => 40.0 / (1 + file.path.matches('/').count()).pow(3) as f64,
@@ -32,10 +32,10 @@ pub fn weights(index: &Index, files: &[IndexedFile]) -> Result<HashMap<FileId, f
     Ok(files.iter().map(|file| (file.id, weight(file))).collect())
 }
 
-/// Best first.
+/// The files in the scope that match the query well, best first.
 pub fn found_by(index: &Index, scope: Scope, query: &str) -> Result<Vec<FileId>> {
     let mut ranked = crate::search::rank_files(index, query)?;
     ranked.retain(|file| scope.spans(&file.path));
-    let least = ranked.first().map_or(0.0, |best| best.score * MIN_SHARE_OF_BEST);
-    Ok(ranked.iter().take_while(|file| file.score >= least).map(|file| file.id).collect())
+    let min_score = ranked.first().map_or(0.0, |best| best.score * MIN_SHARE_OF_BEST);
+    Ok(ranked.iter().take_while(|file| file.score >= min_score).map(|file| file.id).collect())
 }

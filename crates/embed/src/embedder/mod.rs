@@ -28,7 +28,7 @@ pub struct Embedder {
 }
 
 impl Embedder {
-    /// `onnx_runtime` is the library that the provider features load; without it, the system looks for one.
+    /// Loads a model. `onnx_runtime` is the path of the accelerator library; without it, the system searches for one.
     pub fn load(model: &Model, onnx_runtime: Option<&Path>) -> Result<Self> {
         let mut tokenizer = Tokenizer::from_file(&model.tokenizer).map_err(unusable(&model.tokenizer))?;
         tokenizer
@@ -42,7 +42,7 @@ impl Embedder {
         Ok(Self { tokenizer, network, fallback })
     }
 
-    /// One vector of length 1 a text, so that the dot product of two is their cosine.
+    /// Returns a unit vector for each text, so that the dot product of two is their cosine similarity.
     pub fn embed(&self, texts: &[impl AsRef<str>]) -> Result<Vec<Vec<f32>>> {
         let encode =
             |text: &str| self.tokenizer.encode_fast(&text[..text.floor_char_boundary(MAX_BYTES)], true);
@@ -71,7 +71,7 @@ fn accelerate(_network: &Path, _library: Option<&Path>) -> Option<Result<Box<dyn
     None
 }
 
-/// One of the rows of numbers that a BERT-like network takes for a text.
+/// One of the input tensors of a BERT-like network.
 #[derive(Clone, Copy)]
 enum Input {
     Ids,
@@ -99,7 +99,7 @@ impl Input {
     }
 }
 
-/// The numbers for each token, in a network's output.
+/// The length of each token's vector, from the shape of the network's output.
 fn width(shape: &[usize]) -> Result<usize> {
     match *shape {
         [_, _, width] if width > 0 => Ok(width),

@@ -1,4 +1,4 @@
-//! Follows a symbol's sure uses outward, to its callers and to the tests that reach it.
+//! Follows a symbol's certain uses transitively, to its callers and to the tests that reach it.
 
 use std::collections::HashSet;
 
@@ -8,13 +8,13 @@ use serde::Serialize;
 
 use super::project::{Bound, Project};
 use super::references::{Hit, Tie, hits};
-use super::symbols::{Definition, about, describe, symbols_round};
+use super::symbols::{Definition, about, describe, enclosing_symbols};
 use super::values::Resolver;
 use super::{Answer, Query, is_test_path};
 use crate::error::Result;
 use crate::index::Index;
 
-/// A ring of more callers than this is not followed further: the answer is then "most of the project".
+/// The search stops at a distance with more callers than this, since the answer is then "most of the project".
 const MAX_FOLLOWED: usize = 300;
 
 #[derive(Debug, Serialize)]
@@ -28,7 +28,7 @@ pub struct Impact {
     pub tests: Vec<Caller>,
     /// Uses of the symbol or its callers that match by name alone. They were not followed.
     pub guesses: usize,
-    /// The furthest callers were not asked for their own, because of the depth or of their number.
+    /// The search stopped at the depth limit or at `MAX_FOLLOWED`, so there may be further callers.
     pub has_more: bool,
 }
 
@@ -37,7 +37,7 @@ pub struct Caller {
     /// `None` for a file's top level.
     pub name: Option<String>,
     pub path: String,
-    /// Of its first use.
+    /// The line of the caller's first use.
     pub line: u32,
     pub distance: usize,
     /// The symbol that it uses.
@@ -49,10 +49,10 @@ pub fn impact(index: &Index, query: &Query, depth: usize) -> Result<Answer<Impac
     let resolver = Resolver::new(&project);
     about(&project, query, |symbol| {
         let (mut callers, mut tests, mut callers_by_distance, mut guesses) = (vec![], vec![], vec![], 0);
-        let (mut ring, mut seen) = (vec![symbol], HashSet::new());
-        while !ring.is_empty() && ring.len() <= MAX_FOLLOWED && callers_by_distance.len() < depth {
+        let (mut frontier, mut seen) = (vec![symbol], HashSet::new());
+        while !frontier.is_empty() && frontier.len() <= MAX_FOLLOWED && callers_by_distance.len() < depth {
             let (distance, known) = (callers_by_distance.len() + 1, callers.len());
-            for callee in std::mem::take(&mut ring) {
+            for callee in std::mem::take(&mut frontier) {
                 for hit in hits(&resolver, callee) {
                     let path = &project.files[hit.file].path;
                     guesses += usize::from(hit.tie == Tie::Name);
@@ -67,7 +67,7 @@ pub fn impact(index: &Index, query: &Query, depth: usize) -> Result<Answer<Impac
                     let caller =
                         Caller { name: holder.name, path: path.clone(), line: hit.used.line, distance, uses };
                     if holder.is_in_tests { &mut tests } else { &mut callers }.push(caller);
-                    ring.extend(holder.bound.filter(|_| !holder.is_test));
+                    frontier.extend(holder.bound.filter(|_| !holder.is_test));
                 }
             }
             callers_by_distance.push(callers.len() - known);
@@ -78,7 +78,7 @@ pub fn impact(index: &Index, query: &Query, depth: usize) -> Result<Answer<Impac
             list.sort_by(|a, b| (a.distance, &a.path, a.line).cmp(&(b.distance, &b.path, b.line)));
             list.truncate(query.max);
         }
-        let (definition, has_more) = (describe(&project, symbol), !ring.is_empty());
+        let (definition, has_more) = (describe(&project, symbol), !frontier.is_empty());
         Impact { definition, callers_by_distance, callers, total_tests, tests, guesses, has_more }
     })
 }
@@ -92,24 +92,28 @@ fn may_run(hit: &Hit) -> bool {
 struct Holder {
     name: Option<String>,
     line: usize,
-    /// What to ask for the next callers. A type has none: its users do not all run the line.
+    /// The binding whose callers to follow next. `None` for a type, since not all of its users run this line.
     bound: Option<Bound>,
     is_in_tests: bool,
-    /// A test itself, and no helper of tests.
+    /// The definition is a test, not a helper for tests.
     is_test: bool,
 }
 
 impl Holder {
     fn of(project: &Project, hit: &Hit) -> Self {
-        let mut round = symbols_round(project, hit.file, hit.used.line);
+        let mut enclosing = enclosing_symbols(project, hit.file, hit.used.line);
         let is_function =
             |symbol: &&Symbol| matches!(symbol.kind, Kind::Function | Kind::Method | Kind::Property);
-        let last =
-            round.iter().rposition(|it| it.kind == Kind::Test).or_else(|| round.iter().position(is_function));
-        round.truncate(last.map_or(round.len(), |last| last + 1));
+        let last = enclosing
+            .iter()
+            .rposition(|it| it.kind == Kind::Test)
+            .or_else(|| enclosing.iter().position(is_function));
+        enclosing.truncate(last.map_or(enclosing.len(), |last| last + 1));
         let is_in_tests = is_test_path(&project.files[hit.file].path)
-            || round.iter().any(|it| it.kind == Kind::Test || it.kind == Kind::Module && it.name == "tests");
-        let Some(symbol) = round.last() else {
+            || enclosing
+                .iter()
+                .any(|it| it.kind == Kind::Test || it.kind == Kind::Module && it.name == "tests");
+        let Some(symbol) = enclosing.last() else {
             return Self { name: None, line: 0, bound: None, is_in_tests, is_test: false };
         };
         let own_name = symbol.name.rsplit(['.', ':']).next().unwrap_or_default();
@@ -119,7 +123,7 @@ impl Holder {
             project.kind(bound).is_some() && project.binding(bound).line as usize == symbol.line
         };
         Self {
-            name: Some(round.iter().map(|it| it.name.as_str()).collect::<Vec<_>>().join(".")),
+            name: Some(enclosing.iter().map(|it| it.name.as_str()).collect::<Vec<_>>().join(".")),
             line: symbol.line,
             bound: project.named(hit.file, None, own_name).find(is_it).filter(|_| runs),
             is_in_tests,

@@ -1,4 +1,4 @@
-//! Which file imports which, from the summaries alone: cheap enough to work out for a whole project.
+//! Which file imports which. It needs only the files' summaries, so it is cheap enough for a whole project.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
@@ -26,11 +26,11 @@ pub struct Dependencies {
     pub imported_by: Vec<String>,
 }
 
-/// The files in the graph's languages.
+/// The imports among all files whose language the graph supports.
 pub struct ImportGraph {
     /// Sorted.
     pub paths: Vec<String>,
-    /// For each of `paths`, the positions of those that it imports.
+    /// For each of `paths`, the indexes in `paths` of the files that it imports.
     pub imports: Vec<Vec<usize>>,
 }
 
@@ -145,7 +145,7 @@ impl<'l> Linker<'l> {
                 }
             }
         }
-        // The global namespace is left out: too many names in it are alike, and its files have includes.
+        // The global namespace is skipped: too many of its names collide, and its files are linked by includes anyway.
         let is_named = |package: &Package| !matches!(package, Package::Namespace(_, name) if name.is_empty());
         for package in packages_of(project, file).into_iter().filter(is_named) {
             links

@@ -8,14 +8,14 @@ use std::rc::Rc;
 use crate::error::Result;
 use crate::index::Index;
 
-/// Paths are from the root with forward slashes, and the root's own is empty.
+/// Paths are relative to the root, with forward slashes. The root itself is the empty path.
 pub struct Layout<'l> {
     index: &'l Index<'l>,
     /// Sorted.
     paths: Vec<String>,
     /// The positions in `paths`, sorted by file name.
     by_name: Vec<usize>,
-    worked_out: RefCell<HashMap<(TypeId, String), Rc<dyn Any>>>,
+    cache: RefCell<HashMap<(TypeId, String), Rc<dyn Any>>>,
 }
 
 impl<'l> Layout<'l> {
@@ -24,7 +24,7 @@ impl<'l> Layout<'l> {
         let paths: Vec<String> = all.query_map([], |row| row.get(0))?.collect::<Result<_, _>>()?;
         let mut by_name: Vec<_> = (0..paths.len()).collect();
         by_name.sort_by_cached_key(|&at| name_of(&paths[at]));
-        Ok(Self { index, paths, by_name, worked_out: RefCell::default() })
+        Ok(Self { index, paths, by_name, cache: RefCell::default() })
     }
 
     pub fn has(&self, path: &str) -> bool {
@@ -38,7 +38,7 @@ impl<'l> Layout<'l> {
         self.paths[first..].iter().map(String::as_str).take_while(move |path| path.starts_with(&start))
     }
 
-    /// The files whose last whole parts are `tail`.
+    /// The files whose paths end with the whole components `tail`.
     pub fn ending_in<'s>(&'s self, tail: &str) -> impl Iterator<Item = &'s str> {
         let name = name_of(tail);
         let first = self.by_name.partition_point(|&at| name_of(&self.paths[at]) < name);
@@ -46,18 +46,18 @@ impl<'l> Layout<'l> {
         paths.take_while(move |path| name_of(path) == name).filter(move |path| ends_in(path, tail))
     }
 
-    /// The text of a manifest, say. Keep what it says with [`Self::cached`].
+    /// The text of an indexed file, such as a manifest. Cache what is parsed from it with [`Self::cached`].
     pub fn text(&self, path: &str) -> Option<String> {
         self.has(path).then(|| self.index.text(path))?
     }
 
-    /// Does `work` once in a query for each type and key.
+    /// Runs `work` at most once per query for each result type and key.
     pub fn cached<T: 'static>(&self, key: &str, work: impl FnOnce() -> T) -> Rc<T> {
         let key = (TypeId::of::<T>(), key.to_owned());
-        let known = self.worked_out.borrow().get(&key).cloned();
+        let known = self.cache.borrow().get(&key).cloned();
         known.and_then(|known| known.downcast().ok()).unwrap_or_else(|| {
             let fresh = Rc::new(work());
-            self.worked_out.borrow_mut().insert(key, fresh.clone());
+            self.cache.borrow_mut().insert(key, fresh.clone());
             fresh
         })
     }
@@ -71,12 +71,12 @@ pub fn folder_of(path: &str) -> &str {
     path.rsplit_once('/').map_or("", |(folder, _)| folder)
 }
 
-/// Whether the last whole parts of `path` are `tail`.
+/// Whether `path` ends with the whole components `tail`.
 pub fn ends_in(path: &str, tail: &str) -> bool {
     path.strip_suffix(tail).is_some_and(|start| start.is_empty() || start.ends_with('/'))
 }
 
-/// Follows `.` and `..`. `None` if that leaves the project.
+/// Joins two paths, resolving `.` and `..`. `None` if the result is outside the project.
 pub fn join(folder: &str, relative: &str) -> Option<String> {
     let mut parts = Vec::new();
     for part in folder.split('/').chain(relative.split('/')) {

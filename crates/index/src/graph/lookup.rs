@@ -11,7 +11,7 @@ use super::project::{Bound, Sort};
 use super::store::{Key, namespace_of};
 use super::values::{Resolver, Target, Value, as_type, distinct};
 
-/// Of a name that is bound again and again in one scope, only so many bindings count.
+/// The limit on bindings considered for a name that is bound many times in one scope.
 const MAX_BINDINGS: usize = 16;
 const MAX_LINEAGE: usize = 64;
 
@@ -22,7 +22,7 @@ impl Resolver<'_> {
     /// What a use refers to. Any other expression gives its values.
     pub fn targets(&self, file: usize, expr: ExprId) -> Rc<[Target]> {
         let facts = self.project.facts(file);
-        self.recall(&self.targets, (file, expr), || match facts[expr] {
+        self.memoized(&self.targets, (file, expr), || match facts[expr] {
             Expr::Name(used) => self.fitting(self.in_scope(file, used, expr), used.role),
             Expr::Member(of, used) => {
                 let member = |of: &Value| match &*self.member(of, &facts[used.name]) {
@@ -35,7 +35,7 @@ impl Resolver<'_> {
         })
     }
 
-    /// Where a function and a field or type share a name, the way it is used tells them apart.
+    /// Keeps the targets that suit the use's role, if any do. This tells a function from a field or type of its name.
     fn fitting(&self, mut targets: Vec<Target>, role: Role) -> Vec<Target> {
         let fits = |target: &Target| {
             let Target::Bound(bound) = target else { return false };
@@ -64,7 +64,7 @@ impl Resolver<'_> {
                 match (binding.reach, binding.meaning) {
                     (Reach::Outside, _) => false,
                     (Reach::Onward, _) if binding.before > at => false,
-                    // A `let` hides no module or type.
+                    // A `let` does not shadow a module or a type.
                     (Reach::Onward, Meaning::Local) if used.role == Role::Type => false,
                     (reach, Meaning::Definition(_)) if is_type => {
                         !dialect.has_implicit_this && reach == Reach::Onward && !in_function
@@ -82,7 +82,7 @@ impl Resolver<'_> {
             let mut found = self.followed(self.in_force(visible, at));
             if found.is_empty() && is_type && dialect.has_implicit_this {
                 found = self
-                    .type_round(file, scope)
+                    .enclosing_type(file, scope)
                     .iter()
                     .flat_map(|own| self.known_member(own, name))
                     .collect();
@@ -101,13 +101,13 @@ impl Resolver<'_> {
             }
             in_function |= kind == ScopeKind::Function;
         }
-        // Where every name must be imported, one that is not is built in.
+        // In a language where every name must be imported, an unresolved name is built in.
         let may_be_ours =
             dialect.sharing != Sharing::Nobody || facts.scopes.iter().any(|it| !it.globs.is_empty());
         vec![if may_be_ours { UNKNOWN } else { FOREIGN }]
     }
 
-    /// Of one scope's bindings of a name, those that hold at `at`.
+    /// Selects, among one scope's bindings of a name, those that are in effect at `at`.
     fn in_force(&self, mut bindings: Vec<Bound>, at: ExprId) -> Vec<Bound> {
         let binding = |bound: &Bound| self.project.binding(*bound);
         let earlier = bindings.iter().rev().filter(|bound| binding(bound).before <= at);
@@ -136,7 +136,7 @@ impl Resolver<'_> {
         distinct(bindings.into_iter().take(MAX_BINDINGS).flat_map(follow))
     }
 
-    /// What other files put in the namespace or package that `scope` opens.
+    /// Looks `name` up among what other files define in the namespace or package that `scope` opens.
     fn shared(&self, file: usize, scope: ScopeId, name: &str) -> Vec<Target> {
         let (facts, own) = (self.project.facts(file), &self.project.files[file]);
         match (facts[scope].kind, own.dialect.sharing) {
@@ -183,7 +183,7 @@ impl Resolver<'_> {
             .unwrap_or_default()
     }
 
-    /// Empty unless `of` is the project's and has it.
+    /// The member `name` of `of`. Empty unless `of` is defined in the project and has that member.
     fn known_member(&self, of: &Value, name: &str) -> Vec<Target> {
         match of {
             Value::Unknown | Value::Foreign | Value::Many(_) | Value::Slot(..) => Vec::new(),
@@ -192,7 +192,7 @@ impl Resolver<'_> {
     }
 
     pub fn member(&self, of: &Value, name: &str) -> Rc<[Target]> {
-        self.recall(&self.members, (as_type(of), name.to_owned()), || match as_type(of) {
+        self.memoized(&self.members, (as_type(of), name.to_owned()), || match as_type(of) {
             Value::Foreign | Value::Many(_) | Value::Slot(..) => vec![FOREIGN],
             own @ Value::Symbol(_) => self.inherited(&self.lineage(&own), name),
             Value::Super(own) => {
@@ -214,7 +214,7 @@ impl Resolver<'_> {
             tops.iter().filter(may_have).flat_map(|&(file, scope)| project.named(file, Some(scope), name));
         let mut found =
             self.followed(bindings.filter(|bound| project.binding(*bound).reach != Reach::Inside).collect());
-        // In a package, `from . import a` leads back to itself, and means the file.
+        // In a package's `__init__.py`, `from . import a` resolves to itself, and means the submodule `a`.
         if let [(file, scope)] = *tops
             && found.iter().all(|target| *target == UNKNOWN)
         {
@@ -257,7 +257,7 @@ impl Resolver<'_> {
     }
 
     fn inherited(&self, lineage: &[Value], name: &str) -> Vec<Target> {
-        // An assignment through `self` writes to the base's member, if there is one, and so does not hide it.
+        // An assignment through `self` writes to the base's member, if there is one, and so does not shadow it.
         let is_assigned = |target: &Target| {
             matches!(*target, Target::Bound(it) if self.project.kind(it) == Some(Kind::Property)
                 && self.project.binding(it).reach == Reach::Outside)
@@ -275,7 +275,7 @@ impl Resolver<'_> {
         found
     }
 
-    /// A member that a type does not inherit.
+    /// The member `name` that the type itself declares, ignoring its bases.
     pub fn own_member(&self, of: &Value, name: &str) -> Vec<Target> {
         if !matches!(of, Value::Symbol(_)) {
             return self.known_member(of, name);
@@ -289,9 +289,9 @@ impl Resolver<'_> {
         self.followed(bindings.filter(is_member).collect())
     }
 
-    /// A type, then its bases. One that is reached twice comes after all that derive from it.
+    /// A type, then its bases in lookup order. A base reached twice comes after all the types that derive from it.
     pub fn lineage(&self, of: &Value) -> Rc<[Value]> {
-        self.recall(&self.lineages, of.clone(), || {
+        self.memoized(&self.lineages, of.clone(), || {
             let mut all = Vec::new();
             for &(file, scope) in self.bodies(of).iter() {
                 for &base in &self.project.facts(file)[scope].bases {
@@ -308,7 +308,7 @@ impl Resolver<'_> {
     /// The scopes that give a type its members: its body, its other parts, and its extensions.
     fn bodies(&self, of: &Value) -> Rc<[(usize, ScopeId)]> {
         let project = self.project;
-        self.recall(&self.bodies, of.clone(), || {
+        self.memoized(&self.bodies, of.clone(), || {
             let &Value::Symbol(own) = of else { return Vec::new() };
             // An object literal has members too, and a JavaScript function may be given some.
             let has_members = |&(file, body): &(usize, ScopeId)| project.facts(file)[body].kind != ScopeKind::Function;

@@ -1,7 +1,7 @@
 //! The symbol graph: definitions, references, imports and impact.
 //!
-//! The index stores only what each file says by itself (`rtk_code::facts`). Names are resolved when a query asks,
-//! in the few files that mention them, so a change to one file never makes another's rows stale.
+//! The index stores only each file's own facts (`rtk_code::facts`). Names are resolved at query time, in the few files
+//! that mention them, so a change to one file never makes another's rows stale.
 
 mod dialects;
 mod impact;
@@ -26,11 +26,11 @@ pub struct Query<'q> {
     /// `[PATH:][LINE:]NAME`. The name may be qualified by its types, namespace or module.
     pub name: &'q str,
     pub kind: Option<rtk_code::Kind>,
-    /// The folder, from the root, that a path in `name` is tried from first.
+    /// The folder, relative to the root, against which a path in `name` is resolved first.
     pub folder: &'q str,
-    /// How long a list may be.
+    /// The limit on the length of each list in the answer.
     pub max: usize,
-    /// Files that it refuses are left out of the answer.
+    /// Files for which this returns false are left out of the answer.
     pub may_read: &'q dyn Fn(&str) -> bool,
 }
 

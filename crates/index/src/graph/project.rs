@@ -13,25 +13,25 @@ use super::values::{Resolver, Value, as_type};
 use crate::error::{Error, Result};
 use crate::index::Index;
 
-/// Finding what one extension extends may raise the same question of another, up to this many deep.
+/// Resolving the type of one extension may need that of another. This limits the recursion.
 const MAX_OPEN_EXTENSIONS: usize = 4;
 
 pub struct Project<'p> {
     pub index: &'p Index<'p>,
     pub layout: Layout<'p>,
-    /// By path. A position in it stands for the file.
+    /// Sorted by path. Elsewhere a file is identified by its index in this list.
     pub files: Vec<Summary>,
     loaded: Vec<OnceCell<Loaded>>,
     outlines: Vec<OnceCell<Outline>>,
     extended: RefCell<HashMap<(usize, ExprId), Option<String>>>,
     open_extensions: Cell<usize>,
-    /// A file that cannot be loaded counts as empty until the query ends, and then fails it.
+    /// A load error. The file is treated as empty, and [`Self::finish`] then fails the query.
     failure: RefCell<Option<Error>>,
 }
 
 struct Loaded {
     facts: Facts,
-    /// By name, then by scope, then in order.
+    /// The bindings, sorted by name, then by scope, then by position.
     by_name: Vec<BindingId>,
 }
 
@@ -49,7 +49,7 @@ pub enum Identity {
     Own(usize, ScopeId, String, Sort),
 }
 
-/// Definitions of different sorts may have one name in one scope, and are different symbols.
+/// A class of definition kinds. Definitions of different sorts are different symbols, even with one name and scope.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Sort {
     Callable,
@@ -84,8 +84,8 @@ impl<'p> Project<'p> {
         })
     }
 
-    /// The answer, unless some file behind it could not be loaded.
-    pub fn vouch_for<T>(&self, answer: T) -> Result<T> {
+    /// Returns the answer, or the error if a file failed to load during the query.
+    pub fn finish<T>(&self, answer: T) -> Result<T> {
         self.failure.take().map_or(Ok(answer), Err)
     }
 
@@ -114,7 +114,7 @@ impl<'p> Project<'p> {
         self.files.binary_search_by(|file| file.path.as_str().cmp(path)).ok()
     }
 
-    /// The files, in the languages of `peer`'s family, that may define `key`.
+    /// The files that may define `key`, among those in the same language family as the file `peer`.
     pub fn defining(&self, key: Key, peer: usize) -> impl Iterator<Item = usize> {
         self.family_of(peer).filter(move |&file| self.files[file].defined.has(key))
     }
@@ -124,7 +124,7 @@ impl<'p> Project<'p> {
         (0..self.files.len()).filter(move |&file| self.files[file].dialect.family == family)
     }
 
-    /// The bindings of `name` in one scope or, given none, in all of the file.
+    /// The bindings of `name` in `scope`, or in the whole file if that is `None`.
     pub fn named(
         &self,
         file: usize,
@@ -164,7 +164,7 @@ impl<'p> Project<'p> {
         matches!(self.scope_kind(bound), ScopeKind::Type | ScopeKind::Extension(_))
     }
 
-    /// With the types and functions round it and, if asked, the namespaces: `Shape.area`.
+    /// The name qualified by its enclosing types and functions, and optionally its namespaces: `Shape.area`.
     pub fn qualified(&self, bound: Bound, namespaces: Namespaces) -> String {
         let facts = self.facts(bound.file);
         let name = |scope: ScopeId| match (facts[scope].kind, facts[scope].owner) {

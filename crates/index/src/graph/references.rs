@@ -8,24 +8,24 @@ use serde::Serialize;
 
 use super::project::{Bound, Namespaces, Project, Sort};
 use super::store::Key;
-use super::symbols::{Definition, about, describe, excerpt, symbols_round};
+use super::symbols::{Definition, about, describe, enclosing_symbols, excerpt};
 use super::values::{Resolver, Target, Value, distinct};
 use super::{Answer, Query, is_test_path};
 use crate::error::Result;
 use crate::index::Index;
 
-/// Guesses get this share of an answer's room, unless there is room for all.
-const GUESSES_SHARE: usize = 5;
+/// When not all references fit, guesses get at most one in this many places of the list.
+const GUESSES_DIVISOR: usize = 5;
 
 #[derive(Debug, Serialize)]
 pub struct References {
     pub definition: Definition,
-    /// How many lines surely use it, and in how many files.
+    /// How many lines certainly use the symbol, and in how many files.
     pub total: usize,
     pub files: usize,
-    /// How many more may use it.
+    /// How many further lines may use it.
     pub guesses: usize,
-    /// One for each line: the sure ones first, and tests after the rest.
+    /// One for each line: certain uses before guesses, and within each group tests last.
     pub references: Vec<Reference>,
 }
 
@@ -34,28 +34,28 @@ pub struct Reference {
     pub path: String,
     pub line: u32,
     pub role: Role,
-    /// It matches by name alone, or names a member that the symbol overrides.
+    /// The use matches by name alone, or names a member that the symbol overrides.
     pub guess: bool,
-    /// The member that it names, where the symbol overrides that or that implements the symbol.
+    /// For an indirect use, the member that it names: one that the symbol overrides, or that implements the symbol.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub via: Option<String>,
-    /// The definition that it is in.
+    /// The definition that contains the use.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub within: Option<String>,
     pub text: String,
 }
 
-/// How a use is tied to the symbol, closest first.
+/// How a use relates to the symbol, from most to least certain.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Tie {
     Direct,
-    /// It names the member of an interface or trait that the symbol implements.
+    /// The use names an interface or trait member that the symbol implements.
     Declared(Bound),
-    /// The other way round.
+    /// The symbol is an interface or trait member, and the use names an implementation of it.
     Implementing(Bound),
-    /// It names a member that the symbol overrides, so it may run the symbol.
+    /// The use names a member that the symbol overrides, so it may run the symbol.
     Overridden(Bound),
-    /// By name alone.
+    /// Only the name matches.
     Name,
 }
 
@@ -76,11 +76,11 @@ pub fn references(index: &Index, query: &Query) -> Result<Answer<References>> {
     about(&project, query, |symbol| {
         let mut hits = hits(&Resolver::new(&project), symbol);
         hits.retain(|hit| (query.may_read)(&project.files[hit.file].path));
-        // Guesses through a base are the likelier ones.
+        // A use of an overridden member is a likelier guess than a match by name.
         let rank = |hit: &Hit| (hit.tie.is_guess(), hit.tie == Tie::Name);
         hits.sort_by_key(|hit| (rank(hit), is_test_path(&project.files[hit.file].path)));
         let (sure, guesses) = hits.split_at(hits.partition_point(|hit| !hit.tie.is_guess()));
-        let room = if hits.len() <= query.max { guesses.len() } else { query.max / GUESSES_SHARE };
+        let room = if hits.len() <= query.max { guesses.len() } else { query.max / GUESSES_DIVISOR };
         let shown = sure.iter().chain(guesses.iter().take(room)).take(query.max);
         let mut texts = HashMap::new();
         let reference = |hit: &Hit| {
@@ -94,9 +94,9 @@ pub fn references(index: &Index, query: &Query) -> Result<Answer<References>> {
                 }
                 Tie::Direct | Tie::Name => None,
             };
-            let round: Vec<_> =
-                symbols_round(&project, hit.file, line).iter().map(|it| it.name.as_str()).collect();
-            let within = (!round.is_empty()).then(|| round.join("."));
+            let enclosing: Vec<_> =
+                enclosing_symbols(&project, hit.file, line).iter().map(|it| it.name.as_str()).collect();
+            let within = (!enclosing.is_empty()).then(|| enclosing.join("."));
             let text = lines.get(line as usize - 1).map(|text| excerpt(text)).unwrap_or_default();
             Reference { path: path.clone(), line, role, guess: hit.tie.is_guess(), via, within, text }
         };
@@ -110,7 +110,7 @@ pub fn references(index: &Index, query: &Query) -> Result<Answer<References>> {
     })
 }
 
-/// One for each line that uses `symbol`, by file and line.
+/// One hit for each line that uses `symbol`, sorted by file and line.
 pub(super) fn hits(resolver: &Resolver, symbol: Bound) -> Vec<Hit> {
     let project = resolver.project;
     let search = Search::new(resolver, symbol);
@@ -148,19 +148,19 @@ pub(super) fn hits(resolver: &Resolver, symbol: Bound) -> Vec<Hit> {
     hits
 }
 
-/// The names under which a use passes the symbol on: aliases and, for a constructor, subclasses.
+/// Further names to search for because of this use: its aliases and, for a constructor, the subclasses.
 fn other_names<'n>(
     project: &'n Project,
     file: usize,
     expr: ExprId,
     used: Use,
-    with_heirs: bool,
+    with_subclasses: bool,
 ) -> Vec<&'n str> {
     let facts = project.facts(file);
     match used.role {
-        Role::Base if with_heirs => {
-            let heirs = facts.scopes.iter().filter(|scope| scope.bases.contains(&expr));
-            heirs.filter_map(|scope| Some(facts[facts[scope.owner?].name].as_str())).collect()
+        Role::Base if with_subclasses => {
+            let subclasses = facts.scopes.iter().filter(|scope| scope.bases.contains(&expr));
+            subclasses.filter_map(|scope| Some(facts[facts[scope.owner?].name].as_str())).collect()
         }
         Role::Import | Role::Export => {
             let aliases = facts.bindings.iter().filter(|it| it.meaning == Meaning::Alias && it.value == expr);
@@ -173,9 +173,9 @@ fn other_names<'n>(
 struct Search<'s> {
     resolver: &'s Resolver<'s>,
     symbol: Bound,
-    /// The type that it is a member of.
+    /// The type that the symbol is a member of.
     owner: Option<Bound>,
-    /// That type, if the symbol is its constructor.
+    /// The owner, if the symbol is its constructor.
     constructs: Option<Bound>,
 }
 
@@ -227,7 +227,7 @@ impl<'s> Search<'s> {
         }
     }
 
-    /// Whether the receiver of a base's member could be of the symbol's type. A sibling or `super` cannot.
+    /// Whether a use of a base's member could dispatch to the symbol. It cannot on a sibling type or on `super`.
     fn may_dispatch(&self, file: usize, expr: ExprId) -> bool {
         let Expr::Member(receiver, _) = self.resolver.project.facts(file)[expr] else { return true };
         let could_be = |value: &Value| match (value, self.owner) {
@@ -237,10 +237,10 @@ impl<'s> Search<'s> {
         self.resolver.values(file, receiver).iter().any(could_be)
     }
 
-    fn derives(&self, heir: Bound, base: Bound) -> bool {
+    fn derives(&self, subclass: Bound, base: Bound) -> bool {
         let is_base =
             |it: &Value| matches!(it, Value::Symbol(it) if self.resolver.project.is_same(*it, base));
-        self.resolver.lineage(&Value::Symbol(heir)).iter().any(is_base)
+        self.resolver.lineage(&Value::Symbol(subclass)).iter().any(is_base)
     }
 
     /// Whether `expr` names a type that the symbol constructs.
@@ -260,6 +260,6 @@ fn bounds(targets: &[Target]) -> impl Iterator<Item = Bound> {
 
 fn owner_of(resolver: &Resolver, member: Bound) -> Option<Bound> {
     resolver.project.is_member(member).then_some(())?;
-    let types = resolver.type_round(member.file, resolver.project.binding(member).scope);
+    let types = resolver.enclosing_type(member.file, resolver.project.binding(member).scope);
     types.into_iter().find_map(|own| if let Value::Symbol(own) = own { Some(own) } else { None })
 }

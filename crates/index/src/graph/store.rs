@@ -29,7 +29,7 @@ pub struct Summary {
     pub id: FileId,
     pub path: String,
     pub dialect: &'static Dialect,
-    /// The full names of those that it opens.
+    /// The full names of the namespaces that the file opens.
     pub namespaces: Vec<String>,
     pub defined: KeySet,
     pub mentioned: KeySet,
@@ -42,7 +42,7 @@ struct Head {
     namespaces: Vec<String>,
 }
 
-/// The hash of a name, whatever its case. Two names may share one, so the facts have the last word.
+/// The hash of a name, ignoring case. Hashes can collide, so a match must be confirmed in the facts.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Key([u8; 4]);
 
@@ -53,18 +53,18 @@ impl Key {
         Self(name.bytes().fold(0x811c_9dc5, mix).to_be_bytes())
     }
 
-    /// For a file that adds members to the type of this name.
+    /// The key that marks a file as adding members to the type of this name.
     pub fn extended(self) -> Self {
         Self(self.0.map(|byte| !byte))
     }
 
-    /// For a name that is defined outside any type or function.
+    /// The key that marks this name as defined outside any type or function.
     pub fn at_top(self) -> Self {
         Self(self.0.map(|byte| byte ^ 0x55))
     }
 }
 
-/// Sorted keys, end to end.
+/// Sorted keys, concatenated.
 pub struct KeySet(Vec<u8>);
 
 impl KeySet {
@@ -87,7 +87,7 @@ impl Summary {
     }
 }
 
-/// By path.
+/// The summaries of all files that have facts, sorted by path.
 pub fn summaries(db: &Connection) -> Result<Vec<Summary>> {
     let mut all = db.prepare_cached(
         "SELECT file, path, head, imports, defined, mentioned FROM graph_files CROSS JOIN files ON id = file",
@@ -167,7 +167,7 @@ fn remove(db: &Connection, id: FileId) -> Result<()> {
     Ok(())
 }
 
-/// Ends in a checksum, since the ids in damaged facts would point anywhere.
+/// Serialises with a trailing checksum, since ids in damaged facts could index out of bounds.
 fn encode(value: &impl Serialize) -> Vec<u8> {
     let mut bytes = postcard::to_allocvec(value).expect("facts are plain data");
     bytes.extend(xxh3_64(&bytes).to_le_bytes());

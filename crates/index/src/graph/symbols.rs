@@ -17,7 +17,7 @@ const MAX_LINE_CHARS: usize = 160;
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize)]
 pub struct Definition {
-    /// With the types round it: `Shape.area`.
+    /// Qualified by its enclosing types: `Shape.area`.
     pub name: String,
     pub kind: Kind,
     pub path: String,
@@ -29,21 +29,21 @@ pub struct Definition {
 #[derive(Debug, Serialize)]
 pub struct Definitions {
     pub total: usize,
-    /// Those outside tests come first.
+    /// Definitions outside tests come first.
     pub definitions: Vec<Definition>,
 }
 
 pub fn find_symbols(index: &Index, query: &Query) -> Result<Definitions> {
     let project = Project::open(index)?;
-    // Overloads are all worth seeing, but not each assignment to a variable.
+    // Every overload is listed, but only the first assignment to a variable.
     let is_value =
         |bound: Bound| matches!(project.kind(bound), Some(Kind::Variable | Kind::Property | Kind::Constant));
     let each = |parts: Vec<Bound>| if is_value(parts[0]) { vec![parts[0]] } else { parts };
     let found: Vec<_> = matching(&project, query).into_iter().flat_map(each).collect();
-    project.vouch_for(listed(&project, &found, query))
+    project.finish(listed(&project, &found, query))
 }
 
-/// Answers about the one symbol that the query names.
+/// Calls `answer` if the query names exactly one symbol. Otherwise reports it as ambiguous or not found.
 pub(super) fn about<T>(
     project: &Project,
     query: &Query,
@@ -58,14 +58,14 @@ pub(super) fn about<T>(
             .rsplit_once('.')
             .is_some_and(|(outer, _)| project.is_member(bound) && names.iter().any(|name| name == outer))
     });
-    // With a path, a bare name is the full name of the file's own top-level symbol, if it has one.
+    // When a path is given, prefer a symbol whose full name is exactly the one asked for.
     let wanted = Wanted::parse(query.name);
     let is_named_in_full =
         |&bound: &Bound| segments(&project.qualified(bound, Namespaces::LeftOut)) == wanted.parts;
     if wanted.path.is_some() && found.iter().any(is_named_in_full) {
         found.retain(is_named_in_full);
     }
-    project.vouch_for(match found[..] {
+    project.finish(match found[..] {
         [] => Answer::NotFound,
         [only] => Answer::Found(answer(only)),
         _ => Answer::Ambiguous(listed(project, &found, query)),
@@ -77,7 +77,7 @@ fn listed(project: &Project, found: &[Bound], query: &Query) -> Definitions {
     Definitions { total: found.len(), definitions }
 }
 
-/// `[PATH:][LINE:]NAME`, taken apart.
+/// A parsed `[PATH:][LINE:]NAME`.
 struct Wanted<'w> {
     path: Option<&'w str>,
     line: Option<u32>,
@@ -99,7 +99,7 @@ fn segments(name: &str) -> Vec<&str> {
     name.split(['.', ':', '#', '\\', '/']).filter(|part| !part.is_empty()).collect()
 }
 
-/// The symbols that the query names, each as its definitions.
+/// The symbols that the query names, each as the list of its definitions.
 fn matching(project: &Project, query: &Query) -> Vec<Vec<Bound>> {
     let wanted = Wanted::parse(query.name);
     let Some(&name) = wanted.parts.last() else { return Vec::new() };
@@ -135,7 +135,7 @@ fn matching(project: &Project, query: &Query) -> Vec<Vec<Bound>> {
     if found.iter().any(|&bound| project.name(bound) == name) {
         found.retain(|&bound| project.name(bound) == name);
     }
-    // A body says more than a prototype, and a class's own field more than an assignment to it.
+    // Definitions outside tests come first, and then those with a body before prototypes and assignments.
     found.sort_by_key(|&bound| {
         (is_test_path(&project.files[bound.file].path), project.binding(bound).body.is_none())
     });
@@ -150,7 +150,7 @@ fn matching(project: &Project, query: &Query) -> Vec<Vec<Bound>> {
     symbols
 }
 
-/// The qualifier may name the types round it, its namespace, or the folders and file that make its module.
+/// Whether the qualifier in `parts` matches the enclosing types, the namespace, or the module's folders and file.
 fn is_qualified_as(project: &Project, bound: Bound, parts: &[&str]) -> bool {
     let qualified = project.qualified(bound, Namespaces::Named);
     let path = &project.files[bound.file].path;
@@ -164,7 +164,7 @@ fn is_qualified_as(project: &Project, bound: Bound, parts: &[&str]) -> bool {
 pub(super) fn describe(project: &Project, bound: Bound) -> Definition {
     let (path, line) = (&project.files[bound.file].path, project.binding(bound).line);
     let is_it = |symbol: &&Symbol| symbol.line == line as usize && symbol.name.ends_with(project.name(bound));
-    let outlined = symbols_round(project, bound.file, line).into_iter().find(is_it);
+    let outlined = enclosing_symbols(project, bound.file, line).into_iter().find(is_it);
     let own_line =
         || project.index.text(path).and_then(|text| text.lines().nth(line as usize - 1).map(excerpt));
     Definition {
@@ -178,7 +178,7 @@ pub(super) fn describe(project: &Project, bound: Bound) -> Definition {
 }
 
 /// The outline's symbols that hold `line`, outermost first.
-pub(super) fn symbols_round<'s>(project: &'s Project, file: usize, line: u32) -> Vec<&'s Symbol> {
+pub(super) fn enclosing_symbols<'s>(project: &'s Project, file: usize, line: u32) -> Vec<&'s Symbol> {
     let holding = |symbols: &'s [Symbol]| {
         symbols.iter().find(|it| (it.start_line..=it.end_line).contains(&(line as usize)))
     };

@@ -1,4 +1,4 @@
-//! Works out what an expression stands for. `lookup` finds the names in it.
+//! Infers the possible values of an expression. `lookup` resolves the names in it.
 
 use std::cell::{Cell, RefCell};
 use std::collections::HashMap;
@@ -14,14 +14,14 @@ use super::store::namespace_of;
 
 /// Past this many steps of inference, a value is unknown.
 const MAX_DEPTH: usize = 120;
-/// An expression that could be more things than this tells little.
+/// The limit on possible values of one expression, beyond which they say little.
 const MAX_VALUES: usize = 12;
 const MAX_NESTING: usize = 3;
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Value {
     Unknown,
-    /// Not the project's.
+    /// A value that the project does not define.
     Foreign,
     /// A function or a type itself.
     Symbol(Bound),
@@ -30,25 +30,25 @@ pub enum Value {
     Super(Bound),
     /// The top levels of some files, or a module inside one.
     Module(Rc<[(usize, ScopeId)]>),
-    /// A Python package without a file of its own, by the path that the file would have; and a file of its family.
+    /// A Python package with no `__init__.py`: the path that file would have, and any file of the language.
     Folder(Rc<str>, usize),
-    /// Its full name, and a file of its family.
+    /// A namespace: its full name, and any file of its language family.
     Namespace(Rc<str>, usize),
     /// The type of a function, by the file and scope of its parameters.
     Signature(usize, ScopeId),
     Many(Rc<[Value]>),
-    /// A tuple with one of these at that position.
+    /// A tuple that has one of the given values at the given position.
     Slot(u8, Rc<[Value]>),
 }
 
-/// What a name leads to, aliases followed.
+/// What a name resolves to, after following aliases.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Target {
     Bound(Bound),
     Value(Value),
 }
 
-/// Remembers answers. A question that leads back to itself gets an empty one.
+/// A memo table. A lookup that recursively needs its own result gets an empty one.
 pub struct Memo<Question, Item>(RefCell<HashMap<Question, Rc<[Item]>>>);
 
 impl<Question, Item> Default for Memo<Question, Item> {
@@ -80,7 +80,7 @@ impl<'r> Resolver<'r> {
         }
     }
 
-    pub(super) fn recall<Question: Eq + Hash + Clone, Item>(
+    pub(super) fn memoized<Question: Eq + Hash + Clone, Item>(
         &self,
         memo: &Memo<Question, Item>,
         question: Question,
@@ -101,7 +101,7 @@ impl<'r> Resolver<'r> {
     }
 
     pub fn values(&self, file: usize, expr: ExprId) -> Rc<[Value]> {
-        self.recall(&self.values, (file, expr), || {
+        self.memoized(&self.values, (file, expr), || {
             let mut values = distinct(self.evaluate(file, expr));
             values.truncate(MAX_VALUES);
             values
@@ -132,17 +132,19 @@ impl<'r> Resolver<'r> {
                 if known.is_empty() { vec![Value::Unknown] } else { known }
             }
             Expr::Either(one, other) => [self.values(file, one), self.values(file, other)].concat(),
-            Expr::This(scope) => self.type_round(file, scope).iter().map(|own| self.instance(own)).collect(),
-            Expr::ThisType(scope) => self.type_round(file, scope),
+            Expr::This(scope) => {
+                self.enclosing_type(file, scope).iter().map(|own| self.instance(own)).collect()
+            }
+            Expr::ThisType(scope) => self.enclosing_type(file, scope),
             Expr::Super(scope) => {
                 let bases =
                     |own| if let Value::Symbol(own) = own { Value::Super(own) } else { Value::Unknown };
-                self.type_round(file, scope).into_iter().map(bases).collect()
+                self.enclosing_type(file, scope).into_iter().map(bases).collect()
             }
         }
     }
 
-    /// Nesting stops somewhere, or a list of lists of lists would grow with every assignment.
+    /// The items of a collection. Nesting is limited, or nested lists would grow deeper with every assignment.
     fn items(&self, file: usize, item: ExprId) -> Rc<[Value]> {
         self.values(file, item).iter().filter(|item| nesting(item) < MAX_NESTING).cloned().collect()
     }
@@ -245,7 +247,7 @@ impl<'r> Resolver<'r> {
                 self.values(bound.file, self.project.binding(*bound).value).to_vec()
             }
             Value::Symbol(bound) => vec![Value::Instance(*bound)],
-            // What a library returns may be the project's own, as from a cache or a wrapper.
+            // A library call may return one of the project's own values, as a cache does, so it is not `Foreign`.
             _ => vec![Value::Unknown],
         }
     }
@@ -262,7 +264,7 @@ impl<'r> Resolver<'r> {
     }
 
     /// The type whose body or extension `scope` is in.
-    pub fn type_round(&self, file: usize, scope: ScopeId) -> Vec<Value> {
+    pub fn enclosing_type(&self, file: usize, scope: ScopeId) -> Vec<Value> {
         let facts = self.project.facts(file);
         let own = |scope: ScopeId| match facts[scope].kind {
             ScopeKind::Type => {
@@ -286,7 +288,7 @@ pub fn as_type(value: &Value) -> Value {
     if let Value::Instance(bound) = value { Value::Symbol(*bound) } else { value.clone() }
 }
 
-/// Keeps the first of each.
+/// Removes duplicates, keeping the first occurrence of each.
 pub fn distinct<T: PartialEq>(items: impl IntoIterator<Item = T>) -> Vec<T> {
     let mut kept = Vec::new();
     for item in items {

@@ -1,5 +1,5 @@
-//! What has changed since the map was last looked at. Other queries update the index at any time, so that
-//! state is kept apart from it, and outlives a rebuild.
+//! What has changed since the map was last shown. Any query may update the index, so this baseline is stored in a
+//! separate file, which also survives a rebuild.
 
 use std::collections::{BTreeMap, HashMap};
 use std::io::Write;
@@ -55,8 +55,8 @@ impl Baseline {
         Ok(baseline)
     }
 
-    /// The changes in the scope since the stored baseline, which moves on past them. `None` if there was no
-    /// baseline; there is one afterwards, wherever the index could be stored.
+    /// Returns the changes in the scope since the stored baseline, and updates the baseline. `None` if there was no
+    /// baseline, in which case one is stored if the index is on disk.
     pub fn catch_up(index: &Index, scope: Scope) -> Result<Option<Vec<FileDelta>>> {
         let Some(path) = file(index) else { return Ok(None) };
         let stored = std::fs::read(&path).ok().and_then(|bytes| serde_json::from_slice::<Self>(&bytes).ok());
@@ -79,7 +79,7 @@ impl Baseline {
         Ok(changes)
     }
 
-    /// Takes in the changes within the scope, and gives them by path.
+    /// Updates the baseline within the scope, and returns the changes sorted by path.
     pub fn advance(&mut self, index: &Index, scope: Scope) -> Result<Vec<FileDelta>> {
         let (files, mut changes) = (index.files()?, Vec::new());
         self.files.retain(|path, seen| {
@@ -106,7 +106,7 @@ impl Baseline {
 fn file(index: &Index) -> Option<PathBuf> {
     match &index.place {
         Place::File(database) => Some(database.with_file_name(FILE)),
-        // Another process may only be busy with the index.
+        // The index may be temporary only because another process holds the lock, so look for a baseline anyway.
         Place::Temporary => Some(index.root.join(crate::index::FOLDER))
             .filter(|folder| !folder.is_symlink() && folder.join(FILE).is_file())
             .map(|folder| folder.join(FILE)),
@@ -126,7 +126,7 @@ fn compare(path: &str, change: Change, before: &str, after: &str) -> FileDelta {
     }
 }
 
-/// Overloads share a name.
+/// A file's public names in order, each with its hashes: several if it is overloaded.
 #[derive(Default)]
 struct Definitions<'d> {
     order: Vec<&'d str>,
@@ -144,7 +144,7 @@ impl<'d> Definitions<'d> {
         all
     }
 
-    /// The members of a type that came or went with it go without saying.
+    /// The names that `other` lacks. The members of a type that it lacks are not listed separately.
     fn not_in(&self, other: &Self) -> Vec<String> {
         let is_own = |name: &str| self.hashes.contains_key(name) && !other.hashes.contains_key(name);
         let is_news =

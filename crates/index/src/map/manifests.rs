@@ -78,7 +78,7 @@ fn is_dotnet_project(name: &str) -> bool {
 struct Folder<'f> {
     index: &'f Index<'f>,
     scope: Scope<'f>,
-    /// By path.
+    /// Sorted by path.
     all: &'f [IndexedFile],
     path: &'f str,
     commands: Vec<String>,

@@ -1,4 +1,4 @@
-//! The project map: what someone new to a project asks first, in a given number of tokens.
+//! The project map: an overview for a newcomer to the project, within a budget of tokens.
 
 mod delta;
 mod manifests;
@@ -20,8 +20,8 @@ pub use modules::Module;
 use role::Role;
 
 pub const DEFAULT_BUDGET: usize = 1_500;
-/// About what a module's line takes, with the names that make it worth having.
-const TOKENS_A_MODULE: usize = 45;
+/// The typical cost of a module's line, including enough names to be useful.
+const TOKENS_PER_MODULE: usize = 45;
 const MAX_ENTRY_POINTS: usize = 8;
 const MAX_TEST_FOLDERS: usize = 4;
 const FILES_AT_ONCE: usize = 512;
@@ -39,7 +39,7 @@ pub struct Map {
     pub entry_points: Vec<String>,
     pub other_entry_points: usize,
     pub tests: Vec<Share>,
-    /// By path.
+    /// Sorted by path.
     pub modules: Vec<Module>,
     /// Source files that are in none of the modules.
     pub other_files: usize,
@@ -54,14 +54,14 @@ pub struct Share {
     pub lines: usize,
 }
 
-/// `count` gives a text's tokens. The map's text takes at most `budget`, unless its first line alone is over.
+/// Builds the map. `count` gives a text's tokens. The map's text fits `budget` unless its first line alone exceeds it.
 pub fn explore(index: &Index, scope: Scope, budget: usize, count: &dyn Fn(&str) -> usize) -> Result<Map> {
     let all = index.files()?;
     let weights = crate::weight::weights(index, &all)?;
     let (files, denied): (Vec<_>, Vec<_>) =
         all.iter().filter(|file| scope.spans(&file.path)).partition(|file| (scope.may_read)(&file.path));
     let with_role = |role| files.iter().copied().filter(move |file| Role::of(file) == role);
-    // A folder of tests or examples may be what was asked about.
+    // If the scope has no source files, it may be a folder of examples or tests, which are mapped instead.
     let sources = [Role::Source, Role::Aside, Role::Test, Role::Other].map(with_role).into_iter();
     let sources: Vec<_> = sources.map(Vec::from_iter).find(|files| !files.is_empty()).unwrap_or_default();
 
@@ -94,7 +94,7 @@ pub fn explore(index: &Index, scope: Scope, budget: usize, count: &dyn Fn(&str) 
         entry_points,
         other_entry_points,
         tests,
-        modules: modules::main_modules(index, &sources, &weights, (budget / TOKENS_A_MODULE).max(1))?,
+        modules: modules::main_modules(index, &sources, &weights, (budget / TOKENS_PER_MODULE).max(1))?,
         other_files: 0,
         denied: denied.len(),
     };
@@ -128,7 +128,7 @@ fn shares<'f>(
     shares
 }
 
-/// Takes a map whose modules are the most important first. Names go first, then modules, then the rest.
+/// Cuts the map until it fits: names first, then modules, then the rest. Modules must be sorted by importance.
 fn within(mut map: Map, fits: &dyn Fn(&Map) -> bool) -> Map {
     let cut = |map: &Map, modules: usize, names: usize| {
         let mut cut = map.clone();
@@ -149,13 +149,14 @@ fn within(mut map: Map, fits: &dyn Fn(&Map) -> bool) -> Map {
             break;
         }
     }
-    let modules = most(map.modules.len(), |modules| fits(&cut(&map, modules, modules * MIN_NAMES)));
+    let modules =
+        largest_passing(map.modules.len(), |modules| fits(&cut(&map, modules, modules * MIN_NAMES)));
     let longest = map.modules.iter().map(|module| module.names.len()).max().unwrap_or_default();
-    cut(&map, modules, most(modules * longest, |names| fits(&cut(&map, modules, names))))
+    cut(&map, modules, largest_passing(modules * longest, |names| fits(&cut(&map, modules, names))))
 }
 
 /// The largest number up to `ceiling` that passes, or 0.
-fn most(ceiling: usize, passes: impl Fn(usize) -> bool) -> usize {
+fn largest_passing(ceiling: usize, passes: impl Fn(usize) -> bool) -> usize {
     if passes(ceiling) {
         return ceiling;
     }

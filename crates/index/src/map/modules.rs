@@ -1,5 +1,5 @@
-//! Divides the source into modules: folders are opened, those with the heaviest parts first, until there are
-//! enough to list.
+//! Divides the source into modules by splitting folders, those with the heaviest parts first, until there are enough to
+//! list.
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 
@@ -10,10 +10,10 @@ use crate::error::Result;
 use crate::index::{FileId, Index, IndexedFile};
 
 const MAX_NAMES: usize = 40;
-/// The names of a module are taken from so many of its files.
-const FILES_READ: usize = 24;
+/// A module's names are taken from this many of its most important files.
+const MAX_FILES_READ: usize = 24;
 const MAX_SUMMARY_CHARS: usize = 90;
-/// The files that speak for their folder.
+/// The files whose summary describes their whole folder.
 const FRONT_FILES: &[&str] =
     &["__init__.py", "lib.rs", "mod.rs", "index.ts", "index.js", "doc.go", "main.rs"];
 
@@ -25,7 +25,7 @@ pub struct Module {
     pub summary: Option<String>,
     /// The most prominent first.
     pub names: Vec<String>,
-    /// Of a module with many files, only those in the main ones are counted.
+    /// How many names are not listed. Only the `MAX_FILES_READ` most important files are counted.
     pub other_names: usize,
 }
 
@@ -46,8 +46,8 @@ impl<'g> Group<'g> {
         Self { path, weight: files.iter().map(|(_, weight)| weight).sum(), files }
     }
 
-    /// With its parts, and their mean weight: what each line gains if the group is opened.
-    fn ready_to_open(self) -> (Self, Vec<Self>, f64) {
+    /// The group with its parts and their mean weight, which decides how early the group is split.
+    fn with_parts(self) -> (Self, Vec<Self>, f64) {
         let parts = if self.files.len() > 1 { self.parts() } else { Vec::new() };
         let gain = self.weight / parts.len().max(1) as f64;
         (self, parts, gain)
@@ -70,7 +70,7 @@ impl<'g> Group<'g> {
     }
 }
 
-/// At most `wanted`, the most important first.
+/// At most `wanted` modules, the most important first.
 pub fn main_modules(
     index: &Index,
     sources: &[&IndexedFile],
@@ -79,13 +79,13 @@ pub fn main_modules(
 ) -> Result<Vec<Module>> {
     let files = sources.iter().map(|&file| (file, weights.get(&file.id).copied().unwrap_or_default()));
     let mut open =
-        Vec::from_iter((!sources.is_empty()).then(|| Group::new(files.collect(), "").ready_to_open()));
+        Vec::from_iter((!sources.is_empty()).then(|| Group::new(files.collect(), "").with_parts()));
     let mut groups = Vec::new();
     while let Some((group, parts, _)) = open.pop() {
         let others = groups.len() + open.len();
-        // The top folder is always opened, since one line for everything would say nothing.
+        // The top folder is always split, since one line for everything would say nothing.
         if !parts.is_empty() && (others == 0 || others + parts.len() <= wanted) {
-            open.extend(parts.into_iter().map(Group::ready_to_open));
+            open.extend(parts.into_iter().map(Group::with_parts));
             open.sort_by(|one, other| one.2.total_cmp(&other.2));
         } else {
             groups.push(group);
@@ -98,11 +98,11 @@ pub fn main_modules(
 fn describe(index: &Index, mut group: Group) -> Result<Module> {
     group.files.sort_by(|one, other| other.1.total_cmp(&one.1));
     let mut scored = Vec::new();
-    for (file, weight) in group.files.iter().take(FILES_READ) {
+    for (file, weight) in group.files.iter().take(MAX_FILES_READ) {
         let stored = names::stored(index, file.id)?;
         let mut own: Vec<_> = names::parse(&stored).filter(|name| name.prominence > 0).collect();
         own.sort_by_key(|name| std::cmp::Reverse(name.prominence));
-        // Each file's later names count for less, so that one large file does not speak for the module.
+        // Each file's later names count for less, so that one large file does not supply all the module's names.
         let score = |rank: usize, prominence: u32| weight * f64::from(prominence) / (1.0 + rank as f64 / 2.0);
         scored.extend(
             own.iter().enumerate().map(|(rank, name)| (score(rank, name.prominence), name.name.to_owned())),

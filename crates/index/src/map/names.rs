@@ -24,11 +24,11 @@ pub static FACET: Facet = Facet {
 
 /// One line of a file's stored names.
 pub struct Name<'n> {
-    /// A member's is qualified: `Shape.area`.
+    /// A member's name is qualified: `Shape.area`.
     pub name: &'n str,
     /// How much it stands out in its file; 0 for a member.
     pub prominence: u32,
-    /// Of its own lines, without its public members'.
+    /// The hash of the definition's lines, excluding those of its public members.
     pub hash: &'n str,
 }
 
@@ -72,7 +72,7 @@ fn extract(source: &Source) -> Insert {
 struct Collector<'c> {
     source: &'c Source<'c>,
     lines: Vec<&'c str>,
-    /// `None` for a script file that is no module, where all is global.
+    /// The names in a JavaScript file's export lists. `None` if the file is not a module, so that all is global.
     listed: Option<HashSet<&'c str>>,
     names: String,
 }
@@ -103,9 +103,9 @@ impl Collector<'_> {
         let gaps = members.map(|member| (member.start_line, member.end_line + 1));
         for (end, after) in gaps.chain([(symbol.end_line + 1, 0)]) {
             let own = self.lines.get(next.saturating_sub(1)..end.saturating_sub(1)).unwrap_or_default();
-            // Each symbol of a crowded line would hash all of it.
+            // Lines are cut, or every symbol on one very long line would hash all of it.
             own.iter().for_each(|line| {
-                hash.update(&line.as_bytes()[..line.trim_end().len().min(LONGEST_HASHED_LINE)])
+                hash.update(&line.as_bytes()[..line.trim_end().len().min(MAX_HASHED_LINE_BYTES)])
             });
             next = after;
         }
@@ -154,7 +154,7 @@ impl Collector<'_> {
     }
 }
 
-const LONGEST_HASHED_LINE: usize = 2_000;
+const MAX_HASHED_LINE_BYTES: usize = 2_000;
 
 fn is_type(symbol: &Symbol) -> bool {
     matches!(symbol.kind, Kind::Class | Kind::Struct | Kind::Enum | Kind::Trait | Kind::Interface)
@@ -173,7 +173,7 @@ fn listed_exports<'s>(source: &Source<'s>) -> Option<HashSet<&'s str>> {
         let opens = starts.iter().any(|start| line.starts_with(start))
             || !line.starts_with(char::is_whitespace) && line.contains(" = module.exports = ");
         is_module |= opens || line.starts_with("export ");
-        // `exports.tag = make(…)` exports the result, not the maker.
+        // `exports.tag = make(…)` exports the result, not `make`.
         let is_computed = line.starts_with("exports.") && line.contains('(');
         if opens && !is_computed || in_list {
             words.extend(line.split(|sign: char| !sign.is_alphanumeric() && sign != '_' && sign != '$'));

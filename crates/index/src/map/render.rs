@@ -1,4 +1,4 @@
-//! The text of a map and of a delta. What comes from the project stays on its line, and holds no markup.
+//! Renders a map and a delta as text. Text from the project is escaped, so it cannot add lines or markup.
 
 use std::fmt::{self, Display, Formatter};
 
@@ -91,7 +91,7 @@ fn list(items: impl IntoIterator<Item = impl AsRef<str>>, more: usize) -> String
     items.join(", ")
 }
 
-/// A file's name or comment must not pass for a line of rtk's, or close the tag that an agent gets the map in.
+/// Escapes project text, so that it cannot pass for a line of rtk's or close the tag that wraps the map.
 fn inert(text: &str) -> String {
     let mut inert = String::new();
     for character in shortened(text, MAX_ITEM_CHARS).chars() {

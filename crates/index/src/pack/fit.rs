@@ -3,25 +3,25 @@
 use super::form::{Entry, Form};
 use super::on_all_cores;
 
-/// In hundredths of the limit: what the best match of a focus may fill, and what all its matches may.
+/// The percentage of the limit that the best match of a focus may fill, and that all its matches may.
 const BEST_MATCH_SHARE: usize = 90;
 const FOCUS_SHARE: usize = 70;
-/// Text is hardly ever denser than this, so a file that is too large by this measure need not be counted.
-const MAX_BYTES_A_TOKEN: usize = 16;
-/// So many files are counted at once, on all cores.
+/// Text hardly ever has more bytes per token, so a file too large by this measure need not be tokenized.
+const MAX_BYTES_PER_TOKEN: usize = 16;
+/// This many files are tokenized at once, on all cores.
 const BATCH: usize = 32;
-/// After so many files in a row that do not fit, the room is taken to be used up.
+/// After this many files in a row that do not fit, the pack counts as full.
 const MAX_MISSES: usize = 64;
 
 struct Plan<'p> {
     entries: &'p [Entry],
-    /// `None` for a file that is only counted.
+    /// `None` for a file that is omitted and appears only in the count of skipped files.
     forms: Vec<Option<Form>>,
     used: usize,
 }
 
-/// Gives the forms and the document's tokens. `order` has the most important entries first, beginning with
-/// the `focused` ones. `frame` counts what is no file, given how many files go unnamed.
+/// Returns each entry's form and the document's tokens. `order` has the most important entries first, beginning with
+/// the `focused` ones. `frame` gives the tokens outside the file elements, for a number of omitted files.
 pub fn fit(
     entries: &[Entry],
     order: &[usize],
@@ -42,8 +42,8 @@ pub fn fit(
     }
 
     // With a focus, a few files to read are worth more than a list of all the others.
-    let most_for_names = if focused > 0 { room_with_all_named / 2 } else { room_with_all_named };
-    let (mut plan, room) = match total(Form::Name, most_for_names) {
+    let max_name_tokens = if focused > 0 { room_with_all_named / 2 } else { room_with_all_named };
+    let (mut plan, room) = match total(Form::Name, max_name_tokens) {
         Some(used) => {
             (Plan { entries, forms: vec![Some(Form::Name); entries.len()], used }, room_with_all_named)
         }
@@ -74,7 +74,7 @@ pub fn fit(
 }
 
 impl Plan<'_> {
-    /// Gives the form to each of these files in turn that has a lesser one, if the pack stays within `room`.
+    /// Upgrades each of these files to `form` in turn, as long as the pack stays within `room`.
     fn raise(&mut self, positions: &[usize], form: Form, room: usize) {
         let lesser: Vec<usize> = positions
             .iter()
@@ -85,7 +85,7 @@ impl Plan<'_> {
         for batch in lesser.chunks(BATCH) {
             let costs = on_all_cores(batch, |&position| {
                 let entry = &self.entries[position];
-                let is_hopeless = form == Form::Full && entry.text.len() / MAX_BYTES_A_TOKEN > room;
+                let is_hopeless = form == Form::Full && entry.text.len() / MAX_BYTES_PER_TOKEN > room;
                 (!is_hopeless).then(|| entry.tokens(form))
             });
             for (&position, cost) in batch.iter().zip(costs) {

@@ -11,17 +11,17 @@ use serde::Serialize;
 use super::xml;
 use crate::index::FileId;
 
-/// A file this small with no structure to show says more whole than by its name.
+/// A file this small that has no grammar is included whole when its skeleton is asked for.
 const TINY_BYTES: usize = 200;
 
-/// From the fullest down.
+/// Ordered from the most content to the least.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Form {
     Full,
     /// Without comments and runs of blank lines.
     Stripped,
-    /// Signatures and docstrings; of other text, the headings or the structure.
+    /// Signatures and docstrings for code; headings or structure for other text.
     Skeleton,
     Name,
 }
@@ -41,13 +41,13 @@ pub struct Entry {
     pub id: FileId,
     pub path: String,
     pub text: String,
-    /// The form of the pack.
+    /// The pack's form, which is the fullest that any file gets.
     pub fullest: Form,
     tokens: [OnceLock<usize>; 4],
 }
 
 pub struct Element {
-    /// Not always the one that was asked for.
+    /// The form actually used, which may differ from the one requested.
     pub form: Form,
     pub xml: String,
 }
@@ -63,12 +63,12 @@ impl Entry {
 
     pub fn element(&self, wanted: Form) -> Element {
         let (path, text) = (Path::new(&self.path), self.text.as_str());
-        // Its values are often secrets that have no telltale shape.
+        // A .env file is never included whole: its values are often secrets that no pattern recognises.
         let is_dotenv = Format::of(path).is_some_and(|format| format.name() == ".env");
         let (form, content): (_, Option<Cow<str>>) = match wanted {
             Form::Name => (Form::Name, None),
             Form::Full if !is_dotenv => (Form::Full, Some(text.into())),
-            // Without a grammar, nobody knows which comments and blank lines carry no meaning.
+            // Without a grammar it is unknown which comments and blank lines are safe to remove.
             Form::Stripped if !is_dotenv => match Language::detect(path, text) {
                 Some(language) => {
                     (Form::Stripped, Some(joined(rtk_code::reduce(language, text, Level::Minimal)).into()))

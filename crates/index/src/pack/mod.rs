@@ -17,34 +17,34 @@ use form::Entry;
 pub use form::Form;
 pub use text::{refusal, remarks};
 
-const LARGEST_NAMED: usize = 10;
-const FOCUSED_FILES: usize = 30;
+const MAX_LARGEST_FILES: usize = 10;
+const MAX_FOCUSED_FILES: usize = 30;
 
 pub struct PackRequest<'r> {
     pub scope: Scope<'r>,
-    /// The fullest that any file is given.
+    /// The fullest form that any file gets.
     pub form: Form,
     pub limit: Option<Limit<'r>>,
-    /// Turns a path from the root into the one that the pack has.
+    /// Turns a path from the root into the path written in the pack.
     pub shown: &'r dyn Fn(&str) -> String,
 }
 
 #[derive(Debug, Clone, Copy)]
 pub enum Limit<'l> {
-    /// There is no pack if it would be over.
+    /// Packing fails if the pack would exceed the limit.
     Fail { tokens: usize },
-    /// The least important files are cut down. Those that the query finds are the most important.
+    /// The least important files are cut down. Files that match `focus` count as the most important.
     Fit { tokens: usize, focus: Option<&'l str> },
 }
 
 #[derive(Debug, Serialize)]
 pub struct Pack {
     pub xml: String,
-    /// Of the whole document. Counted only under a limit.
+    /// The tokens of the whole document. Counted only if there is a limit.
     pub tokens: Option<usize>,
-    /// How many files it has in each form.
+    /// How many files the pack has in each form.
     pub forms: BTreeMap<Form, usize>,
-    /// The paths that it does not have, by reason.
+    /// The omitted paths, grouped by reason.
     pub skipped: BTreeMap<String, Vec<String>>,
     /// How many files the focus found.
     pub focused: usize,
@@ -53,13 +53,13 @@ pub struct Pack {
 #[derive(Debug, Serialize)]
 pub struct OverLimit {
     pub tokens: usize,
-    /// Paths with their tokens, largest first. None if even a pack of no files is over.
+    /// Paths with their tokens, largest first. Empty if even a pack of no files exceeds the limit.
     pub largest: Vec<(String, usize)>,
 }
 
 /// The reason for a file that the caller may not read.
 pub const DENIED: &str = "denied";
-/// The reason for a file whose very name did not fit.
+/// The reason for a file that did not fit even as a name.
 pub const OVER_LIMIT: &str = "limit";
 
 pub fn pack(index: &Index, request: &PackRequest) -> Result<Result<Pack, OverLimit>> {
@@ -89,7 +89,7 @@ pub fn pack(index: &Index, request: &PackRequest) -> Result<Result<Pack, OverLim
             if tokens > limit {
                 let mut largest: Vec<_> = entries.into_iter().map(|entry| entry.path).zip(costs).collect();
                 largest.sort_by_key(|&(_, tokens)| std::cmp::Reverse(tokens));
-                largest.truncate(LARGEST_NAMED);
+                largest.truncate(MAX_LARGEST_FILES);
                 return Ok(Err(OverLimit { tokens, largest }));
             }
             (vec![Some(form); entries.len()], Some(tokens))
@@ -142,7 +142,7 @@ fn by_importance(
     let found =
         focus.map(|query| crate::weight::found_by(index, scope, query)).transpose()?.unwrap_or_default();
     let mut order: Vec<usize> =
-        found.iter().filter_map(|id| positions.get(id).copied()).take(FOCUSED_FILES).collect();
+        found.iter().filter_map(|id| positions.get(id).copied()).take(MAX_FOCUSED_FILES).collect();
     let focused = order.len();
     let weights = crate::weight::weights(index, &index.files()?)?;
     let weight = |position: usize| weights.get(&entries[position].id).copied().unwrap_or_default();
@@ -165,7 +165,7 @@ pub(crate) fn on_all_cores<'i, I: Sync, O: Send>(items: &'i [I], work: impl Fn(&
         let joined = workers.into_iter().map(|worker| worker.join());
         joined.flat_map(|share| share.unwrap_or_else(|panic| std::panic::resume_unwind(panic))).collect()
     });
-    // All of it, if no thread could be started.
+    // Does all the work on this thread if no worker could be started.
     done.extend(share());
     done.sort_by_key(|&(position, _)| position);
     done.into_iter().map(|(_, result)| result).collect()

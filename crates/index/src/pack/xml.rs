@@ -15,7 +15,7 @@ pub fn closing<'r>(skipped: impl Iterator<Item = (&'r str, usize)>) -> String {
     skipped.map(line).collect::<String>() + "</pack>\n"
 }
 
-/// `form` is for a file that differs from the rest of its pack.
+/// A `<file>` element. `form` is given only if it differs from the pack's.
 pub fn file(path: &str, form: Option<Form>, text: Option<&str>) -> String {
     let mut xml = String::from("<file path=\"");
     for character in path.chars() {
@@ -41,7 +41,7 @@ pub fn file(path: &str, form: Option<Form>, text: Option<&str>) -> String {
     for (at, character) in text.char_indices() {
         match character {
             '>' if text[..at].ends_with("]]") => xml += "]]><![CDATA[>",
-            // A parser would read it as a line end.
+            // An XML parser would turn a lone carriage return into a line feed.
             '\r' if !text[at..].starts_with("\r\n") => xml += "]]>&#13;<![CDATA[",
             _ => xml.push(stand_in(character).unwrap_or(character)),
         }
@@ -49,7 +49,7 @@ pub fn file(path: &str, form: Option<Form>, text: Option<&str>) -> String {
     xml + "]]></file>\n"
 }
 
-/// What shows in place of a character that XML cannot hold, even as a reference.
+/// The replacement for a character that XML cannot hold, even as a reference.
 fn stand_in(character: char) -> Option<char> {
     match character {
         '\t' | '\n' | '\r' => None,

@@ -1,4 +1,4 @@
-//! Turns a ranking into what is shown: for each file, its best places and a few of their lines.
+//! Turns a ranking into search hits: for each file, its best chunks and a few of their lines.
 
 use serde::Serialize;
 
@@ -8,16 +8,16 @@ use super::{Detail, SearchRequest, chunks, store};
 use crate::error::Result;
 use crate::index::Index;
 
-/// The files that get more than the others.
+/// This many top files get more lines and a second snippet.
 const LEADING_FILES: usize = 3;
-/// A file's second place is shown if it scores this share of the first.
+/// A file's second chunk is shown if it scores at least this share of the first.
 const SECOND_PLACE_SHARE: f32 = 0.8;
 
 #[derive(Debug, Clone, Serialize)]
 pub struct Hit {
     /// From the root.
     pub path: String,
-    /// As a share of the best file's.
+    /// The score as a share of the best file's.
     pub score: f64,
     pub snippets: Vec<Snippet>,
 }
@@ -26,7 +26,7 @@ pub struct Hit {
 pub struct Snippet {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub symbol: Option<String>,
-    /// Of the whole chunk, of which `lines` are the most telling.
+    /// The range of the whole chunk, of which `lines` are the best matches.
     pub start_line: usize,
     pub end_line: usize,
     pub lines: Vec<Line>,
@@ -45,7 +45,7 @@ pub fn hits(index: &Index, request: &SearchRequest, mut ranking: Ranking) -> Res
             _ => &[1],
         };
         let mut snippets = Vec::new();
-        for (&(id, score), &most) in file.chunks.iter().zip(line_counts) {
+        for (&(id, score), &max_lines) in file.chunks.iter().zip(line_counts) {
             let is_worth_showing = snippets.is_empty() || score >= SECOND_PLACE_SHARE * file.chunks[0].1;
             let Some(chunk) = store::chunk(index, id)?.filter(|_| is_worth_showing) else { continue };
             let head = definitions.iter().find(|symbol| {
@@ -54,7 +54,7 @@ pub fn hits(index: &Index, request: &SearchRequest, mut ranking: Ranking) -> Res
             });
             let reading = Reading::new(lines_of(&chunk, &lines), &ranking.concepts, &ranking.rarities);
             snippets.push(Snippet {
-                lines: reading.best_lines(chunk.start_line, head.map(|symbol| symbol.line), most),
+                lines: reading.best_lines(chunk.start_line, head.map(|symbol| symbol.line), max_lines),
                 symbol: Some(chunk.symbol).filter(|symbol| !symbol.is_empty()),
                 start_line: chunk.start_line,
                 end_line: chunk.end_line,

@@ -5,17 +5,17 @@ use rtk_code::{Kind, Symbol};
 /// A longer stretch is cut into equal parts.
 const MAX_LINES: usize = 60;
 
-/// Lines count from 1, and both ends belong to it.
+/// A range of lines, counted from 1 and inclusive.
 #[derive(Debug, Clone, Default)]
 pub struct Span {
     pub start_line: usize,
     pub end_line: usize,
-    /// The definition that it is, or is part of, as in `Session.renew`.
+    /// The definition that the span is, or is part of, as in `Session.renew`.
     pub symbol: String,
     pub is_test: bool,
 }
 
-/// In order. Together they hold each line once.
+/// Divides a file into spans, in order, that cover each line exactly once.
 pub fn spans(symbols: &[Symbol], lines: usize) -> Vec<Span> {
     let mut spans = Vec::new();
     divide(&Span { start_line: 1, end_line: lines, ..Span::default() }, symbols, &mut spans);
@@ -52,7 +52,7 @@ fn add_parts(whole: &Span, from: usize, before: usize, spans: &mut Vec<Span>) {
     }));
 }
 
-/// Short constants and fields say more together than each alone.
+/// Whether a symbol gets its own chunk. Short constants and fields are grouped with their neighbours.
 fn stands_alone(symbol: &Symbol) -> bool {
     matches!(symbol.kind, Kind::Function | Kind::Method) || symbol.end_line >= symbol.start_line + 2
 }
@@ -61,7 +61,7 @@ fn is_test(symbol: &Symbol) -> bool {
     symbol.kind == Kind::Test || symbol.kind == Kind::Module && matches!(&*symbol.name, "test" | "tests")
 }
 
-/// Every definition, nested ones too, by the line of its name. An `impl` block only repeats a name.
+/// Every definition, including nested ones, sorted by line. `impl` blocks are skipped, as they only repeat a name.
 pub fn definitions(symbols: &[Symbol]) -> Vec<&Symbol> {
     let mut all: Vec<&Symbol> = symbols.iter().collect();
     let mut next = 0;

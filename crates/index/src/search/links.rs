@@ -1,12 +1,12 @@
-//! Credits a file that the other good answers call or import: a wrapper often has the query's words, while
-//! the work is done in what it calls. Only the best few files are compared, so names alone are exact enough.
+//! Boosts a file that other good matches call or import: a wrapper often has the query's words, while the work is done
+//! in what it calls. Only the best few files are compared, so matching by name is exact enough.
 
 use std::collections::HashSet;
 
 use super::store::{self, Chunk};
 use super::words::identifiers;
 
-/// The shares of the other file's score.
+/// The boost, as a share of the calling or importing file's score.
 const CALLED: f32 = 0.15;
 const IMPORTED: f32 = 0.1;
 /// Shorter names, such as `new` and `parse`, are everywhere.

@@ -1,7 +1,7 @@
-//! Search by intent: which files, and which places in them, a few words are about.
+//! Search by intent: finds the files, and the places in them, that a few words describe.
 //!
-//! `store` keeps the terms of each chunk. `query` widens the words asked for, `score` weighs what the index has
-//! of them, `rank` reads the best files more closely and fuses any other ranking in, and `answer` picks the lines.
+//! `store` keeps the terms of each chunk. `query` expands the query with synonyms, `score` scores the indexed terms,
+//! `rank` rescores the best files from their text and merges any other ranking, and `answer` picks the lines.
 
 mod answer;
 mod chunks;
@@ -44,11 +44,11 @@ pub struct SearchRequest<'r> {
     pub query: &'r str,
     /// A file or folder, from the root; empty for all.
     pub scope: &'r str,
-    /// Takes a path from the root. What it refuses is neither read nor named.
+    /// Whether the caller may read a file, given its path from the root. Other files are neither read nor named.
     pub may_read: &'r dyn Fn(&str) -> bool,
     pub max_files: usize,
     pub detail: Detail,
-    /// Chunks as something else ranks them, best first, with its scores. It is fused with the ranking by words.
+    /// A second ranking of chunks, best first, such as one by embeddings. It is fused with the ranking by words.
     pub other_ranking: &'r [(ChunkId, f32)],
 }
 
@@ -73,12 +73,12 @@ impl<'r> SearchRequest<'r> {
 
 /// The best files, with snippets.
 pub fn search(index: &Index, request: &SearchRequest) -> Result<Vec<Hit>> {
-    // Fusion needs to see the files that words alone would leave just outside.
+    // Fusion may promote files that the ranking by words puts just beyond the limit.
     let wanted = request.max_files.saturating_add(request.other_ranking.len());
     answer::hits(index, request, rank::rank(index, request, wanted)?)
 }
 
-/// Every file that has something of the query, best first.
+/// Every file that matches any of the query, best first.
 pub fn rank_files(index: &Index, query: &str) -> Result<Vec<RankedFile>> {
     Ok(rank::rank(index, &SearchRequest::new(query), usize::MAX)?.files)
 }
@@ -92,8 +92,8 @@ pub struct Lead {
     pub score: f32,
 }
 
-/// Shows another tool's finds, in its order. The text is read anew, so it is current and redacted, and files
-/// that the index leaves out stay out.
+/// Turns another tool's results into hits, in its order. The text is read again, so it is current and redacted, and
+/// files that the index excludes are dropped.
 pub fn present(index: &Index, request: &SearchRequest, leads: &[Lead]) -> Result<Vec<Hit>> {
     let mut chunks: Vec<(ChunkId, f32)> = Vec::new();
     let mut files = std::collections::HashSet::new();

@@ -8,24 +8,25 @@ const MAX_CONCEPTS: usize = 32;
 
 const SYNONYMS: &str = include_str!("synonyms.txt");
 
-/// They shape a question, and say nothing of its subject.
-const FILLER: &str = "a about after already also an and another any are as at be because been before being between \
+/// Stop words, which say nothing about a query's subject.
+const STOP_WORDS: &str = "a about after already also an and another any are as at be because been before being between \
     both but by can could did do does doesn don each for from had has have here how i if in instead into is isn it \
     its just like may me must my no nobody not of off on only onto or other our out over several should so some \
     such than that the their them then there these they this those through to too under up us very via was we were \
     what when where whether which while who whoever whose why will with within without would you your";
-/// They are filler only in a question such as "where is it defined".
-const ASKING: &str = "defined implemented handled located declared code logic function used happen happens";
+/// Words that count for little in a question such as "where is it defined".
+const QUESTION_WORDS: &str =
+    "defined implemented handled located declared code logic function used happen happens";
 
-const ASKING_WEIGHT: f32 = 0.3;
+const QUESTION_WORD_WEIGHT: f32 = 0.3;
 const SPELLING_SHARE: f32 = 0.9;
 const SYNONYM_SHARE: f32 = 0.55;
 
 pub struct Concept {
-    /// The word's own stem first. Each has the share of a full match that it earns.
+    /// Terms with the share of a full match that each earns. The word's own stem comes first.
     pub terms: Vec<(String, f32)>,
     pub weight: f32,
-    /// It is an identifier of several words, which are concepts too.
+    /// The concept is a whole identifier of several words, each of which is also a concept.
     pub is_compound: bool,
 }
 
@@ -34,7 +35,7 @@ pub fn concepts(query: &str) -> Vec<Concept> {
     let all: Vec<String> =
         identifiers.iter().flat_map(|identifier| words::split(identifier)).map(str::to_lowercase).collect();
     let is_question = all.first().is_some_and(|first| lists("where how what which", first));
-    let is_filler = |word: &str| word.len() < 2 || lists(FILLER, word);
+    let is_filler = |word: &str| word.len() < 2 || lists(STOP_WORDS, word);
     let has_subject = all.iter().any(|word| !is_filler(word));
     let groups = synonym_groups();
 
@@ -44,7 +45,7 @@ pub fn concepts(query: &str) -> Vec<Concept> {
         if concepts.len() == MAX_CONCEPTS || concepts.iter().any(|concept| concept.terms[0].0 == own) {
             continue;
         }
-        let weight = if is_question && lists(ASKING, word) { ASKING_WEIGHT } else { 1.0 };
+        let weight = if is_question && lists(QUESTION_WORDS, word) { QUESTION_WORD_WEIGHT } else { 1.0 };
         let mut concept = Concept { terms: vec![(own.clone(), 1.0)], weight, is_compound: false };
         // "time out" may be written `timeout`.
         for pair in all[at.saturating_sub(1)..all.len().min(at + 2)].windows(2) {
@@ -89,7 +90,7 @@ fn synonym_groups() -> Vec<Vec<Vec<String>>> {
     SYNONYMS.lines().filter(|line| !line.starts_with('#')).map(group).collect()
 }
 
-/// What a tool that matches substrings should look for: the start that a word shares with its other forms.
+/// Keywords for a tool that matches substrings: for each word, the prefix that it shares with its other forms.
 pub fn keywords(query: &str) -> Vec<String> {
     let root = |concept: &Concept| {
         let stem = &concept.terms[0].0;

@@ -1,4 +1,4 @@
-//! Orders the files for a query: scores from the index, a closer reading of the best, then any other ranking.
+//! Ranks the files for a query: scores from the index, rescoring of the best from their text, then rank fusion.
 
 use std::collections::HashMap;
 
@@ -6,13 +6,13 @@ use super::SearchRequest;
 use super::links::Links;
 use super::query::{self, Concept};
 use super::reading::Reading;
-use super::score::{self, CHUNKS_A_FILE, Candidate};
+use super::score::{self, Candidate, MAX_CHUNKS_PER_FILE};
 use super::store::{self, Chunk, ChunkId};
 use crate::error::Result;
 use crate::index::{FileId, Index};
 
-/// How many of the best files are read.
-const READ_FILES: usize = 12;
+/// How many of the best files are read and rescored.
+const MAX_RESCORED_FILES: usize = 12;
 const CLOSENESS: f32 = 0.3;
 /// Reciprocal rank fusion's constant: the smaller, the more the first places count.
 const FUSION_DAMPING: f32 = 5.0;
@@ -23,7 +23,7 @@ pub struct RankedFile {
     pub path: String,
     /// Comparable only within one ranking.
     pub score: f32,
-    /// Its best few, best first, with their scores.
+    /// The file's best chunks with their scores, best first.
     pub chunks: Vec<(ChunkId, f32)>,
 }
 
@@ -31,11 +31,11 @@ pub struct Ranking {
     pub files: Vec<RankedFile>,
     pub concepts: Vec<Concept>,
     pub rarities: Vec<f32>,
-    /// The files that were read on the way.
+    /// The texts of the files that were read for rescoring.
     pub texts: HashMap<FileId, String>,
 }
 
-/// At least the best `wanted` files, if so many match.
+/// Ranks at least the best `wanted` files, if that many match.
 pub fn rank(index: &Index, request: &SearchRequest, wanted: usize) -> Result<Ranking> {
     let concepts = query::concepts(request.query);
     let score::Scores { mut candidates, rarities } = score::scores(index, request.query, &concepts)?;
@@ -45,7 +45,7 @@ pub fn rank(index: &Index, request: &SearchRequest, wanted: usize) -> Result<Ran
     for candidate in candidates {
         // Ties are all taken, so that the order does not depend on the order of indexing.
         let is_behind = admitted.last().is_some_and(|(last, _)| last.score() > candidate.score());
-        if is_behind && admitted.len() >= wanted.max(READ_FILES) {
+        if is_behind && admitted.len() >= wanted.max(MAX_RESCORED_FILES) {
             break;
         }
         let path = index.file(candidate.file)?.path;
@@ -60,7 +60,7 @@ pub fn rank(index: &Index, request: &SearchRequest, wanted: usize) -> Result<Ran
 
     let mut texts = HashMap::new();
     let mut links = Vec::new();
-    for (candidate, path) in admitted.iter_mut().take(READ_FILES) {
+    for (candidate, path) in admitted.iter_mut().take(MAX_RESCORED_FILES) {
         let text = texts.entry(candidate.file).or_insert(index.text(path).unwrap_or_default());
         let lines: Vec<&str> = text.lines().collect();
         let mut chunks = Vec::new();
@@ -90,12 +90,12 @@ pub fn rank(index: &Index, request: &SearchRequest, wanted: usize) -> Result<Ran
     Ok(Ranking { files, concepts, rarities, texts })
 }
 
-/// None, if the file has shrunk since it was indexed.
+/// The chunk's lines. Empty if the file has shrunk since it was indexed.
 pub fn lines_of<'l>(chunk: &Chunk, lines: &'l [&'l str]) -> &'l [&'l str] {
     lines.get(chunk.start_line - 1..chunk.end_line).unwrap_or_default()
 }
 
-/// The files of a ranking of chunks, each at the place of its best chunk.
+/// Groups a ranking of chunks by file. Each file takes the rank of its best chunk.
 pub fn files_of(
     index: &Index,
     request: &SearchRequest,
@@ -109,7 +109,7 @@ pub fn files_of(
         if place == files.len() {
             files.push(RankedFile { id, path: index.file(id)?.path, score, chunks: Vec::new() });
         }
-        if files[place].chunks.len() < CHUNKS_A_FILE {
+        if files[place].chunks.len() < MAX_CHUNKS_PER_FILE {
             files[place].chunks.push((chunk, score));
         }
     }
@@ -117,7 +117,7 @@ pub fn files_of(
     Ok(files)
 }
 
-/// The one place where [`SearchRequest::other_ranking`] joins the ranking by words. Only places count, not scores.
+/// Merges [`SearchRequest::other_ranking`] into the ranking by words, by reciprocal rank fusion.
 fn fuse(index: &Index, request: &SearchRequest, mut files: Vec<RankedFile>) -> Result<Vec<RankedFile>> {
     if request.other_ranking.is_empty() {
         return Ok(files);

@@ -1,15 +1,15 @@
-//! Reads a chunk's text against the query: how close together its words stand, and which lines show that.
+//! Matches a chunk's text against the query: how close together the query's words are, and which lines show them.
 
 use serde::Serialize;
 
 use super::query::Concept;
 use super::words;
 
-/// Longer lines are cut round their first match.
+/// Longer lines are cut around their first match.
 const MAX_LINE_CHARS: usize = 140;
 const CHARS_BEFORE_MATCH: usize = 40;
 const NEAR_WORDS: usize = 6;
-/// What a pair is worth if its words are not neighbours in the query.
+/// The weight of a pair of words that are not neighbours in the query.
 const APART_IN_QUERY: f32 = 0.5;
 const HEAD_WEIGHT: f32 = 1.5;
 
@@ -17,12 +17,12 @@ const HEAD_WEIGHT: f32 = 1.5;
 pub struct Line {
     /// From 1.
     pub number: usize,
-    /// Verbatim, but for secrets; an ellipsis marks where a long line is cut.
+    /// Verbatim except for redaction. An ellipsis marks where a long line is cut.
     pub text: String,
 }
 
 impl Line {
-    /// `wanted` is the offset in `text` that must stay in view.
+    /// `wanted` is the offset in `text` that must remain visible if the line is cut.
     pub(super) fn new(number: usize, text: &str, wanted: usize) -> Self {
         let length = text.chars().count();
         let before = text.char_indices().take_while(|&(offset, _)| offset < wanted).count();
@@ -70,7 +70,7 @@ impl<'r> Reading<'r> {
         Self { lines, matches, concepts: concepts.len() }
     }
 
-    /// Words of the query that stand side by side are likelier to mean what it means.
+    /// A proximity score: query words that occur near each other are likelier to be a real match.
     pub fn closeness(&self) -> f32 {
         let mut best = vec![0.0_f32; self.concepts];
         for (at, first) in self.matches.iter().enumerate() {
@@ -88,12 +88,12 @@ impl<'r> Reading<'r> {
         best.iter().sum()
     }
 
-    /// Up to `most` lines, in order: each in turn the one that adds most to what the others show.
-    /// `head` is the line that names the definition, which wins over one that only mentions it.
-    pub fn best_lines(&self, first_number: usize, head: Option<usize>, most: usize) -> Vec<Line> {
+    /// Greedily picks up to `max_lines` lines, each adding the most to what is already shown, and sorts them. `head` is
+    /// the line that names the definition, which is preferred to one that only mentions it.
+    pub fn best_lines(&self, first_number: usize, head: Option<usize>, max_lines: usize) -> Vec<Line> {
         let mut shown = vec![0.0_f32; self.concepts];
         let mut chosen: Vec<Line> = Vec::new();
-        while chosen.len() < most {
+        while chosen.len() < max_lines {
             let with = |line: &[Match]| {
                 let mut shown = shown.clone();
                 line.iter().for_each(|found| shown[found.concept] = shown[found.concept].max(found.worth));

@@ -1,32 +1,32 @@
-//! Scores chunks and files from the index alone: BM25 at both sizes, with names and paths as further fields.
+//! Scores chunks and files from the index alone: BM25 at both levels, with names and paths as further fields.
 
 use super::query::Concept;
 use super::role::Role;
-use super::store::{self, ChunkId, FileFacts, Mark, QuickMap};
+use super::store::{self, ChunkId, FastMap, FileFacts, Mark};
 use crate::error::Result;
 use crate::index::{FileId, Index};
 
-/// How much of a file is kept for closer reading and for snippets.
-pub const CHUNKS_A_FILE: usize = 3;
+/// How many of a file's best chunks are kept for rescoring and for snippets.
+pub const MAX_CHUNKS_PER_FILE: usize = 3;
 
-// The weights were chosen on labelled queries. Each is relative to a chunk that is full of the word.
+// The weights were tuned on labelled queries. Each is relative to a chunk that is saturated with the word.
 const IN_FILE: f32 = 0.8;
 const IN_NAME: f32 = 0.25;
 const IN_FILE_NAME: f32 = 0.5;
 const IN_FOLDER: f32 = 0.2;
 const IN_SUMMARY: f32 = 0.2;
 const SECOND_CHUNK: f32 = 0.15;
-/// For a whole file, a definition by that name counts as this many mentions, and one in a test as this much.
-const MENTIONS_A_NAME: f32 = 2.0;
+/// In a file's score, a definition with the name counts as this many mentions, and a mention in a test as this much.
+const MENTIONS_PER_NAME: f32 = 2.0;
 const MENTION_IN_TEST: f32 = 0.3;
 const CHUNK_CURVE: Curve = Curve { k1: 1.0, b: 0.7 };
 const FILE_CURVE: Curve = Curve { k1: 2.0, b: 0.85 };
 
 pub struct Candidate {
     pub file: FileId,
-    /// What the file as a whole earned.
+    /// The score of the file as a whole, without its chunks.
     pub own_score: f32,
-    /// What its score is multiplied by, for its role.
+    /// The multiplier for the file's role.
     pub weight: f32,
     /// Best first.
     pub chunks: Vec<(ChunkId, f32)>,
@@ -45,16 +45,16 @@ impl Candidate {
 
 pub struct Scores {
     pub candidates: Vec<Candidate>,
-    /// For each concept, how much a match of it tells.
+    /// For each concept, its weight times its inverse document frequency.
     pub rarities: Vec<f32>,
 }
 
-/// What a chunk or a file has of one term.
+/// The occurrences of one term in a chunk or a file.
 #[derive(Default, Clone, Copy)]
 struct Evidence {
     count: f32,
     names: f32,
-    /// For the file's path and summary.
+    /// The bonus for occurring in the file's path or summary.
     bonus: f32,
 }
 
@@ -69,13 +69,13 @@ struct Curve {
 }
 
 impl Curve {
-    /// From 0 towards 1, more slowly in a text that is `length` times the usual.
+    /// BM25's term saturation, from 0 towards 1. `length` is the text's length relative to the average.
     fn at(&self, count: f32, length: f32) -> f32 {
         count / (count + self.k1 * (1.0 - self.b + self.b * length))
     }
 }
 
-type Tallies = (QuickMap<ChunkId, Evidence>, QuickMap<FileId, Evidence>);
+type Tallies = (FastMap<ChunkId, Evidence>, FastMap<FileId, Evidence>);
 
 fn evidence(index: &Index, term: &str) -> Result<Tallies> {
     let (mut chunks, mut files) = Tallies::default();
@@ -100,17 +100,17 @@ pub fn scores(index: &Index, query: &str, concepts: &[Concept]) -> Result<Scores
     };
     let (all_files, all_chunks, all_words) = (total(|_| 1.0), total(|f| f.chunks), total(|f| f.words));
 
-    let mut chunk_scores: QuickMap<ChunkId, f32> = QuickMap::default();
-    let mut file_scores: QuickMap<FileId, f32> = QuickMap::default();
+    let mut chunk_scores: FastMap<ChunkId, f32> = FastMap::default();
+    let mut file_scores: FastMap<FileId, f32> = FastMap::default();
     let mut rarities = Vec::new();
     for concept in concepts {
         // A concept counts once, by whichever of its terms does best.
-        let (mut best_in_chunk, mut best_in_file) = (QuickMap::default(), QuickMap::default());
+        let (mut best_in_chunk, mut best_in_file) = (FastMap::default(), FastMap::default());
         let mut own_rarity = None;
         for (term, share) in &concept.terms {
             let (chunks, files) = evidence(index, term)?;
             let rarity = rarity(all_files, files.len()).midpoint(rarity(all_chunks, chunks.len()));
-            // A rare synonym of a common word tells no more than the word.
+            // A rare synonym of a common word must not score higher than the word itself.
             let worth = concept.weight * share * rarity.min(*own_rarity.get_or_insert(rarity));
             for (id, found) in chunks {
                 let length = id.words() * all_chunks / all_words;
@@ -120,7 +120,7 @@ pub fn scores(index: &Index, query: &str, concepts: &[Concept]) -> Result<Scores
             for (id, found) in files {
                 let length = facts.get(&id).map_or(1.0, |file| file.words * all_files / all_words);
                 let score = worth
-                    * (IN_FILE * FILE_CURVE.at(found.count + MENTIONS_A_NAME * found.names, length)
+                    * (IN_FILE * FILE_CURVE.at(found.count + MENTIONS_PER_NAME * found.names, length)
                         + found.bonus);
                 best_in_file.entry(id).and_modify(|best| *best = score.max(*best)).or_insert(score);
             }
@@ -131,7 +131,7 @@ pub fn scores(index: &Index, query: &str, concepts: &[Concept]) -> Result<Scores
     }
 
     let weights = Role::ALL.map(|role| role.weight(query));
-    let mut chunks_by_file: QuickMap<FileId, Vec<(ChunkId, f32)>> = QuickMap::default();
+    let mut chunks_by_file: FastMap<FileId, Vec<(ChunkId, f32)>> = FastMap::default();
     for (id, score) in chunk_scores {
         let weight = if id.is_test() { weights[Role::Test as usize] } else { 1.0 };
         chunks_by_file.entry(id.file()).or_default().push((id, weight * score));
@@ -140,7 +140,7 @@ pub fn scores(index: &Index, query: &str, concepts: &[Concept]) -> Result<Scores
         let weight = weights[facts.get(&file)?.role as usize];
         let mut candidate = Candidate { file, own_score: *file_scores.get(&file)?, weight, chunks };
         candidate.sort_chunks();
-        candidate.chunks.truncate(CHUNKS_A_FILE);
+        candidate.chunks.truncate(MAX_CHUNKS_PER_FILE);
         Some(candidate)
     };
     Ok(Scores { candidates: chunks_by_file.into_iter().filter_map(candidate).collect(), rarities })

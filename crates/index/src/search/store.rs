@@ -1,8 +1,8 @@
 //! The search's tables: the chunks of each file, and the terms of each chunk.
 //!
-//! FTS5 serves only as a compact inverted index that is quick to write; the scoring is ours. Each token is
-//! `TERM_MARK`, where the mark says how the chunk has the term, and a chunk's id carries its file and length.
-//! So one range scan gives all that scoring needs of a term, without a look-up for each chunk.
+//! FTS5 serves only as a compact inverted index that is quick to write; `score` does the scoring. Each token is
+//! `TERM_MARK`, where the mark says how the term occurs, and a chunk's id encodes its file and length. So one range
+//! scan gives all that scoring needs of a term, without a look-up for each chunk.
 
 use std::collections::HashMap;
 
@@ -17,8 +17,8 @@ use crate::facet::{Facet, Insert};
 use crate::index::{FileId, Index};
 use crate::source::Source;
 
-/// Hashing is much of the work of both counting and scoring.
-pub type QuickMap<K, V> = HashMap<K, V, foldhash::fast::RandomState>;
+/// A map with a fast hasher, since hashing is much of the work of both counting and scoring.
+pub type FastMap<K, V> = HashMap<K, V, foldhash::fast::RandomState>;
 
 pub static FACET: Facet = Facet {
     schema: "CREATE TABLE chunks (id INTEGER PRIMARY KEY, file INTEGER NOT NULL, start_line INTEGER NOT NULL,
@@ -34,20 +34,20 @@ pub static FACET: Facet = Facet {
     remove,
 };
 
-/// It stays the same for as long as its file does, and is never used again.
+/// A chunk's id, which is stable while its file is unchanged and is never reused.
 ///
-/// From the top: the file, 20 bits of position in the file, one bit for a test, 7 bits of length.
+/// From the highest bits: the file, 20 bits of position in the file, one bit for a test, 7 bits of length.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize)]
 pub struct ChunkId(pub i64);
 
 const FILE_SHIFT: u32 = 28;
 const MAX_CHUNKS: usize = 1 << 20;
 const TEST_BIT: i64 = 1 << 7;
-const WORDS_A_STEP: usize = 4;
+const WORDS_PER_STEP: usize = 4;
 
 impl ChunkId {
     fn new(file: FileId, position: usize, is_test: bool, words: usize) -> Self {
-        let length = (words.div_ceil(WORDS_A_STEP) as i64).min(TEST_BIT - 1);
+        let length = (words.div_ceil(WORDS_PER_STEP) as i64).min(TEST_BIT - 1);
         Self(file.0 << FILE_SHIFT | (position as i64) << 8 | (i64::from(is_test) * TEST_BIT) | length)
     }
 
@@ -60,21 +60,21 @@ impl ChunkId {
     }
 
     pub(super) fn words(self) -> f32 {
-        (self.0 & (TEST_BIT - 1)) as f32 * WORDS_A_STEP as f32
+        (self.0 & (TEST_BIT - 1)) as f32 * WORDS_PER_STEP as f32
     }
 }
 
-/// Lines count from 1, and both ends belong to it.
+/// A range of lines in a file, counted from 1 and inclusive.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Chunk {
     pub id: ChunkId,
     pub start_line: usize,
     pub end_line: usize,
-    /// The definition that it is, or is part of, as in `Session.renew`. Empty between definitions.
+    /// The definition that the chunk is, or is part of, as in `Session.renew`. Empty between definitions.
     pub symbol: String,
 }
 
-/// How a chunk has a term.
+/// How a term occurs in a chunk.
 #[derive(Debug, Clone, Copy)]
 pub enum Mark {
     /// About this many times in its text.
@@ -87,7 +87,7 @@ pub enum Mark {
     Summary,
 }
 
-/// The counts that a mark can tell apart, in halves of an occurrence.
+/// The counts that a mark can represent, in half occurrences. Other counts are rounded down.
 const HALVES: [u32; 10] = [1, 2, 3, 4, 6, 8, 12, 18, 28, 48];
 
 impl Mark {
@@ -105,8 +105,8 @@ impl Mark {
 /// Counts a file's terms, a chunk at a time. Each identifier is split and stemmed once.
 #[derive(Default)]
 struct Tally<'t> {
-    identifiers: QuickMap<&'t str, Vec<usize>>,
-    numbers: QuickMap<String, usize>,
+    identifiers: FastMap<&'t str, Vec<usize>>,
+    numbers: FastMap<String, usize>,
     counts: Vec<(String, u32)>,
     counted: Vec<usize>,
     words: usize,
@@ -134,7 +134,7 @@ impl<'t> Tally<'t> {
         }
     }
 
-    /// Writes what was added as tokens, with `mark` or else with their counts.
+    /// Appends the counted terms to `tokens`, each with `mark` or else its count, and resets the counts.
     fn drain(&mut self, mark: Option<char>, tokens: &mut String) {
         for number in self.counted.drain(..) {
             let (term, count) = &mut self.counts[number];
@@ -146,7 +146,7 @@ impl<'t> Tally<'t> {
     }
 }
 
-/// Imports and the examples in documentation name what is defined elsewhere, so they count for less.
+/// A line's weight in half occurrences. Imports and doc examples count half, as they name what is defined elsewhere.
 fn halves_for(line: &str, is_in_example: &mut bool) -> u32 {
     let line = line.trim_start();
     let comment = ["//", "#", "/*", "* "].iter().any(|opener| line.starts_with(opener));
@@ -206,7 +206,7 @@ fn extract(source: &Source) -> Insert {
     })
 }
 
-/// The folders, and the name without its extension. A module's main file goes by its folder's name.
+/// Splits a path into its folders and its stem. A file such as `mod.rs` takes its folder's name.
 pub fn file_name(path: &str) -> (&str, &str) {
     let (folder, name) = path.rsplit_once('/').unwrap_or(("", path));
     match name.rsplit_once('.') {
@@ -270,7 +270,7 @@ pub struct FileFacts {
     pub role: Role,
 }
 
-pub fn file_facts(index: &Index) -> Result<QuickMap<FileId, FileFacts>> {
+pub fn file_facts(index: &Index) -> Result<FastMap<FileId, FileFacts>> {
     let mut all = index.db.prepare_cached("SELECT file, words, chunks, role FROM search_files")?;
     let facts = |row: &Row| {
         let role = Role::ALL.get(usize::from(row.get::<_, u8>(3)?)).copied().unwrap_or(Role::Source);

@@ -22,16 +22,16 @@ pub struct Occurrence {
     pub line: Line,
 }
 
-/// The first `max_lines` lines that hold the query. Case counts only if the query has a capital.
+/// The first `max_lines` lines that contain the query. Case matters only if the query has a capital.
 pub fn find_text(index: &Index, request: &SearchRequest, max_lines: usize) -> Result<Occurrences> {
     let wanted = request.query;
     let ignores_case = !wanted.contains(char::is_uppercase);
     let mut found = Occurrences::default();
     for file in index.files()?.into_iter().filter(|file| !wanted.is_empty() && request.admits(&file.path)) {
         let Some(text) = index.text(&file.path) else { continue };
-        let folded = ignores_case.then(|| text.to_lowercase());
+        let lowercased = ignores_case.then(|| text.to_lowercase());
         for (number, (line, searched)) in
-            (1..).zip(text.lines().zip(folded.as_ref().unwrap_or(&text).lines()))
+            (1..).zip(text.lines().zip(lowercased.as_ref().unwrap_or(&text).lines()))
         {
             let Some(offset) = searched.find(wanted) else { continue };
             found.total += 1;

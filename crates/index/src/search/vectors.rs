@@ -1,7 +1,7 @@
-//! A vector for each chunk, and the chunks nearest to a query's. The caller brings the model.
+//! Stores a vector for each chunk, and finds the chunks nearest to a query. The caller supplies the model.
 //!
-//! Vectors take minutes to make where the index takes seconds, so they live beside it in `vectors.db`, by the hash
-//! of what was embedded, and outlast its rebuilds. `files` only saves reading an unchanged file for those hashes.
+//! Vectors take minutes to make where the index takes seconds, so they are kept in `vectors.db`, keyed by the hash of
+//! the embedded text, and survive rebuilds of the index. The `files` table caches those hashes for unchanged files.
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::fs;
@@ -28,11 +28,11 @@ const SCHEMA: &str = "
     CREATE TABLE IF NOT EXISTS meta (key TEXT PRIMARY KEY, value BLOB NOT NULL);
     CREATE TABLE IF NOT EXISTS vectors (hash INTEGER PRIMARY KEY, vector BLOB NOT NULL);
     CREATE TABLE IF NOT EXISTS files (key INTEGER PRIMARY KEY, hashes BLOB NOT NULL);";
-/// More than a small model reads.
-const PASSAGE_WORDS: usize = 128;
-/// So many are embedded and stored at a time, and an interrupted run loses no more.
+/// The limit on words embedded for a chunk, which is already more than a small model reads.
+const MAX_PASSAGE_WORDS: usize = 128;
+/// This many passages are embedded and stored at a time, so an interrupted run loses one batch at most.
 const BATCH: usize = 64;
-const NEAREST: usize = 40;
+const MAX_NEAREST: usize = 40;
 
 pub struct Vectors {
     db: Connection,
@@ -45,22 +45,22 @@ struct FileVectors {
     key: i64,
     path: String,
     role: Role,
-    /// Each with the hash of its passage.
+    /// The file's chunks, each with the hash of its passage.
     chunks: Vec<(ChunkId, i64)>,
 }
 
 impl Vectors {
-    /// Finds out which chunks lack a vector from the model of this `edition`. `None` as soon as more than
-    /// `most_missing` do, or if they have nowhere to be stored.
-    pub fn open(index: &Index, edition: &str, most_missing: usize) -> Result<Option<Self>> {
+    /// Opens the store and finds the chunks that lack a vector from the model of this `edition`. `None` if more than
+    /// `max_missing` do, or if vectors cannot be stored.
+    pub fn open(index: &Index, edition: &str, max_missing: usize) -> Result<Option<Self>> {
         let Place::File(index_file) = &index.place else { return Ok(None) };
         let paths = ["", "-journal"].map(|ending| index_file.with_file_name(format!("{FILE}{ending}")));
-        // A cloned repository could bring links that lead our writes to any file of the user's.
+        // A cloned repository could contain links that redirect these writes to any of the user's files.
         paths.iter().filter(|path| path.is_symlink()).try_for_each(|path| remove(path))?;
         if rtk_database::owner(&paths[0], APPLICATION_ID).map_err(Error::on(&paths[0]))? == Owner::Others {
             return Ok(None);
         }
-        let attempt = || Self::survey(index, connect(&paths[0], edition)?, most_missing);
+        let attempt = || Self::survey(index, connect(&paths[0], edition)?, max_missing);
         attempt().or_else(|error| {
             if !error.is_damage() {
                 return Err(error);
@@ -70,7 +70,7 @@ impl Vectors {
         })
     }
 
-    fn survey(index: &Index, db: Connection, most_missing: usize) -> Result<Option<Self>> {
+    fn survey(index: &Index, db: Connection, max_missing: usize) -> Result<Option<Self>> {
         let reading = db.unchecked_transaction()?;
         let stored: HashSet<i64> = numbers(&db, "SELECT hash FROM vectors")?;
         let facts = store::file_facts(index)?;
@@ -94,7 +94,7 @@ impl Vectors {
                 }
                 hashes
             });
-            if missing.len() > most_missing {
+            if missing.len() > max_missing {
                 return Ok(None);
             }
             let chunks = chunks.iter().map(|chunk| chunk.id).zip(hashes).collect();
@@ -113,7 +113,7 @@ impl Vectors {
         self.missing.len()
     }
 
-    /// Embeds what is missing. `progress` takes the chunks done, and the chunks in all.
+    /// Embeds the missing chunks. `progress` receives the number done and the total.
     pub fn fill<E: From<Error>>(
         &mut self,
         embed: impl Fn(&[&str]) -> Result<Vec<Vec<f32>>, E>,
@@ -136,7 +136,7 @@ impl Vectors {
         Ok(writing.commit()?)
     }
 
-    /// Vectors that are out of use stay until they are a fifth of all, for the return from another branch.
+    /// Deletes unused vectors once they exceed a fifth of all. Until then they speed up a return to another branch.
     fn prune(&self) -> Result<()> {
         let hashes = self.files.iter().flat_map(|file| &file.chunks).map(|&(_, hash)| hash).collect();
         let keys = self.files.iter().map(|file| file.key).collect();
@@ -153,7 +153,7 @@ impl Vectors {
         Ok(())
     }
 
-    /// For [`SearchRequest::other_ranking`]: the chunks whose vectors point most nearly the way of the query's.
+    /// The chunks with the highest cosine similarity to the query, for [`SearchRequest::other_ranking`].
     pub fn nearest(&self, request: &SearchRequest, query: &[f32]) -> Result<Vec<(ChunkId, f32)>> {
         let mut all = self.db.prepare("SELECT hash, vector FROM vectors")?;
         let cosines: HashMap<i64, f32> = all
@@ -170,7 +170,7 @@ impl Vectors {
         scored.sort_by(|a, b| b.2.total_cmp(&a.2));
         let admitted =
             scored.into_iter().filter(|(file, _, score)| *score > 0.0 && request.admits(&file.path));
-        Ok(admitted.map(|(_, id, score)| (id, score)).take(NEAREST).collect())
+        Ok(admitted.map(|(_, id, score)| (id, score)).take(MAX_NEAREST).collect())
     }
 }
 
@@ -209,7 +209,7 @@ fn hash(text: &str) -> i64 {
     xxh3_64(text.as_bytes()).cast_signed()
 }
 
-/// What is embedded of each chunk; none if the file has gone.
+/// The text to embed for each chunk. Empty if the file has gone.
 fn passages(index: &Index, file: &IndexedFile, chunks: &[Chunk]) -> Vec<String> {
     let Some(text) = index.text(&file.path) else { return Vec::new() };
     let lines: Vec<&str> = text.lines().collect();
@@ -221,19 +221,19 @@ fn passages(index: &Index, file: &IndexedFile, chunks: &[Chunk]) -> Vec<String> 
     chunks.iter().map(passage).collect()
 }
 
-/// A model of English reads `refresh auth token` better than `refreshAuthToken(`, and in fewer tokens.
+/// Splits identifiers into words: an English model reads `refresh auth token` better than `refreshAuthToken(`.
 pub fn plain_words<'t>(texts: impl IntoIterator<Item = &'t str>) -> String {
     let words = texts.into_iter().flat_map(words::identifiers).flat_map(words::split);
-    words.take(PASSAGE_WORDS).collect::<Vec<_>>().join(" ")
+    words.take(MAX_PASSAGE_WORDS).collect::<Vec<_>>().join(" ")
 }
 
-/// A byte a dimension, using the whole range. Only the direction matters, so the scale is not kept.
+/// Quantises a vector to one byte per dimension. Only the direction matters, so the scale is not kept.
 fn packed(vector: &[f32]) -> Vec<u8> {
     let largest = vector.iter().fold(f32::MIN_POSITIVE, |largest, value| largest.max(value.abs()));
     vector.iter().map(|value| ((value / largest * 127.0).round() as i8).cast_unsigned()).collect()
 }
 
-/// `query` has length 1.
+/// The cosine similarity of a unit vector and a quantised one.
 fn cosine(query: &[f32], packed: &[u8]) -> f32 {
     let values = packed.iter().map(|&byte| f32::from(byte.cast_signed()));
     let (product, square) = values.zip(query).fold((0.0, 0.0), |(product, square), (value, asked)| {

@@ -35,7 +35,7 @@ impl Project {
             redactor: &self.redactor,
             settings: String::new(),
             spare_folder: Some(self.spare.clone()),
-            patience: Duration::ZERO,
+            lock_timeout: Duration::ZERO,
             rebuild: false,
             progress: &|_, _| {},
         }

@@ -22,7 +22,7 @@ fn beside(layout: &Layout, from: &str, path: &str) -> Option<String> {
     join(folder_of(from), path).filter(|file| layout.has(file))
 }
 
-/// Search paths are the build's secret, so any folder may be one. The empty path is the `::` of `::name`.
+/// Resolves an include. The build's search paths are unknown, so any folder may match. An empty path means `::name`.
 fn included(layout: &Layout, from: &str, path: &str) -> Located {
     if path.is_empty() {
         return namespace(layout, from, path);
@@ -47,7 +47,7 @@ fn required(layout: &Layout, from: &str, feature: &str) -> Located {
     nearest(from, layout.ending_in(&path).filter(is_on_load_path)).map(str::to_owned).into()
 }
 
-/// A file's path begins with `./`, whatever folder it was written to start from.
+/// Resolves a PHP import. The facts mark a file include with a leading `./`; anything else is a namespace.
 fn used_or_included(layout: &Layout, from: &str, module: &str) -> Located {
     match module.strip_prefix("./") {
         Some(path) => included(layout, from, path),

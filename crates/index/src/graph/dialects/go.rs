@@ -1,4 +1,4 @@
-//! Where Go's imports lead: to a folder, by the paths in `go.mod` files.
+//! Resolves Go's imports to folders, using the module paths in `go.mod` files.
 
 use super::{Dialect, Located, Sharing};
 use crate::graph::layout::{Layout, folder_of, join};
@@ -13,12 +13,12 @@ fn locate(layout: &Layout, from: &str, package: &str) -> Located {
     let declared =
         modules.iter().filter_map(|Module(path, folder)| match package.strip_prefix(path.as_str()) {
             Some(rest) if rest.is_empty() || rest.starts_with('/') => join(folder, rest),
-            // The standard library's packages go without their module's path.
+            // The standard library's packages are imported without their module's path, `std`.
             _ => join(folder, package).filter(|_| path == "std"),
         });
     let vendored = modules.iter().filter_map(|Module(_, folder)| join(folder, &format!("vendor/{package}")));
     let relative = package.starts_with('.').then(|| join(folder_of(from), package)).flatten();
-    // Without a go.mod, the project may be any part of a package's path.
+    // Without a go.mod, any suffix of the package's path may be a folder of the project.
     let tails = std::iter::successors(Some(package), |tail| Some(tail.split_once('/')?.1));
     let tails = tails.filter(|_| modules.is_empty()).map(str::to_owned);
     let mut folders = relative.into_iter().chain(declared).chain(vendored).chain(tails);
@@ -32,7 +32,7 @@ fn sources(layout: &Layout, folder: &str) -> Option<Vec<String>> {
     (!files.is_empty()).then_some(files)
 }
 
-/// The project's modules and those that they replace with a folder, longest path first.
+/// The project's modules and those that a `replace` line points to a folder, longest path first.
 fn modules(layout: &Layout) -> Vec<Module> {
     let mut modules = Vec::new();
     for manifest in layout.ending_in("go.mod") {

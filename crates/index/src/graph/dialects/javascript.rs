@@ -1,4 +1,4 @@
-//! Where the imports of JavaScript and TypeScript lead: relative paths, `tsconfig.json` and a workspace's packages.
+//! Resolves JavaScript and TypeScript imports: relative paths, `tsconfig.json` and a workspace's packages.
 
 use std::collections::HashMap;
 use std::iter::successors;
@@ -14,7 +14,7 @@ pub const JAVASCRIPT: Dialect =
 
 const TYPED: [&str; 5] = [".ts", ".tsx", ".mts", ".cts", ".d.ts"];
 const PLAIN: [&str; 4] = [".js", ".jsx", ".mjs", ".cjs"];
-/// Ends a cycle of `extends`.
+/// The limit on config files read, which also ends a cycle of `extends`.
 const MAX_CONFIGS: usize = 8;
 
 fn locate(layout: &Layout, from: &str, module: &str) -> Located {
@@ -42,7 +42,7 @@ fn locate(layout: &Layout, from: &str, module: &str) -> Located {
     candidates.into_iter().flatten().find_map(file).or_else(mapped).or_else(in_workspace).into()
 }
 
-/// The file that a path names, given that it may lack its ending, have that of the compiled file, or be a folder.
+/// The file that an import path names. The path may lack its extension, use the compiled file's, or be a folder.
 fn file_at(layout: &Layout, from: &str, path: &str) -> Option<String> {
     let is_typed = TYPED.iter().any(|ending| from.ends_with(ending));
     let endings = if is_typed { [&TYPED[..], &PLAIN] } else { [&PLAIN[..], &TYPED] }.concat();
@@ -60,7 +60,7 @@ fn json(layout: &Layout, path: &str) -> Rc<Value> {
     layout.cached(path, || parse().unwrap_or_default())
 }
 
-/// What stands for the `*` of `pattern` in `name`; nothing, if they are equal.
+/// The part of `name` that the `*` in `pattern` matches. Empty if the pattern has no `*` and equals `name`.
 fn matched<'n>(pattern: &str, name: &'n str) -> Option<&'n str> {
     match pattern.split_once('*') {
         Some((start, end)) => name.strip_prefix(start)?.strip_suffix(end),
@@ -68,7 +68,7 @@ fn matched<'n>(pattern: &str, name: &'n str) -> Option<&'n str> {
     }
 }
 
-/// The paths, from `folder`, that a table of patterns gives for `name`. The closest pattern comes first.
+/// The paths, relative to `folder`, that a table of patterns maps `name` to. The most specific pattern comes first.
 fn looked_up(table: &Value, folder: &str, name: &str) -> Vec<String> {
     let rows = table.as_object().into_iter().flatten();
     let mut rows: Vec<_> =
@@ -93,7 +93,7 @@ fn strings(value: &Value) -> Vec<&str> {
 #[derive(Default)]
 struct Mapping {
     base: Option<String>,
-    /// With the folder of the file that has them.
+    /// The `paths` table, and the folder of the config file that has it.
     paths: Option<(Value, String)>,
 }
 
@@ -150,7 +150,7 @@ fn in_package(layout: &Layout, from: &str, module: &str) -> Option<Vec<String>> 
         let fields = ["source"].into_iter().chain(exports).chain(["module", "main", "types"]);
         named.extend(fields.flat_map(|field| strings(&manifest[field])).filter_map(|it| join(folder, it)));
     }
-    // The entries mostly name built files. Their sources say more, and are there before any build.
+    // The entries mostly name built files. Their sources are preferred: they are more useful, and exist before a build.
     let source_of = |built: &String| {
         let below = built.strip_prefix(folder)?.trim_start_matches('/');
         join(folder, &format!("src/{}", below.split_once('/')?.1))

@@ -1,4 +1,4 @@
-//! What each language's facts mean beyond their own file. A language is one file with one `Dialect`.
+//! Each language's rules for resolving names across files, as a `Dialect`.
 
 mod global;
 mod go;
@@ -13,21 +13,21 @@ use super::layout::Layout;
 pub struct Dialect {
     /// Languages of one family may use each other's symbols.
     pub family: &'static str,
-    /// What the import of `module`, as the file's facts have it, names when the file at `from` makes it.
+    /// Resolves an import of `module`, spelled as in the facts, that is made by the file at `from`.
     pub locate: fn(layout: &Layout, from: &str, module: &str) -> Located,
-    /// The file of the module `name` that lies below the module in `file`, where no declaration is needed.
+    /// The file of the submodule `name` of the module in `file`, where submodules can be found by path alone.
     pub submodule: fn(layout: &Layout, file: &str, name: &str) -> Option<String>,
     pub sharing: Sharing,
     /// A type's members, inherited ones too, are in scope in its methods.
     pub has_implicit_this: bool,
-    /// The methods that calling or instantiating their type runs. One named as its type always counts.
+    /// The names of constructor methods. A method with its type's name always counts as one too.
     pub constructors: &'static [&'static str],
-    /// The methods that indexing an instance, or looping over it, runs.
+    /// The methods that run when an instance is indexed or looped over.
     pub element_methods: &'static [&'static str],
 }
 
 pub enum Located {
-    /// Paths from the root. Their top levels together are the module.
+    /// Paths from the root. The module consists of the top-level names of all these files.
     Files(Vec<String>),
     /// A dotted name, as `ScopeKind::Namespace` has it; empty for the global one.
     Namespace(String),
@@ -40,7 +40,7 @@ pub enum Located {
 pub enum Sharing {
     Nobody,
     Folder,
-    /// They are in the global namespace. Types of one full name in several files are then one type.
+    /// Every file does, through the global namespace. Types with the same full name in several files are one type.
     Project,
 }
 

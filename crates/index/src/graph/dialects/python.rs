@@ -1,4 +1,4 @@
-//! Where Python's imports lead.
+//! Resolves Python's imports.
 
 use super::{Dialect, Located};
 use crate::graph::layout::{Layout, folder_of, join, nearest};
@@ -36,7 +36,7 @@ fn locate(layout: &Layout, from: &str, module: &str) -> Located {
     found.or_else(|| ["", "src/"].iter().find_map(|root| module_at(layout, &format!("{root}{path}")))).into()
 }
 
-/// A package without an `__init__.py` goes by the name that the file would have.
+/// The file of the module at `path`. A package without an `__init__.py` gets the path that the file would have.
 fn module_at(layout: &Layout, path: &str) -> Option<String> {
     let file = |ending: &str| format!("{path}{ending}").trim_start_matches('/').to_owned();
     let is_package = || layout.below(path).any(|file| file.ends_with(".py"));

@@ -1,4 +1,4 @@
-//! Where Rust's paths lead: the files of modules, and the crates of a workspace.
+//! Resolves Rust's paths to the files of modules and the crates of a workspace.
 
 use std::collections::HashMap;
 use std::iter::successors;
@@ -72,7 +72,7 @@ fn parent(layout: &Layout, file: &str) -> Option<String> {
     usual.iter().filter(|_| usual.len() > 1).find(declares).or(usual.first()).cloned()
 }
 
-/// The root files of the project's libraries, by the names that code knows them by.
+/// The root files of the project's libraries, by the crate names used in code.
 struct Libraries(HashMap<String, Vec<String>>);
 
 impl Libraries {
