@@ -38,8 +38,7 @@ impl Store {
             for row in raw.into_iter().filter(|row| !needed.contains(row)) {
                 collected.raw += self.run("DELETE FROM nodes WHERE id = ?", [row])?;
             }
-            // The latest reading of an existing file is kept, so that a refresh knows to read the file, and in which
-            // format.
+            // An existing file keeps its latest reading, which tells a refresh to read it, and in which format.
             self.db.execute_batch(
                 "UPDATE derivations SET replaced_by = NULL WHERE replaced_by NOT IN (SELECT node FROM derivations);
                  DELETE FROM readings AS r WHERE stale IS NOT NULL AND NOT EXISTS (SELECT 1 FROM nodes WHERE reading = r.id)

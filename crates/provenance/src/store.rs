@@ -17,8 +17,7 @@ pub const LOCK_TIMEOUT: Duration = Duration::from_secs(120);
 /// The most raw values that a store holds.
 pub const MAX_NODES: usize = 10_000_000;
 
-/// An open store. It stays locked until dropped, so no other process acts between a check and its use. Drop it before
-/// printing.
+/// An open store, locked until dropped so that no process acts between a check and its use. Drop it before printing.
 pub struct Store {
     pub(crate) db: Connection,
     pub(crate) root: PathBuf,

@@ -1,5 +1,4 @@
-//! Makes Sigstore use ring, which TLS needs anyway. Its default, aws-lc, takes minutes to build and runs code at every
-//! start.
+//! Makes Sigstore use ring, which TLS needs anyway. The default, aws-lc, builds slowly and runs code at every start.
 
 use ring::{digest, signature};
 use sigstore_verify::crypto::{self, CryptoProvider, Error, HashContext, Result, SigningScheme};

@@ -1,5 +1,4 @@
-//! Divides the source into modules by splitting folders, those with the heaviest parts first, until there are enough to
-//! list.
+//! Divides the source into modules by splitting folders, heaviest parts first, until there are enough to list.
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 

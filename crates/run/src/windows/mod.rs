@@ -27,8 +27,7 @@ use crate::Exit;
 pub const BROWSER_OPENER: &[&str] = &["rundll32", "url.dll,FileProtocolHandler"];
 pub const NO_SHELL_ADVICE: &str = "install Git for Windows, or set RTK_SHELL to its bash.exe";
 
-/// Windows has no exec, so rtk waits for the command and exits with its status. Returns only if the command cannot be
-/// started.
+/// Windows has no exec, so rtk waits for the command and exits with its status. Returns only if it cannot start.
 pub fn replace_process(argv: &[OsString]) -> io::Error {
     match command(argv).and_then(|mut command| console::start(&mut command)?.wait()) {
         Ok(status) => end_like(Exit::Code(status.code().unwrap_or(1))),

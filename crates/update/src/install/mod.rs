@@ -46,8 +46,7 @@ impl Installation {
         Owner::of(&self.folder)
     }
 
-    /// Locks the installation and creates the staging folder. Call it before downloading, to fail early if that is
-    /// denied.
+    /// Takes the lock and creates the staging folder. Call it before downloading, so a read-only folder fails early.
     pub fn stage(&self) -> Result<Stage<'_>> {
         let lock = self.lock()?;
         // Removes staging folders left by a killed update, or on Windows by the previous update.

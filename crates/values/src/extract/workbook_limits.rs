@@ -8,7 +8,7 @@ use zip::ZipArchive;
 use super::workbook::damaged;
 use crate::{ExtractError, MAX_BYTES, MAX_VALUES};
 
-const MAX_UNPACKED_BYTES: u64 = 256 << 20;
+const MAX_UNPACKED: u64 = 256 << 20;
 /// Empty cells between those in use take memory too.
 const MAX_AREA: usize = 10_000_000;
 
@@ -50,8 +50,7 @@ impl Budget {
 }
 
 pub(super) fn check_package(bytes: &[u8]) -> Result<Package, ExtractError> {
-    let too_large =
-        || ExtractError::TooLarge(format!("it unpacks to more than {} MiB", MAX_UNPACKED_BYTES >> 20));
+    let too_large = || ExtractError::TooLarge(format!("it unpacks to more than {} MiB", MAX_UNPACKED >> 20));
     let mut archive = ZipArchive::new(Cursor::new(bytes)).map_err(damaged)?;
     let mut kind = String::new();
     if let Ok(entry) = archive.by_name("mimetype") {
@@ -66,11 +65,11 @@ pub(super) fn check_package(bytes: &[u8]) -> Result<Package, ExtractError> {
             ));
         }
     };
-    if archive.decompressed_size().is_some_and(|size| size > MAX_UNPACKED_BYTES.into()) {
+    if archive.decompressed_size().is_some_and(|size| size > MAX_UNPACKED.into()) {
         return Err(too_large());
     }
     // The sizes that an archive declares may be false.
-    let mut left = MAX_UNPACKED_BYTES;
+    let mut left = MAX_UNPACKED;
     for index in 0..archive.len() {
         let mut entry = archive.by_index(index).map_err(damaged)?.take(left + 1);
         left = left
