@@ -18,7 +18,7 @@ pub struct Filter {
     pub name: &'static str,
     pub(crate) parse: Parse,
     pub(crate) detect: Option<fn(&[&str]) -> bool>,
-    pub(crate) untangle: Option<fn(&str) -> String>,
+    pub(crate) repair: Option<fn(&str) -> String>,
     pub(crate) content: Content,
     pub(crate) needs_own_output: bool,
     pub(crate) survives_selection: bool,
@@ -26,7 +26,7 @@ pub struct Filter {
     pub(crate) narrow: Option<&'static str>,
 }
 
-/// Whether an output may hold lines of the user's files, which nothing may fold or restyle.
+/// Whether an output may hold lines of the user's files, which no filter may collapse or restyle.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Content {
     Log,
@@ -39,7 +39,7 @@ impl Filter {
             name,
             parse,
             detect: None,
-            untangle: None,
+            repair: None,
             content: Content::Log,
             needs_own_output: false,
             survives_selection: false,
@@ -48,15 +48,15 @@ impl Filter {
         }
     }
 
-    /// Recognises the format whatever printed it. It runs on every log, so it must be cheap and sure.
+    /// Sets a test that recognises the format in any command's output. It must be cheap and never misfire.
     pub(crate) const fn detected_by(mut self, detect: fn(&[&str]) -> bool) -> Self {
         self.detect = Some(detect);
         self
     }
 
-    /// Repairs the text before its terminal codes are resolved, and never lengthens it.
-    pub(crate) const fn untangled_by(mut self, untangle: fn(&str) -> String) -> Self {
-        self.untangle = Some(untangle);
+    /// Sets a repair that runs before terminal codes are resolved. It must not lengthen the text.
+    pub(crate) const fn repaired_by(mut self, repair: fn(&str) -> String) -> Self {
+        self.repair = Some(repair);
         self
     }
 
@@ -66,13 +66,13 @@ impl Filter {
         self
     }
 
-    /// Any line could pass for this format, so it applies only when no other command printed.
+    /// Any line could be mistaken for this format, so the filter applies only if no other command printed.
     pub(crate) const fn needing_own_output(mut self) -> Self {
         self.needs_own_output = true;
         self
     }
 
-    /// It drops no line as noise, so it also serves lines that the user picked with `| grep` or `| sort`.
+    /// The filter drops no noise, so it also applies to lines selected with `| grep` or `| sort`.
     pub(crate) const fn surviving_selection(mut self) -> Self {
         self.survives_selection = true;
         self

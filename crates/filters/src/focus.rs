@@ -1,4 +1,4 @@
-//! Narrower views that a user asks for by name. They leave out more, and count all of it.
+//! Narrower views that the user asks for explicitly. They omit more lines, and count them all.
 
 use crate::generic::{Severity, severity};
 use crate::report::{Block, Report};
@@ -6,10 +6,10 @@ use crate::shapes::test_report::says_no_tests;
 
 /// How many lines after an error can be its detail.
 const MAX_DETAIL: usize = 20;
-/// The end of a log holds its verdict.
+/// Lines kept at the end of the output, where tools print their verdict.
 const LAST_LINES: usize = 2;
-/// The size of a summary.
-pub(crate) const SUMMARY_BYTES: usize = 1_500;
+/// The size cap of `rtk summary`.
+pub(crate) const MAX_SUMMARY_BYTES: usize = 1_500;
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 pub enum Focus {
@@ -23,16 +23,16 @@ pub enum Focus {
     Summary,
 }
 
-/// Leaves out the lines that are no problem, nor the detail of one. What a filter has made of a failure
-/// stays whole, as its lines need not read as errors.
+/// Omits every line except problems and their indented detail. A failure that a filter has already formatted
+/// is kept whole, since its lines may not look like errors.
 pub(crate) fn narrow(report: &mut Report<'_>, focus: Focus, failed: bool) {
-    let (least, last_lines) = match focus {
+    let (min_severity, last_lines) = match focus {
         _ if !report.may_omit => return,
         Focus::Everything | Focus::Summary => return,
         Focus::Problems => (Severity::Warning, usize::from(failed) * LAST_LINES),
         Focus::Failures => (Severity::Error, LAST_LINES),
     };
-    let is_problem = |line: &str| severity(line.as_bytes()) >= least || says_no_tests(line);
+    let is_problem = |line: &str| severity(line.as_bytes()) >= min_severity || says_no_tests(line);
     let (mut in_shown, mut in_unknown) = (false, false);
     for block in &report.blocks {
         match block {
@@ -41,7 +41,7 @@ pub(crate) fn narrow(report: &mut Report<'_>, focus: Focus, failed: bool) {
         }
     }
     if failed && !in_shown && !in_unknown {
-        // The cause is in words that rtk does not know, so any line may be it.
+        // The command failed but no line looks like an error, so any line may be the cause.
         return;
     }
 

@@ -1,4 +1,4 @@
-//! Applies [`Repeats`] to a finished view: each fold becomes one line that says what it stands for.
+//! Applies [`Repeats`] to a finished view: each fold becomes one line that refers to the earlier text.
 
 use std::fmt::Write;
 use std::ops::Range;
@@ -8,28 +8,28 @@ use crate::repeats::{History, MIN_FOLD_SAVING, Origin, PendingOutput, Repeats};
 use crate::tokens::estimate_tokens;
 use crate::view::{self, View, ViewInput};
 
-/// In a longer output, a fold names its own lines of the log, as recalling all would cost too much.
+/// In a longer output, each fold gives its line range in the log, since recalling all of it is costly.
 const LONG_OUTPUT_LINES: usize = 150;
 
-/// The tokens that folds must save on top of what a filter has.
+/// The tokens that folds must save beyond what the filters already saved.
 const MIN_FURTHER_SAVING: usize = 30;
 
 /// The context that will read a view.
 pub struct FoldTarget<'a> {
     pub history: History<'a>,
-    /// The line that ran.
+    /// The shell line that ran.
     pub command: &'a str,
     pub origin: &'a Origin<'a>,
-    /// The agent cuts a longer result, so none of that counts as shown.
+    /// The client truncates a longer result, so none of its lines are recorded as shown.
     pub limit_bytes: usize,
 }
 
-/// Folds what the target has seen, and gives what to append to its history.
+/// Folds the lines that the context already holds, and returns the entries to append to its history.
 pub fn fold_repeats(input: &ViewInput, view: &mut View, target: &FoldTarget) -> Vec<u8> {
     fold_repeats_or_log(input, view, target, || None)
 }
 
-/// The same, for an output that may have no log yet. `make_log` gives one's id, and is only asked if a fold pays.
+/// [`fold_repeats`] for output with no log yet. `make_log` returns a new log's id, and runs only if needed.
 pub fn fold_repeats_or_log(
     input: &ViewInput,
     view: &mut View,
@@ -37,7 +37,7 @@ pub fn fold_repeats_or_log(
     make_log: impl FnOnce() -> Option<String>,
 ) -> Vec<u8> {
     let (body, last_line) = view.text.split_at(view.text.len() - view.footer_bytes);
-    // Text in another encoding reaches the agent in a form that rtk cannot know.
+    // Text that is not UTF-8 is never folded: rtk cannot know how the client decodes it.
     let body = std::str::from_utf8(body).unwrap_or_default();
     let pieces: Vec<&str> = body.split_inclusive('\n').collect();
     let lines: Vec<&str> = pieces.iter().map(|line| line.strip_suffix('\n').unwrap_or(line)).collect();
@@ -62,18 +62,18 @@ pub fn fold_repeats_or_log(
         let advice =
             (plan.treatment == Treatment::Filtered).then(|| view::advice(input, &text, &view.filters));
         let ends_in_a_mark = repeats.folds.last().is_some_and(|fold| fold.end == lines.len());
-        // A mark that ends the view names the log itself.
+        // A fold on the last line already names the log, so it needs no footer.
         let footer = match view::footer(input, omitted, advice.flatten()).is_empty() {
             true if ends_in_a_mark => String::new(),
             _ => view::footer(input, omitted + count, advice.flatten()),
         };
         let footer_bytes = view::append_line(&mut text, &footer);
         let tokens = estimate_tokens(&text);
-        // A filter that has changed the layout already has paid part of the price.
-        let pays = text.len() < view.text.len()
+        // What the filters saved counts toward `MIN_FOLD_SAVING`.
+        let saves_enough = text.len() < view.text.len()
             && tokens + MIN_FOLD_SAVING <= estimate_tokens(input.output)
             && tokens + MIN_FURTHER_SAVING <= estimate_tokens(&view.text);
-        pays.then_some((text, footer_bytes, count))
+        saves_enough.then_some((text, footer_bytes, count))
     };
     let folded = match input.recall {
         _ if !plan.may_fold() || repeats.folds.is_empty() => None,

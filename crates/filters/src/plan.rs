@@ -28,45 +28,45 @@ pub struct Plan {
     pub treatment: Treatment,
     pub content: Content,
     pub access: Access,
-    /// Some command wants the terminal, where there is one.
+    /// One of the commands needs the terminal, if there is one.
     pub interactive: bool,
     /// The user asked for no filtering.
     pub declined: bool,
     /// Only rtk's own commands print, and they keep their own logs.
     pub is_rtks_own: bool,
-    /// The user asked for a view by name, so it is made however little it saves.
+    /// The user asked for this view explicitly, so it is made however little it saves.
     pub is_requested: bool,
     pub focus: Focus,
-    /// They run before any filter.
+    /// The user's plugins, which run before any filter.
     pub plugins: Vec<Plugin>,
-    /// The commands whose lines reach the reader in their own format, for plugins to match.
+    /// The commands whose output arrives unchanged or only truncated. Plugins are matched against them.
     pub producers: Vec<Invocation>,
     pub(crate) steps: Vec<Step>,
-    /// The user picked or reshaped the lines, so no format may call them noise.
+    /// A later stage selected or reshaped the lines, so no filter may drop them as noise.
     pub(crate) picked: bool,
     /// A flag asked for detail, so only noise is dropped and tests that passed are named.
     pub(crate) is_verbose: bool,
     /// Some of the output is a machine format, or comes from one of rtk's commands other than `read`.
     is_exact: bool,
-    /// One command prints, the line's status is its own, and all of its output is here.
+    /// Exactly one command prints, the line's exit status is that command's, and its output is complete.
     pub(crate) status_is_own: bool,
     /// The tokens that earlier parts of the output saved, or could have.
     pub(crate) earlier_saving: usize,
 }
 
-/// A filter that the command's name chose.
+/// A filter chosen by a command's name, with that command.
 #[derive(Debug, Clone)]
 pub(crate) struct Step {
     pub filter: &'static Filter,
     pub command: Invocation,
 }
 
-/// What the later stages of a pipeline did to the first one's output.
+/// What the later stages of a pipeline did to the producer's output.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Passage {
+enum PipeEffect {
     Direct,
-    /// One stretch of it: `head`, `tail`.
-    Cut,
+    /// Kept one contiguous part: `head`, `tail`.
+    Truncated,
     /// Lines that the user picked, so none of them is noise: `grep`, `sort`.
     Selected,
     /// No longer the tool's format: `awk`, `cut`.
@@ -97,7 +97,7 @@ impl Plan {
 
     pub fn for_line(line: &str) -> Self {
         let Some(pipelines) = rtk_sh::printers(line) else {
-            // It may print files, so nothing may be folded.
+            // A line that does not parse may print files, so its output is left unchanged.
             return Self { access: Access::Mutating, ..Self::verbatim(Content::Log) };
         };
         let commands = rtk_sh::commands(line).unwrap_or_default();
@@ -110,7 +110,7 @@ impl Plan {
         plan
     }
 
-    /// Filters even what would have been verbatim, because the user asked for it by name.
+    /// Filters even output that would have been verbatim, because the user asked for a view explicitly.
     pub fn force_filtering(&mut self) {
         if !self.declined {
             self.treatment = Treatment::Filtered;
@@ -118,12 +118,12 @@ impl Plan {
         }
     }
 
-    /// Machine formats and recalls are whole every time.
+    /// Whether repeats may be folded. Machine formats and recalled logs are always shown in full.
     pub fn may_fold(&self) -> bool {
         !self.declined && !self.is_exact
     }
 
-    /// For output whose status is not known, so that a zero stands for nothing.
+    /// Records that the exit status is unknown, so that filters do not take a zero for success.
     pub fn mark_status_unknown(&mut self) {
         self.status_is_own = false;
     }
@@ -133,7 +133,7 @@ impl Plan {
         self.treatment = Treatment::Verbatim;
     }
 
-    /// Keeps to the formats of an earlier part of the output, whose headers will not come again.
+    /// Reuses the filters of an earlier part of the output, since the headers that chose them will not recur.
     pub fn continue_with(&mut self, part: &View) {
         self.status_is_own = false;
         self.earlier_saving += part.possible_saving;
@@ -145,24 +145,24 @@ impl Plan {
         let mut printers = Vec::new();
         let mut producers = Vec::new();
         let status_shows =
-            add_producers(pipelines, Passage::Direct, MAX_HOPS, &mut producers) && status_shows;
+            add_producers(pipelines, PipeEffect::Direct, MAX_HOPS, &mut producers) && status_shows;
         // A pager or a picker at the end of a pipeline draws on the terminal.
         let mut last_stages = pipelines.iter().filter_map(|pipeline| pipeline.stages.get(1..)?.last());
         plan.interactive = last_stages.any(|stage| registry::classify(stage).interactive);
-        for &(ref command, passage) in &producers {
+        for &(ref command, effect) in &producers {
             let call = registry::classify(command);
-            plan.interactive |= call.interactive && passage == Passage::Direct;
+            plan.interactive |= call.interactive && effect == PipeEffect::Direct;
             if !matches!(call.prints, Prints::Nothing) {
-                printers.push((command, passage, call.prints));
+                printers.push((command, effect, call.prints));
             }
         }
 
         let is_own = |command: &Invocation| command.program == "rtk" && !runs_own(command, "proxy");
         plan.is_rtks_own = !printers.is_empty() && printers.iter().all(|(command, ..)| is_own(command));
         let alone = printers.len() == 1;
-        plan.status_is_own = alone && status_shows && printers[0].1 == Passage::Direct;
+        plan.status_is_own = alone && status_shows && printers[0].1 == PipeEffect::Direct;
         let (mut files, mut exact, mut filtered) = (false, false, false);
-        for (command, passage, prints) in printers {
+        for (command, effect, prints) in printers {
             match prints {
                 Prints::Files => files = true,
                 Prints::Machine => exact = true,
@@ -175,7 +175,7 @@ impl Plan {
                         if quotes_source {
                             plan.content = Content::Source;
                         }
-                        if applies(filter, passage, alone) {
+                        if applies(filter, effect, alone) {
                             plan.add(filter, command);
                         } else {
                             exact |= quotes_source;
@@ -187,10 +187,10 @@ impl Plan {
                 matches!(prints, Prints::Machine) || is_own(command) && !runs_own(command, "read");
             plan.is_verbose |=
                 matches!(prints, Prints::Formats(_) | Prints::Anything) && asks_for_detail(command);
-            plan.picked |= passage >= Passage::Selected;
-            plan.producers.extend((passage < Passage::Selected).then(|| command.clone()));
+            plan.picked |= effect >= PipeEffect::Selected;
+            plan.producers.extend((effect < PipeEffect::Selected).then(|| command.clone()));
         }
-        // Source is claimed first, before another tool's filter can take a line of it for noise.
+        // Filters of source run first, so that another tool's filter cannot drop a source line as noise.
         plan.steps.sort_by_key(|step| step.filter.content != Content::Source);
         if files {
             plan.content = Content::Source;
@@ -210,66 +210,67 @@ impl Plan {
     }
 }
 
-fn applies(filter: &Filter, passage: Passage, alone: bool) -> bool {
-    let recognisable = match passage {
-        Passage::Direct | Passage::Cut => true,
-        Passage::Selected => filter.survives_selection,
-        Passage::Reshaped => false,
+fn applies(filter: &Filter, effect: PipeEffect, alone: bool) -> bool {
+    let recognisable = match effect {
+        PipeEffect::Direct | PipeEffect::Truncated => true,
+        PipeEffect::Selected => filter.survives_selection,
+        PipeEffect::Reshaped => false,
     };
     recognisable && (alone || !filter.needs_own_output)
 }
 
-/// Adds each pipeline's producer, or in place of an `ssh` those of its remote line.
-/// False if a remote line may hide a status.
+/// Adds each pipeline's producer to `found`; for `ssh`, the producers of the remote line. Returns false if a
+/// remote line may hide an exit status.
 fn add_producers(
     pipelines: &[Pipeline],
-    outer: Passage,
+    outer: PipeEffect,
     hops: usize,
-    found: &mut Vec<(Invocation, Passage)>,
+    found: &mut Vec<(Invocation, PipeEffect)>,
 ) -> bool {
     let mut status_shows = true;
-    for (command, passage) in pipelines.iter().filter_map(producer) {
-        let (passage, line) = (passage.max(outer), ssh::remote_line(command).filter(|_| hops > 0));
+    for (command, effect) in pipelines.iter().filter_map(producer) {
+        let (effect, line) = (effect.max(outer), ssh::remote_line(command).filter(|_| hops > 0));
         match line.as_deref().and_then(|line| Some((line, rtk_sh::printers(line)?))) {
             Some((line, remote)) => {
-                status_shows &= add_producers(&remote, passage, hops - 1, found) && !may_hide_status(line);
+                status_shows &= add_producers(&remote, effect, hops - 1, found) && !may_hide_status(line);
             }
-            None => found.push((command.clone(), passage)),
+            None => found.push((command.clone(), effect)),
         }
     }
     status_shows
 }
 
-/// The stage whose output the reader gets, and what became of it on the way.
-fn producer(pipeline: &Pipeline) -> Option<(&Invocation, Passage)> {
+/// The stage that produces the pipeline's text, and what the later stages did to that text.
+fn producer(pipeline: &Pipeline) -> Option<(&Invocation, PipeEffect)> {
     let (producer, later) = pipeline.stages[producer_index(pipeline)?..].split_first()?;
-    Some((producer, later.iter().filter_map(passage_through).fold(Passage::Direct, Passage::max)))
+    Some((producer, later.iter().filter_map(effect_of).fold(PipeEffect::Direct, PipeEffect::max)))
 }
 
 pub(crate) fn producer_index(pipeline: &Pipeline) -> Option<usize> {
-    (0..pipeline.stages.len())
-        .rfind(|&index| index == 0 || passage_through(&pipeline.stages[index]).is_none())
+    (0..pipeline.stages.len()).rfind(|&index| index == 0 || effect_of(&pipeline.stages[index]).is_none())
 }
 
-fn passage_through(stage: &Invocation) -> Option<Passage> {
+fn effect_of(stage: &Invocation) -> Option<PipeEffect> {
     // Under xargs these programs read the files that are named to them, not the pipe.
     if stage.under_xargs {
         return None;
     }
     match stage.program.as_str() {
-        "cat" if !stage.args.is_empty() => Some(Passage::Reshaped),
-        "head" | "tail" | "tee" | "cat" | "less" | "more" => Some(Passage::Cut),
+        "cat" if !stage.args.is_empty() => Some(PipeEffect::Reshaped),
+        "head" | "tail" | "tee" | "cat" | "less" | "more" => Some(PipeEffect::Truncated),
         "grep" | "egrep" | "fgrep" | "rg" if stage.has_short('n') || stage.has_short('o') => {
-            Some(Passage::Reshaped)
+            Some(PipeEffect::Reshaped)
         }
-        "uniq" if stage.has_short('c') => Some(Passage::Reshaped),
-        "grep" | "egrep" | "fgrep" | "rg" | "sort" | "uniq" | "tac" => Some(Passage::Selected),
-        "sed" | "awk" | "cut" | "tr" | "nl" | "column" | "paste" | "fold" | "rev" => Some(Passage::Reshaped),
+        "uniq" if stage.has_short('c') => Some(PipeEffect::Reshaped),
+        "grep" | "egrep" | "fgrep" | "rg" | "sort" | "uniq" | "tac" => Some(PipeEffect::Selected),
+        "sed" | "awk" | "cut" | "tr" | "nl" | "column" | "paste" | "fold" | "rev" => {
+            Some(PipeEffect::Reshaped)
+        }
         _ => None,
     }
 }
 
-/// After `a && b` a zero speaks for both; after `a; b` or `a || b` it does not.
+/// After `a && b`, status zero means that both succeeded; after `a; b` or `a || b` it does not.
 fn may_hide_status(line: &str) -> bool {
     line.contains("||") || line.contains([';', '\n', '!'])
 }

@@ -29,8 +29,8 @@ pub static FAMILIES: &[&Family] = &[
     &tools::shell::FAMILY,
 ];
 
-/// Whether `rtk rewrite` puts `rtk` before this command. One that may prompt is wrapped too: under an agent
-/// it has no terminal to prompt on, and elsewhere rtk hands the terminal over.
+/// Whether `rtk rewrite` puts `rtk` before this command. Commands that may prompt are wrapped too: under an
+/// agent they have no terminal anyway, and elsewhere rtk hands the terminal over.
 pub fn wraps(command: &Invocation) -> bool {
     classify(command).wrapped
 }
@@ -57,12 +57,12 @@ pub(crate) fn classify(command: &Invocation) -> Call {
     }
 }
 
-/// Flags that mean the same to every tool. Those that differ (`--format`, `-z`) are each entry's business.
+/// Checks the flags that mean the same to every tool. Each tool's entry handles the others (`--format`, `-z`).
 fn asks_for_exact_text(command: &Invocation) -> bool {
     command.has_flag(&["--help", "--json", "--porcelain"])
 }
 
-/// The filters that content can choose, in the order in which they are tried.
+/// The filters that can be detected in the text, in the order in which they are tried.
 pub(crate) fn formats() -> impl Iterator<Item = &'static Filter> {
     let all = || FAMILIES.iter().flat_map(|family| family.formats).copied();
     all().filter(|filter| !filter.nested).chain(all().filter(|filter| filter.nested))

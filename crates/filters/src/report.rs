@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 const MAX_NAMED_SKIPS: usize = 50;
-/// A line of one test's cases grows up to about this length.
+/// The cases of one parametrised test are joined into lines of about this length.
 const MAX_CASES_BYTES: usize = 300;
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
@@ -25,13 +25,13 @@ pub(crate) enum Block<'a> {
 struct Passed<'a> {
     group: &'a str,
     function: &'a str,
-    /// The number of blocks up to its line.
+    /// The number of blocks just after its line was added.
     end: usize,
 }
 
 pub struct Report<'a> {
     pub layout: Layout,
-    /// Lines that may hold a fact can be left out. Without this, a filter only drops noise and restates.
+    /// Whether lines that may hold a fact can be omitted. If not, a filter only drops noise and restates.
     pub may_omit: bool,
     /// A flag asked for detail, so tests that passed are named.
     pub is_verbose: bool,
@@ -75,7 +75,7 @@ impl<'a> Report<'a> {
         self.show(line);
     }
 
-    /// Passes a line on to the next filter. This is the way for every line that a filter does not know.
+    /// Passes a line on to the next filter. Use this for every line that a filter does not recognise.
     pub fn unknown(&mut self, line: &'a str) {
         match self.blocks.last_mut() {
             Some(Block::Unknown(run)) => run.push(line),
@@ -88,7 +88,7 @@ impl<'a> Report<'a> {
         self.noise.push(line);
     }
 
-    /// Leaves out a line that may hold a fact, and counts it. Where nothing may be left out, shows it.
+    /// Omits a line that may hold a fact, and counts it. Shows it instead if omitting is not allowed.
     pub fn omit_line(&mut self, line: &'a str) {
         if self.may_omit { self.omit(1) } else { self.show(line) }
     }
@@ -110,13 +110,13 @@ impl<'a> Report<'a> {
         self.show(format!("[… {what}]"));
     }
 
-    /// A line that is noise unless a flag asked for detail, such as that of a test that passed.
+    /// Shows the line if a flag asked for detail, and otherwise drops it as noise.
     pub fn detail(&mut self, line: &'a str) {
         if self.is_verbose { self.show(line) } else { self.noise(line) }
     }
 
-    /// Like [`Self::detail`], for a passed test. Its file or class is said once for its neighbours, and so is its
-    /// function for the cases of a parametrised test: `test_total[1], [2]`.
+    /// Like [`Self::detail`], for a passed test. Neighbouring tests share one heading for their file or
+    /// class, and the cases of a parametrised test share one line: `test_total[1], [2]`.
     pub fn passed_test(&mut self, line: &'a str, group: &'a str, name: &'a str) {
         if !self.is_verbose {
             return self.noise(line);
@@ -139,13 +139,13 @@ impl<'a> Report<'a> {
         self.last_passed = Some(Passed { group, function, end: self.blocks.len() });
     }
 
-    /// Names a test that did not run. Of very many, the later ones are only counted.
+    /// Shows a skipped test's line. After `MAX_NAMED_SKIPS` of them, the rest are only counted.
     pub fn skipped_test(&mut self, line: &'a str) {
         self.skipped_tests += 1;
         if self.skipped_tests > MAX_NAMED_SKIPS { self.omit_line(line) } else { self.show(line) }
     }
 
-    /// The finished lines, with those still unknown as they are.
+    /// The view's text. Lines that no filter recognised appear unchanged.
     pub(crate) fn text(&self) -> String {
         let mut text = String::new();
         let mut push = |line: &str| {
@@ -161,7 +161,7 @@ impl<'a> Report<'a> {
         text
     }
 
-    /// Replaces each run of unknown lines by what `read` makes of it.
+    /// Runs the filter `read` on each run of unknown lines, and puts its result in their place.
     pub(crate) fn reread(&mut self, mut read: impl FnMut(&[&'a str], &mut Self)) {
         for block in std::mem::take(&mut self.blocks) {
             match block {

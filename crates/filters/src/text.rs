@@ -1,4 +1,4 @@
-//! The marks that tools draw with: rulers, carets, columns.
+//! Small tests and splits on a line of output: digits, indentation, rulers and carets.
 
 pub fn is_number(text: &str) -> bool {
     !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_digit())

@@ -1,11 +1,11 @@
-//! A token count that needs no vocabulary, for choices on the hot path. Reports count exactly.
+//! Estimates token counts without a vocabulary, for decisions on the hot path. Reports count exactly.
 //!
-//! Text is split where o200k splits it before it looks anything up. Each piece then costs what pieces
-//! of its kind and length cost on average in recorded tool output.
+//! Text is split into pieces as the o200k pre-tokenizer splits it. Each piece then costs the average for its
+//! kind and length in recorded tool output.
 
 /// Costs are in tenths of a token.
 const TOKEN: usize = 10;
-/// The vocabulary seldom joins more different marks than this.
+/// One token seldom holds more than this many different punctuation marks.
 const MAX_MERGED_MARKS: usize = 3;
 
 pub fn estimate_tokens(text: &[u8]) -> usize {
@@ -36,7 +36,7 @@ fn piece(text: &[u8]) -> (usize, usize) {
     }
 }
 
-/// Capitals and then small letters. The vocabulary knows most words with a space before them.
+/// The length and cost of a word: capitals, then small letters. Words after a space are the cheapest.
 fn word(before: Option<u8>, text: &[u8]) -> (usize, usize) {
     let capitals = run(text, |byte| byte.is_ascii_uppercase());
     let length = capitals + run(&text[capitals..], |byte| byte.is_ascii_lowercase());
@@ -56,7 +56,7 @@ fn word(before: Option<u8>, text: &[u8]) -> (usize, usize) {
 fn piece_of_marks(text: &[u8]) -> (usize, usize) {
     if !text[0].is_ascii() {
         let length = run(text, |byte| !byte.is_ascii());
-        // Of the marks that rulers are drawn with, the vocabulary has runs only of those for boxes.
+        // Of the non-ASCII ruler characters, only box-drawing ones have tokens for whole runs.
         let is_ruler = length > 6 && matches!(text[1], 0x94..=0x96) && text[3..length] == text[..length - 3];
         let is_rare_symbol = matches!(text, [0xe2, 0x8c..=0x8f, ..]);
         let cost = |byte: &u8| match byte {

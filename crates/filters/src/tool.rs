@@ -17,9 +17,9 @@ pub struct Family {
 pub struct Tool {
     /// Base names. A version suffix (`python3.12`, `gcc-13`) and `.exe` need no entry of their own.
     pub programs: &'static [&'static str],
-    /// What its views hold, in one line of the reference.
+    /// A one-line description of the tool's views, for the reference.
     pub summary: &'static str,
-    /// `None` leaves the call to a later entry with the same program name.
+    /// Returns `None` to leave the call to a later entry with the same program name.
     pub(crate) classify: fn(&Invocation) -> Option<Call>,
 }
 
@@ -42,13 +42,13 @@ impl Access {
 /// What a call prints.
 #[derive(Debug, Clone, Copy)]
 pub enum Prints {
-    /// These formats, in this order; then any that the content shows; then the generic filter.
+    /// Output for these filters, in order; then for any filter detected in the text; then the generic filter.
     Formats(&'static [&'static Filter]),
-    /// Whatever the content shows, else the generic filter.
+    /// Output of no fixed format: filters are detected in the text, and the generic filter takes the rest.
     Anything,
     /// A format for programs, or text that the user asked for whole (`--help`): only the size cap applies.
     Machine,
-    /// Files, or lines of them: nothing applies.
+    /// Files, or lines of files: never filtered or capped.
     Files,
     /// Its own arguments, as `echo` does.
     Arguments,

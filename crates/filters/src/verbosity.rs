@@ -8,12 +8,12 @@ const DETAIL_FLAGS: &[&str] = &[
     "--logger", "--status-level", "--nocapture", "--no-capture", "--show-output", "--showlocals", "--full-trace",
     "--backtrace", "--stacktrace", "--full-stacktrace", "--extra-verbose", "-test.v", "-verbose",
 ];
-/// Values with which one of those flags asks for less.
+/// Values that make a detail flag ask for less output.
 const QUIET_VALUES: &[&str] = &["0", "false", "q", "quiet", "m", "minimal", "dot", "dots", "min", "silent"];
-/// Their `-v` inverts a match, mounts a volume or sorts by version.
-const OTHER_V: &[&str] =
+/// Programs whose `-v` is not "verbose": it inverts a match, mounts a volume or sorts by version.
+const V_IS_NOT_VERBOSE: &[&str] =
     &["grep", "egrep", "fgrep", "ggrep", "rg", "docker", "podman", "nerdctl", "docker-compose", "ls", "tree"];
-/// In a longer word after one dash, such as `-cover`, the `v` is only a letter.
+/// The longest cluster of short flags. A longer word, such as `-cover`, is a single flag.
 const MAX_CLUSTER: usize = 4;
 
 /// Flags after `--` count too, since `npm test` and `cargo test` hand them to the runner.
@@ -31,7 +31,7 @@ pub(crate) fn asks_for_detail(command: &Invocation) -> bool {
             ("rspec", "-f" | "--format") => value.starts_with('d'),
             (_, "--tb") => value == "long",
             (_, "--loglevel" | "--log-level") => matches!(value, "verbose" | "silly" | "debug" | "DEBUG"),
-            _ => DETAIL_FLAGS.contains(&flag) || has_v(flag) && !OTHER_V.contains(&program),
+            _ => DETAIL_FLAGS.contains(&flag) || has_v(flag) && !V_IS_NOT_VERBOSE.contains(&program),
         };
         asks && !QUIET_VALUES.contains(&value)
     })

@@ -1,6 +1,5 @@
-//! The one function from a command's output to what the agent reads. It keeps the promises that
-//! no single filter can: a change is worth its risk, the view is never longer than the raw output, and it is
-//! never silent about a failure or a gap.
+//! Turns a command's output into its view, and enforces the rules that no single filter can: a change must
+//! save enough tokens, a view is never longer than the raw output, and failures and omissions are reported.
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
@@ -15,20 +14,20 @@ use crate::report::{Layout, Report};
 use crate::tokens::estimate_tokens;
 use crate::{cap, generic, registry};
 
-/// The tokens that a change to a tool's own layout must save, since a model knows that layout best.
+/// The tokens that changing a tool's own layout must save, since models know that layout best.
 const MIN_LAYOUT_SAVING: usize = 150;
-/// The tokens that leaving out a possible fact must save, since a recall costs a whole turn.
+/// The tokens that omitting lines must save, since recalling them costs the agent a whole turn.
 const MIN_OMISSION_SAVING: usize = 500;
 const GENERAL_ADVICE: &str = "narrow the command, or pipe it to grep or tail";
 
 #[derive(Debug, Clone, Copy)]
 pub struct Options {
     pub layout: Layout,
-    /// A shortened view with more tokens than this says how to ask for less.
+    /// A shortened view with more tokens than this ends with advice on how to get less output.
     pub advice_tokens: usize,
     /// The size cap.
     pub max_bytes: usize,
-    /// A lower cap for a failed command, where the agent would cut that blindly.
+    /// A lower cap for a failed command, for clients that would otherwise truncate its output themselves.
     pub max_failure_bytes: Option<usize>,
 }
 
@@ -55,9 +54,9 @@ pub struct ViewInput<'a> {
     /// Already redacted.
     pub output: &'a [u8],
     pub status: Status,
-    /// The raw log's id. Without one, nothing but noise is left out.
+    /// The id of the stored log. Without a log, only noise is dropped.
     pub recall: Option<&'a str>,
-    /// Lines that were left out before this call, by the working set or from an earlier part.
+    /// Lines already omitted by the working set, or from an earlier part of the output.
     pub omitted_before: usize,
     pub options: Options,
 }
@@ -65,24 +64,24 @@ pub struct ViewInput<'a> {
 #[derive(Debug, Default)]
 pub struct View {
     pub text: Vec<u8>,
-    /// The filters that ran, the generic one aside.
+    /// The filters that ran, not counting the generic filter.
     pub filters: Vec<&'static Filter>,
     pub noise_lines: usize,
-    /// Lines that this call left out and that only a recall shows.
+    /// Lines omitted from this view, which the agent can still recall.
     pub omitted_lines: usize,
-    /// Those of the omitted lines that were folded as repeats.
+    /// How many of the omitted lines were folded as repeats.
     pub repeated_lines: usize,
-    /// The length of rtk's own last line.
+    /// The length of the footer, the last line that rtk adds.
     pub(crate) footer_bytes: usize,
     pub(crate) headlines: Vec<String>,
-    /// The tokens that the shortest draft saves, whether or not that was worth its risk.
+    /// The tokens that the shortest draft would save, even if that draft was not chosen.
     pub(crate) possible_saving: usize,
     /// A filter panicked, so this is the raw output.
     pub panicked: bool,
 }
 
 impl View {
-    /// Replaces the text, but for rtk's own last line.
+    /// Replaces the text and keeps the footer.
     pub fn rewrite(&mut self, change: impl FnOnce(&[u8]) -> Vec<u8>) {
         let (body, footer) = self.text.split_at(self.text.len() - self.footer_bytes);
         self.text = [&change(body), footer].concat();
@@ -102,7 +101,7 @@ pub fn view(input: &ViewInput) -> View {
     })
 }
 
-/// A view without its last line.
+/// A candidate view, without its footer.
 struct Draft {
     view: View,
     shortened: bool,
@@ -123,7 +122,7 @@ impl Draft {
         self.view.omitted_lines == 0 && self.view.noise_lines > 0 && self.view.text.trim_ascii().is_empty()
     }
 
-    /// Its tokens with the last line. `None` if it is longer than the output, or has a gap that nothing can recall.
+    /// Tokens including the footer. `None` if the draft outgrows the output, or omits lines with no log.
     fn cost(&self, input: &ViewInput, filters: &[&Filter]) -> Option<usize> {
         let View { text, omitted_lines, .. } = &self.view;
         if *omitted_lines > 0 && input.recall.is_none() {
@@ -131,7 +130,7 @@ impl Draft {
         }
         let tokens = estimate_tokens(text);
         let advice = (tokens > input.options.advice_tokens).then(|| advice_of(filters));
-        // Only the text's last byte decides whether the last line needs a line end before it.
+        // Only the text's last byte decides whether the footer needs a newline before it.
         let mut end = Vec::from_iter(text.last().copied());
         append_line(&mut end, &footer(input, omitted_lines + input.omitted_before, advice));
         let fits = text.len().saturating_sub(1) + end.len() <= input.output.len();
@@ -144,7 +143,7 @@ fn filtered(input: &ViewInput) -> View {
     let Some(text) = readable_text(plan, input.output) else {
         return finish(input, Draft::unchanged(input.output));
     };
-    // The parts of one run pay together, or each would be too small to be worth a view.
+    // Earlier parts' savings count toward the minimum, or each part alone would be too small to filter.
     let rest_of = |saving: usize| saving.saturating_sub(plan.earlier_saving).max(1);
     let (min_layout_saving, min_omission_saving) = match input.options.layout {
         _ if plan.is_requested => (1, 1),
@@ -152,9 +151,10 @@ fn filtered(input: &ViewInput) -> View {
         Layout::Normal => (rest_of(MIN_LAYOUT_SAVING), rest_of(MIN_OMISSION_SAVING)),
     };
     let can_recall = input.recall.is_some();
-    let (report, filters) = read(input, &text, can_recall && !is_verbose(plan));
-    // So many lines are sure to be worth their tokens, which spares a long output a second reading.
-    let without_gaps = (1..MIN_LAYOUT_SAVING).contains(&report.omitted).then(|| read(input, &text, false).0);
+    let (report, filters) = run_filters(input, &text, can_recall && !is_verbose(plan));
+    // Also try a draft that omits nothing, unless so many lines were omitted that it cannot win.
+    let without_gaps =
+        (1..MIN_LAYOUT_SAVING).contains(&report.omitted).then(|| run_filters(input, &text, false).0);
 
     let mut best = Draft::unchanged(input.output);
     let raw_tokens = estimate_tokens(input.output);
@@ -169,15 +169,15 @@ fn filtered(input: &ViewInput) -> View {
     for draft in without_gaps.into_iter().chain([report]).map(Draft::of) {
         let adds_gaps = draft.view.omitted_lines > best.view.omitted_lines;
         let min_saving = if adds_gaps { min_omission_saving } else { min_layout_saving };
-        // A part that is all noise shows nothing yet, and is judged again with what follows.
+        // An all-noise part of a running command shows nothing yet; it is filtered again with the next part.
         let can_wait = input.status == Status::Running && draft.is_only_noise();
-        // A draft with gaps must also clearly beat the one without.
-        let pays = |&tokens: &usize| {
+        // A draft that omits lines must also be clearly shorter than the draft that omits none.
+        let saves_enough = |&tokens: &usize| {
             can_wait || tokens + min_saving <= unfiltered_tokens && tokens + min_layout_saving <= best_tokens
         };
         let cost = draft.cost(input, &filters);
         min_tokens = min_tokens.min(cost.unwrap_or(raw_tokens));
-        if let Some(tokens) = cost.filter(pays) {
+        if let Some(tokens) = cost.filter(saves_enough) {
             (best, best_tokens) = (draft, tokens);
         }
     }
@@ -186,13 +186,13 @@ fn filtered(input: &ViewInput) -> View {
     finish(input, best)
 }
 
-/// `rtk err` and its kin ask for less, whatever the command's own flags ask for.
+/// A [`Focus`], such as that of `rtk err`, overrides the command's own verbose flags.
 fn is_verbose(plan: &Plan) -> bool {
     plan.is_verbose && plan.focus == Focus::Everything
 }
 
-/// Runs the chain: the filters that the command chose, those that the content chooses, the generic one.
-fn read<'a>(input: &ViewInput, text: &'a str, may_omit: bool) -> (Report<'a>, Vec<&'static Filter>) {
+/// Runs the filters in order: those chosen by the command, those detected in the text, then the generic one.
+fn run_filters<'a>(input: &ViewInput, text: &'a str, may_omit: bool) -> (Report<'a>, Vec<&'static Filter>) {
     let plan = input.plan;
     let mut report = apply_plugins(input, text, may_omit);
     let failed = input.status.is_failure();
@@ -232,7 +232,7 @@ fn read<'a>(input: &ViewInput, text: &'a str, may_omit: bool) -> (Report<'a>, Ve
         filters.extend(found.then_some(filter));
     }
     focus::narrow(&mut report, plan.focus, failed);
-    report.reread(generic::fold);
+    report.reread(generic::collapse);
     (report, filters)
 }
 
@@ -247,12 +247,12 @@ pub(crate) fn apply_plugins<'a>(input: &ViewInput, text: &'a str, may_omit: bool
     report
 }
 
-/// Applies the size cap and adds the last line.
+/// Applies the size cap and adds the footer.
 fn finish(input: &ViewInput, draft: Draft) -> View {
     let Draft { mut view, mut shortened } = draft;
     let Options { max_bytes, max_failure_bytes, .. } = input.options;
     let on_failure = max_failure_bytes.filter(|_| input.status.is_failure());
-    let as_summary = (input.plan.focus == Focus::Summary).then_some(focus::SUMMARY_BYTES);
+    let as_summary = (input.plan.focus == Focus::Summary).then_some(focus::MAX_SUMMARY_BYTES);
     let max_bytes = on_failure.into_iter().chain(as_summary).fold(max_bytes, usize::min);
     let cap = if shortened || input.omitted_before > 0 { cap::cap_filtered } else { cap::cap };
     if input.recall.is_some()
@@ -270,7 +270,7 @@ fn finish(input: &ViewInput, draft: Draft) -> View {
     view
 }
 
-/// How to ask for less, if the text is still long.
+/// Advice on how to get less output, if the text is still long.
 pub(crate) fn advice(input: &ViewInput, text: &[u8], filters: &[&Filter]) -> Option<&'static str> {
     (estimate_tokens(text) > input.options.advice_tokens).then(|| advice_of(filters))
 }
@@ -298,7 +298,7 @@ pub(crate) fn footer(input: &ViewInput, omitted: usize, advice: Option<&str>) ->
     }
 }
 
-/// Gives the bytes that the line takes.
+/// Appends the line unless it is empty, and returns its length with the newline.
 pub(crate) fn append_line(text: &mut Vec<u8>, line: &str) -> usize {
     if line.is_empty() {
         return 0;

@@ -6,26 +6,26 @@ use crate::cap::{gap_mark, join_ends};
 use crate::generic::{Severity, severity};
 
 /// Output is held whole up to this size.
-const WHOLE_BYTES: usize = 4 << 20;
-/// Filters need memory for each line, however short, so it also stops growing once it has this many.
-const WHOLE_LINES: usize = 200_000;
+const MAX_WHOLE_BYTES: usize = 4 << 20;
+/// Filters need memory for each line, however short, so the lines held whole are limited too.
+const MAX_WHOLE_LINES: usize = 200_000;
 const HEAD_BYTES: usize = 128 << 10;
 const TAIL_BYTES: usize = 512 << 10;
-/// The room between head and tail for rare lines, warnings and errors, in the order of [`Severity`].
+/// The bytes kept between head and tail for rare lines, warnings and errors, indexed by [`Severity`].
 const NOTABLE_BYTES: [usize; 3] = [256 << 10, 256 << 10, 1 << 20];
 /// How much of each end of a long line is held.
 const LINE_END_BYTES: usize = 4 << 10;
-/// How many errors or warnings of one wording are held.
+/// How many errors or warnings with the same wording are kept.
 const MAX_ALIKE: u8 = 50;
 const LINES_AFTER_ERROR: usize = 8;
-const WORDINGS: usize = 1 << 14;
+const WORDING_SLOTS: usize = 1 << 14;
 
 #[derive(Default)]
 pub struct WorkingSet {
-    /// All of the output, or once there is a sieve, what has not gone through it.
+    /// All of the output or, once it has overflowed, the newest bytes that are not sampled yet.
     recent: Vec<u8>,
     whole_lines: usize,
-    sieve: Option<Sieve>,
+    sampler: Option<Sampler>,
 }
 
 impl WorkingSet {
@@ -34,11 +34,11 @@ impl WorkingSet {
             self.whole_lines += memchr::memchr_iter(b'\n', chunk).count();
             return self.recent.extend_from_slice(chunk);
         }
-        let sieve = self.sieve.get_or_insert_with(Sieve::new);
+        let sampler = self.sampler.get_or_insert_with(Sampler::new);
         for piece in chunk.chunks(TAIL_BYTES) {
             if self.recent.len() + piece.len() > 3 * TAIL_BYTES {
                 let old = self.recent.len() - TAIL_BYTES;
-                sieve.feed(&self.recent[..old], Keep::Notable);
+                sampler.feed(&self.recent[..old], Keep::Notable);
                 self.recent.drain(..old);
                 self.recent.shrink_to(3 * TAIL_BYTES);
             }
@@ -50,23 +50,23 @@ impl WorkingSet {
         self.recent.is_empty()
     }
 
-    /// Whether pushing `more` bytes would make it leave something out.
+    /// Whether pushing `more` bytes would force lines to be omitted.
     pub fn would_overflow(&self, more: usize) -> bool {
-        self.sieve.is_some()
-            || (more > 0 && self.whole_lines > WHOLE_LINES)
-            || self.recent.len().saturating_add(more) > WHOLE_BYTES
+        self.sampler.is_some()
+            || (more > 0 && self.whole_lines > MAX_WHOLE_LINES)
+            || self.recent.len().saturating_add(more) > MAX_WHOLE_BYTES
     }
 
-    /// What it holds, with each gap marked, and the number of lines left out or cut short.
+    /// The held output with each gap marked, and the number of lines omitted or shortened.
     pub fn contents(&self) -> (Cow<'_, [u8]>, usize) {
-        let Some(mut sieve) = self.sieve.clone() else { return (self.recent.as_slice().into(), 0) };
+        let Some(mut sampler) = self.sampler.clone() else { return (self.recent.as_slice().into(), 0) };
         let (middle, tail) = self.recent.split_at(self.recent.len().saturating_sub(TAIL_BYTES));
-        sieve.feed(middle, Keep::Notable);
-        sieve.feed(tail, Keep::All);
-        if !sieve.open_line.is_empty() {
-            sieve.close_line(Keep::All);
+        sampler.feed(middle, Keep::Notable);
+        sampler.feed(tail, Keep::All);
+        if !sampler.open_line.is_empty() {
+            sampler.close_line(Keep::All);
         }
-        (sieve.kept.into(), sieve.omitted)
+        (sampler.kept.into(), sampler.omitted)
     }
 }
 
@@ -78,21 +78,21 @@ enum Keep {
 
 /// Keeps the head of a stream, and after it the lines that stand out.
 #[derive(Clone)]
-struct Sieve {
+struct Sampler {
     kept: Vec<u8>,
     omitted: usize,
     /// Lines left out since the last one kept.
     gap: usize,
-    /// The two ends of a line whose newline has not come yet, and how much is missing between them.
+    /// Both ends of the unfinished last line. `cut_bytes` counts what was dropped between them.
     open_line: Vec<u8>,
     cut_bytes: usize,
-    /// How often each wording was seen. A newcomer takes the place of whichever shares its slot.
+    /// A fixed-size table of wording hashes and their counts. A collision replaces the older entry.
     wordings: Vec<(u32, u8)>,
     room: [usize; 3],
-    context_left: usize,
+    detail_lines_left: usize,
 }
 
-impl Sieve {
+impl Sampler {
     fn new() -> Self {
         Self {
             kept: Vec::new(),
@@ -100,9 +100,9 @@ impl Sieve {
             gap: 0,
             open_line: Vec::new(),
             cut_bytes: 0,
-            wordings: vec![(0, 0); WORDINGS],
+            wordings: vec![(0, 0); WORDING_SLOTS],
             room: NOTABLE_BYTES,
-            context_left: 0,
+            detail_lines_left: 0,
         }
     }
 
@@ -112,7 +112,7 @@ impl Sieve {
             let line = &bytes[start..=newline];
             start = newline + 1;
             if self.open_line.is_empty() && line.len() <= 2 * LINE_END_BYTES {
-                self.sift(line, keep);
+                self.sample(line, keep);
             } else {
                 self.extend_line(line);
                 self.close_line(keep);
@@ -134,17 +134,17 @@ impl Sieve {
     fn close_line(&mut self, keep: Keep) {
         let line = std::mem::take(&mut self.open_line);
         match std::mem::take(&mut self.cut_bytes) {
-            0 => _ = self.sift(&line, keep),
+            0 => _ = self.sample(&line, keep),
             cut => {
                 let line = join_ends(&line[..LINE_END_BYTES], cut, &line[LINE_END_BYTES..]);
-                let kept = self.sift(&line, keep);
+                let kept = self.sample(&line, keep);
                 self.omitted += usize::from(kept);
             }
         }
     }
 
     /// Whether the line was kept.
-    fn sift(&mut self, line: &[u8], keep: Keep) -> bool {
+    fn sample(&mut self, line: &[u8], keep: Keep) -> bool {
         let kept = keep == Keep::All || self.kept.len() < HEAD_BYTES || self.stands_out(line);
         if kept {
             if self.gap > 0 {
@@ -159,17 +159,17 @@ impl Sieve {
     }
 
     fn stands_out(&mut self, line: &[u8]) -> bool {
-        let hash = wording(line);
-        let (known, seen) = &mut self.wordings[(hash >> 40) as usize % WORDINGS];
+        let hash = wording_hash(line);
+        let (known, seen) = &mut self.wordings[(hash >> 40) as usize % WORDING_SLOTS];
         *seen = if *known == hash as u32 { seen.saturating_add(1) } else { 1 };
         *known = hash as u32;
 
-        // Only a new wording is read closely, which keeps a flood cheap.
+        // Only a wording's first occurrences are checked for severity, which keeps huge outputs cheap.
         let mut severity = if *seen <= MAX_ALIKE { severity(line) } else { Severity::Plain };
         if severity == Severity::Error {
-            self.context_left = if *seen == 1 { LINES_AFTER_ERROR } else { self.context_left };
-        } else if self.context_left > 0 {
-            self.context_left -= 1;
+            self.detail_lines_left = if *seen == 1 { LINES_AFTER_ERROR } else { self.detail_lines_left };
+        } else if self.detail_lines_left > 0 {
+            self.detail_lines_left -= 1;
             severity = Severity::Warning;
         } else if severity == Severity::Plain && *seen > 1 {
             return false;
@@ -179,9 +179,9 @@ impl Sieve {
     }
 }
 
-/// A hash of the words without digits. Of numbers it sees only what can turn a line into an error:
-/// whether one is zero, or could be a failing HTTP status.
-fn wording(line: &[u8]) -> u64 {
+/// A hash of the line's words that ignores numbers, except where a number can make the line an error: whether
+/// it is zero, and whether it could be a failing HTTP status.
+fn wording_hash(line: &[u8]) -> u64 {
     let (mut hash, mut word, mut digits) = (0_u64, 0_u64, false);
     for &byte in line {
         if byte.is_ascii_alphanumeric() || !byte.is_ascii() {
@@ -211,8 +211,9 @@ mod tests {
         let mut set = WorkingSet::default();
         for chunk in output.chunks(chunk_bytes) {
             set.push(chunk);
-            let sieved = set.sieve.as_ref().map_or(0, |sieve| sieve.kept.len() + sieve.open_line.len());
-            assert!(set.recent.len() + sieved <= WHOLE_BYTES);
+            let sampled =
+                set.sampler.as_ref().map_or(0, |sampler| sampler.kept.len() + sampler.open_line.len());
+            assert!(set.recent.len() + sampled <= MAX_WHOLE_BYTES);
         }
         let (text, omitted) = set.contents();
         (String::from_utf8(text.into_owned()).unwrap(), omitted)
@@ -220,7 +221,7 @@ mod tests {
 
     #[test]
     fn holds_ordinary_output_whole() {
-        let output = "a line of an ordinary length ..\n".repeat(WHOLE_BYTES / 32);
+        let output = "a line of an ordinary length ..\n".repeat(MAX_WHOLE_BYTES / 32);
         assert!(held(output.as_bytes(), 70_000) == (output, 0));
     }
 

@@ -1,6 +1,6 @@
-//! The one pass over every byte: finds the few places where a rule has something to look at.
+//! A fast first pass that finds cues: the short strings that tell a rule where to look for a secret.
 //!
-//! Each cue is filed, at compile time, under a hash of its last three letters.
+//! Cues are indexed at compile time by a hash of their last three bytes.
 
 use std::ops::Range;
 
@@ -11,7 +11,7 @@ use crate::rules::providers::{PROVIDERS, Provider};
 #[derive(Clone, Copy)]
 pub(crate) enum Cue {
     Provider(&'static Provider),
-    /// Part of a name that may be a secret's.
+    /// Part of a name that may label a secret.
     Name,
     Bearer,
     Url,
@@ -23,7 +23,7 @@ pub(crate) enum Cue {
     Identified,
     /// SQL's `SET PASSWORD FOR`.
     PasswordFor,
-    /// What leads to Oracle's `user/password`.
+    /// The text that comes before Oracle's `user/password`.
     Oracle,
     Jwt,
     /// The first or last line of PEM armour.
@@ -31,7 +31,7 @@ pub(crate) enum Cue {
     PrivateKey,
     /// A program that takes a password among its arguments.
     Program,
-    /// A word by which a record says that it holds a secret.
+    /// A word with which a record declares that it holds a secret.
     Declaration(Declaration),
 }
 
@@ -116,8 +116,8 @@ const fn hash(recent: u32) -> usize {
     ((recent | 0x20_20_20).wrapping_mul(0x9e37_7900) >> (32 - HASH_BITS)) as usize
 }
 
-/// Calls `visit` with each cue and its place. It answers with how far it has dealt with the text,
-/// and cues that end before that point are skipped.
+/// Calls `visit` with each cue and its range. `visit` returns the offset up to which it has handled the text,
+/// and cues that end before that offset are skipped.
 pub(crate) fn for_each(text: &[u8], mut visit: impl FnMut(Cue, Range<usize>) -> usize) {
     let (mut recent, mut done) = (0, 0);
     for (at, &byte) in text.iter().enumerate() {
@@ -154,7 +154,7 @@ pub(crate) fn may_open_key(tail: &[u8]) -> bool {
     prefixes.map(str::as_bytes).any(|prefix| prefix.starts_with(tail) || tail.starts_with(prefix))
 }
 
-/// Whether `text` holds a word that may be part of a secret's name. It is much quicker than classifying it.
+/// Whether `text` holds a word that may be part of a secret's name. Much quicker than `names::classify`.
 pub(crate) fn has_name(text: &[u8]) -> bool {
     let mut has_name = false;
     for_each(text, |cue, _| {

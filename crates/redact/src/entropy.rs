@@ -1,7 +1,7 @@
 //! Tells generated strings from ones that people wrote.
 //!
-//! Counting distinct characters cannot do that at twenty characters: a long identifier scores as high
-//! as a key. Neighbouring characters can, as names are made of syllables and keys are not.
+//! Counting distinct characters fails at twenty characters: a long identifier scores as high as a key. Pairs
+//! of adjacent characters work, since names are made of syllables and keys are not.
 
 /// For each letter, those that often follow it in English and in code.
 const FOLLOWERS: [&str; 26] = [
@@ -33,11 +33,11 @@ const FOLLOWERS: [&str; 26] = [
     "e",
 ];
 
-const SHORTEST: usize = 16;
+const MIN_KEY_BYTES: usize = 16;
 
-/// Whether `value` is long enough for a key, and reads like no words.
+/// Whether `value` is long enough for a key, and does not look like words.
 pub(crate) fn is_random(value: &[u8]) -> bool {
-    value.len() >= SHORTEST
+    value.len() >= MIN_KEY_BYTES
         && value.iter().all(u8::is_ascii_graphic)
         && (is_digest(value) || is_jumbled(value, 7))
         && distinct(value) >= 8
@@ -52,8 +52,8 @@ pub(crate) fn is_digest(value: &[u8]) -> bool {
         && digits.iter().any(u8::is_ascii_alphabetic)
 }
 
-/// Whether at least `fewest` pairs of neighbours, and half of all, would be odd in a name.
-pub(crate) fn is_jumbled(value: &[u8], fewest: usize) -> bool {
+/// Whether at least `min_odd_pairs` adjacent pairs, and half of all pairs, would be unusual in a name.
+pub(crate) fn is_jumbled(value: &[u8], min_odd_pairs: usize) -> bool {
     let (mut odd, mut usual) = (0, 0);
     for &[first, second] in value.array_windows() {
         if first.is_ascii_alphabetic() && second.is_ascii_alphabetic() {
@@ -69,12 +69,12 @@ pub(crate) fn is_jumbled(value: &[u8], fewest: usize) -> bool {
         }
     }
     // Short parts in one case are abbreviations, as in `gss_krb5_rfc1964_keydata`.
-    let joints = value.iter().filter(|byte| b"_-.".contains(byte)).count();
+    let separators = value.iter().filter(|byte| b"_-.".contains(byte)).count();
     let has_both_cases = value.iter().any(u8::is_ascii_lowercase) && value.iter().any(u8::is_ascii_uppercase);
-    if !has_both_cases && joints * 9 >= value.len() {
-        usual += 2 * joints;
+    if !has_both_cases && separators * 9 >= value.len() {
+        usual += 2 * separators;
     }
-    odd >= fewest && odd >= usual
+    odd >= min_odd_pairs && odd >= usual
 }
 
 fn distinct(ascii: &[u8]) -> u32 {

@@ -1,5 +1,5 @@
-//! Finds which file a line belongs to, from the header of a diff or the prefix of a search, and where the file's
-//! own text starts on the line.
+//! Finds each line's gutter (a diff's sign, a search's path, a line number) and the file that the line
+//! belongs to, so that the rules see only the file's own text.
 
 use crate::line::{run_len, skip_blanks};
 use crate::names;
@@ -9,13 +9,13 @@ const MAX_PATH_BYTES: usize = 300;
 const MAX_NUMBER_DIGITS: usize = 7;
 const BYTE_ORDER_MARKS: [&[u8]; 3] = [b"\xef\xbb\xbf", b"\xff\xfe", b"\xfe\xff"];
 
-/// The part of the text that the last header opened.
+/// The part of the text that the last file header started.
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Section {
-    /// `None` before any header, and for a file whose name says nothing.
+    /// `None` before any header, and for a file whose name gives no hints.
     file: Option<Hints>,
     is_diff: bool,
-    /// The lines that the hunk has yet to show, on both sides together.
+    /// The lines left in the current hunk, counting both sides.
     hunk_lines: usize,
 }
 
@@ -39,7 +39,7 @@ impl Gutters {
         gutter
     }
 
-    /// `path:`, `path:12:`, or the same with dashes on a line of context.
+    /// Parses a search's prefix: `path:`, `path:12:`, or the same with dashes on a context line.
     fn prefix(&mut self, text: &[u8], origin: &Origin) -> Option<Gutter> {
         if !origin.is_search || origin.hints.is_pgpass {
             return None;
@@ -85,7 +85,7 @@ fn prefix_path(text: &[u8]) -> Option<&[u8]> {
     (!is_prose && (has_number || path.iter().any(|byte| b"./".contains(byte)))).then_some(path)
 }
 
-/// The length of the line number that `text` starts with, with one of `separators` after it. 0 if there is none.
+/// The length of a leading line number and the separator after it, or 0 if there is none.
 fn number_len(text: &[u8], separators: &[u8]) -> usize {
     let digits = run_len(text, |byte| byte.is_ascii_digit());
     let is_number = (1..=MAX_NUMBER_DIGITS).contains(&digits)
@@ -119,7 +119,7 @@ impl Section {
         // Outside a hunk nothing marks the end of a file, so another command's output may have begun.
         let is_signed = self.is_diff && matches!(text, [b'+' | b'-', ..]);
         let file =
-            self.file.filter(|_| (is_signed || !self.is_diff) && origin.hints.subjects.are_all_files());
+            self.file.filter(|_| (is_signed || !self.is_diff) && origin.hints.text_kinds.are_all_files());
         let len = if is_signed && file.is_some() { 1 } else { line_number_len(text, origin) };
         Gutter { len, hints: file.unwrap_or(origin.hints) }
     }

@@ -1,7 +1,7 @@
 //! Finds secrets in text and replaces them with markers. Pure: no I/O and no environment.
 //!
-//! Text is judged a line at a time. Every byte outside a secret passes unchanged, and so does the
-//! number of lines. A false alarm is a lost fact, so each rule asks for evidence beyond a name.
+//! Text is scanned a line at a time. Bytes outside a secret and the number of lines never change. A false
+//! positive hides a fact from the agent, so each rule needs more evidence than a name.
 
 mod cues;
 mod entropy;
@@ -20,7 +20,7 @@ mod value;
 use std::borrow::Cow;
 use std::sync::Arc;
 
-use line::Subject;
+use line::TextKind;
 use marker::Numbering;
 pub use marker::{Registry, contains_marker, markers, without_numbers};
 use names::Certainty;
@@ -32,7 +32,7 @@ use span::Span;
 pub use stream::Stream;
 use value::Need;
 
-/// The rules in force. Cheap to build and to clone. A secret has one marker in all that it and its clones redact.
+/// The active rules. Cheap to build and to clone. A redactor and its clones give a secret the same marker.
 #[derive(Clone)]
 pub struct Redactor {
     /// `None` when redaction is off.
@@ -61,7 +61,7 @@ impl Redactor {
         Redactor { rules: None, numbering: Arc::default() }
     }
 
-    /// Keeps whatever one of these regular expressions matches in full. Returns the bad ones.
+    /// Exempts any secret that one of these regular expressions matches in full. Returns the invalid patterns.
     pub fn allow(&mut self, user_patterns: &[String]) -> Vec<PatternError> {
         let (allowed, errors) = Patterns::new(user_patterns);
         if let Some(rules) = &mut self.rules {
@@ -70,7 +70,7 @@ impl Redactor {
         errors
     }
 
-    /// Hides the value of an environment variable wherever it is printed, if the name is a secret's.
+    /// Hides an environment variable's value wherever it is printed, if its name suggests a secret.
     pub fn learn_variable(&mut self, name: &[u8], value: &[u8]) {
         let secret = cues::has_name(name).then(|| names::classify(name)).flatten();
         let secret = secret.filter(|secret| match secret.certainty {
@@ -88,7 +88,7 @@ impl Redactor {
         Redactor { numbering: Arc::new(Numbering::kept_in(registry)), ..self.clone() }
     }
 
-    /// The same rules, with markers that are numbered from the start and in memory alone.
+    /// The same rules, with marker numbers that start again from 1 and are kept only in memory.
     pub fn renumbered(&self) -> Redactor {
         Redactor { numbering: Arc::default(), ..self.clone() }
     }
@@ -102,9 +102,9 @@ impl Redactor {
         if stream.count() == 0 { Cow::Borrowed(text) } else { Cow::Owned(out) }
     }
 
-    /// Redacts a command line for the record, credentials in its arguments included.
+    /// Redacts a command line before it is stored, including credentials in its arguments.
     pub fn redact_command(&self, line: &str) -> String {
-        String::from_utf8_lossy(&self.redact(line.as_bytes(), Subject::Command)).into_owned()
+        String::from_utf8_lossy(&self.redact(line.as_bytes(), TextKind::Command)).into_owned()
     }
 
     /// The marker for the value of an environment variable whose name says that it is a secret.

@@ -1,17 +1,17 @@
-//! A line under inspection: what kind of text it is, and small steps over its bytes.
+//! A line being scanned, the kind of text that it is, and small helpers for reading its bytes.
 
 use std::ops::Range;
 
 use crate::Mode;
 
-/// What is being redacted, from the most cautious reading to the most eager.
+/// The kind of text being redacted, ordered from the one that redacts least to the one that redacts most.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Subject {
+pub(crate) enum TextKind {
     /// Tests, examples, documents and translations, whose passwords are made up or are only labels.
     Sample,
     /// A program's source, where only a quoted value can be a secret.
     Code,
-    /// A file whose name says nothing.
+    /// A file of unknown kind.
     Source,
     Output,
     /// A file of settings, or a shell script.
@@ -21,60 +21,60 @@ pub(crate) enum Subject {
     Command,
 }
 
-/// The subjects of a text that joins several files or commands.
+/// A set of text kinds, for a text that joins several files or commands.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(crate) struct Subjects(u8);
+pub(crate) struct TextKinds(u8);
 
-impl Subjects {
-    pub(crate) fn join(self, other: Subjects) -> Subjects {
-        Subjects(self.0 | other.0)
+impl TextKinds {
+    pub(crate) fn join(self, other: TextKinds) -> TextKinds {
+        TextKinds(self.0 | other.0)
     }
 
     pub(crate) fn is_empty(self) -> bool {
         self.0 == 0
     }
 
-    pub(crate) fn contains(self, subject: Subject) -> bool {
-        self.join(subject.into()) == self
+    pub(crate) fn contains(self, text_kind: TextKind) -> bool {
+        self.join(text_kind.into()) == self
     }
 
     pub(crate) fn are_all_source(self) -> bool {
-        self.0 < Subjects::from(Subject::Output).0
+        self.0 < TextKinds::from(TextKind::Output).0
     }
 
     pub(crate) fn are_all_files(self) -> bool {
-        !self.contains(Subject::Output)
+        !self.contains(TextKind::Output)
     }
 
-    /// The subjects to read a line as, the most eager last. Where code may be mixed in, a line that looks like code
-    /// is read as output and not as a setting.
-    pub(crate) fn of_line(self, text: &[u8]) -> impl Iterator<Item = Subject> {
-        use Subject::{Code, Command, Credentials, Output, Sample, Settings, Source};
+    /// The kinds to scan a line as, in ascending order. Where code may be mixed in, a line that looks like
+    /// code is scanned as output and not as a setting.
+    pub(crate) fn of_line(self, text: &[u8]) -> impl Iterator<Item = TextKind> {
+        use TextKind::{Code, Command, Credentials, Output, Sample, Settings, Source};
         let is_code = (self.contains(Code) || self.contains(Sample) || self.contains(Output))
-            && self.0 >= Subjects::from(Settings).0
+            && self.0 >= TextKinds::from(Settings).0
             && !matches!(text.trim_ascii_start(), [b'<' | b'"', ..] | [b'-', b' ', ..])
             && looks_like_code(text);
         let mut left = self.0;
         std::iter::from_fn(move || {
-            let subject = *[Sample, Code, Source, Output, Settings, Credentials, Command]
+            let text_kind = *[Sample, Code, Source, Output, Settings, Credentials, Command]
                 .get(left.trailing_zeros() as usize)?;
             left &= left - 1;
-            Some(if is_code && matches!(subject, Settings | Credentials) { Output } else { subject })
+            Some(if is_code && matches!(text_kind, Settings | Credentials) { Output } else { text_kind })
         })
     }
 }
 
-impl From<Subject> for Subjects {
-    fn from(subject: Subject) -> Subjects {
-        Subjects(1 << subject as u8)
+impl From<TextKind> for TextKinds {
+    fn from(text_kind: TextKind) -> TextKinds {
+        TextKinds(1 << text_kind as u8)
     }
 }
 
-impl From<Mode> for Subject {
-    fn from(mode: Mode) -> Subject {
+impl From<Mode> for TextKind {
+    fn from(mode: Mode) -> TextKind {
         match mode {
-            Mode::Output => Subject::Output,
-            Mode::Source => Subject::Source,
+            Mode::Output => TextKind::Output,
+            Mode::Source => TextKind::Source,
         }
     }
 }
@@ -83,31 +83,31 @@ impl From<Mode> for Subject {
 #[derive(Clone, Copy)]
 pub(crate) struct Line<'a> {
     pub(crate) text: &'a [u8],
-    pub(crate) subject: Subject,
+    pub(crate) text_kind: TextKind,
 }
 
-/// Every key that is known by its layout alone is at least this long.
-pub(crate) const LONG_RUN_BYTES: usize = 32;
-/// No gutter or indentation is longer, which keeps looking back cheap on any line.
+/// The minimum length of a key that is recognised by its shape alone.
+pub(crate) const MIN_RUN_BYTES: usize = 32;
+/// How far back a rule looks. No gutter or indentation is longer, and the limit keeps long lines cheap.
 const MAX_LEAD_BYTES: usize = 256;
 
 impl<'a> Line<'a> {
-    /// The text that leads up to `at`, as far as it can matter.
+    /// The text before `at`, up to `MAX_LEAD_BYTES` of it.
     pub(crate) fn before(&self, at: usize) -> &'a [u8] {
         &self.text[at.saturating_sub(MAX_LEAD_BYTES)..at]
     }
 
     /// Whether this looks like a line of code in a traceback, a diagnostic or a file of unknown kind.
     pub(crate) fn quotes_code(&self) -> bool {
-        matches!(self.subject, Subject::Output | Subject::Source) && looks_like_code(self.text)
+        matches!(self.text_kind, TextKind::Output | TextKind::Source) && looks_like_code(self.text)
     }
 
     pub(crate) fn is_code(&self) -> bool {
-        matches!(self.subject, Subject::Sample | Subject::Code)
+        matches!(self.text_kind, TextKind::Sample | TextKind::Code)
     }
 
     pub(crate) fn is_setting(&self) -> bool {
-        matches!(self.subject, Subject::Settings | Subject::Credentials)
+        matches!(self.text_kind, TextKind::Settings | TextKind::Credentials)
     }
 
     /// Whether nothing but indentation, a list's dash or a brace stands before `at`.
@@ -149,14 +149,14 @@ pub(crate) fn run_len(text: &[u8], test: impl Fn(u8) -> bool) -> usize {
     text.iter().take_while(|&&byte| test(byte)).count()
 }
 
-/// Where the run of bytes that pass `test`, and ends `text`, starts.
+/// The start of the trailing run of bytes that pass `test`.
 pub(crate) fn run_start(text: &[u8], test: impl Fn(u8) -> bool) -> usize {
     text.iter().rposition(|&byte| !test(byte)).map_or(0, |at| at + 1)
 }
 
-/// The runs of at least `LONG_RUN_BYTES` bytes that pass `test`, found by sampling one byte in that many.
+/// The runs of at least `MIN_RUN_BYTES` bytes that pass `test`, found by sampling one byte in that many.
 pub(crate) fn long_runs(text: &[u8], test: impl Fn(u8) -> bool + Copy) -> impl Iterator<Item = Range<usize>> {
-    let mut at = LONG_RUN_BYTES - 1;
+    let mut at = MIN_RUN_BYTES - 1;
     std::iter::from_fn(move || {
         while let Some(&byte) = text.get(at) {
             let run = if test(byte) {
@@ -164,8 +164,8 @@ pub(crate) fn long_runs(text: &[u8], test: impl Fn(u8) -> bool + Copy) -> impl I
             } else {
                 at..at
             };
-            at = run.end + LONG_RUN_BYTES;
-            if run.len() >= LONG_RUN_BYTES {
+            at = run.end + MIN_RUN_BYTES;
+            if run.len() >= MIN_RUN_BYTES {
                 return Some(run);
             }
         }
@@ -173,7 +173,7 @@ pub(crate) fn long_runs(text: &[u8], test: impl Fn(u8) -> bool + Copy) -> impl I
     })
 }
 
-/// The first place from `at` on that holds no space or tab.
+/// The offset of the first byte from `at` on that is not a space or a tab.
 pub(crate) fn skip_blanks(text: &[u8], at: usize) -> usize {
     at + run_len(&text[at..], |byte| matches!(byte, b' ' | b'\t'))
 }
@@ -205,7 +205,7 @@ pub(crate) fn starts_word(text: &[u8], at: usize) -> bool {
 /// Whether `word` is, in any case, one of the space-separated `words`.
 pub(crate) fn is_listed(word: impl AsRef<[u8]>, words: &str) -> bool {
     let (word, words) = (word.as_ref(), words.as_bytes());
-    // Some lists are long and often searched. Splitting them took a fifth of all redaction's time.
+    // Searches without splitting, since some lists are long and this is the hottest part of redaction.
     let is_at = |start: usize| {
         let end = start + word.len();
         (start == 0 || words[start - 1] == b' ')
@@ -222,7 +222,7 @@ pub(crate) fn mentions(text: &[u8], part: &str) -> bool {
     text.windows(part.len()).any(|window| window.eq_ignore_ascii_case(part.as_bytes()))
 }
 
-/// `text` without its last characters, if those are `suffix` in any case.
+/// `text` without `suffix`, ignoring case.
 pub(crate) fn strip_ending<'a>(text: &'a [u8], suffix: &str) -> Option<&'a [u8]> {
     let (rest, ending) = text.split_at(text.len().checked_sub(suffix.len())?);
     ending.eq_ignore_ascii_case(suffix.as_bytes()).then_some(rest)

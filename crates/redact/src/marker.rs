@@ -1,6 +1,6 @@
 //! The markers that stand for secrets, and the numbers that tell different secrets apart.
 //!
-//! A number only counts the values of its kind in the order in which they were met, so it says nothing of a value.
+//! Values of each kind are numbered in the order in which they were seen, so a number reveals nothing.
 
 use std::collections::HashMap;
 use std::hash::{DefaultHasher, Hash, Hasher};
@@ -13,7 +13,7 @@ const OPENING: &str = "[REDACTED_";
 /// Beyond this many values, all are forgotten. A forgotten value gets a new number, never another value's.
 const MAX_REMEMBERED: usize = 50_000;
 
-/// What a secret is, as far as its shape or context tells.
+/// What kind of secret a value is, judged from its shape or the text around it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Kind {
     ApiKey,
@@ -66,7 +66,7 @@ impl Numbers {
         let highest = &mut self.highest[kind as usize];
         let registered = self.registry.as_mut().and_then(|registry| registry(kind as usize, value));
         let number = registered.unwrap_or_else(|| {
-            // If the registry recovered, it could give another value the number that is made up here.
+            // The registry failed. Stop using it, or it could later give this number to another value.
             self.registry = None;
             highest.saturating_add(1)
         });
@@ -79,7 +79,7 @@ impl Numbers {
     }
 }
 
-/// Whether `text` holds a marker, and so is not what its source really says.
+/// Whether `text` holds a marker, and so differs from its source.
 pub fn contains_marker(text: &str) -> bool {
     markers(text.as_bytes()).next().is_some()
 }

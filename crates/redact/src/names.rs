@@ -1,7 +1,7 @@
 //! What a name says about the value that it labels.
 //!
-//! The last word usually decides: `db_password` is a password, and `password_file` is a file. A last word that does
-//! not describe the secret only says which one it is, as in `TOKEN_GITHUB`.
+//! The last word usually decides: `db_password` is a password, and `password_file` is a file. A last word
+//! that is not in `DESCRIPTIONS` only says which secret is meant, as in `TOKEN_GITHUB`.
 
 use crate::line::{is_listed, run_len, run_start, strip_ending};
 use crate::marker::Kind;
@@ -9,7 +9,7 @@ use crate::marker::Kind;
 /// How surely a name labels a secret.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Certainty {
-    /// The record says so, whatever the name: `"sensitive": true`.
+    /// The record declares it a secret, whatever the name: `"sensitive": true`.
     Declared,
     /// `password`, `api_key`, `access_token`.
     Certain,
@@ -29,10 +29,10 @@ pub(crate) struct SecretName {
     pub(crate) kind: Kind,
 }
 
-/// Words after the noun that only say which one, or in what form.
+/// Words after the secret's noun (see `NOUNS`) that only say which secret it is, or in what encoding.
 const VARIANTS: &str = "prod production dev development staging stage test testing qa uat local live old new current previous \
     primary secondary ro rw readonly base base64 b64 hex value string str plain plaintext raw";
-/// Words after the noun that make the value a fact about the secret.
+/// Words after the noun that make the value a fact about the secret, and not the secret itself.
 const DESCRIPTIONS: &str = "file files filename path paths dir folder location url uri urls endpoint address host \
     hostname port domain region name names id ids uid arn ref reference key token secret type kind format encoding \
     length len size bits min max ttl expiry expires expiration timeout lifetime duration age interval time at date \
@@ -51,7 +51,7 @@ const ACTIONS_AND_STATES: &str = "wrong invalid incorrect bad missing expired em
 const SECRET_OBJECTS: &str = "tls pull existing k8s kubernetes registry cert certificate external";
 /// How many words may follow the noun.
 const MAX_TRAILING_WORDS: usize = 3;
-/// Words before the noun that make it a switch.
+/// Words before the noun that make the name a boolean option: `no_password`.
 const SWITCHES: &str = "no ask with without use skip show hide has is need needs require requires allow enable \
     disable prompt redacted";
 const SECRET_TOKENS: &str = "access auth api refresh bearer session bot private secret security oauth personal \
@@ -97,9 +97,9 @@ pub(crate) fn classify(name: &[u8]) -> Option<SecretName> {
     Some(if is_label { SecretName { certainty: Certainty::Implied, ..secret } } else { secret })
 }
 
-/// As `classify`, for a name that the text around it explains, as in `API key: …`.
-pub(crate) fn classify_in_context(before: &[u8], name: &[u8], after: &[u8]) -> Option<SecretName> {
-    // These are otherwise the working directory and a test's verdict.
+/// Like `classify`, but also uses the text around the name, as in `API key: …`.
+pub(crate) fn classify_in_text(before: &[u8], name: &[u8], after: &[u8]) -> Option<SecretName> {
+    // `PWD` is usually the working directory and `PASS` a test's verdict, except in such an assignment.
     if matches!(name, b"PWD" | b"PASS")
         && matches!(after, [b'=', first, second, ..] if *first != b'/' && *second != b':')
     {
@@ -126,7 +126,7 @@ pub(crate) fn is_descriptive(name: &[u8]) -> bool {
             || is_listed(word, "user sid database dbname identifier warning code metadata"))
 }
 
-/// Whether this is the name of a variable, and so no value.
+/// Whether this looks like a variable's name rather than a value.
 pub(crate) fn is_variable(name: &[u8]) -> bool {
     is_upper_case(name) && name.contains(&b'_')
 }
@@ -151,7 +151,7 @@ fn by_last_word(name: &[u8]) -> Option<SecretName> {
         "pass" | "pwd" | "pw" if is_one_of(ACCOUNTS) => (Certain, Kind::Password),
         "auth" if is_one_of("master rediscli") => (Certain, Kind::Password),
         "secret" if is_one_of(SECRET_OBJECTS) => (Possible, Kind::Secret),
-        // As a rule the name of the Kubernetes object that holds the password.
+        // Usually the name of the Kubernetes object that holds the password.
         "secret" if is_one_of("password credentials key auth") => (Implied, Kind::Secret),
         "secret" if qualifier.is_empty() => (Likely, Kind::Secret),
         "secret" => (Certain, Kind::Secret),
@@ -178,7 +178,7 @@ fn by_last_word(name: &[u8]) -> Option<SecretName> {
         "pass" | "pw" => (Possible, Kind::Password),
         "mnemonic" if is_upper_case(name) => (Likely, Kind::Secret),
         "pat" | "salt" | "pepper" if is_upper_case(name) => (Implied, Kind::Secret),
-        // In code, a salt is as a rule public, and `pat` is a pattern.
+        // In code, a salt is usually public, and `pat` is a pattern.
         "pat" | "salt" | "pepper" | "mnemonic" if qualifier.is_empty() => {
             return None;
         }

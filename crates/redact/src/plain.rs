@@ -1,18 +1,19 @@
-//! Looks through terminal colour codes and the NUL bytes of UTF-16, which may stand in the middle of a secret.
+//! Strips terminal colour codes and the NUL bytes of UTF-16, which may appear in the middle of a secret.
 //!
-//! Only short control sequences are set aside. A hyperlink or title sequence carries text, which
-//! may hold a secret itself, so it is scanned like any other.
+//! Only short control sequences are stripped. A hyperlink or title sequence carries text, which may hold a
+//! secret itself, so it is scanned like any other text.
 
 const ESCAPE: u8 = 0x1b;
 
-/// A longer run of parameters is no colour code, and could carry a secret through.
-const LONGEST_CODE: usize = 64;
+/// A longer run of parameters is not a colour code, and could hide a secret from the scan.
+const MAX_CODE_BYTES: usize = 64;
 
 /// The length of the control sequence that `text` starts with.
 fn code_len(text: &[u8]) -> Option<usize> {
     match text {
         [ESCAPE, b'[', rest @ ..] => {
-            let parameters = rest.iter().take(LONGEST_CODE).position(|byte| !(b'0'..=b'?').contains(byte))?;
+            let parameters =
+                rest.iter().take(MAX_CODE_BYTES).position(|byte| !(b'0'..=b'?').contains(byte))?;
             rest[parameters].is_ascii_alphabetic().then_some(parameters + 3)
         }
         [ESCAPE, b'(', b'B' | b'0', ..] => Some(3),
@@ -20,7 +21,7 @@ fn code_len(text: &[u8]) -> Option<usize> {
     }
 }
 
-/// Where a control sequence starts that the end of `text` cuts short.
+/// The start of an incomplete control sequence at the end of `text`.
 pub(crate) fn unfinished_code(text: &[u8]) -> Option<usize> {
     let start = memchr::memrchr(ESCAPE, text)?;
     match &text[start + 1..] {
@@ -49,12 +50,12 @@ pub(crate) fn padding(text: &[u8]) -> usize {
     if text.contains(&0) { [1, 3].into_iter().find(|&padding| is_padded(padding)).unwrap_or(0) } else { 0 }
 }
 
-/// Whether `text` may hold anything that `Plain` takes out.
+/// Whether `text` has nothing that [`Plain`] would strip.
 pub(crate) fn is_plain(text: &[u8]) -> bool {
     memchr::memchr2(ESCAPE, 0, text).is_none()
 }
 
-/// A line without its control sequences or padding, and the way back to the original's offsets.
+/// A line without its control sequences or padding, with a map back to the original's offsets.
 #[derive(Debug, Default)]
 pub(crate) struct Plain {
     pub(crate) text: Vec<u8>,

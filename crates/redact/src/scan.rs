@@ -1,29 +1,29 @@
-//! Runs the rules over one line, and carries what they must know into the next.
+//! Runs the rules over each line, and keeps their state from one line to the next.
 
 use std::sync::Arc;
 
 use crate::gutter::{Gutters, Section};
-use crate::line::{Subject, run_start, starts_word};
+use crate::line::{TextKind, run_start, starts_word};
 use crate::marker::Kind;
 use crate::names::is_name_byte;
 use crate::plain::{self, Plain};
 use crate::rules::known::KnownValues;
-use crate::rules::{self, Carry};
+use crate::rules::{self, RuleState};
 use crate::span::{self, Span};
 use crate::{Origin, Rules, cues, entropy};
 
-/// A shorter gutter has no room for a key.
+/// A shorter gutter cannot hold a key, so it is not scanned.
 const MIN_SECRET_GUTTER_BYTES: usize = 20;
-/// Stands in for the unseen rest of a secret.
+/// Random-looking text that is appended to an unfinished line, to test whether its end could become a secret.
 const SAMPLE_REST: &[u8] = b"q7Zx2Kv9Jw4Qz8Xk3Vj6Wq5Zx7Kv2Jw9Qz4Xk8Vj3Wq6Zx5Kv7Jw2Qz9Xk4Vj8Wq";
 
 pub(crate) struct Scanner {
     rules: Arc<Rules>,
     origin: Origin,
-    carry: Carry,
+    state: RuleState,
     section: Section,
     gutters: Gutters,
-    /// Looked for in output alone. In a file, a value that is a secret elsewhere is as a rule a sample.
+    /// Secrets known by value. They are searched for only in output: in a file, a match is usually a sample.
     known: KnownValues,
     plain: Plain,
     spans: Vec<Span>,
@@ -31,16 +31,19 @@ pub(crate) struct Scanner {
 
 impl Scanner {
     pub(crate) fn new(rules: Arc<Rules>, origin: Origin) -> Scanner {
-        let known =
-            if origin.hints.subjects.are_all_source() { KnownValues::default() } else { rules.known.clone() };
-        let (carry, section, gutters, plain, spans) = Default::default();
-        Scanner { rules, origin, carry, section, gutters, known, plain, spans }
+        let known = if origin.hints.text_kinds.are_all_source() {
+            KnownValues::default()
+        } else {
+            rules.known.clone()
+        };
+        let (state, section, gutters, plain, spans) = Default::default();
+        Scanner { rules, origin, state, section, gutters, known, plain, spans }
     }
 
     /// The secrets of a finished line, in order.
     pub(crate) fn line(&mut self, raw: &[u8]) -> &[Span] {
         self.scan(raw);
-        if self.origin.hints.subjects.contains(Subject::Output) {
+        if self.origin.hints.text_kinds.contains(TextKind::Output) {
             for span in self.spans.iter().filter(|span| span.kind == Kind::Password) {
                 self.plain.load(&raw[span.start..span.end]);
                 self.known.learn(&self.plain.text, span.kind);
@@ -49,11 +52,11 @@ impl Scanner {
         &self.spans
     }
 
-    /// The secrets of a line that will be seen again.
+    /// The secrets of an unfinished line. The state is left unchanged, since the line will be scanned again.
     pub(crate) fn partial_line(&mut self, raw: &[u8]) -> &[Span] {
-        let before = (self.carry.clone(), self.section);
+        let before = (self.state.clone(), self.section);
         self.scan(raw);
-        (self.carry, self.section) = before;
+        (self.state, self.section) = before;
         &self.spans
     }
 
@@ -69,7 +72,7 @@ impl Scanner {
         settled
     }
 
-    /// Where the last word starts, if it may be growing into a key.
+    /// The start of the last word, if it may be the beginning of a key.
     fn open_word_start(&mut self, raw: &[u8]) -> Option<usize> {
         self.plain.load(raw);
         let text = &self.plain.text;
@@ -80,7 +83,7 @@ impl Scanner {
             let opens_key = |&at: &usize| starts_word(text, at) && cues::may_open_key(&text[at..]);
             (tail..text.len()).find(opens_key).or(entropy::is_jumbled(&text[last..], 4).then_some(last))
         } else {
-            // Nothing tells how a user's pattern starts, so any word may.
+            // A user's pattern may start with anything, so every last word is held back.
             text[word..].iter().position(u8::is_ascii_alphanumeric).map(|at| word + at)
         };
         start.into_iter().chain(self.known.unfinished(text)).min().map(|start| self.plain.raw_offset(start))
@@ -97,7 +100,7 @@ impl Scanner {
         spans.clear();
 
         let gutter = self.gutters.read(text, &self.origin, &mut self.section);
-        rules::find(&text[gutter.len..], &gutter.hints, &self.origin, &mut self.carry, spans);
+        rules::find(&text[gutter.len..], &gutter.hints, &self.origin, &mut self.state, spans);
         spans
             .iter_mut()
             .for_each(|span| (span.start, span.end) = (span.start + gutter.len, span.end + gutter.len));
@@ -105,7 +108,7 @@ impl Scanner {
             rules::find_unmistakable(&text[..gutter.len], spans);
         }
         self.rules.hidden.find(text, spans);
-        if !gutter.hints.subjects.are_all_source() {
+        if !gutter.hints.text_kinds.are_all_source() {
             self.known.find(text, spans);
         }
         if spans.is_empty() {

@@ -9,7 +9,7 @@ pub(crate) struct Span {
     pub(crate) start: usize,
     pub(crate) end: usize,
     pub(crate) kind: Kind,
-    /// A further line of a secret that has been counted already.
+    /// The span is a further line of a secret that is already counted.
     pub(crate) continues: bool,
 }
 
@@ -19,7 +19,7 @@ impl Span {
     }
 }
 
-/// Sorts spans and joins those that overlap. A kind told by shape wins over one told by a name.
+/// Sorts spans and joins those that overlap. A kind known from the shape wins over one guessed from a name.
 pub(crate) fn merge(spans: &mut Vec<Span>) {
     spans.retain(|span| span.start < span.end);
     spans.sort_by_key(|span| span.start);

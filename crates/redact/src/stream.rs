@@ -1,7 +1,7 @@
 //! Redacts text that arrives in pieces, in bounded memory.
 //!
-//! Lines are the unit. An over-long line is judged in overlapping windows whose edges depend only on
-//! the text, never on how it was cut into chunks.
+//! Text is scanned by line. A very long line is scanned in overlapping windows whose edges depend only on the
+//! text, never on how it was cut into chunks.
 
 use std::sync::Arc;
 
@@ -11,12 +11,12 @@ use crate::scan::Scanner;
 use crate::span::Span;
 use crate::{Origin, Redactor};
 
-/// The most of one line that is held at a time.
+/// The most bytes of one line that are held at a time.
 const WINDOW: usize = 128 * 1024;
-/// A window's end is judged again with the next, as a secret may begin there.
+/// The end of a window is scanned again with the next window, since a secret may begin there.
 const LOOKAHEAD: usize = 16 * 1024;
-/// Released text that stays in view, as it may name a secret that follows.
-const CONTEXT: usize = 1024;
+/// Bytes that are kept after they were written, since they may name a secret that follows.
+const LOOKBEHIND: usize = 1024;
 
 /// A redaction in progress. Use one for each output stream.
 pub struct Stream {
@@ -57,8 +57,8 @@ impl Stream {
         }
     }
 
-    /// Releases an unfinished line, such as a prompt, short of any tail that may be the start of a
-    /// secret. What is released still serves as context for the rest of the line.
+    /// Writes out an unfinished line, such as a prompt, except for a tail that may be the start of a secret.
+    /// The written part is still scanned with the rest of the line.
     pub fn flush_idle(&mut self, out: &mut Vec<u8>) {
         let Some(scanner) = &mut self.scanner else { return };
         if self.writer.released < self.pending.len() {
@@ -83,7 +83,7 @@ impl Stream {
     }
 }
 
-/// The text less a character that its end cuts short, whose rest may turn out to be part of a secret.
+/// `text` without an incomplete UTF-8 character at its end, which may turn out to be part of a secret.
 fn whole_characters(text: &[u8]) -> &[u8] {
     let is_cut = |start: &usize| {
         str::from_utf8(&text[*start..])
@@ -138,10 +138,10 @@ impl Writer {
         let limit = WINDOW - LOOKAHEAD;
         self.write(window, spans, limit, out);
         if limit.saturating_sub(self.released) > LOOKAHEAD {
-            // One huge secret stands in the way. Its two ends are enough to find it again.
+            // One huge secret fills the window. Its middle is dropped, since its ends are enough to find it again.
             window.drain(self.released + LOOKAHEAD..limit);
         }
-        let forgotten = self.released.saturating_sub(CONTEXT);
+        let forgotten = self.released.saturating_sub(LOOKBEHIND);
         window.drain(..forgotten);
         self.released -= forgotten;
     }

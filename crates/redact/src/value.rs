@@ -1,4 +1,4 @@
-//! Where a value ends, and whether it is a secret or only stands for one.
+//! Finds where a value ends, and decides whether it is a secret or only a placeholder for one.
 
 use std::ops::Range;
 
@@ -7,14 +7,14 @@ use crate::line::{is_listed, is_quote, mentions, run_len, run_start, strip_endin
 use crate::marker::Kind;
 use crate::names;
 
-/// What a value must be to count, given the strength of its context.
+/// The evidence that a value needs to count as a secret. The weaker its name and syntax, the more it needs.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Need {
     /// Anything but a marker, a mask, a path or a word such as `null`.
     Any,
-    /// No placeholder or reference either.
+    /// Like `Any`, and not a placeholder or a reference.
     Literal,
-    /// No plain word either: letters mixed with digits or symbols.
+    /// Like `Literal`, and not a plain word: letters mixed with digits or symbols.
     Unusual,
     /// High entropy.
     Random,
@@ -22,7 +22,7 @@ pub(crate) enum Need {
     Opaque,
 }
 
-/// How much of a value is judged. Looking no further keeps a line of near misses linear.
+/// Only this many bytes of a value are checked, which keeps the time linear on a line of near misses.
 pub(crate) const SAMPLE: usize = 256;
 
 impl Need {
@@ -129,17 +129,17 @@ fn is_mask(value: &[u8]) -> bool {
     !value.iter().any(|byte| byte.is_ascii_alphanumeric() && !matches!(byte, b'x' | b'X'))
 }
 
-/// Whether `value` says where a secret is kept, or is meant for the open: encrypted, or a public key.
+/// Whether `value` only says where a secret is kept, or is safe to show: encrypted, or a public key.
 fn is_reference(value: &[u8]) -> bool {
     let openings = "arn: vault: ssm: secretsmanager: env: file: classpath: keyring: ref+ ENC[ ENC( {cipher} \
         @Microsoft.KeyVault( $ANSIBLE_VAULT encrypted: op:// projects/";
-    // As RSA, EC and Ed25519 public keys start in base64, and as SSH and Stripe write theirs.
+    // The prefixes of RSA, EC and Ed25519 public keys in base64, and of SSH and Stripe public keys.
     let public_keys =
         "MIIBIjAN MIIBojAN MIICIjAN MIGfMA0G MFkwEwYH MHYwEAYH MIGbMBAG MCowBQYD ssh- pk_live_ pk_test_";
     openings.split(' ').chain(public_keys.split(' ')).any(|opening| value.starts_with(opening.as_bytes()))
 }
 
-/// Whether several words are a passphrase, and no label or message.
+/// Whether several words are a passphrase, and not a label or a message.
 pub(crate) fn is_passphrase(value: &[u8]) -> bool {
     const MESSAGE_WORDS: &str = "a an the is are was be been has have not no must should can cannot can't will of to \
         for in on at by with from and or if this that it your you please too only required invalid incorrect missing \
@@ -157,7 +157,7 @@ pub(crate) fn is_passphrase(value: &[u8]) -> bool {
     words().count() > 1 && words().all(is_word) && (is_long && is_lower_case || words().any(is_mixed))
 }
 
-/// Whether `value` is a word as a form would show it: `Password`, `Contraseña`.
+/// Whether `value` looks like a form's label: `Password`, `Contraseña`.
 pub(crate) fn is_label(value: &[u8]) -> bool {
     let is_title = value.first().is_some_and(u8::is_ascii_uppercase)
         && value[1..].iter().all(|&byte| byte.is_ascii_lowercase() || byte == b':');
@@ -170,7 +170,7 @@ pub(crate) fn has_extension(value: &[u8]) -> bool {
     (1..=4).contains(&(value.len() - start)) && value[..start].ends_with(b".")
 }
 
-/// A package may be called `auth-token`, and its version then follows a secret's name.
+/// Whether `value` is a version, which may follow a package name such as `auth-token`.
 fn is_version(value: &[u8]) -> bool {
     let number = &value[run_len(value, |byte| b"^~<>=v".contains(&byte))..];
     let number = if let [b'0'..=b'9', b':', after_epoch @ ..] = number { after_epoch } else { number };
@@ -206,7 +206,7 @@ fn is_relative_path(value: &[u8]) -> bool {
     value.contains(&b'/') && value.split(|&byte| byte == b'/').all(is_name)
 }
 
-/// Whether an unquoted value at the start of `rest` is a call, an index or a member of something.
+/// Whether the unquoted value at the start of `rest` is code: a call, an index or a member access.
 pub(crate) fn is_expression(rest: &[u8]) -> bool {
     let rest = &rest[..rest.len().min(SAMPLE)];
     let (path, after) =
@@ -276,7 +276,7 @@ pub(crate) fn bare_len(rest: &[u8], ending: Ending) -> usize {
     (0..rest.len()).find(ends_at).unwrap_or(rest.len())
 }
 
-/// The unquoted value at `at`, if it passes `test`. Only then is it followed to its real end.
+/// The unquoted value at `at`, if its first `SAMPLE` bytes pass `test`. Only then is its real end found.
 pub(crate) fn bare(
     text: &[u8],
     at: usize,

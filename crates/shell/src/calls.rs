@@ -4,7 +4,7 @@ use std::ops::Range;
 use std::path::Path;
 use std::rc::Rc;
 
-use crate::expand::{HOME, MAX_VALUE, QUOTED_STAR, Variables, with_home};
+use crate::expand::{HOME, MAX_VALUE_BYTES, QUOTED_STAR, Variables, with_home};
 use crate::interpreter::{self, Script};
 use crate::launcher::{self, base_name};
 use crate::scan::{self, Quotes};
@@ -17,7 +17,7 @@ const MAX_LOOP_ITEMS: usize = 64;
 pub(crate) enum Spelling {
     /// Quotes are removed, and nothing else changes.
     Typed,
-    /// Whatever the line itself determines is expanded too.
+    /// Variables, `~`, braces and substitutions are expanded too, where the line itself gives their values.
     Expanded,
 }
 
@@ -33,9 +33,9 @@ pub(crate) struct Call {
     pub pipeline_start: usize,
 }
 
-/// What a redirection gives a command to read.
+/// The input that a redirection gives a command.
 #[derive(Debug)]
-pub(crate) enum Fed {
+pub(crate) enum RedirectedInput {
     Text(Rc<str>),
     File(String),
 }
@@ -54,7 +54,7 @@ impl Call {
         self.argv.iter().map(String::as_str).collect()
     }
 
-    /// One for each of [`Self::words`]: as typed, unless an expansion has changed their number.
+    /// The words with their quotes: as typed, or quoted again if an expansion has changed their number.
     pub fn quoted_words(&self) -> Vec<String> {
         if self.typed.len() == self.argv.len() {
             return self.typed.clone();
@@ -66,15 +66,15 @@ impl Call {
 #[derive(Debug, Default)]
 pub(crate) struct Calls {
     pub all: Vec<Call>,
-    /// Some of the text got only a word-level scan.
+    /// Some of the text did not parse, and was only split into words.
     pub has_unparsed: bool,
     /// The line has an effect that no call shows: a file redirection, a loop over an environment variable.
     pub has_side_effect: bool,
     /// The files that output is redirected to, as typed.
     pub written: Vec<String>,
     pub functions: Vec<String>,
-    /// Each with the index of the command's first call, in ascending order.
-    pub inputs: Vec<(usize, Fed)>,
+    /// Input redirections, each with the index of its command's first call, in ascending order.
+    pub inputs: Vec<(usize, RedirectedInput)>,
     pub outputs: Vec<Output>,
     /// The variable of each `for` loop, and its items.
     pub loops: Vec<(String, Vec<String>)>,
@@ -89,18 +89,18 @@ impl Calls {
     pub fn of_line_in<'d>(line: &str, directory: impl Into<Option<&'d str>>) -> Calls {
         let directory = directory.into();
         let directories = Directories { current: directory.map(Rc::from), ..Directories::default() };
-        let max_directory = directory.map_or(0, str::len) + MAX_VALUE;
+        let max_directory = directory.map_or(0, str::len) + MAX_VALUE_BYTES;
         Walk { directories, max_directory, ..Walk::new(line, Spelling::Expanded) }.line(line)
     }
 
-    /// What redirections feed these calls.
-    pub fn fed(&self, calls: Range<usize>) -> impl Iterator<Item = &Fed> {
+    /// The input redirections of these calls.
+    pub fn inputs_of(&self, calls: Range<usize>) -> impl Iterator<Item = &RedirectedInput> {
         let first = self.inputs.partition_point(|(index, _)| *index < calls.start);
-        self.inputs[first..].iter().take_while(move |(index, _)| *index < calls.end).map(|(_, fed)| fed)
+        self.inputs[first..].iter().take_while(move |(index, _)| *index < calls.end).map(|(_, input)| input)
     }
 }
 
-/// The shell's directories. Each is `None` where the line does not tell.
+/// The shell's directories. Each is `None` if it cannot be known from the line.
 #[derive(Clone, Default)]
 struct Directories {
     current: Option<Rc<str>>,
@@ -110,7 +110,7 @@ struct Directories {
     pushed: Option<Rc<str>>,
 }
 
-/// The text on a command's stdin, where the line shows it. The first command to read it takes it.
+/// A command's stdin, if the line spells it out. The first command that reads it consumes it.
 type Input = Option<String>;
 
 struct Walk {
@@ -122,16 +122,16 @@ struct Walk {
     max_directory: usize,
     pipeline_start: usize,
     /// The command being walked has its stdin from a pipe or a redirection.
-    is_fed: bool,
+    has_input: bool,
     depth: usize,
-    /// Bytes left for reading text a second time, as `eval` and `sh -c` need.
+    /// The remaining budget, in bytes, for parsing text again as `eval` and `sh -c` require.
     budget: usize,
 }
 
 impl Walk {
     fn new(line: &str, spelling: Spelling) -> Walk {
         let (calls, variables, directories) = Default::default();
-        let (max_directory, budget) = (MAX_VALUE, crate::work_budget(line));
+        let (max_directory, budget) = (MAX_VALUE_BYTES, crate::work_budget(line));
         Walk {
             calls,
             spelling,
@@ -139,7 +139,7 @@ impl Walk {
             directories,
             max_directory,
             pipeline_start: 0,
-            is_fed: false,
+            has_input: false,
             depth: 0,
             budget,
         }
@@ -191,11 +191,11 @@ impl Walk {
         let outer_start = self.pipeline_start;
         for chain in list {
             let mut piped: Input = None;
-            // In `echo x | sh -c 'cat > f'`, the inner pipeline goes on from the outer one.
-            self.pipeline_start = if self.is_fed { outer_start } else { self.calls.all.len() };
-            let is_fed = self.is_fed;
+            // In `echo x | sh -c 'cat > f'`, the inner pipeline continues the outer one.
+            self.pipeline_start = if self.has_input { outer_start } else { self.calls.all.len() };
+            let has_input = self.has_input;
             for (index, stage) in chain.stages.iter().enumerate() {
-                self.is_fed = is_fed || index > 0 || stage.redirects.iter().any(Redirect::is_input);
+                self.has_input = has_input || index > 0 || stage.redirects.iter().any(Redirect::is_input);
                 self.command(stage, if index == 0 { input } else { &mut piped });
                 let passes_on =
                     stage.words.first().is_some_and(|word| matches!(word.raw.as_str(), "cat" | "tee"));
@@ -203,7 +203,7 @@ impl Walk {
                     piped = self.variables.output(stage).or(piped.filter(|_| passes_on));
                 }
             }
-            self.is_fed = is_fed;
+            self.has_input = has_input;
         }
         self.pipeline_start = outer_start;
         self.depth -= 1;
@@ -253,19 +253,19 @@ impl Walk {
         self.calls.outputs.extend(outputs);
     }
 
-    /// Records what the command is fed. Returns the files that take its output, and whether it appends to each.
+    /// Records the command's input redirections. Returns its output files, and whether it appends to each.
     fn redirected_files(&mut self, command: &Command, inline: Option<&str>) -> Vec<(String, bool)> {
         let mut written = Vec::new();
         if self.spelling == Spelling::Typed {
             return written;
         }
         let index = self.calls.all.len();
-        self.calls.inputs.extend(inline.map(|text| (index, Fed::Text(text.into()))));
+        self.calls.inputs.extend(inline.map(|text| (index, RedirectedInput::Text(text.into()))));
         for redirect in command.redirects.iter().filter(|redirect| redirect.opens_file()) {
             let name = self.variables.argv(std::slice::from_ref(&redirect.target)).join(" ");
             let Some(file) = resolve(&name, self.directories.current.as_deref()) else { continue };
             match (&redirect.operator, redirect.descriptor) {
-                (Operator::Read, _) => self.calls.inputs.push((index, Fed::File(file))),
+                (Operator::Read, _) => self.calls.inputs.push((index, RedirectedInput::File(file))),
                 (_, Some(2)) => {}
                 _ => written.push((file, redirect.appends)),
             }
@@ -284,7 +284,7 @@ impl Walk {
         }
     }
 
-    /// Records a command, then whatever it is told to run.
+    /// Records a command, then any script or command that it runs.
     fn call(&mut self, mut argv: Vec<String>, typed: Vec<String>, input: &mut Input) {
         let words: Vec<&str> = argv.iter().map(String::as_str).collect();
         let launched = &words[launcher::program_index(&words)..];

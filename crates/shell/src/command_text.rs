@@ -1,25 +1,25 @@
-//! Spells out each command of a line for the user's own deny patterns, without the text that never runs.
+//! The text of each command in a line, for the user's deny patterns to match. Text that never runs is left out.
 
 use crate::calls::{Calls, Spelling};
 use crate::expand::{HOME, QUOTED_STAR};
 use crate::git::GitCall;
 use crate::launcher::{self, base_name};
 
-/// Stands for an argument that is prose.
-const TEXT: &str = "\u{2026}";
-/// Each launcher costs one more copy of the command.
+/// Replaces an argument that is prose, such as a commit message.
+const PROSE_PLACEHOLDER: &str = "\u{2026}";
+/// Limits the copies of a command, since one is made for each launcher.
 const MAX_LAUNCHERS: usize = 8;
 
 /// One command: its words without quotes, with one space between them.
 #[derive(Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct CommandText {
     text: String,
-    /// From here on, the words are only printed or searched for.
+    /// The offset from which the words are data: only printed or searched for.
     data_start: usize,
 }
 
 impl CommandText {
-    /// `find` gives the start of a pattern's first match.
+    /// Whether a pattern matches outside the data. `find` returns the start of the pattern's first match.
     pub fn matches(&self, find: impl FnOnce(&str) -> Option<usize>) -> bool {
         find(&self.text).is_some_and(|start| start < self.data_start)
     }
@@ -65,10 +65,10 @@ fn joined(words: &[&str]) -> String {
     let shown = words.iter().enumerate().map(|(index, word)| {
         let is_message = takes_message && index > 0 && matches!(words[index - 1], "-m" | "-am" | "--message");
         match word.split_once('=') {
-            _ if is_message => TEXT.into(),
+            _ if is_message => PROSE_PLACEHOLDER.into(),
             _ if !word.contains(char::is_whitespace) => word.replace(HOME, "~").replace(QUOTED_STAR, "*"),
-            Some((name, _)) if !name.contains(char::is_whitespace) => format!("{name}={TEXT}"),
-            _ => TEXT.into(),
+            Some((name, _)) if !name.contains(char::is_whitespace) => format!("{name}={PROSE_PLACEHOLDER}"),
+            _ => PROSE_PLACEHOLDER.into(),
         }
     });
     shown.collect::<Vec<_>>().join(" ")

@@ -1,5 +1,5 @@
-//! Works out the arguments that words become, as far as the line itself tells: `~`, variables that it sets,
-//! braces, and substitutions that only echo. Whatever is unknown stays as typed.
+//! Expands words into arguments, as far as the line itself gives the values: `~`, variables that it sets,
+//! braces, and substitutions that only echo. Anything else stays as typed.
 
 use std::collections::HashMap;
 
@@ -8,16 +8,16 @@ use crate::invocation::Invocation;
 use crate::launcher::{base_name, is_assignment, is_name};
 use crate::syntax::{Command, Kind, Part, PartKind, Redirect, Word};
 
-/// Stands for the user's home, which a pure library cannot look up. No real folder has this name.
+/// A placeholder for the user's home, which a pure library cannot look up. No real folder has this name.
 pub(crate) const HOME: &str = "/home/\u{fdd4}";
-/// Stands for a `*` that is quoted and so matches nothing. No argument can hold a NUL.
+/// A placeholder for a quoted `*`, which is no wildcard. It is unambiguous, since no argument can hold a NUL.
 pub(crate) const QUOTED_STAR: &str = "\0";
 
 /// Longer values count as unknown, so that expansion cannot outgrow the line.
-pub(crate) const MAX_VALUE: usize = 256;
+pub(crate) const MAX_VALUE_BYTES: usize = 256;
 const MAX_ALTERNATIVES: usize = 16;
 
-// Unquoted syntax, marked with noncharacters while the word is one string.
+// Unicode noncharacters that mark unquoted braces, commas and word breaks while a word is one string.
 const OPEN: char = '\u{fdd0}';
 const COMMA: char = '\u{fdd1}';
 const CLOSE: char = '\u{fdd2}';
@@ -39,7 +39,7 @@ impl Variables {
         {
             for (name, value) in argv.iter().filter_map(|word| word.split_once('=')) {
                 self.forget(name.trim_end_matches('+'));
-                if value.len() <= MAX_VALUE {
+                if value.len() <= MAX_VALUE_BYTES {
                     self.values.insert(name.into(), value.into());
                 }
             }
@@ -77,8 +77,8 @@ impl Variables {
         unmarked(&self.marked(word))
     }
 
-    /// What the command prints, if that is plain to see: `echo`, `printf`, `cat` of a heredoc, `which`, `pwd`, and
-    /// a `find` that lists everything.
+    /// The command's output, if it is known without running it: `echo`, `printf`, `cat` of a heredoc,
+    /// `which`, `pwd`, and a `find` that lists everything.
     pub fn output(&self, command: &Command) -> Option<String> {
         let first = command.words.first().filter(|_| command.kind == Kind::Simple)?;
         let name = first.text();
@@ -133,8 +133,9 @@ impl Variables {
             PartKind::Output(index) => {
                 let [chain] = &word.substitutions.get(index)?[..] else { return None };
                 let [command] = &chain.stages[..] else { return None };
-                let output =
-                    self.output(command).filter(|output| output.len() <= part.text.len() + MAX_VALUE)?;
+                let output = self
+                    .output(command)
+                    .filter(|output| output.len() <= part.text.len() + MAX_VALUE_BYTES)?;
                 Some(output.trim_end_matches('\n').into())
             }
             PartKind::Expansion => self.parameter(part.text.strip_prefix('$')?),
@@ -172,7 +173,7 @@ pub(crate) fn with_home(text: &str) -> String {
 fn alternatives(marked: String) -> Vec<String> {
     let (mut finished, mut pending) = (Vec::new(), vec![marked]);
     while let Some(text) = pending.pop() {
-        let has_room = text.len() <= MAX_VALUE && finished.len() + pending.len() < MAX_ALTERNATIVES;
+        let has_room = text.len() <= MAX_VALUE_BYTES && finished.len() + pending.len() < MAX_ALTERNATIVES;
         let group = text.split_once(CLOSE).and_then(|(head, after)| Some((head.rsplit_once(OPEN)?, after)));
         match group.filter(|_| has_room) {
             Some(((before, inner), after)) if inner.contains(COMMA) => {

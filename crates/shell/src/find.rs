@@ -3,10 +3,10 @@
 use crate::expand::QUOTED_STAR;
 use crate::launcher::base_name;
 
-/// With more start points than this, the rest are not tried in place of `{}`.
+/// At most this many start points are substituted for `{}`.
 const MAX_STARTS: usize = 8;
 const MAX_START_BYTES: usize = 256;
-/// Follows a start point, to stand for every file below it.
+/// Appended to a start point to mean every file below it.
 pub(crate) const ALL_BELOW: &str = "/**/*";
 
 /// The start points, and the expression after them.
@@ -37,7 +37,7 @@ pub(crate) fn listed(args: &[String]) -> Option<String> {
 #[derive(Default)]
 struct Search {
     commands: Vec<Vec<String>>,
-    /// Empty once a test has narrowed it.
+    /// The paths that the search finds. Emptied once a test narrows the search.
     found: Vec<String>,
 }
 
@@ -52,10 +52,10 @@ fn search(args: &[&str]) -> Search {
             ("-exec" | "-execdir" | "-ok" | "-okdir", _) => {
                 expression.by_ref().take_while(|word| !matches!(*word, ";" | "+")).collect()
             }
-            // It removes no folder that still holds a file.
+            // With `-type d`, `-delete` removes only empty folders, so no file is lost.
             ("-delete", _) if !found.is_empty() && !finds_only_folders => vec!["rm", "{}"],
             ("-help" | "--help" | "-version" | "--version", _) => return Search::default(),
-            // These tests spare nothing that is worth keeping.
+            // These tests still match nearly every file, so they do not count as narrowing.
             ("-maxdepth" | "-mindepth", _)
             | ("-type", Some("f" | "d"))
             | ("-name" | "-iname", Some("*" | QUOTED_STAR)) => {

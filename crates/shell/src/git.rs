@@ -12,7 +12,7 @@ pub(crate) struct GitCall<'a> {
     pub args: Vec<&'a str>,
     /// The settings of `-c key=value`.
     pub settings: Vec<(&'a str, &'a str)>,
-    /// `--help` or `--version` stands before the subcommand, which then does not run.
+    /// `--help` or `--version` comes before the subcommand, which then does not run.
     pub only_informs: bool,
 }
 

@@ -9,7 +9,7 @@ use crate::git::GitCall;
 use crate::launcher::{base_name, program_index};
 use crate::line::{Line, Place, absolute, components, is_unknown};
 
-/// Why a command must not run, and what to do in its place.
+/// Why a command must not run, and what to do instead.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Refusal {
     pub reason: String,
@@ -27,7 +27,8 @@ fn refusal(reason: &str, safer: &str) -> Refusal {
 }
 
 impl Line<'_> {
-    /// The first guardrail that the line breaks, in any spelling or nesting. Quoted text that never runs is safe.
+    /// The first guardrail that the line breaks, however the command is spelled or nested. Quoted text that
+    /// never runs breaks none.
     pub fn refusal(&self) -> Option<Refusal> {
         self.calls.all.iter().find_map(|call| check(call, self.place))
     }
@@ -88,9 +89,9 @@ impl<'a> Arguments<'a> {
         split
     }
 
-    /// Long flags may be abbreviated, down to `shortest`.
-    fn has_long(&self, name: &str, shortest: &str) -> bool {
-        self.long.iter().any(|flag| flag.starts_with(shortest) && name.starts_with(flag))
+    /// Whether the long flag is given, in full or abbreviated to no less than `min_prefix`.
+    fn has_long(&self, name: &str, min_prefix: &str) -> bool {
+        self.long.iter().any(|flag| flag.starts_with(min_prefix) && name.starts_with(flag))
     }
 }
 
@@ -113,10 +114,10 @@ fn is_forced_push(git: &GitCall, args: &Arguments) -> bool {
         || git.settings.iter().any(is_forcing_setting)
 }
 
-/// `-f` is not required: without a terminal, `rm -r` asks nothing either.
+/// Refuses a recursive `rm` of a protected path. `-f` is not required: without a terminal, `rm -r` never asks.
 fn removal(words: &[&str], directory: Option<&str>, place: Place) -> Option<Refusal> {
     let args = Arguments::split(words, "", &[]);
-    // The BSD rm takes whatever follows an operand for another one.
+    // BSD rm treats every word after the first operand as an operand, even `--help`.
     let options = words
         .iter()
         .take_while(|word| **word != "--" && (cfg!(target_os = "linux") || word.starts_with('-')));
@@ -133,7 +134,8 @@ fn removal(words: &[&str], directory: Option<&str>, place: Place) -> Option<Refu
     ))
 }
 
-/// What is lost with this absolute path, if it is the root, a home, a folder above the user's, or all in one of them.
+/// Describes what removing this absolute path would destroy, if it is the root, a home, a parent of the
+/// user's home, or all the contents of one of these.
 fn protected(path: &str, place: Place) -> Option<&'static str> {
     // `"$dir"/..` may be anywhere.
     if is_unknown(path) && path.contains("/..") {
@@ -146,7 +148,7 @@ fn protected(path: &str, place: Place) -> Option<&'static str> {
     }
     let is_home = match names[..] {
         [] => return Some("the whole file system"),
-        // `${HOME}_old` is a sibling.
+        // `${HOME}_old` is a sibling of the home, and not protected.
         ["home", name] => {
             format!("/home/{name}").strip_prefix(HOME).is_none_or(|rest| rest.trim_matches('*').is_empty())
         }
@@ -156,13 +158,13 @@ fn protected(path: &str, place: Place) -> Option<&'static str> {
     (is_home || holds_own_home(path, length - names.len(), place)).then_some("a home directory")
 }
 
-/// Whether the path, less its last `wildcards` names, is the user's home or a folder above it.
+/// Whether the path, without its last `wildcards` components, is the user's home or a parent of it.
 fn holds_own_home(path: &str, wildcards: usize, place: Place) -> bool {
     let Some(home) = place.home else { return false };
     let spelled = place.with_home(path);
     let mut folder = components(&spelled);
     folder.truncate(folder.len().saturating_sub(wildcards));
-    // rm removes a link itself, unless the path goes on through it.
+    // rm removes a symlink itself and not its target, unless the path continues past the link.
     let is_entered = wildcards > 0 || path.ends_with('/');
     let (followed, last) = folder.split_at(folder.len().saturating_sub(usize::from(!is_entered)));
     let real = place.disk.real_path(&absolute(followed, &spelled));

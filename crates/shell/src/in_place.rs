@@ -1,6 +1,6 @@
-//! `sed -i` and `perl -pi` as `rtk write replace`, only where the substitution is of literal text.
+//! Rewrites `sed -i` and `perl -pi` to `rtk write replace`, if they replace literal text with literal text.
 //!
-//! Everything here is a list of what is known to be the same. Any other spelling leaves the command alone.
+//! Only forms that are known to behave identically are rewritten. Any other command is left alone.
 
 use crate::quoting::quote;
 use crate::syntax::{Command, Word};
@@ -15,7 +15,7 @@ pub(crate) enum Dialect {
 /// Delimiters that change nothing in how either tool reads the expression.
 const DELIMITERS: &str = "/#|,:";
 
-/// The command that takes the place of all the words of this one.
+/// The `rtk write replace` command that is equivalent to this one, if there is one.
 pub(crate) fn as_write(command: &Command) -> Option<String> {
     let [program, flags @ .., script, file] = &command.words[..] else { return None };
     let is_known = |word: &Word| word.is_literal() && !word.raw.contains("$'") && !word.raw.contains("$\"");
@@ -30,7 +30,8 @@ pub(crate) fn as_write(command: &Command) -> Option<String> {
         "g" => " --all",
         _ => return None,
     };
-    // An empty pattern repeats the last one. Other than ASCII depends on the locale. rtk guards a marker.
+    // Not rewritten: an empty pattern (it repeats the last one), non-ASCII text (it depends on the locale),
+    // and a marker in the replacement (`rtk write` guards against those).
     let is_same = !from.is_empty() && from.is_ascii() && to.is_ascii() && !to.contains("REDACTED_");
     let (tool, file) = (&program.raw, &file.raw);
     is_same.then(|| {
@@ -38,7 +39,7 @@ pub(crate) fn as_write(command: &Command) -> Option<String> {
     })
 }
 
-/// The two texts of `s/FROM/TO/` and what follows, if each means only itself.
+/// FROM, TO and the flags of `s/FROM/TO/FLAGS`, if FROM and TO are both literal.
 pub(crate) fn literal_substitution(script: &str, dialect: Dialect) -> Option<(String, String, String)> {
     let delimiter = script.strip_prefix('s')?.chars().next().filter(|&c| DELIMITERS.contains(c))?;
     let special = if dialect == Dialect::Basic { r".*[]^$\" } else { r".*[]^$\+?(){}|" };
@@ -51,7 +52,7 @@ pub(crate) fn literal_substitution(script: &str, dialect: Dialect) -> Option<(St
     Some((from, to, options.into()))
 }
 
-/// zsh expands a bare word that starts with `=`.
+/// Quotes a word, also for zsh, which expands a bare word that starts with `=`.
 fn word(text: &str) -> String {
     let quoted = quote(text);
     if quoted.starts_with('=') { format!("'{quoted}'") } else { quoted.into() }
@@ -60,7 +61,7 @@ fn word(text: &str) -> String {
 fn dialect(program: &str, flags: &[&str]) -> Option<Dialect> {
     let without_e = flags.strip_suffix(&["-e"]).unwrap_or(flags);
     match (program, flags, without_e) {
-        // The BSD sed takes the word after `-i` for a suffix.
+        // BSD sed takes the word after `-i` as a backup suffix.
         ("sed", ..) if !cfg!(target_os = "linux") => None,
         ("sed", _, ["-i" | "--in-place"]) => Some(Dialect::Basic),
         ("sed", _, ["-Ei" | "-ri"] | ["-i", "-E" | "-r"] | ["-E" | "-r", "-i"]) => Some(Dialect::Extended),
@@ -76,7 +77,7 @@ fn is_plain_name(name: &str) -> bool {
     !name.is_empty() && name.trim() == name && !name.starts_with('-') && !name.contains(['<', '>', '|', '\n'])
 }
 
-/// The text up to the delimiter, and what follows that. `None` if any of it means more than itself.
+/// Splits at the delimiter and unescapes the first part. `None` if that part has a special character.
 fn literal<'a>(text: &'a str, delimiter: char, special: &str) -> Option<(String, &'a str)> {
     let (mut plain, mut characters) = (String::new(), text.chars());
     loop {

@@ -14,7 +14,7 @@ pub(crate) enum Script {
 /// Whether a process of this name is a shell. A login shell's name starts with a dash.
 pub fn is_shell(program: &str) -> bool {
     let name = base_name(program).trim_start_matches('-');
-    // While it runs under its own name, rtk-shell is the reader of a real shell.
+    // A process that still has the name rtk-shell is not a shell: it is filtering a real shell's output.
     name != "rtk-shell" && SHELLS.contains(&name)
 }
 
@@ -29,7 +29,7 @@ impl Invocation {
     }
 }
 
-/// The shell text that this command, behind its launchers, is asked to run.
+/// The shell text that this command is asked to run, looking through its launchers.
 pub(crate) fn script(words: &[&str]) -> Option<Script> {
     let start = program_index(words);
     let (name, args) = words[start..].split_first()?;
@@ -44,11 +44,11 @@ pub(crate) fn script(words: &[&str]) -> Option<Script> {
         "watch" => Some(Script::Text(args[skip_options(args, "-n --interval -q --equexit")..].join(" "))),
         "trap" => args.get(skip_options(args, "")).map(|&text| Script::Text(text.into())),
         "source" | "." => matches!(*args.first()?, "/dev/stdin" | "/dev/fd/0").then_some(Script::Stdin),
-        // Without a command, which would have made it a launcher, `sudo -s` is a shell.
+        // `sudo` with no command to launch, as in `sudo -s`, starts a shell that reads stdin.
         "sudo" | "doas" => Some(Script::Stdin),
         "env" => split_string(args).map(Script::Text),
         "npx" => value_of(&["-c", "--call"]),
-        // Some launchers take a whole line as one word. To a plain `rtk`, it is a path with a space in it.
+        // Some launchers run one word as a shell line. Plain `rtk` does not: it takes the word as a path.
         _ if args.is_empty()
             && name.contains(' ')
             && layers(words).any(|layer| layer.kind != Launcher::Rtk) =>

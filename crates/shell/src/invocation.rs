@@ -21,9 +21,9 @@ pub enum Lookup {
     /// As a builtin or on PATH.
     #[default]
     Shell,
-    /// By a launcher, in a way of its own: `npx`, `sudo`.
+    /// By a launcher's own lookup: `npx`, `sudo`.
     Launcher,
-    /// So `bin/test` is the project's script, and no builtin.
+    /// By a relative path, so `bin/test` is the project's script and not the builtin.
     Relative,
     Absolute,
 }

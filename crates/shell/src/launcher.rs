@@ -1,4 +1,4 @@
-//! Knows the programs whose job is to start another one, and where in their arguments that one begins.
+//! Recognises launchers, the programs that start another program, and finds where that program's words begin.
 
 use crate::OWN_COMMANDS;
 
@@ -9,11 +9,11 @@ const RUNNING_COMMANDS: &[&str] = &["proxy", "claude-shell", "err", "test", "sum
 pub(crate) enum Launcher {
     /// `NAME=value`.
     Assignment,
-    /// Changes only the conditions that a command runs in, so rtk can stand after it: `timeout`, `env`.
+    /// Changes only the conditions that a command runs in, so `rtk` can be inserted after it: `timeout`, `env`.
     Prefix,
-    /// Changes the user or how the program is found, so rtk must stand before it: `sudo`, `uv run`.
+    /// Changes the user or how the program is found, so `rtk` must go before it: `sudo`, `uv run`.
     Runner,
-    /// Asks for the program itself, or runs it in a way of its own: `command`, `exec`, `xargs`.
+    /// Runs the program itself, so `rtk` is not inserted: `command`, `exec`, `xargs`.
     Direct,
     /// A typed `rtk CMD`.
     Rtk,
@@ -43,7 +43,7 @@ pub(crate) fn layers<'a>(words: &[&'a str]) -> impl Iterator<Item = Layer<'a>> {
     std::iter::successors(layer_at(words, 0), |layer| layer_at(words, layer.next))
 }
 
-/// Where the program that finally runs stands, behind every launcher.
+/// The index of the program that finally runs, after all launchers.
 pub(crate) fn program_index(words: &[&str]) -> usize {
     layers(words).last().map_or(0, |layer| layer.next)
 }
@@ -112,7 +112,7 @@ pub(crate) fn skip_options(args: &[&str], valued: &str) -> usize {
         if arg == "--" {
             break;
         }
-        // In a cluster, the first letter that takes a value owns the rest of the word, or else the next word.
+        // In a cluster, the first letter with a value takes the rest of the word, or else the next word.
         let ends_with_valued_letter = !arg.starts_with("--")
             && (arg.char_indices().skip(1))
                 .find(|(_, letter)| takes_value(&format!("-{letter}")))
@@ -256,6 +256,6 @@ fn typed_rtk(args: &[&str]) -> Option<(Launcher, usize)> {
             at + 1 + separator.map_or(skip_options(rest, ""), |index| index + 1),
         ));
     }
-    // `rtk env` either runs env or prints what env would, so the rules for env hold for it.
+    // `rtk env` runs env or prints what env would, so permission rules for env apply to it.
     (command == "env" || !OWN_COMMANDS.contains(&command)).then_some((Launcher::Rtk, at))
 }

@@ -1,5 +1,5 @@
-//! Parses a shell line, then classifies, guards and splices it. Nothing here runs a command, and files
-//! are seen only through the caller's [`Disk`].
+//! Parses a shell line, then classifies it, checks it against the guardrails and rewrites it. Nothing here
+//! runs a command, and files are seen only through the caller's [`Disk`].
 
 mod calls;
 mod command_text;
@@ -104,7 +104,7 @@ pub fn runs_any(line: &str, commands: &[String]) -> bool {
         })
 }
 
-/// How many bytes may be read again or copied while looking into a line, which keeps the time linear.
+/// How many bytes may be parsed again or copied while analysing a line, which keeps the time linear.
 fn work_budget(line: &str) -> usize {
     line.len().saturating_mul(8).saturating_add(16 * 1024)
 }

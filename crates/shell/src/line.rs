@@ -1,9 +1,9 @@
-//! A line in the place where it runs. It is walked once, for the guardrails and for the files that it reads and writes.
+//! A shell line and the place where it runs, parsed once for the guardrails and for the files that it touches.
 
 use crate::calls::{self, Call, Calls};
 use crate::expand::{HOME, QUOTED_STAR};
 
-/// What the analysis of a line may ask about files. Each question comes only where a command calls for it.
+/// The file system queries that analysing a line may need. Each is made only if a command requires it.
 pub trait Disk {
     /// The path with its links followed, if it exists.
     fn real_path(&self, _path: &str) -> Option<String> {
@@ -19,18 +19,18 @@ pub trait Disk {
         false
     }
 
-    /// The text of a script or a patch, if it holds a redaction marker. No other is worth looking into.
+    /// The text of a script or a patch, only if it holds a redaction marker. Others need no analysis.
     fn marked_text(&self, _path: &str) -> Option<String> {
         None
     }
 }
 
-/// Knows no file.
+/// A disk with no files.
 struct NoDisk;
 
 impl Disk for NoDisk {}
 
-/// Where a line starts. The paths are absolute, with forward slashes.
+/// The working directory, home and disk that a line starts with. Paths are absolute, with forward slashes.
 #[derive(Clone, Copy)]
 pub struct Place<'a> {
     pub folder: Option<&'a str>,
@@ -45,7 +45,7 @@ impl Place<'_> {
         path.replace(HOME, self.home.unwrap_or(HOME))
     }
 
-    /// The one spelling of an expanded word that names a file in this folder.
+    /// The normalised absolute path that an expanded word names, relative to `folder`.
     pub(crate) fn path(&self, word: &str, folder: Option<&str>) -> Option<String> {
         let path = self.with_home(&calls::resolve(word, folder)?).replace(QUOTED_STAR, "*");
         // A `..` stays, since the folder before it may be a link.
@@ -78,7 +78,7 @@ pub(crate) fn is_unknown(word: &str) -> bool {
         || word.split('$').skip(1).any(|rest| rest.starts_with(starts_expansion))
 }
 
-/// The names in a path, with `.` and `..` worked out.
+/// The components of a path, with `.` and `..` resolved.
 pub(crate) fn components(path: &str) -> Vec<&str> {
     let mut names = Vec::new();
     for name in path.split('/') {
@@ -91,7 +91,7 @@ pub(crate) fn components(path: &str) -> Vec<&str> {
     names
 }
 
-/// The path of these names. It starts as `like` does: with a slash, or with a drive.
+/// Joins components into an absolute path that starts as `like` does: with a slash, or with a drive.
 pub(crate) fn absolute(names: &[&str], like: &str) -> String {
     format!("{}{}", if like.starts_with('/') { "/" } else { "" }, names.join("/"))
 }

@@ -1,6 +1,6 @@
-//! The files that a line names to rtk, which hides them from an agent's own checks.
+//! The files that a line passes to rtk. A client's own file checks miss them, since it does not know rtk.
 
-use crate::calls::Fed;
+use crate::calls::RedirectedInput;
 use crate::expand::QUOTED_STAR;
 use crate::find::ALL_BELOW;
 use crate::invocation::Invocation;
@@ -11,7 +11,7 @@ use crate::operands;
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Access {
     Read,
-    /// It is read if it exists. Otherwise the word is a part of a query, or a flag's value.
+    /// The file is read if it exists. Otherwise the word is part of a query, or a flag's value.
     Search,
     /// The file is changed, and its text may show in a diff or an error.
     Edit,
@@ -19,7 +19,7 @@ pub enum Access {
     Write,
     /// An `rtk write batch` plan is read from it, which names the files to edit.
     Plan,
-    /// It is read if it is a file. Of a folder, the manifests are.
+    /// A file is read; for a folder, its manifests are read.
     Manifests,
 }
 
@@ -27,17 +27,17 @@ pub enum Access {
 pub struct NamedFile {
     /// Absolute, and with any wildcards. `None` if it is known only when the line runs.
     pub path: Option<String>,
-    /// Where it would be if the line's `cd`s failed or were skipped.
+    /// The path if the line's `cd`s failed or were skipped.
     pub without_cd: Option<String>,
     pub access: Access,
-    /// The program behind a typed `rtk` that it is named to. `None` for a command of rtk's or rgt's own.
+    /// The program after a typed `rtk` that gets the file. `None` for rtk's and rgt's own commands.
     pub program: Option<String>,
     /// For [`Access::Plan`]: the plan's text, where the line itself has it, and the folder that it is relative to.
     pub plan: Option<String>,
     pub folder: Option<String>,
 }
 
-/// The commands of rtk and rgt that take paths. A test ties this to their definitions.
+/// A command of rtk or rgt that takes paths. A test checks this table against their definitions.
 struct OwnCommand {
     /// The program and the subcommand. `*` is any one word.
     words: &'static str,
@@ -60,7 +60,7 @@ const fn by_flags(
     OwnCommand { words, operands: None, path_flags, valued }
 }
 
-/// The first that matches counts.
+/// The first matching entry applies.
 const OWN: &[OwnCommand] = &[
     reads("rtk read", "-l --level --symbol --since --context --from --to --max-lines --tail-lines"),
     reads("rtk smart", ""),
@@ -87,13 +87,13 @@ const OWN: &[OwnCommand] = &[
     OwnCommand { path_flags: &[("--source", Access::Read)], ..reads("rgt record", "--number-format") },
 ];
 
-/// The programs whose paths Claude Code and others check by themselves.
+/// The programs whose path arguments Claude Code and other clients check themselves.
 const READERS: &str = "cat head tail nl tac wc sort uniq cut paste column diff cmp comm strings od hexdump base64 file \
     stat ls find rev fold md5sum sha1sum sha256sum grep egrep fgrep rg sed awk jq";
 const WRITERS: &str = "tee touch mkdir rm rmdir mv";
 
 impl Line<'_> {
-    /// The files that are named to rtk's and rgt's commands, and to file tools behind a typed `rtk`.
+    /// The files passed to rtk's and rgt's own commands, and to file tools after a typed `rtk`.
     pub fn hidden_files(&self) -> Vec<NamedFile> {
         let mut files = Vec::new();
         for (index, call) in self.calls.all.iter().enumerate() {
@@ -114,7 +114,7 @@ impl Line<'_> {
         files
     }
 
-    /// `word` is `None` for what `xargs` adds.
+    /// `word` is `None` for the arguments that `xargs` adds.
     fn named_file(
         &self,
         index: usize,
@@ -124,9 +124,9 @@ impl Line<'_> {
     ) -> Option<NamedFile> {
         let call = &self.calls.all[index];
         let (word, plan) = match (access, word) {
-            (Access::Plan, Some("-" | "@-")) => match self.calls.fed(index..index + 1).last() {
-                Some(Fed::File(file)) => (Some(file.as_str()), None),
-                Some(Fed::Text(text)) => (None, Some(text.as_ref())),
+            (Access::Plan, Some("-" | "@-")) => match self.calls.inputs_of(index..index + 1).last() {
+                Some(RedirectedInput::File(file)) => (Some(file.as_str()), None),
+                Some(RedirectedInput::Text(text)) => (None, Some(text.as_ref())),
                 None => (None, None),
             },
             (Access::Plan, Some(word)) => {
@@ -135,7 +135,7 @@ impl Line<'_> {
             (_, Some("-")) => return None,
             (_, word) => (word, None),
         };
-        // Another command of the line may write a plan first.
+        // An earlier command of the line may rewrite the plan, so the file on disk cannot be trusted.
         let is_stale =
             access == Access::Plan && self.calls.all[..index].iter().any(|call| call.argv[0] != "cd");
         let is_known = |path: &String| {

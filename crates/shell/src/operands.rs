@@ -9,7 +9,7 @@ const SEARCH_FLAGS: &str = "-e --regexp -f --file -A -B -C -m --max-count --afte
 const RG_FLAGS: &str =
     "-g --glob --iglob -t --type -T --type-not -r --replace -M --max-columns -d --max-depth --sort";
 
-/// The operands that name files or are `-`, without a pattern or a program that stands first.
+/// The operands that name files or are `-`. A leading pattern or script is skipped.
 pub(crate) fn files(call: &Invocation) -> Vec<&str> {
     let operands = |valued: &[&str]| {
         let valued: Vec<&str> = valued.iter().flat_map(|flags| flags.split(' ')).collect();
@@ -49,7 +49,7 @@ pub(crate) fn files(call: &Invocation) -> Vec<&str> {
     }
 }
 
-/// Whether sed, perl or the like is told to put its output in place of its files.
+/// Whether sed, perl or a similar tool is told to edit its files in place.
 pub(crate) fn edits_in_place(call: &Invocation) -> bool {
     match call.program.as_str() {
         "sed" | "gsed" | "yq" => call.has_short('i') || call.has_flag(&["--in-place", "--inplace"]),

@@ -1,4 +1,4 @@
-//! rtk's own commands. A test ties this list to the binary's.
+//! rtk's own commands. A test checks this list against the binary's.
 
 /// The words after `rtk` that name a command of rtk's own, not a program to run.
 #[rustfmt::skip]

@@ -1,4 +1,4 @@
-//! Finds the commands whose output the reader of a line sees.
+//! Finds a line's printers: the commands whose output reaches the line's own stdout.
 
 use crate::invocation::Invocation;
 use crate::streams::{Sink, Streams};
@@ -10,7 +10,7 @@ pub struct Pipeline {
     pub stages: Vec<Invocation>,
 }
 
-/// The pipelines whose stdout reaches whoever reads the line, in order.
+/// The pipelines whose stdout is the line's stdout, in order.
 ///
 /// Output that is redirected to a file, captured or in a function body does not count; groups, loops and
 /// `bash -c '…'` are looked into. A piped compound command gives one pipeline for each of its printers, with

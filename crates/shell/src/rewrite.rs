@@ -1,4 +1,4 @@
-//! Puts `rtk` before the commands whose output reaches the agent. The rest of the line keeps every byte.
+//! Puts `rtk` before the commands whose output reaches the agent. The rest of the line is unchanged.
 
 use std::collections::HashSet;
 use std::ops::Range;
@@ -11,7 +11,7 @@ use crate::syntax::{self, Chain, Command, Kind, Word};
 
 /// The line with its commands wrapped, or `None` if it is to be left alone. Guardrails are not checked here.
 ///
-/// `wraps` says whether rtk has a view for a call. `excluded` lists program names or command prefixes to leave.
+/// `wraps` says whether rtk has a filter for a call. `excluded` lists programs or command prefixes to skip.
 pub fn rewrite(line: &str, wraps: &dyn Fn(&Invocation) -> bool, excluded: &[String]) -> Option<String> {
     splice(line, wraps, excluded, |_| None)
 }
@@ -53,7 +53,7 @@ struct Splicer<'a> {
     wraps: &'a dyn Fn(&Invocation) -> bool,
     excluded: &'a [String],
     as_write: fn(&Command) -> Option<String>,
-    /// Names that the line defines, which rtk could not run.
+    /// Functions that the line defines. rtk could not run them, so they are not wrapped.
     functions: HashSet<String>,
     /// An earlier command turned rtk off, or took it off the `PATH`.
     is_off: bool,
@@ -146,7 +146,7 @@ impl Splicer<'_> {
             .then(|| (name.start..name.start, "rtk ".into()))
     }
 
-    /// `python -m MODULE` is a Python script like any other, where the module is no tool that rtk knows.
+    /// Whether to wrap `python -m MODULE` as an ordinary Python script, when rtk does not know the module.
     fn wraps_as_script(&self, invocation: &Invocation, words: &[&str], layers: &[Layer]) -> bool {
         const INTERACTIVE: &[&str] = &["pdb", "ipdb", "pudb", "code", "asyncio", "IPython", "sqlite3"];
         let is_module =
@@ -201,7 +201,7 @@ fn clears_path(launcher: &[&str]) -> bool {
         })
 }
 
-/// `cat` or `head` of one file as `rtk read`, which prints the same for any text but a large data file.
+/// Rewrites `cat` or `head` of one file to `rtk read`, which prints the same except for large data files.
 fn as_read(words: &[Word], command: &Command) -> Option<Edit> {
     let (file, before) = words.split_last()?;
     let start = before.first()?.start;

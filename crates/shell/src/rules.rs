@@ -1,4 +1,4 @@
-//! An agent's permission rules for shell commands, in the form `Bash(git push:*)`.
+//! A client's permission rules for shell commands, in the form `Bash(git push:*)`.
 
 use crate::calls::{Call, Calls, Spelling};
 use crate::expand::QUOTED_STAR;
@@ -12,7 +12,7 @@ pub enum Decision {
     Deny(String),
     Ask(String),
     Allow,
-    /// No rule settles it, so the agent's normal approval applies.
+    /// No rule matches, so the client's normal approval applies.
     Default,
 }
 
@@ -60,7 +60,7 @@ impl Rules {
     }
 }
 
-/// One command of a line, for an agent whose rules are not of the kind that [`Rules`] holds.
+/// One command of a line, for clients whose rules have a different syntax from [`Rules`].
 pub struct SpelledCommand {
     pub typed: String,
     /// What would have been typed without `rtk`. `None` if there is no typed `rtk`.
@@ -69,7 +69,7 @@ pub struct SpelledCommand {
 }
 
 impl SpelledCommand {
-    /// Each way in which a deny or an ask rule may name it: behind launchers, env prefixes, paths and `rtk`.
+    /// Every form that a deny or ask rule may match: with and without launchers, env prefixes, paths and `rtk`.
     pub fn spellings(&self) -> impl Iterator<Item = &str> {
         self.subjects.iter().flat_map(|subject| subject.starts.iter().map(|&start| &subject.text[start..]))
     }
@@ -162,7 +162,7 @@ impl Rule {
         Some(Rule { entry: entry.into(), patterns })
     }
 
-    /// Whether the text matches from one of `starts`, which ascend, to its end.
+    /// Whether the rule matches the text from one of the ascending offsets `starts` to its end.
     fn matches(&self, text: &str, starts: &[usize]) -> bool {
         self.patterns.iter().any(|pattern| {
             let mut candidates = starts.iter().map(|&start| &text[start..]);
@@ -170,7 +170,7 @@ impl Rule {
                 return candidates.any(|text| text == pattern);
             };
             let (middle, tail) = rest.rsplit_once('*').unwrap_or(("", rest));
-            // The wildcard after the head can cover anything, so the earliest place for each piece is the best.
+            // The first wildcard can cover anything, so matching each piece at its earliest place is enough.
             (candidates.find_map(|text| text.strip_prefix(head)))
                 .and_then(|text| {
                     middle.split('*').try_fold(text, |text, piece| Some(text.split_once(piece)?.1))

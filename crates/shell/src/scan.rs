@@ -1,4 +1,5 @@
-//! A word-level reading of text that does not parse. It may see commands that are not there, never fail.
+//! Splits text that does not parse into commands and words. It never fails, but may find commands that are
+//! not there.
 
 use crate::interpreter::SHELLS;
 use crate::launcher::base_name;
@@ -8,11 +9,11 @@ use crate::syntax::is_reserved;
 pub(crate) enum Quotes {
     /// A string that closes on its own line is one word.
     Respected,
-    /// Text nested too deeply to unwrap: every quote is dropped, and what `eval` or `-c` gets is a command.
+    /// For text nested too deeply to parse: quotes are dropped, and the argument of `eval` or `-c` is a command.
     Ignored,
 }
 
-/// The words between each two operators.
+/// The text's words, split into one list for each command.
 pub(crate) fn segments(text: &str, quotes: Quotes) -> Vec<Vec<String>> {
     let mut scan = Scan { segments: Vec::new(), words: Vec::new(), word: String::new(), quotes };
     for line in text.replace("\\\n", "").lines() {

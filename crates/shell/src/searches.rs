@@ -1,11 +1,11 @@
-//! Respells a typed `rgai QUERY` or `grepai QUERY` as `rtk rgai QUERY`. The rest of the line keeps every byte.
+//! Rewrites a typed `rgai QUERY` or `grepai QUERY` to `rtk rgai QUERY`. The rest of the line is unchanged.
 
 use std::ops::Range;
 
 use crate::launcher::is_assignment;
 use crate::syntax::{self, Chain, Command, Kind};
 
-/// What grepai does besides searching, for which rtk is no stand-in.
+/// grepai's subcommands other than searching, which rtk does not replace.
 const OTHER_GREPAI_COMMANDS: &[&str] = &[
     "init",
     "watch",
@@ -21,7 +21,7 @@ const OTHER_GREPAI_COMMANDS: &[&str] = &[
 
 /// `None` if the line has no such command, or if the shell might find one by that name.
 ///
-/// Unlike a view, this applies in pipes too, since the command would otherwise not run at all.
+/// Unlike wrapping, this applies in pipes too, since the command would otherwise not run at all.
 pub fn respell_searches(line: &str, is_missing: &dyn Fn(&str) -> bool) -> Option<String> {
     let may_find_it = ["PATH=", "alias ", "RTK_DISABLED="].iter().any(|sign| line.contains(sign));
     if !(line.contains("rgai") || line.contains("grepai")) || may_find_it {
@@ -49,7 +49,7 @@ fn flatten<'c>(list: &'c [Chain], commands: &mut Vec<&'c Command>) {
     }
 }
 
-/// Where the command says `rgai`, `grepai` or `grepai search`, before a query.
+/// The byte range of `rgai`, `grepai` or `grepai search`, if a query follows.
 fn search_name(command: &Command, free: &[&str]) -> Option<Range<usize>> {
     let at = command.words.iter().position(|word| !is_assignment(&word.raw))?;
     let [name, next, rest @ ..] = &command.words[at..] else { return None };

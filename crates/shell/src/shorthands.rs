@@ -1,4 +1,4 @@
-//! What rtk's shorthands may run, as far as the words alone can tell. The binary expands them.
+//! The commands that rtk's shorthands may run, judged from the words alone. The binary does the real expansion.
 
 /// Whether rtk would read these words as one of its shorthands, and so run something else.
 pub(crate) fn changes(words: &[&str]) -> bool {
@@ -10,7 +10,7 @@ pub(crate) fn changes(words: &[&str]) -> bool {
     }
 }
 
-/// What these words may run after a typed `rtk`, other than themselves. Deny and ask rules hold for each.
+/// The other commands that these words may run after a typed `rtk`. Deny and ask rules apply to each.
 pub(crate) fn meanings(words: &[&str]) -> Vec<String> {
     let (names, args): (&[&str], _) = match words {
         ["go_test", args @ ..] => (&["go test"], args),

@@ -1,4 +1,4 @@
-//! Knows what a later stage of a pipeline makes of the text that it is given.
+//! Classifies what a later stage of a pipeline does with its input.
 
 use crate::invocation::Invocation;
 

@@ -26,7 +26,7 @@ impl Streams {
         command.redirects.iter().fold(self, Streams::redirected)
     }
 
-    /// The shell's own streams after the command: a bare `exec` changes them for good.
+    /// The shell's own streams after the command: a bare `exec` changes them permanently.
     pub fn after(self, command: &Command) -> Streams {
         let is_bare_exec =
             command.kind == Kind::Simple && matches!(&command.words[..], [word] if word.raw == "exec");

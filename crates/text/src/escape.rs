@@ -28,7 +28,7 @@ pub enum Escape {
 }
 
 impl Escape {
-    /// The sequence that `text` starts with, and its length. Of a broken one only the first byte is taken.
+    /// The sequence that `text` starts with, and its length. A malformed sequence has length 1.
     pub fn parse(text: &str) -> (Self, usize) {
         let parsed = match text.as_bytes().get(1..).unwrap_or_default() {
             [b'[', ..] => control_sequence(&text[2..]),

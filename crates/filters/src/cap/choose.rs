@@ -1,17 +1,17 @@
-//! Picks the lines most worth a limited room: the ends, the errors with their context, warnings, rare lines.
+//! Picks the most useful lines for a byte budget: the ends, errors with context lines, warnings, rare lines.
 
 use std::collections::HashMap;
 
 use crate::generic::{Severity, severity, unlike};
 
-/// The room that the mark of a gap takes.
+/// The bytes reserved for the mark that replaces a gap.
 pub const MARK_BYTES: usize = 40;
 /// How many lines before and after an error explain it.
-const CONTEXT: (usize, usize) = (2, 6);
+const CONTEXT_LINES: (usize, usize) = (2, 6);
 
 pub struct Candidate<'a> {
     pub text: &'a [u8],
-    /// The room that showing it takes.
+    /// The bytes that the line takes in the view.
     pub bytes: usize,
 }
 
@@ -28,13 +28,14 @@ pub fn choose(lines: &[Candidate], room: usize) -> Vec<bool> {
 
     let (errors, warnings, rare) = notable(lines);
     let first_errors = || errors.iter().take(5);
-    let around =
-        |&at: &usize| (at + 1..count.min(at + 1 + CONTEXT.1)).chain((at.saturating_sub(CONTEXT.0)..at).rev());
+    let around = |&at: &usize| {
+        (at + 1..count.min(at + 1 + CONTEXT_LINES.1)).chain((at.saturating_sub(CONTEXT_LINES.0)..at).rev())
+    };
     choice.take_each(errors.iter().copied(), room * 2 / 5);
     choice.take_each(first_errors().flat_map(around), room / 5);
     choice.take_each(warnings.into_iter(), room / 10);
     choice.take_each(errors.iter().copied(), room);
-    choice.take_each(rare.into_iter().chain(few_unlike(lines)), room / 10);
+    choice.take_each(rare.into_iter().chain(rare_outliers(lines)), room / 10);
     choice.take_each(errors.iter().flat_map(around), room / 5);
 
     choice.take_run(0..count, (room - choice.used.min(room)) / 3);
@@ -42,7 +43,7 @@ pub fn choose(lines: &[Candidate], room: usize) -> Vec<bool> {
     choice.chosen
 }
 
-/// Errors, warnings, and lines that begin as hardly any other does. The first of each wording comes
+/// The positions of errors, warnings, and lines with a unique first word. Each wording's first line sorts
 /// before any second, so that one repeated message cannot crowd out the rest.
 fn notable(lines: &[Candidate]) -> (Vec<usize>, Vec<usize>, Vec<usize>) {
     let (mut errors, mut warnings) = (Vec::new(), Vec::new());
@@ -74,8 +75,8 @@ fn notable(lines: &[Candidate]) -> (Vec<usize>, Vec<usize>, Vec<usize>) {
     (in_order(errors), in_order(warnings), in_order(rare))
 }
 
-/// The lines that stand out among look-alikes. Where many do, none does.
-fn few_unlike(lines: &[Candidate]) -> Vec<usize> {
+/// The outliers among look-alike lines, or none if more than one line in twenty is an outlier.
+fn rare_outliers(lines: &[Candidate]) -> Vec<usize> {
     let texts: Vec<&str> = lines.iter().map(|line| str::from_utf8(line.text).unwrap_or_default()).collect();
     let found: Vec<usize> =
         unlike(&texts).into_iter().enumerate().filter_map(|(at, is)| is.then_some(at)).collect();
@@ -95,13 +96,13 @@ struct Choice<'c> {
 }
 
 impl Choice<'_> {
-    /// Chooses a line unless that takes the room in use past `limit`.
+    /// Chooses a line unless that would raise the bytes used above `limit`.
     fn take(&mut self, at: usize, limit: usize) -> bool {
         if self.chosen[at] {
             return true;
         }
         let is_gap = |at: Option<usize>| usize::from(at.and_then(|at| self.chosen.get(at)) == Some(&false));
-        // Its gap gives way to one on each side that is still left out.
+        // Showing the line splits its gap: one mark goes, and each side that is still omitted needs one.
         let gaps = is_gap(at.checked_sub(1)) + is_gap(Some(at + 1));
         let used = self.used + self.lines[at].bytes + gaps * MARK_BYTES - MARK_BYTES;
         let fits = used <= limit.min(self.room);
@@ -117,7 +118,7 @@ impl Choice<'_> {
         lines.all(|at| self.take(at, limit));
     }
 
-    /// Passes over the lines that do not fit in `share`.
+    /// Skips the lines that do not fit in `share`.
     fn take_each(&mut self, lines: impl Iterator<Item = usize>, share: usize) {
         let limit = self.used.saturating_add(share);
         for at in lines {

@@ -8,8 +8,8 @@ use rtk_text::plural;
 
 pub(crate) use choose::{Candidate, MARK_BYTES, choose};
 
-/// Room for the line that the engine adds.
-const LAST_LINE_BYTES: usize = 200;
+/// Bytes reserved for the footer.
+const FOOTER_BYTES: usize = 200;
 
 pub struct Capped {
     pub text: Vec<u8>,
@@ -17,8 +17,8 @@ pub struct Capped {
     pub omitted_lines: usize,
 }
 
-/// `None` if the text fits. Otherwise the result, with room for a last line, is shorter than the text.
-/// Marks give the numbers of the missing lines, so the text must have the raw log's lines.
+/// Shortens the text to leave room for a footer within `max_bytes`. `None` if it already fits. Gap marks give
+/// line numbers, so the text's lines must be those of the log.
 pub fn cap(text: &[u8], max_bytes: usize) -> Option<Capped> {
     cap_with(text, max_bytes, |gap| match gap.len() {
         1 => format!("[… line {}]\n", gap.end),
@@ -45,9 +45,9 @@ fn cap_with(text: &[u8], max_bytes: usize, mark: impl Fn(Range<usize>) -> String
     if text.len() <= max_bytes {
         return None;
     }
-    let room = max_bytes.saturating_sub(LAST_LINE_BYTES + 1);
+    let room = max_bytes.saturating_sub(FOOTER_BYTES + 1);
     let lines = text.split_inclusive(|&byte| byte == b'\n');
-    // Of a few huge lines as much as possible is shown; among many, one must not take all the room.
+    // A few huge lines share all the room. Among many lines, each gets at most a twelfth of it.
     let longest = (room.saturating_sub(MARK_BYTES) / lines.clone().take(12).count()).max(2 * MARK_BYTES);
     let lines: Vec<Candidate> =
         lines.map(|text| Candidate { text, bytes: text.len().min(longest) }).collect();
@@ -74,13 +74,13 @@ fn cap_with(text: &[u8], max_bytes: usize, mark: impl Fn(Range<usize>) -> String
     Some(capped)
 }
 
-/// A line that is longer than `room`, less enough of its middle to fit.
+/// Removes the middle of a line that is longer than `room`, so that it fits.
 pub(crate) fn cut_line(line: &[u8], room: usize) -> Vec<u8> {
     let kept = room.saturating_sub(MARK_BYTES);
     join_ends(&line[..kept - kept / 3], line.len() - kept, &line[line.len() - kept / 3..])
 }
 
-/// The ends of a line around the count of the bytes between them. No UTF-8 character is left in half.
+/// Joins a line's ends with a mark that counts the bytes between them. Never splits a UTF-8 character.
 pub(crate) fn join_ends(head: &[u8], between: usize, tail: &[u8]) -> Vec<u8> {
     let continues = |byte: &&u8| **byte & 0xc0 == 0x80;
     let last_character = head.iter().rev().take(3).take_while(continues).count() + 1;
@@ -136,7 +136,7 @@ mod tests {
             let max_bytes = rng.usize(250..6_000);
             match cap(&text, max_bytes) {
                 Some(capped) => {
-                    assert!(capped.text.len() + LAST_LINE_BYTES < max_bytes && capped.omitted_lines > 0)
+                    assert!(capped.text.len() + FOOTER_BYTES < max_bytes && capped.omitted_lines > 0)
                 }
                 None => assert!(text.len() <= max_bytes),
             }

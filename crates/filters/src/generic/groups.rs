@@ -1,4 +1,4 @@
-//! Sorts lines into groups of like lines, and picks the examples that stand for each group.
+//! Groups look-alike lines, and picks the examples to show for each group.
 
 use std::collections::HashMap;
 use std::hash::{DefaultHasher, Hash, Hasher};
@@ -10,12 +10,12 @@ use super::severity::Severity;
 use super::template::{Piece, pieces};
 
 const MIN_REPEATS: usize = 8;
-/// A service's records say little one by one.
+/// The group size from which log records are collapsed. One record alone says little.
 const MIN_RECORDS: usize = 12;
-/// Other lines may be results that a script was written to print, so it takes many more.
+/// The same for other lines. It is higher, since they may be the results that a script was run for.
 const MIN_MESSAGES: usize = 40;
 
-/// For each line, whether others can stand for it.
+/// For each line, whether its group's examples make it redundant.
 pub fn redundant(texts: &[&str], lines: &[Line]) -> Vec<bool> {
     let mut groups: HashMap<u64, Vec<usize>> = HashMap::new();
     for (at, (text, line)) in texts.iter().zip(lines).enumerate() {
@@ -25,8 +25,8 @@ pub fn redundant(texts: &[&str], lines: &[Line]) -> Vec<bool> {
     for members in groups.values().filter(|members| members.len() >= MIN_REPEATS) {
         let Line { kind, severity } = lines[members[0]];
         let identical = members.iter().all(|&at| texts[at] == texts[members[0]]);
-        let least = if kind == Kind::Record { MIN_RECORDS } else { MIN_MESSAGES };
-        if !identical && members.len() < least {
+        let min_members = if kind == Kind::Record { MIN_RECORDS } else { MIN_MESSAGES };
+        if !identical && members.len() < min_members {
             continue;
         }
         let examples = match (severity, kind) {
@@ -36,7 +36,7 @@ pub fn redundant(texts: &[&str], lines: &[Line]) -> Vec<bool> {
             (Severity::Error, Kind::Record) | (Severity::Warning, _) => 5,
             (Severity::Error, _) => 20,
         };
-        // The last example of a repeat would add nothing.
+        // The last line is also shown, unless all lines are identical.
         let end = members.len() - usize::from(!identical);
         members[examples.min(end)..end].iter().for_each(|&at| redundant[at] = true);
         if !identical {
@@ -47,7 +47,7 @@ pub fn redundant(texts: &[&str], lines: &[Line]) -> Vec<bool> {
     redundant
 }
 
-/// Equal for like lines. Frames, data and lines without a word are like their exact copies only.
+/// A hash shared by look-alike lines. Frames, data and lines without words match only exact copies.
 fn template(text: &str, line: Line) -> u64 {
     let mut hasher = DefaultHasher::new();
     line.hash(&mut hasher);
@@ -58,7 +58,7 @@ fn template(text: &str, line: Line) -> u64 {
             match piece {
                 Piece::Word(word) => word.hash(&mut hasher),
                 Piece::Number(_, unit) if !unit.is_empty() => (0, unit).hash(&mut hasher),
-                // What an error or warning names tells it from the next; its file, ids and numbers do not.
+                // Errors about different symbols are different errors; files, ids and numbers do not count.
                 Piece::Name(name) if line.severity != Severity::Plain && is_symbol(name) => {
                     name.hash(&mut hasher)
                 }

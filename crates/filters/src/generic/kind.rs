@@ -1,11 +1,11 @@
-//! What sort of text a line is, which decides how readily it is folded.
+//! What sort of text a line is, which decides how readily it is collapsed.
 
 use super::progress::is_timed;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Kind {
     Blank,
-    /// Has a time or a level: one event of many.
+    /// A log record: it has a time or a level.
     Record,
     /// Any other message.
     Message,
@@ -66,7 +66,7 @@ fn is_record(text: &str) -> bool {
             && window[4] == b':'
             && [0, 2, 3, 5, 6].iter().all(|&at| window[at].is_ascii_digit())
     });
-    // A script's own `DEBUG: x=1` is there to be read, and a table may have a column of times.
+    // A script's `DEBUG: x=1` is a print meant to be read, and a table may have a column of times.
     let is_print = !has_time && text.trim_start_matches('[').starts_with("DEBUG");
     !is_print && ((has_level && (has_time || !is_code(text))) || (has_time && !is_row(text)))
 }

@@ -1,14 +1,14 @@
-//! Long rows of like HTML elements, as in a page that a script fetched and printed.
+//! Collapses long runs of `<option>` elements, as in a page that a script fetched and printed.
 
-use super::{Fate, Line, Severity};
+use super::{Disposition, Line, Severity};
 
 const MIN_SIBLINGS: usize = 40;
 const FIRST_KEPT: usize = 5;
-/// Menus, not content: rows of a table or items of a list may be what was asked for.
+/// Only menus are collapsed: table rows and list items may be the content that was asked for.
 const CHOICE: &str = "<option ";
 
-/// Folds the middle of each long menu. The selected choice stays.
-pub(super) fn fold_menus(texts: &[&str], lines: &[Line], fates: &mut [Fate]) {
+/// Collapses the middle of each long menu. The selected choice stays.
+pub(super) fn collapse_menus(texts: &[&str], lines: &[Line], dispositions: &mut [Disposition]) {
     let is_choice = |at: usize| {
         let text = texts[at].trim();
         let is_plain = !text.contains(" selected") && lines[at].severity == Severity::Plain;
@@ -17,7 +17,7 @@ pub(super) fn fold_menus(texts: &[&str], lines: &[Line], fates: &mut [Fate]) {
     let filled: Vec<usize> = (0..texts.len()).filter(|&at| !texts[at].trim().is_empty()).collect();
     for menu in filled.chunk_by(|&a, &b| is_choice(a) && is_choice(b)) {
         if menu.len() >= MIN_SIBLINGS {
-            fates[menu[FIRST_KEPT]..menu[menu.len() - 1]].fill(Fate::Folded);
+            dispositions[menu[FIRST_KEPT]..menu[menu.len() - 1]].fill(Disposition::Collapsed);
         }
     }
 }

@@ -1,5 +1,5 @@
-//! Finds the lines among look-alikes that differ in what matters: an unusual value, an extreme number, or a
-//! break in a pattern that the others keep.
+//! Finds the outliers among look-alike lines: an unusual value, an extreme number, or a break in a pattern
+//! that the other lines follow.
 
 use std::cmp::Ordering;
 use std::collections::HashMap;
@@ -7,23 +7,23 @@ use std::hash::Hash;
 
 use super::template::{Piece, pieces, punctuation};
 
-/// Of the values that vary, how many of a line are looked at, and how many are compared with each other.
+/// How many varying fields of a line are examined, and how many of them are compared in pairs.
 const MAX_FIELDS: usize = 24;
 const MAX_COMPARED_FIELDS: usize = 8;
 /// How many lines one field may bring into the view for each reason.
 const MAX_PER_FIELD: usize = 5;
 /// A number is extreme at this many times the usual high, or this fraction of the usual low.
 const EXTREME: f64 = 4.0;
-/// Or when it lies this many widths of the usual range outside that range.
+/// A number is also extreme this many widths of the usual range outside that range.
 const EXTREME_WIDTHS: f64 = 2.0;
-/// Fewer lines have no pattern to break.
+/// A smaller group is too small to show a pattern.
 const MIN_LINES: usize = 8;
 
-/// For lines of any wording, such as a search's: whether each is the first of its form, or stands out in it.
+/// For each line, whether it is the first with its punctuation and piece count, or an outlier among those.
 pub fn unlike(lines: &[&str]) -> Vec<bool> {
     let mut forms: HashMap<(u64, usize), Vec<usize>> = HashMap::new();
     for (at, line) in lines.iter().enumerate() {
-        forms.entry((digest(punctuation(line)), pieces(line).count())).or_default().push(at);
+        forms.entry((hash_bytes(punctuation(line)), pieces(line).count())).or_default().push(at);
     }
     let mut is_unlike = vec![false; lines.len()];
     for members in forms.values() {
@@ -33,14 +33,14 @@ pub fn unlike(lines: &[&str]) -> Vec<bool> {
     is_unlike
 }
 
-/// Positions in `group`, whose lines all have the same number of pieces.
+/// The positions of the outliers in `group`, whose lines must all have the same number of pieces.
 pub fn find(group: &[&str]) -> Vec<usize> {
     if group.len() < MIN_LINES {
         return Vec::new();
     }
     let fields = varying_fields(group);
     let numbers: Vec<Option<Vec<f64>>> = fields.iter().map(|values| as_numbers(values)).collect();
-    let mut found = unusual(&group.iter().map(|line| digest(punctuation(line))).collect::<Vec<_>>());
+    let mut found = unusual(&group.iter().map(|line| hash_bytes(punctuation(line))).collect::<Vec<_>>());
     for (at, values) in fields.iter().enumerate() {
         found.extend(unusual(values));
         found.extend(match &numbers[at] {
@@ -67,7 +67,7 @@ fn varying_fields<'a>(group: &[&'a str]) -> Vec<Vec<&'a str>> {
     let mut varying = 0;
     for (at, line) in group.iter().enumerate().skip(1) {
         for (field, value) in fields.iter_mut().zip(pieces(line).map(text)) {
-            if field.len() > 1 || value != field[0] && varying < MAX_FIELDS && !is_moment(value) {
+            if field.len() > 1 || value != field[0] && varying < MAX_FIELDS && !is_timestamp(value) {
                 varying += usize::from(field.len() == 1);
                 field.resize(at, field[0]);
                 field.push(value);
@@ -78,19 +78,19 @@ fn varying_fields<'a>(group: &[&'a str]) -> Vec<Vec<&'a str>> {
     fields
 }
 
-fn digest(bytes: impl Iterator<Item = u8>) -> u64 {
+fn hash_bytes(bytes: impl Iterator<Item = u8>) -> u64 {
     bytes.fold(0, |hash, byte| (hash.rotate_left(5) ^ u64::from(byte)).wrapping_mul(0x9e37_79b9_7f4a_7c15))
 }
 
-/// A new second or day is no news.
-fn is_moment(value: &str) -> bool {
+/// Whether the value is a time or a date. These always vary, so they make no line an outlier.
+fn is_timestamp(value: &str) -> bool {
     matches!(
         value.as_bytes(),
         [b'0'..=b'9', _, b':', _, _, b':', ..] | [b'1' | b'2', _, _, _, b'-', _, _, b'-', ..]
     )
 }
 
-/// Where a field takes few values, such as a status: the first line with each, and all of the scarce ones.
+/// For a field with few values, such as a status: each value's first line, and the lines with rare values.
 fn unusual<T: Eq + Hash>(values: &[T]) -> Vec<usize> {
     let mut counts: HashMap<&T, (usize, usize)> = HashMap::new();
     for (at, value) in values.iter().enumerate() {
@@ -116,7 +116,7 @@ fn unusual<T: Eq + Hash>(values: &[T]) -> Vec<usize> {
 /// Names that all differ may still share a folder, an extension, or all but their digits.
 fn unusual_names(names: &[&str]) -> Vec<usize> {
     let by = |part: fn(&str) -> &str| unusual(&names.iter().map(|name| part(name)).collect::<Vec<_>>());
-    let letters = names.iter().map(|name| digest(name.bytes().filter(|byte| !byte.is_ascii_digit())));
+    let letters = names.iter().map(|name| hash_bytes(name.bytes().filter(|byte| !byte.is_ascii_digit())));
     [
         by(|name| name.rsplit_once('/').map_or("", |(folder, _)| folder)),
         by(|name| name.rsplit_once('.').map_or("", |(_, extension)| extension)),
@@ -125,7 +125,7 @@ fn unusual_names(names: &[&str]) -> Vec<usize> {
     .concat()
 }
 
-/// `None` unless nearly all are numbers: hashes are now and then all digits. The others become NaN.
+/// `None` unless nearly all values are numbers, since some hashes are all digits. The others become NaN.
 fn as_numbers(values: &[&str]) -> Option<Vec<f64>> {
     let numbers: Vec<f64> = values.iter().map(|value| value.parse().unwrap_or(f64::NAN)).collect();
     (numbers.iter().filter(|number| number.is_nan()).count() * 10 <= values.len()).then_some(numbers)
@@ -158,11 +158,11 @@ fn out_of_step(numbers: &[f64]) -> Vec<usize> {
     exceptions(breaks, (numbers.len() / 100).max(2)).into_iter().flat_map(|at| [at, at + 1]).collect()
 }
 
-/// Where one field stays below another, as a use does below its limit: the few lines in which it does not.
+/// If one field normally stays below another, as usage below a limit: the few lines where it does not.
 fn out_of_order(a: &[f64], b: &[f64]) -> Vec<usize> {
     let against = |order: Ordering| {
         let is_against = |at: usize| a[at].partial_cmp(&b[at]) == Some(order);
-        // A counter starts below the other fields, and soon passes them for good.
+        // A counter that starts below another field and then passes it is no outlier.
         if is_against(0) {
             Vec::new()
         } else {
@@ -172,7 +172,7 @@ fn out_of_order(a: &[f64], b: &[f64]) -> Vec<usize> {
     [against(Ordering::Less), against(Ordering::Greater)].concat()
 }
 
-/// The first positions at which a rule is broken, unless it is broken too often to be one.
+/// The first positions that break a pattern, or none if it is broken more than `max_breaks` times.
 fn exceptions(breaks: impl Iterator<Item = bool>, max_breaks: usize) -> Vec<usize> {
     let mut found: Vec<usize> =
         breaks.enumerate().filter(|(_, breaks)| *breaks).map(|(at, _)| at).take(max_breaks + 1).collect();

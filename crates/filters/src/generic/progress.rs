@@ -1,8 +1,8 @@
-//! Progress bars and spinners that were printed a frame a line, because no terminal was there to redraw them.
+//! Progress bars and spinners printed as one line per frame, because there was no terminal to redraw on.
 
 use super::severity::reads_as_problem;
 
-/// A few bars in a row may be a chart.
+/// Fewer bars in a row may be a chart.
 const MIN_FRAMES: usize = 4;
 
 /// For each line, whether it is a frame that a later one replaces. The last frame tells how far it got.
@@ -27,7 +27,7 @@ pub fn superseded(lines: &[&str]) -> Vec<bool> {
 struct Frame<'a> {
     /// What stands before the bar or the percentage.
     label: &'a str,
-    /// The words after it. A frame that names a new file or step says something of its own.
+    /// The words after the bar. A frame that names a new file or step does not replace the one before.
     words: Box<str>,
     percent: u8,
 }
@@ -44,7 +44,7 @@ fn frame(line: &str) -> Option<Frame<'_>> {
         .filter_map(|start| line.find(start))
         .min()?;
     let (label, rest) = line.split_at(bar.min(number));
-    // The rows of a chart rise too, but each has a value of its own, and so may a frame: `loss=0.53`.
+    // Not progress: rows of a chart, and frames that carry a value of their own, such as `loss=0.53`.
     let has_values = rest.as_bytes().windows(2).any(|pair| pair[0] == b'=' && pair[1].is_ascii_digit());
     let is_bare = label.trim().is_empty() && !rest.contains('/');
     if !is_meter(rest) || has_values || is_bare || reads_as_problem(line) {
@@ -67,7 +67,7 @@ fn is_spinner(character: char) -> bool {
     ('\u{2801}'..='\u{28ff}').contains(&character) || "◐◓◑◒◴◷◶◵".contains(character)
 }
 
-/// It says how far the work is (`40%`, `2/5`), and has no other number unless it also says how fast.
+/// Whether the text shows progress (`40%`, `2/5`), with no other number unless it has a rate or an ETA.
 fn is_meter(text: &str) -> bool {
     let figures = || {
         let words = text.split([' ', '\t', '|', '[', ']', '(', ')', ',', ';']);

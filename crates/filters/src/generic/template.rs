@@ -1,4 +1,4 @@
-//! Splits a line into the words that its like share, and the values in which they differ.
+//! Splits a line into the words that look-alike lines share, and the values in which they differ.
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum Piece<'a> {
@@ -14,7 +14,7 @@ const UNITS: &[&str] = &[
     "GiB",
 ];
 
-/// Punctuation and spacing are passed over, since alignment shifts them.
+/// The line's pieces. Punctuation and spacing are skipped, since alignment changes them.
 pub fn pieces(line: &str) -> impl Iterator<Item = Piece<'_>> {
     let mut rest = line;
     std::iter::from_fn(move || {

@@ -1,8 +1,8 @@
 use super::*;
 
-fn folded(text: &str) -> String {
+fn collapsed(text: &str) -> String {
     let mut report = Report::new(Layout::Normal);
-    fold(&text.lines().collect::<Vec<_>>(), &mut report);
+    collapse(&text.lines().collect::<Vec<_>>(), &mut report);
     report.text()
 }
 
@@ -15,10 +15,10 @@ fn word(rng: &mut fastrand::Rng) -> String {
 }
 
 #[test]
-fn like_lines_fold_to_first_last_and_a_count() {
+fn similar_lines_collapse_to_first_last_and_a_count() {
     let text = lines(100, |n| format!("copied out/{n}.bin as {:08x}", n * 7_919 + 0x1000_0000));
     assert_eq!(
-        folded(&text),
+        collapsed(&text),
         "copied out/0.bin as 10000000\n[… 98 similar lines]\ncopied out/99.bin as 100bf66d\n"
     );
 }
@@ -27,7 +27,7 @@ fn like_lines_fold_to_first_last_and_a_count() {
 fn a_cycle_shows_its_first_and_last_turn() {
     let text =
         lines(50, |n| format!("attempt {n}\n  dialling the broker\n  sleeping for {} seconds", n + 10));
-    let view = folded(&text);
+    let view = collapsed(&text);
     assert!(view.starts_with("attempt 0\n  dialling the broker\n  sleeping for 10 seconds\n[… "), "{view}");
     assert!(view.ends_with("attempt 49\n  dialling the broker\n  sleeping for 59 seconds\n"), "{view}");
 }
@@ -43,14 +43,14 @@ fn a_line_that_differs_in_what_matters_stays() {
         "job 77 on /srv/a ok code=0 rows=60 took 9000ms",
         "job 77 on /srv/a ok code=0 rows=60 took 20s",
     ] {
-        let view = folded(&lines(200, |n| if n == 77 { odd.to_owned() } else { usual(n) }));
+        let view = collapsed(&lines(200, |n| if n == 77 { odd.to_owned() } else { usual(n) }));
         assert!(view.contains(odd) && view.lines().count() < 8, "{view}");
     }
 }
 
 #[test]
 fn many_errors_keep_examples_and_their_count() {
-    let view = folded(&lines(100, |n| format!("error: row {n} has no owner")));
+    let view = collapsed(&lines(100, |n| format!("error: row {n} has no owner")));
     assert!(view.contains("row 19 has no owner\n[… 78 similar lines, 78 with errors]\n"), "{view}");
 }
 
@@ -84,29 +84,32 @@ fn source_data_and_a_handful_of_prints_stay_whole() {
         lines(30, |n| format!("bucket {n} [{:<30}] {n}%", "#".repeat(n))),
         format!("{{\"rows\":[{}1]}}\n", "1,".repeat(3_000)),
     ] {
-        assert_eq!(folded(&text), text);
+        assert_eq!(collapsed(&text), text);
     }
 }
 
 #[test]
 fn only_the_last_frame_of_a_progress_bar_stays() {
     let text = lines(41, |n| format!("upload [{:<40}] {}% {n}/50", "#".repeat(n), n * 2));
-    assert_eq!(folded(&text), format!("upload [{}] 80% 40/50\n", "#".repeat(40)));
-    assert_eq!(folded(&"⠋ resolving packages\n⠙ resolving packages\n".repeat(30)), "⠙ resolving packages\n");
+    assert_eq!(collapsed(&text), format!("upload [{}] 80% 40/50\n", "#".repeat(40)));
+    assert_eq!(
+        collapsed(&"⠋ resolving packages\n⠙ resolving packages\n".repeat(30)),
+        "⠙ resolving packages\n"
+    );
 }
 
 #[test]
-fn the_working_sets_marks_merge_into_the_fold() {
+fn the_working_sets_marks_merge_into_the_gap() {
     let half = |first: usize| lines(50, |n| format!("copied batch {}", first + n));
     assert_eq!(
-        folded(&format!("{}[… 900 lines]\n{}", half(0), half(50))),
+        collapsed(&format!("{}[… 900 lines]\n{}", half(0), half(50))),
         "copied batch 0\n[… 998 lines]\ncopied batch 99\n"
     );
 }
 
 #[test]
 fn a_very_long_line_keeps_its_ends() {
-    let view = folded(&format!("start {} end\n", "é".repeat(9_000)));
+    let view = collapsed(&format!("start {} end\n", "é".repeat(9_000)));
     assert!(
         view.starts_with("start é")
             && view.ends_with("é end\n")
@@ -125,7 +128,7 @@ fn a_long_build_of_varied_lines_keeps_its_errors_and_its_end() {
         _ if n % 9 == 0 => format!("warning: {} shadows {}", word(&mut rng), word(&mut rng)),
         _ => format!("{} {} {}", word(&mut rng), word(&mut rng), word(&mut rng)),
     });
-    let view = folded(&text);
+    let view = collapsed(&text);
     assert!(view.len() < 8_000, "{}", view.len());
     assert!(
         view.contains("expected type 'u32'\n    return total;") && view.contains("symbol: settle"),

@@ -60,7 +60,7 @@ struct WrittenExample {
     exit: i32,
 }
 
-/// An example of the file's, and what its plugin really made of it.
+/// An example from the plugin file, with the output that its plugin really produced.
 #[derive(Debug)]
 pub struct Example {
     pub plugin: String,

@@ -33,7 +33,7 @@ impl Matcher {
 }
 
 impl Plugin {
-    /// Unless the command is known to have `succeeded`, a rule too broad must not take the error with it.
+    /// Applies the rules. Error lines survive them unless the command is known to have `succeeded`.
     pub(crate) fn apply<'a>(&self, lines: &[&'a str], succeeded: bool, report: &mut Report<'a>) {
         for &line in lines {
             let dropped = self.drop.matches(line);

@@ -1,4 +1,4 @@
-//! Line numbers before source. An edit moves the lines below it, so a line is known by its text alone.
+//! Splits line numbers (the gutter) from source. Edits shift the numbers, so lines are matched by text alone.
 
 use super::PendingOutput;
 use crate::filter::Content;
@@ -7,19 +7,19 @@ use crate::text::split_digits;
 #[derive(Clone, Copy)]
 pub(super) struct Gutter<'s> {
     pub number: u64,
-    /// A tab from `cat -n` or `nl`; from a search, `:` on a match and `-` on its context.
+    /// A tab from `cat -n` or `nl`; from a search, `:` on a match and `-` on a context line.
     mark: char,
     pub text: &'s str,
 }
 
 impl Gutter<'_> {
-    /// A fold would hide that the search matched here.
+    /// Whether a search matched this line. Such a line is never folded.
     pub fn is_match(self) -> bool {
         self.mark == ':'
     }
 }
 
-/// For each line, its gutter, if its number is one of a row that counts up.
+/// Each line's gutter, if its number is consecutive with a neighbour's.
 pub(super) fn gutters<'s>(output: &PendingOutput<'s>) -> Vec<Option<Gutter<'s>>> {
     if output.content != Content::Source || output.numbered_later {
         return vec![None; output.lines.len()];

@@ -1,4 +1,4 @@
-//! The lines of a run that show however often they have been shown: its verdict, and what failed.
+//! Headlines are never folded, however often they were shown: a command's verdict, and the names of failures.
 
 use crate::filter::Content;
 use crate::generic::{Severity, severity};
@@ -6,11 +6,11 @@ use crate::generic::{Severity, severity};
 const FAILURE_LABELS: &[&str] =
     &["FAIL", "ERROR", "TIMEOUT ", "FLAKY ", "RISKY ", "--- FAIL", "not ok ", "✕ ", "✗ ", "× ", "● "];
 
-/// For runners that no filter knows, and for tests that ran in one line with a file read.
+/// Guesses from the text, for runners that have no filter and for tests mixed with a file read.
 pub(super) fn is_headline(line: &str, content: Content) -> bool {
     let text = line.trim_start();
     let is_labelled = FAILURE_LABELS.iter().any(|label| text.starts_with(label)) || text.ends_with("FAILED");
-    // A view that is folded a second time ends with rtk's own word on the status.
+    // A view that is folded after it was made already ends with rtk's footer.
     if line.starts_with("[exit ") {
         return true;
     }

@@ -12,11 +12,11 @@ const FLAG_BITS: u32 = 32 - SOURCE_BITS;
 pub(super) const NUMBERED: u32 = 1;
 /// On a line: it was folded this time. On a mark: some line of that output was.
 pub(super) const FOLDED: u32 = 2;
-/// Not a line but the mark after an output. Its hash is the command's.
+/// The entry is the mark after an output, not a line. Its hash is that of the command.
 pub(super) const MARK: u32 = 4;
 /// On a mark: the command may have changed files.
 pub(super) const MUTATING: u32 = 8;
-/// The line was shown by a search, which is no read of its file.
+/// The line was shown by a search, which does not count as reading its file.
 pub(super) const SEARCHED: u32 = 16;
 
 #[derive(Debug, Clone, Copy)]
@@ -60,7 +60,7 @@ pub struct History<'h> {
 }
 
 /// One earlier output.
-pub(super) struct Earlier<'h> {
+pub(super) struct EarlierOutput<'h> {
     pub lines: &'h [[u8; ENTRY_BYTES]],
     pub mark: Entry,
 }
@@ -78,7 +78,7 @@ impl<'h> History<'h> {
         Self { now: self.now.saturating_add(tokens), ..self }
     }
 
-    /// Whether the oldest output is forgotten, so that nothing before it can count.
+    /// Whether the oldest output is already forgotten, so that loading older entries would change nothing.
     pub fn reaches_far_enough(&self) -> bool {
         let oldest_mark = self.entries.iter().map(Entry::read).find(|entry| entry.is(MARK));
         oldest_mark.is_some_and(|mark| !self.remembers(mark))
@@ -88,12 +88,12 @@ impl<'h> History<'h> {
         self.now.saturating_sub(entry.shown_at) < self.memory_tokens && self.now < u32::MAX
     }
 
-    /// Newest first, back to the first that is forgotten.
-    pub(super) fn outputs(self) -> impl Iterator<Item = Earlier<'h>> {
+    /// The remembered outputs, newest first.
+    pub(super) fn outputs(self) -> impl Iterator<Item = EarlierOutput<'h>> {
         let outputs = self.entries.split_inclusive(|entry| Entry::read(entry).is(MARK)).rev();
         outputs
             .filter_map(|output| {
-                output.split_last().map(|(mark, lines)| Earlier { lines, mark: Entry::read(mark) })
+                output.split_last().map(|(mark, lines)| EarlierOutput { lines, mark: Entry::read(mark) })
             })
             .filter(|earlier| earlier.mark.is(MARK))
             .take_while(move |earlier| self.remembers(earlier.mark))

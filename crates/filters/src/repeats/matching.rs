@@ -1,4 +1,4 @@
-//! Finds the stretches of an output that earlier outputs of the same source held too, line for line and in order.
+//! Finds the stretches of an output that match an earlier output of the same source, line for line.
 
 use std::collections::HashMap;
 use std::ops::Range;
@@ -19,28 +19,28 @@ pub(super) struct Match {
     pub shown: Option<Entry>,
     /// It was shown right after the line that it now follows.
     follows: bool,
-    /// A newer output has other lines here, so no older one may vouch for it.
+    /// A newer output had different lines here, so a match in an older output does not count.
     changed: bool,
-    /// A newer output has another line before it.
-    starts_anew: bool,
-    /// The oldest output that matched it so far. Two runs of one output must not overlap, say in a blank
-    /// line, or they would join up and hide a deletion.
+    /// A newer output had a different line before this one.
+    follows_change: bool,
+    /// The oldest output that has matched this line so far. Two runs from one output must not overlap, say in
+    /// a blank line, or they would join up and hide a deletion.
     output: Option<usize>,
-    /// It opens this output, as it opened the answer to the same request.
+    /// The line's run starts both this output and the earlier answer to the same request.
     pub opens_alike: bool,
-    /// No deletion can lie after it: its newest showing ended there too, or nothing has changed since.
+    /// No lines were deleted after this one: the earlier output ended here too, or no file has changed since.
     pub may_close: bool,
 }
 
 impl Match {
     /// The line is part of an edit, or the first after one.
     pub fn is_edit(&self) -> bool {
-        self.changed || self.starts_anew
+        self.changed || self.follows_change
     }
 }
 
-/// The newest output has the first say. Where the text departs from it and then rejoins it, what lies
-/// between is a change, even if an older output held it: an undone edit is news too.
+/// Matches each line against the history, newest output first. Lines between two runs of one output count as
+/// changed even if an older output held them, so that an undone edit is shown.
 pub(super) fn matches(lines: &[Entry], request: Entry, history: History) -> Vec<Match> {
     let seeds = Seeds::new(lines);
     let mut matches = vec![Match::default(); lines.len()];
@@ -54,7 +54,7 @@ pub(super) fn matches(lines: &[Entry], request: Entry, history: History) -> Vec<
             let old = &earlier.lines[at..];
             let candidates = seeds.places(std::array::from_fn(|i| Entry::read(&old[i]).key()));
             let extend = |start: usize| {
-                start..start + agreeing(&lines[start..], &matches[start..], old, output, history)
+                start..start + matching_length(&lines[start..], &matches[start..], old, output, history)
             };
             let Some(run) =
                 candidates.map(extend).filter(|run| run.len() >= SEED_LINES).min_by_key(|run| !run.len())
@@ -68,7 +68,7 @@ pub(super) fn matches(lines: &[Entry], request: Entry, history: History) -> Vec<
                 && matches[end..=run.start].iter().all(|line| line.shown.is_none())
             {
                 matches[end..run.start].iter_mut().for_each(|line| line.changed = true);
-                matches[run.start].starts_anew = true;
+                matches[run.start].follows_change = true;
             }
             for (offset, line) in matches[run.clone()].iter_mut().enumerate() {
                 if line.shown.is_none() {
@@ -86,8 +86,8 @@ pub(super) fn matches(lines: &[Entry], request: Entry, history: History) -> Vec<
     matches
 }
 
-/// The runs that repeat lines further up in the same output, each with the line at which its copy starts.
-/// Only the nearest copy of a run's first line counts, so that the reader can tell which lines are meant.
+/// The runs that repeat earlier lines of the same output, each with the start of the earlier copy. Only the
+/// nearest copy of a run's first line counts, so that the reference is unambiguous.
 pub(super) fn echoes(lines: &[Entry], may_open: impl Fn(usize) -> bool) -> Vec<(Range<usize>, usize)> {
     let (mut latest, mut echoes, mut next) = (HashMap::new(), Vec::new(), 0);
     for (at, line) in lines.iter().enumerate() {
@@ -112,7 +112,7 @@ pub(super) fn stretches(matches: &[Match]) -> impl Iterator<Item = Range<usize>>
     })
 }
 
-fn agreeing(
+fn matching_length(
     lines: &[Entry],
     matches: &[Match],
     old: &[[u8; ENTRY_BYTES]],
@@ -121,16 +121,17 @@ fn agreeing(
 ) -> usize {
     let agrees = |&(offset, old): &(usize, Entry)| {
         let Some((line, known)) = lines.get(offset).zip(matches.get(offset)) else { return false };
-        let is_open = known.output != Some(output) && !known.changed && (offset == 0 || !known.starts_anew);
-        // Whoever numbers lines that came without numbers is after the numbers.
-        let told_as_much = old.is(NUMBERED) || !line.is(NUMBERED);
+        let is_open =
+            known.output != Some(output) && !known.changed && (offset == 0 || !known.follows_change);
+        // If the lines were first shown without numbers, the agent now wants the numbers.
+        let adds_no_numbers = old.is(NUMBERED) || !line.is(NUMBERED);
         let was_read = !old.is(SEARCHED) || line.is(SEARCHED);
-        line.key() == old.key() && is_open && told_as_much && was_read && history.remembers(old)
+        line.key() == old.key() && is_open && adds_no_numbers && was_read && history.remembers(old)
     };
     old.iter().map(Entry::read).enumerate().take_while(agrees).count()
 }
 
-/// Where each run of [`SEED_LINES`] lines starts. Most of the history matches nothing, so a bit set answers first.
+/// An index of the seeds: runs of [`SEED_LINES`] lines. A bit set rejects most lookups, since few match.
 struct Seeds {
     sorted: Vec<(u64, usize)>,
     bits: Vec<u64>,

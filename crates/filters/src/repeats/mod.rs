@@ -1,4 +1,4 @@
-//! Decides which lines of an output need not be shown again, because this very context has seen them.
+//! Decides which lines of an output can be folded, because the same context has already seen them.
 
 mod gutter;
 mod headline;
@@ -21,28 +21,28 @@ use crate::filter::Content;
 use crate::tokens::estimate_tokens;
 use crate::tool::Access;
 
-/// The tokens that a view with folds must save. Folds leave out no fact, since the reader has the text,
-/// so this is the price of a changed layout and not that of a recall.
+/// The tokens that a view with folds must save. The model already has the folded text, so a fold needs the
+/// same saving as a change of layout, and not the larger saving of an omission.
 pub const MIN_FOLD_SAVING: usize = 150;
-/// A fold must stand for this many lines and tokens; its own line costs about 15.
+/// A fold must replace at least this many lines and tokens, since its own line costs about 15 tokens.
 const MIN_LINES: usize = 3;
 const MIN_TOKENS: usize = 45;
-/// A shorter read costs too little to be worth an answer that holds none of it.
+/// A shorter read always keeps its first and last lines: folding all of it would save too little.
 const MIN_LINES_WITHOUT_MARGINS: usize = 8;
-/// "At once" reaches back over this many calls that changed nothing, as agents send several together.
-const AT_ONCE_CALLS: usize = 5;
-/// Agents cut a failed command's output at about this length, and the cut could take a run's first copy.
+/// How many read-only calls back a fold still counts as recent, since agents send calls in batches.
+const MAX_RECENT_CALLS: usize = 5;
+/// Clients truncate a failure at about this size, which could remove the copy that a fold refers to.
 const MAX_BYTES_FOR_ECHOES: usize = 10_000;
 
-/// What a context is about to be shown.
+/// An output that a context is about to be shown.
 pub struct PendingOutput<'s> {
-    /// What was asked for. The same text again is the same request.
+    /// The command or tool call. Equal text counts as the same request.
     pub request: &'s str,
     pub origin: &'s Origin<'s>,
     pub access: Access,
     pub content: Content,
     pub lines: &'s [&'s str],
-    /// The agent's client puts line numbers before them.
+    /// The client will add line numbers to the lines.
     pub numbered_later: bool,
     /// Lines that a filter knows to be a verdict or a failure's name.
     pub headlines: &'s [String],
@@ -74,11 +74,13 @@ impl<'s> Repeats<'s> {
             tokens: output.lines.iter().map(|line| estimate_tokens(line.as_bytes()) + 1).collect(),
             mark: Entry { hash: hash(output.request.trim()), source: Source(0), shown_at, flags },
         };
-        let Some(just_folded) = just_folded(history, repeats.mark, output.content) else { return repeats };
+        let Some(recently_folded) = recently_folded(history, repeats.mark, output.content) else {
+            return repeats;
+        };
         let headlines: HashSet<&str> = output.headlines.iter().map(String::as_str).collect();
         let matches = matching::matches(&repeats.lines, repeats.mark, history);
         repeats.shown = matches.iter().map(|line| line.shown).collect();
-        let consider = |repeats: &mut Self, inner: Range<usize>| {
+        let add_fold = |repeats: &mut Self, inner: Range<usize>| {
             let must_show = |&index: &usize| {
                 let line = output.lines[index];
                 repeats.places[index].is_header
@@ -89,24 +91,24 @@ impl<'s> Repeats<'s> {
             let kept: Vec<usize> = inner.clone().filter(must_show).collect();
             for run in between(inner, kept) {
                 let headings = repeats.headings_in(run.clone(), output);
-                between(run, headings).for_each(|fold| repeats.consider(fold, &just_folded));
+                between(run, headings).for_each(|fold| repeats.add_fold(fold, &recently_folded));
             }
         };
         for stretch in matching::stretches(&matches) {
-            let inner = without_context(stretch, output, &repeats.gutters, &matches);
-            consider(&mut repeats, inner);
+            let inner = without_margins(stretch, output, &repeats.gutters, &matches);
+            add_fold(&mut repeats, inner);
         }
         let bytes: usize = output.lines.iter().map(|line| line.len() + 1).sum();
         if output.content == Content::Log && bytes <= MAX_BYTES_FOR_ECHOES {
             for run in repeats.take_echoes(output) {
-                consider(&mut repeats, run);
+                add_fold(&mut repeats, run);
             }
             repeats.folds.sort_unstable_by_key(|fold| fold.start);
         }
         repeats
     }
 
-    /// What one of the folds stands for, in words.
+    /// The text that replaces a fold.
     pub fn describe(&self, fold: &Range<usize>) -> String {
         let number = |index: usize| self.gutters[index].map(|gutter| gutter.number);
         let lines = match number(fold.start).zip(number(fold.end - 1)) {
@@ -121,9 +123,9 @@ impl<'s> Repeats<'s> {
         }
     }
 
-    /// The lines of a run that must stay so that the line after it stands under its true heading, ascending.
+    /// The lines of `run` to keep so that the line after it stays under its own heading, in ascending order.
     fn headings_in(&self, run: Range<usize>, output: &PendingOutput) -> Vec<usize> {
-        // A file's or a diff's own header has said where their lines stand.
+        // Lines of a file or a diff need no heading, since their header is never folded.
         let is_commands =
             |index: usize| matches!(self.places[index].subject, Subject::Command | Subject::Echo);
         let next = (run.end..output.lines.len()).find(|&index| !output.lines[index].trim().is_empty());
@@ -133,8 +135,8 @@ impl<'s> Repeats<'s> {
         headings.into_iter().collect()
     }
 
-    /// What repeats within one log, such as the same stack under several failures, less each run's first line.
-    /// Folds that lie inside such a run give way to it.
+    /// Finds echoes: runs that repeat within one log, such as a stack under several failures. Each run's
+    /// first line is left out of its range. Folds that lie inside an echo are removed.
     fn take_echoes(&mut self, output: &PendingOutput) -> Vec<Range<usize>> {
         let mut fold_at = vec![None; self.lines.len()];
         self.folds.iter().for_each(|fold| fold_at[fold.clone()].fill(Some(fold.clone())));
@@ -142,7 +144,7 @@ impl<'s> Repeats<'s> {
         let may_open = |at: usize| fold_at[at].is_none() && !output.lines[at].trim().is_empty();
         let (mut runs, mut absorbed) = (Vec::new(), HashSet::new());
         for (run, copy) in matching::echoes(&self.lines[..end], may_open) {
-            // A fold that reaches further keeps the line that introduces it.
+            // If a fold continues past the echo, the line before that fold stays visible.
             let further = fold_at[run.end].as_ref().map(|fold| fold.start - 1);
             let inner = run.start + 1..further.unwrap_or(run.end).max(run.start + 1);
             for (at, copy) in inner.clone().zip(copy + 1..) {
@@ -156,9 +158,9 @@ impl<'s> Repeats<'s> {
         runs
     }
 
-    fn consider(&mut self, fold: Range<usize>, just_folded: &HashSet<u64>) {
+    fn add_fold(&mut self, fold: Range<usize>, recently_folded: &HashSet<u64>) {
         let asked_again =
-            self.lines[fold.clone()].iter().filter(|line| just_folded.contains(&line.key())).count();
+            self.lines[fold.clone()].iter().filter(|line| recently_folded.contains(&line.key())).count();
         let is_worth_it =
             fold.len() >= MIN_LINES && self.tokens[fold.clone()].iter().sum::<usize>() >= MIN_TOKENS;
         if is_worth_it && asked_again * 2 <= fold.len() {
@@ -166,10 +168,10 @@ impl<'s> Repeats<'s> {
         }
     }
 
-    /// What to append to the history once the output has been shown with [`Self::folds`] left out.
+    /// The history entries to append after the output was shown with [`Self::folds`] applied.
     pub fn shown(mut self) -> Vec<u8> {
         for index in self.folds.iter().cloned().flatten() {
-            // A fold does not refresh the agent's memory of the text.
+            // A folded line keeps its old time, since the model has not seen the text again.
             let shown = self.shown[index].expect("a fold lies within a stretch that matched");
             self.lines[index] = Entry { flags: shown.flags | FOLDED, ..shown };
             self.tokens[index] = 0;
@@ -178,7 +180,7 @@ impl<'s> Repeats<'s> {
         self.end_with_mark()
     }
 
-    /// What to append if the agent may not receive the output whole: it takes room, but nothing counts as shown.
+    /// The history entry for output that may arrive truncated: its tokens count, but no line counts as shown.
     pub fn not_shown(mut self) -> Vec<u8> {
         self.lines.clear();
         self.mark.flags |= if self.folds.is_empty() { 0 } else { FOLDED };
@@ -191,13 +193,13 @@ impl<'s> Repeats<'s> {
     }
 }
 
-/// The parts of a range between the given lines of it, which ascend.
+/// Splits `range` at the ascending `cuts`, which belong to no part.
 fn between(range: Range<usize>, cuts: Vec<usize>) -> impl Iterator<Item = Range<usize>> {
     let mut start = range.start;
     cuts.into_iter().chain([range.end]).map(move |end| std::mem::replace(&mut start, end + 1).min(end)..end)
 }
 
-/// The run's own last word, which may be its verdict. A view that is folded later has rtk's after it.
+/// The index of the command's last non-blank line, which may be its verdict. rtk's footer is skipped.
 fn last_line(lines: &[&str]) -> usize {
     let is_rtks =
         |line: &str| line.starts_with("[exit ") || line.starts_with('[') && line.contains("] rtk show-log ");
@@ -208,11 +210,11 @@ fn add_tokens(clock: u32, tokens: usize) -> u32 {
     clock.saturating_add(tokens.try_into().unwrap_or(u32::MAX))
 }
 
-/// The lines that were folded a moment ago, which the agent would not ask for if it still had them.
-/// `None` if this is that very request again.
-fn just_folded(history: History, request: Entry, content: Content) -> Option<HashSet<u64>> {
+/// The keys of recently folded lines. An agent that asks for them again no longer has them, so they are
+/// shown. `None` if the same request was just answered with a fold.
+fn recently_folded(history: History, request: Entry, content: Content) -> Option<HashSet<u64>> {
     let mut folded = HashSet::new();
-    for earlier in history.outputs().take(AT_ONCE_CALLS) {
+    for earlier in history.outputs().take(MAX_RECENT_CALLS) {
         if earlier.mark.hash == request.hash && earlier.mark.is(FOLDED) {
             return None;
         }
@@ -227,8 +229,8 @@ fn just_folded(history: History, request: Entry, content: Content) -> Option<Has
     Some(folded)
 }
 
-/// Leaves lines at both ends of a stretch, so that the reader can tell what it is and where a change lies.
-fn without_context(
+/// Shrinks a stretch to leave lines visible at both ends, so that the model can place it and any change.
+fn without_margins(
     stretch: Range<usize>,
     output: &PendingOutput,
     gutters: &[Option<Gutter>],
@@ -236,7 +238,7 @@ fn without_context(
 ) -> Range<usize> {
     let is_edit = |index: usize| matches.get(index).is_some_and(Match::is_edit);
     let is_at_end = stretch.end == output.lines.len();
-    // A line that did more than read may end with a verdict, and a client's numbers need lines to stand by.
+    // Ends stay visible if the command may print a verdict, or if the client will number the lines.
     let is_plain_read = output.access == Access::ReadOnly && !output.numbered_later;
     let is_short = output.lines.len() < MIN_LINES_WITHOUT_MARGINS;
     let margin = |is_evident: bool, beside: usize| match is_plain_read && is_evident && !is_short {
@@ -245,7 +247,7 @@ fn without_context(
     };
     let (before, after) = match output.content {
         Content::Source => (
-            // Numbered lines may have moved, and the first says where to.
+            // Numbered lines may have moved, so the first is shown with its new number.
             margin(matches[stretch.start].opens_alike && gutters[stretch.start].is_none(), stretch.start),
             margin(is_at_end && matches[stretch.end - 1].may_close, stretch.end),
         ),
@@ -256,10 +258,10 @@ fn without_context(
     };
     let is_blank =
         |&index: &usize| gutters[index].map_or(output.lines[index], |gutter| gutter.text).trim().is_empty();
-    let mut telling = stretch.clone().filter(|index| !is_blank(index));
+    let mut non_blank = stretch.clone().filter(|index| !is_blank(index));
     let start =
-        if before == 0 { Some(stretch.start) } else { telling.nth(before - 1).map(|index| index + 1) };
-    let end = if after == 0 { Some(stretch.end) } else { telling.nth_back(after - 1) };
+        if before == 0 { Some(stretch.start) } else { non_blank.nth(before - 1).map(|index| index + 1) };
+    let end = if after == 0 { Some(stretch.end) } else { non_blank.nth_back(after - 1) };
     start.zip(end).map_or(0..0, |(start, end)| start..end)
 }
 

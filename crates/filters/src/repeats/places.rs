@@ -1,4 +1,4 @@
-//! Gives each line of an output its source, and finds the headers that say where the lines below them stand.
+//! Assigns each line of an output to its source, and finds the headers of files, hunks and commits.
 
 use super::PendingOutput;
 use super::source::{Kind, Source};
@@ -20,14 +20,14 @@ pub(super) struct Place<'s> {
     pub is_header: bool,
 }
 
-/// What a fold says that its lines are.
+/// How a fold describes its lines.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Subject<'s> {
-    /// With its name.
+    /// Lines of the file with this name.
     File(&'s str),
     Diff,
     Command,
-    /// They stand further up in the same output.
+    /// Lines that repeat earlier lines of the same output.
     Echo,
 }
 
@@ -47,7 +47,7 @@ pub(super) fn places<'s>(output: &PendingOutput<'s>) -> Vec<Place<'s>> {
     let is_command = matches!(origin.kind, Kind::Command(_));
     let mut outer = Place { source, subject, is_header: false };
     let mut places: Vec<Place> = Vec::with_capacity(lines.len());
-    // The place of the diff that is open, if one is.
+    // The place of the diff that the current line is in, if any.
     let mut diff: Option<Place> = None;
     let mut has_diff = false;
     for (index, &line) in lines.iter().enumerate() {
@@ -74,13 +74,13 @@ pub(super) fn places<'s>(output: &PendingOutput<'s>) -> Vec<Place<'s>> {
         places.push(Place { is_header, ..diff.unwrap_or(outer) });
     }
     if has_diff && is_command && output.content == Content::Source {
-        // What stands between diffs says which commit they are of.
+        // The lines between diffs identify their commit, so they are kept as headers.
         places.iter_mut().for_each(|place| place.is_header |= place.subject != Subject::Diff);
     }
     places
 }
 
-/// What names the file, if its diff starts at the first of these lines.
+/// The header that names the file, if a diff starts at the first of these lines.
 fn diff_name<'l>(lines: &[&'l str], follows_header: bool) -> Option<&'l str> {
     match *lines {
         [line, ..] if line.starts_with("diff ") && !line.contains(" = ") => Some(line),
@@ -91,8 +91,7 @@ fn diff_name<'l>(lines: &[&'l str], follows_header: bool) -> Option<&'l str> {
     }
 }
 
-/// Those of `above` that `line` would be read as standing under: the last title, and the last line that is
-/// indented less than it. They are positions in `above`.
+/// The positions in `above` of the headings of `line`: the last title, and the last line that is indented less.
 pub(super) fn headings_of(line: &str, above: &[&str]) -> [Option<usize>; 2] {
     if is_title(line) {
         return [None; 2];

@@ -1,4 +1,4 @@
-//! Says whose text an output is: one file's, several files', or a command's own.
+//! Works out where an output's text comes from: one file, several files, or the command itself.
 
 use rtk_sh::{Invocation, Pipeline, printed_files};
 
@@ -7,7 +7,7 @@ use crate::plan::producer_index;
 use crate::registry;
 use crate::tool::Prints;
 
-/// What a line belongs to. It is the same for a file whichever tool reads it, and lines match only within one.
+/// Identifies the file, diff or command of a line, whichever tool showed it. Lines match only within a source.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct Source(pub(super) u32);
 
@@ -22,7 +22,7 @@ impl Source {
         let mixed = names.into_iter().fold(u64::from(self.0), |mixed, name| {
             (mixed.rotate_left(29) ^ hash(name)).wrapping_mul(0x9e37_79b9_7f4a_7c15)
         });
-        // Zero is what lines were stored with before they had a source.
+        // Zero is reserved: stored entries that have no source use it.
         Self(((mixed >> (64 - SOURCE_BITS)) as u32).max(1))
     }
 
@@ -31,10 +31,10 @@ impl Source {
     }
 }
 
-/// What paths in a line are relative to.
+/// The folders that a shell line's paths are resolved against.
 #[derive(Clone, Copy)]
 pub struct Folders<'f> {
-    /// Where the line started.
+    /// The working directory at the start of the line.
     pub start: &'f str,
     pub home: &'f str,
     /// Resolves the links in an absolute path, if the file exists.
@@ -62,12 +62,12 @@ pub struct Origin<'f> {
 pub(super) enum Kind {
     File {
         path: String,
-        /// Only the lines round a pattern are shown, which is no read of the file.
+        /// Only lines around matches are shown, which does not count as reading the file.
         is_search: bool,
     },
     /// Files under `==> NAME <==` lines.
     HeadedFiles(Source),
-    /// Text of files that cannot be told apart. Only the very same output is a repeat of it.
+    /// Text of several files that cannot be told apart. Only an identical output repeats it.
     MixedFiles(Source),
     Command(Source),
 }
@@ -108,7 +108,7 @@ impl<'f> Origin<'f> {
         matches!(self.kind, Kind::File { is_search: true, .. })
     }
 
-    /// The file that the output names so.
+    /// The source of a file that the output names by `path`.
     pub(super) fn file(&self, path: &str) -> Source {
         Source::file(&self.folders.file(&self.folder, path))
     }
@@ -121,25 +121,25 @@ impl<'f> Origin<'f> {
 
 /// A pipeline that prints more than its own arguments.
 struct Printer<'p> {
-    /// The stages up to the one whose text is shown.
-    makers: &'p [Invocation],
+    /// The stages up to and including the producer.
+    upstream: &'p [Invocation],
     producer: &'p Invocation,
-    /// Those that only pick or reshape its lines.
+    /// The stages after the producer, which only select or reshape its lines.
     later: &'p [Invocation],
     prints: Prints,
 }
 
 impl<'p> Printer<'p> {
     fn of(pipeline: &'p Pipeline) -> Option<Self> {
-        let (makers, later) = pipeline.stages.split_at(producer_index(pipeline)? + 1);
-        let producer = makers.last()?;
+        let (upstream, later) = pipeline.stages.split_at(producer_index(pipeline)? + 1);
+        let producer = upstream.last()?;
         let prints = registry::classify(producer).prints;
         let is_silent = matches!(prints, Prints::Nothing | Prints::Arguments);
-        (!is_silent).then_some(Self { makers, producer, later, prints })
+        (!is_silent).then_some(Self { upstream, producer, later, prints })
     }
 
     fn prints_files(&self) -> bool {
-        // rtk's other commands are classed with those that print files, only so that no filter applies.
+        // rtk's own commands are classed as printing files only so that no filter applies to them.
         let is_file_tool = matches!(self.prints, Prints::Files) && self.producer.program != "rtk";
         is_file_tool || !printed_files(self.producer).is_empty() || is_search(self.producer)
     }
@@ -174,12 +174,12 @@ fn is_search(command: &Invocation) -> bool {
     is_git_grep || matches!(command.program.as_str(), "grep" | "egrep" | "fgrep" | "rg")
 }
 
-/// A command stays the same when its line gains an edit before it or a `| tail` after it.
+/// Identifies the command, so that adding an edit before it or a `| tail` after it keeps the same source.
 fn command_source(line: &str, folder: &str, printers: &[Printer]) -> Source {
-    let commands = || printers.iter().flat_map(|printer| printer.makers);
+    let commands = || printers.iter().flat_map(|printer| printer.upstream);
     let depends_on_line = |command: &Invocation| {
         let needs_stdin = matches!(command.operands(&[])[..], [] | ["-", ..]);
-        // A heredoc is more often a file that the line writes first.
+        // A heredoc usually writes a file, so it counts as input only for a command that reads stdin.
         let has_input = if line.contains("<<") { needs_stdin } else { line.contains('<') };
         has_input || command.args.iter().any(|arg| arg.contains('$'))
     };

@@ -15,7 +15,7 @@ use crate::report::{Layout, Report};
 /// Rendering recurses, so whatever lies deeper stays one name.
 pub const MAX_DEPTH: usize = 64;
 /// How many names a listing keeps once it has more than [`MAX_ENTRIES`].
-const NAMES_WHEN_FOLDED: usize = 450;
+const NAMES_WHEN_COLLAPSED: usize = 450;
 /// A folder that does not fit is shown in part only if there is room for this many of its names.
 const MIN_PART: usize = 60;
 /// A listing of everything that has more lines than this is read for orientation.
@@ -127,7 +127,7 @@ impl<'a> PathTree<'a> {
         self.overview = (all_lines > OVERVIEW_FROM).then(|| NAMES_IN_OVERVIEW * lines / all_lines);
     }
 
-    /// A generated folder is folded to a count unless one of the command's `arguments` names it.
+    /// A generated folder is collapsed to a count unless one of the command's `arguments` names it.
     pub fn render(mut self, arguments: &[String], report: &mut Report<'a>) {
         self.weigh_and_merge_twins();
         if report.may_omit {
@@ -176,7 +176,7 @@ impl<'a> PathTree<'a> {
             self.open_within(names, arguments);
         } else if self.open_within(usize::MAX, arguments) > MAX_ENTRIES {
             self.nodes.iter_mut().for_each(|node| node.shown = 0);
-            self.open_within(NAMES_WHEN_FOLDED, arguments);
+            self.open_within(NAMES_WHEN_COLLAPSED, arguments);
         }
     }
 

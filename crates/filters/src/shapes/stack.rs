@@ -1,4 +1,4 @@
-//! A stack trace: the user's frames and the raising one kept, library frames and recursion folded.
+//! A stack trace: the user's frames and the raising one kept, library frames and recursion collapsed.
 
 use std::borrow::Cow;
 
@@ -38,23 +38,23 @@ pub enum Owner {
 impl<'a> Stack<'a> {
     pub fn render(self, report: &mut Report<'a>) {
         let mut lines = Vec::new();
-        report.omit(self.fold_into(&mut lines, report.may_omit));
+        report.omit(self.collapse_into(&mut lines, report.may_omit));
         lines.into_iter().for_each(|line| report.show(line));
     }
 
     /// For a stack inside another shape: appends its lines, and returns how many it left out.
-    pub fn fold_into(self, lines: &mut Vec<Cow<'a, str>>, may_omit: bool) -> usize {
+    pub fn collapse_into(self, lines: &mut Vec<Cow<'a, str>>, may_omit: bool) -> usize {
         let frames = self.frames.as_slice();
         let raising = if self.raised == Raised::First { 0 } else { frames.len().saturating_sub(1) };
         // With no frame of the user's, the nearest ones are all that tells what went wrong.
         let reach = if frames.iter().any(|frame| frame.owner == Owner::User) { 0 } else { 2 };
-        let foldable =
+        let collapsible =
             |at: usize| may_omit && frames[at].owner == Owner::Library && at.abs_diff(raising) > reach;
         let size = |frames: &[Frame]| frames.iter().map(|frame| frame.lines.len()).sum::<usize>();
 
         let (mut at, mut omitted) = (0, 0);
         while at < frames.len() {
-            let run = (at..frames.len()).take_while(|&at| foldable(at)).count();
+            let run = (at..frames.len()).take_while(|&at| collapsible(at)).count();
             if let Some((length, repeats)) = recursion(&frames[..at], &frames[at..]) {
                 let what = if length == 1 { "frame".into() } else { format!("{length} frames") };
                 // The count says all that the copies did, so they are no gap.
@@ -73,24 +73,24 @@ impl<'a> Stack<'a> {
     }
 }
 
-/// Folds each run of one-line frames among other lines, the raising frame first. `frame` gives a frame's
+/// Collapses each run of one-line frames among other lines, the raising frame first. `frame` gives a frame's
 /// text and owner. Returns the finished lines, and how many were left out.
-pub fn fold_among<'a>(
+pub fn collapse_among<'a>(
     lines: impl Iterator<Item = &'a str>,
     frame: fn(&str) -> Option<(&str, Owner)>,
     may_omit: bool,
 ) -> (Vec<Cow<'a, str>>, usize) {
-    let (mut lines, mut folded, mut omitted) = (lines.peekable(), Vec::new(), 0);
+    let (mut lines, mut collapsed, mut omitted) = (lines.peekable(), Vec::new(), 0);
     while lines.peek().is_some() {
         let mut frames = Vec::new();
         while let Some((text, owner)) = lines.peek().and_then(|&line| frame(line)) {
             frames.push(Frame { lines: vec![text.into()], owner });
             lines.next();
         }
-        omitted += Stack { frames, raised: Raised::First }.fold_into(&mut folded, may_omit);
-        folded.extend(lines.next().map(Cow::from));
+        omitted += Stack { frames, raised: Raised::First }.collapse_into(&mut collapsed, may_omit);
+        collapsed.extend(lines.next().map(Cow::from));
     }
-    (folded, omitted)
+    (collapsed, omitted)
 }
 
 /// The length of a cycle that ends `before`, and how often `rest` repeats it. The last frame is spared.
@@ -108,31 +108,31 @@ mod tests {
     use super::*;
 
     /// A frame for each letter; capitals are the user's.
-    fn folded(letters: &str, raised: Raised) -> (String, usize) {
+    fn collapsed(letters: &str, raised: Raised) -> (String, usize) {
         let frame = |letter: char| Frame {
             lines: vec![letter.to_string().into()],
             owner: if letter.is_uppercase() { Owner::User } else { Owner::Library },
         };
         let mut lines = Vec::new();
         let omitted =
-            Stack { frames: letters.chars().map(frame).collect(), raised }.fold_into(&mut lines, true);
+            Stack { frames: letters.chars().map(frame).collect(), raised }.collapse_into(&mut lines, true);
         (lines.concat(), omitted)
     }
 
     #[test]
     fn the_users_frames_and_the_raising_one_stay() {
         assert_eq!(
-            folded("aBcdEfgh", Raised::Last),
+            collapsed("aBcdEfgh", Raised::Last),
             ("aB[… 2 library frames]E[… 2 library frames]h".into(), 4)
         );
-        assert_eq!(folded("abcD", Raised::First), ("a[… 2 library frames]D".into(), 2));
-        assert_eq!(folded("abcde", Raised::Last), ("[… 2 library frames]cde".into(), 2));
+        assert_eq!(collapsed("abcD", Raised::First), ("a[… 2 library frames]D".into(), 2));
+        assert_eq!(collapsed("abcde", Raised::Last), ("[… 2 library frames]cde".into(), 2));
     }
 
     #[test]
     fn recursion_is_said_once() {
         assert_eq!(
-            folded("MABABABABZ", Raised::Last),
+            collapsed("MABABABABZ", Raised::Last),
             ("MAB[… the 2 frames above, 3 more times]Z".into(), 0)
         );
     }

@@ -1,4 +1,4 @@
-//! The rows that the cursor can still reach, above which the text is final.
+//! A small terminal emulator. Rows that scroll out of the cursor's reach become final text.
 
 use std::collections::VecDeque;
 
@@ -6,18 +6,18 @@ use crate::generic::reads_as_problem;
 use rtk_text::Escape;
 
 /// Taller than any window.
-const HEIGHT: usize = 200;
+const MAX_ROWS: usize = 200;
 /// Wider than any window. A row that grows beyond is not read again, which keeps the time linear.
-const WIDTH: usize = 500;
+const MAX_COLUMNS: usize = 500;
 /// How far back a redrawn message is looked for.
 const REDRAWN_WITHIN: usize = 16;
 
 #[derive(Default)]
 struct Row {
     cells: Vec<char>,
-    /// Errors and warnings that stood here before.
-    rescued: Vec<String>,
-    /// Its text was no such message when it was last drawn into.
+    /// Errors and warnings that were overwritten in this row.
+    overwritten_problems: Vec<String>,
+    /// The row was checked and holds no error or warning, so it may be overwritten.
     is_expendable: bool,
 }
 
@@ -27,11 +27,11 @@ impl Row {
         self.is_expendable = false;
         if reads_as_problem(&text) {
             self.forget_earlier_drawing(&text);
-            self.rescued.push(text);
+            self.overwritten_problems.push(text);
         }
     }
 
-    /// Sets a message aside before a part of it is drawn over.
+    /// Saves the row's error or warning before part of it is overwritten.
     fn protect(&mut self) {
         if !self.is_expendable {
             self.is_expendable = !reads_as_problem(&self.cells.iter().collect::<String>());
@@ -41,7 +41,7 @@ impl Row {
         }
     }
 
-    /// Whether drawing this loses more than a count that moves on, or a spinner at the end.
+    /// Whether this character would overwrite text other than a digit or a trailing spinner.
     fn is_damaged_by(&self, character: char, column: usize) -> bool {
         self.cells.get(column).is_some_and(|&old| {
             let is_spinner = column + 1 == self.cells.len() && !old.is_alphabetic();
@@ -50,16 +50,16 @@ impl Row {
     }
 
     fn forget_earlier_drawing(&mut self, text: &str) {
-        let recent = self.rescued.len().saturating_sub(REDRAWN_WITHIN);
-        if let Some(at) = self.rescued[recent..].iter().position(|old| is_redrawn(old, text)) {
-            self.rescued.remove(recent + at);
+        let recent = self.overwritten_problems.len().saturating_sub(REDRAWN_WITHIN);
+        if let Some(at) = self.overwritten_problems[recent..].iter().position(|old| is_redrawn(old, text)) {
+            self.overwritten_problems.remove(recent + at);
         }
     }
 
     fn write_to(mut self, out: &mut String) {
         let text: String = self.cells.iter().collect();
         self.forget_earlier_drawing(&text);
-        for line in &self.rescued {
+        for line in &self.overwritten_problems {
             out.push_str(line);
             out.push('\n');
         }
@@ -88,7 +88,7 @@ pub struct Screen {
     /// The cursor came back to the row's start, so new text replaces the row. A terminal would show
     /// the old end after shorter text, which can turn `99` over `1000` into `9900`.
     restarted: bool,
-    /// How many spaces a move to the right may still add: as many as its codes were long.
+    /// How many spaces a move to the right may add. The code's own length, so that the text never grows.
     padding: usize,
     saved: Option<(usize, usize)>,
 }
@@ -110,7 +110,7 @@ impl Screen {
         if row.is_damaged_by(character, column) {
             row.protect();
         }
-        if (row.cells.len()..WIDTH).contains(&column) {
+        if (row.cells.len()..MAX_COLUMNS).contains(&column) {
             row.is_expendable = false;
         }
         let cells = &mut row.cells;
@@ -136,7 +136,7 @@ impl Screen {
         self.row += 1;
         self.current();
         self.carriage_return();
-        if self.rows.len() > HEIGHT {
+        if self.rows.len() > MAX_ROWS {
             self.scroll();
         }
     }
@@ -194,9 +194,9 @@ impl Screen {
         self.erase_right();
         for mut below in self.rows.split_off(self.row + 1) {
             below.erase();
-            for message in below.rescued {
+            for message in below.overwritten_problems {
                 self.current().forget_earlier_drawing(&message);
-                self.current().rescued.push(message);
+                self.current().overwritten_problems.push(message);
             }
         }
     }

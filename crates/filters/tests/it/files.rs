@@ -5,7 +5,7 @@ use rtk_filters::{Access, Treatment};
 use crate::fixture::{check_plans, lines, view_of};
 
 #[test]
-fn a_huge_tree_names_its_top_folders_and_counts_what_it_folds() {
+fn a_huge_tree_names_its_top_folders_and_counts_what_it_collapses() {
     let output = lines(3000, |n| format!("./part{}/unit{}/file{n}.rs", n % 10, n % 100));
     let view = view_of("find . -type f", &output, 0);
     assert!((0..100).all(|unit| view.contains(&format!("unit{unit}/"))), "{view}");

@@ -125,7 +125,7 @@ fn a_cut_hunk_does_not_swallow_the_next_command() {
 }
 
 #[test]
-fn a_diff_in_any_log_is_not_folded() {
+fn a_diff_in_any_log_is_not_collapsed() {
     let (old, new): (Vec<_>, Vec<_>) =
         (0..100).map(|n| (format!("row {n} ok"), format!("row {n} no"))).unzip();
     let raw = one_hunk(&old, &new);

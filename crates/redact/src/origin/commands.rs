@@ -3,7 +3,7 @@
 use rtk_sh::{Invocation, Pipeline};
 
 use super::{Echo, Hints, Mode, Origin, files, stores};
-use crate::line::{Subject, is_listed, run_len};
+use crate::line::{TextKind, is_listed, run_len};
 use crate::marker::Kind;
 use crate::value::Need;
 
@@ -14,7 +14,7 @@ const OTHER_READERS: &str = "tail tac sed awk gawk cut sort uniq tr base64 jq yq
 /// These print nothing but errors.
 const SILENT: &str =
     "cd pushd popd source . unset true false : test [ [[ sleep mkdir touch cp mv rm chmod read";
-/// These print names and figures, and so leave the rules to the other commands of the line.
+/// These print only names and numbers, so the line's other commands decide which rules apply.
 const LISTERS: &str =
     "ls tree find fd wc pwd stat du file which date basename dirname realpath echo printf git";
 /// These run a command somewhere else.
@@ -25,8 +25,8 @@ pub(super) fn describe(line: &str, mode: Mode) -> Origin {
     let mut walk = Walk { mode, origin: Origin::default(), parts: Vec::new() };
     walk.line(line, 0);
     let mut hints = Hints::of_all(&walk.parts).unwrap_or_default();
-    if hints.subjects.is_empty() || mode == Mode::Output && hints.subjects.are_all_source() {
-        hints.subjects = Subject::from(mode).into();
+    if hints.text_kinds.is_empty() || mode == Mode::Output && hints.text_kinds.are_all_source() {
+        hints.text_kinds = TextKind::from(mode).into();
     }
     Origin { hints, ..walk.origin }
 }
@@ -40,7 +40,7 @@ struct Walk {
 
 impl Walk {
     fn line(&mut self, line: &str, depth: usize) {
-        let Some(pipelines) = rtk_sh::printers(line) else { return self.parts.push(Subject::Output.into()) };
+        let Some(pipelines) = rtk_sh::printers(line) else { return self.parts.push(TextKind::Output.into()) };
         let printers: Vec<_> = pipelines.iter().filter(|pipeline| !is_silent(pipeline)).collect();
         for Pipeline { stages } in &printers {
             let Some(first) = stages.first() else { continue };
@@ -60,24 +60,25 @@ impl Walk {
         let store = stores::hints_for(stages);
         let mut hints = match self.files_read(line, stages) {
             Some(hints) => hints,
-            None if store.is_some_and(|store| !store.subjects.is_empty()) => Hints::default(),
+            None if store.is_some_and(|store| !store.text_kinds.is_empty()) => Hints::default(),
             None if is_program("echo printf") && stores::passes_on(&stages[1..]) => self.echo(line, stages),
-            // rtk's own commands have redacted what they print, and knew more about it.
-            None if is_program("rtk") => Subject::Sample.into(),
+            // rtk's own commands have already redacted their output, with better hints.
+            None if is_program("rtk") => TextKind::Sample.into(),
             None if is_program(LISTERS) && !has_operand(first, "config credential") => Hints::default(),
-            // The caller's mode is about the whole line, so it describes a command only if that is alone.
-            None if is_alone && self.mode == Mode::Source && !is_program(REMOTES) => Subject::Source.into(),
-            None => Subject::Output.into(),
+            // The caller's mode describes the whole line, so it applies to a command only if that is the only one.
+            None if is_alone && self.mode == Mode::Source && !is_program(REMOTES) => TextKind::Source.into(),
+            None => TextKind::Output.into(),
         };
         let is_cut_up = stages.iter().any(|stage| is_listed(&stage.program, "cut awk gawk base64"));
-        if is_cut_up && (hints.subjects.contains(Subject::Credentials) || hints.is_pgpass) {
+        if is_cut_up && (hints.text_kinds.contains(TextKind::Credentials) || hints.is_pgpass) {
             hints.lone_value = hints.lone_value.or(Some((Need::Unusual, Kind::Secret)));
         }
         if !stores::passes_on(&stages[1..]) {
             hints.lone_value = None;
         }
-        // In code, a secret's name is searched for as a name.
-        let is_code = hints.subjects.contains(Subject::Code) || hints.subjects.contains(Subject::Sample);
+        // A search for a secret's name in code finds identifiers, not values.
+        let is_code =
+            hints.text_kinds.contains(TextKind::Code) || hints.text_kinds.contains(TextKind::Sample);
         store.filter(|_| !is_code).map_or(hints, |store| store.join(hints))
     }
 
@@ -119,9 +120,9 @@ impl Walk {
             paths = words.filter(|word| looks_like_path(word) && files::hints_for(word).is_some()).collect();
         }
         let parts: Vec<Hints> = paths.iter().map(|path| Origin::of_file(path).hints).collect();
-        let hints = Hints::of_all(&parts).unwrap_or(Subject::Source.into());
+        let hints = Hints::of_all(&parts).unwrap_or(TextKind::Source.into());
         // `cat <(command)` prints no file.
-        Some(if line.contains("<(") { hints.join(Subject::Output.into()) } else { hints })
+        Some(if line.contains("<(") { hints.join(TextKind::Output.into()) } else { hints })
     }
 
     /// The hints for `echo` or `printf`, which print secrets if they are given variables that hold some.
@@ -151,13 +152,13 @@ impl Walk {
         let before = &text[..text.find(|letter| letter == '$' || is_printf && letter == '%').unwrap_or(0)];
         let after = variables.last().filter(|_| !is_printf).map_or("", |&(_, end)| &text[end..]);
         if before.is_empty() && after.is_empty() || stages.len() > 1 {
-            return Hints { lone_value: Some((need, kind)), ..Subject::Output.into() };
+            return Hints { lone_value: Some((need, kind)), ..TextKind::Output.into() };
         }
         if need == Need::Any {
             let after = if after.contains('$') { "" } else { after };
             self.origin.echoes.push(Echo { before: before.into(), after: after.into(), kind });
         }
-        Subject::Output.into()
+        TextKind::Output.into()
     }
 }
 
@@ -169,7 +170,7 @@ fn variable(text: &str, at: usize) -> Option<(&str, usize)> {
     if !is_braced {
         return Some((&text[start..end], end));
     }
-    // `${NAME:+set}`, `${NAME:0:4}` and `${#NAME}` are ways of not showing it.
+    // `${NAME:+set}`, `${NAME:0:4}` and `${#NAME}` do not print the whole value.
     let is_whole = ["}", ":-", "-", ":?", ":="].iter().any(|operator| text[end..].starts_with(operator));
     is_whole.then_some((&text[start..end], end + text[end..].find('}')? + 1))
 }
@@ -195,7 +196,7 @@ fn looks_like_path(word: &str) -> bool {
     word.contains(['.', '/']) && !word.ends_with("process.env")
 }
 
-/// The line that `ssh`, `docker exec` or the like runs, if it starts with a program that matters here.
+/// The line that `ssh`, `docker exec` or the like runs, if it may print files or variables.
 fn remote_line(command: &Invocation) -> Option<String> {
     if let ("rtk", [proxy, words @ ..]) = (command.program.as_str(), &command.args[..]) {
         return (proxy == "proxy").then(|| rtk_sh::join(words));

@@ -1,7 +1,7 @@
 //! What a file's name says about its text.
 
 use super::Hints;
-use crate::line::{Subject, is_listed};
+use crate::line::{TextKind, is_listed};
 use crate::marker::Kind;
 use crate::names::{self, Certainty};
 use crate::value::Need;
@@ -22,7 +22,7 @@ const CODE_NAMES: &str = "Jenkinsfile Vagrantfile Gemfile Rakefile Fastfile Podf
 const MANIFEST_NAMES: &str = "package.json package-lock.json pnpm-lock.yaml composer.json pyproject.toml setup.cfg \
     Cargo.toml Makefile GNUmakefile justfile";
 const DOCUMENT_EXTENSIONS: &str = "md mdx rst adoc po pot pod snap feature lock map";
-/// What a copy or a template of a file adds to its name.
+/// Extensions that mark a copy or a template of another file.
 const COPY_EXTENSIONS: &str = "bak backup orig old save tmp j2 tpl tmpl in";
 const EXAMPLE_WORDS: &str = "example examples sample samples template dist schema";
 const TEST_WORDS: &str = "test tests spec specs conftest fixture fixtures mock mocks stories e2e";
@@ -31,10 +31,10 @@ const SAMPLE_FOLDERS: &str =
 const TRANSLATION_FOLDERS: &str = "locale locales i18n l10n lang langs translations messages";
 const CERTIFICATE_WORDS: &str = "cert certs certificate certificates cacert crt cer ca chain fullchain bundle csr \
     pub public pubkey dhparam dhparams";
-/// Folders further up may lie outside the project, and say nothing of the file.
+/// Only the nearest folders are considered, since those further up may lie outside the project.
 const MAX_FOLDERS: usize = 3;
 
-/// `None` if the name says nothing.
+/// The hints for a file with this path, or `None` if its name gives none.
 pub(crate) fn hints_for(path: &str) -> Option<Hints> {
     let mut parts = path.rsplit(['/', '\\']);
     let mut name = parts.next()?.trim_end_matches(['~', '*']);
@@ -57,7 +57,7 @@ struct File<'a> {
     stem: &'a str,
     extension: &'a str,
     is_hidden: bool,
-    /// From the innermost.
+    /// The enclosing folders, innermost first.
     folders: Vec<&'a str>,
 }
 
@@ -71,24 +71,24 @@ impl File<'_> {
     }
 
     fn as_source(&self) -> Option<Hints> {
-        let subject = if is_listed(self.extension, CODE_EXTENSIONS) || is_listed(self.name, CODE_NAMES) {
+        let text_kind = if is_listed(self.extension, CODE_EXTENSIONS) || is_listed(self.name, CODE_NAMES) {
             let is_test =
                 self.has_word(TEST_WORDS) || self.stem.ends_with("Test") || self.stem.ends_with("Tests");
             let is_sample = is_test || self.has_word(EXAMPLE_WORDS) || self.is_in(SAMPLE_FOLDERS);
-            if is_sample || self.is_in(TRANSLATION_FOLDERS) { Subject::Sample } else { Subject::Code }
+            if is_sample || self.is_in(TRANSLATION_FOLDERS) { TextKind::Sample } else { TextKind::Code }
         } else if is_listed(self.extension, DOCUMENT_EXTENSIONS)
             || is_listed(self.extension, EXAMPLE_WORDS)
             || self.has_word("readme license changelog")
         {
-            Subject::Sample
+            TextKind::Sample
         } else if is_listed(self.name, MANIFEST_NAMES) {
-            Subject::Source
+            TextKind::Source
         } else if is_listed(self.extension, "log out err jsonl ndjson") {
-            Subject::Output
+            TextKind::Output
         } else {
             return None;
         };
-        Some(subject.into())
+        Some(text_kind.into())
     }
 
     fn as_key(&self) -> Option<Hints> {
@@ -104,7 +104,7 @@ impl File<'_> {
             is_private_key: !is_certificate,
             is_certificate,
             lone_value,
-            ..Subject::Source.into()
+            ..TextKind::Source.into()
         })
     }
 
@@ -120,19 +120,20 @@ impl File<'_> {
             || is_settings && !is_script && self.has_word("secret secrets credentials creds passwords");
         let is_pgpass = is_named("pgpass");
         let has_password_hashes = self.has_word("htpasswd shadow") && self.extension.is_empty();
-        let subject = if !(is_settings || is_credentials || is_pgpass || has_password_hashes) {
+        let text_kind = if !(is_settings || is_credentials || is_pgpass || has_password_hashes) {
             return None;
         } else if self.has_word(EXAMPLE_WORDS) || self.is_translation() {
-            Subject::Sample
+            TextKind::Sample
         } else if is_credentials {
-            Subject::Credentials
+            TextKind::Credentials
         } else if self.is_in(SAMPLE_FOLDERS) {
-            Subject::Source
+            TextKind::Source
         } else {
-            Subject::Settings
+            TextKind::Settings
         };
-        let is_kubernetes_secret = subject == Subject::Credentials && is_listed(self.extension, "yml yaml");
-        Some(Hints { is_kubernetes_secret, is_pgpass, has_password_hashes, ..subject.into() })
+        let is_kubernetes_secret =
+            text_kind == TextKind::Credentials && is_listed(self.extension, "yml yaml");
+        Some(Hints { is_kubernetes_secret, is_pgpass, has_password_hashes, ..text_kind.into() })
     }
 
     fn is_translation(&self) -> bool {
@@ -154,10 +155,10 @@ impl File<'_> {
                 || secret.kind == Kind::Password && self.is_hidden
         });
         let kind = named.map(|secret| secret.kind).or(is_mounted.then_some(Kind::Secret))?;
-        // With no more than a name, it may as well be a program or a folder.
+        // A bare name may also be a program or a folder, so its content needs more evidence.
         let is_sure = is_mounted || self.is_hidden || !self.extension.is_empty();
-        let (need, subject) =
-            if is_sure { (Need::Any, Subject::Credentials) } else { (Need::Unusual, Subject::Source) };
-        Some(Hints { lone_value: Some((need, kind)), ..subject.into() })
+        let (need, text_kind) =
+            if is_sure { (Need::Any, TextKind::Credentials) } else { (Need::Unusual, TextKind::Source) };
+        Some(Hints { lone_value: Some((need, kind)), ..text_kind.into() })
     }
 }

@@ -8,11 +8,11 @@ use std::path::Path;
 
 pub(crate) use files::hints_for;
 
-use crate::line::{Subject, Subjects};
+use crate::line::{TextKind, TextKinds};
 use crate::marker::Kind;
 use crate::value::Need;
 
-/// The two kinds of text, for a caller that knows no more.
+/// The two broad kinds of text, for a caller that knows nothing more about it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Mode {
     /// A command's output: all rules apply.
@@ -51,21 +51,21 @@ impl Origin {
         commands::describe(line, mode)
     }
 
-    /// Source that was redacted under its own name and then rearranged. Only unmistakable secrets count.
+    /// Source that was already redacted as its own file and then rearranged. Only unmistakable secrets count.
     pub fn of_redacted_source() -> Origin {
-        Subject::Sample.into()
+        TextKind::Sample.into()
     }
 }
 
-impl From<Subject> for Origin {
-    fn from(subject: Subject) -> Origin {
-        Origin { hints: subject.into(), ..Origin::default() }
+impl From<TextKind> for Origin {
+    fn from(text_kind: TextKind) -> Origin {
+        Origin { hints: text_kind.into(), ..Origin::default() }
     }
 }
 
 impl From<Mode> for Origin {
     fn from(mode: Mode) -> Origin {
-        Subject::from(mode).into()
+        TextKind::from(mode).into()
     }
 }
 
@@ -73,12 +73,12 @@ impl From<Mode> for Origin {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) struct Hints {
     /// Several, where the text joins files or commands of different kinds.
-    pub(crate) subjects: Subjects,
-    /// A value that has a line to itself is a secret of this kind, if it meets this need.
+    pub(crate) text_kinds: TextKinds,
+    /// A value alone on its line is a secret of this kind, if it meets the [`Need`].
     pub(crate) lone_value: Option<(Need, Kind)>,
     /// The fields in which a secret store returns its secret.
     pub(crate) secret_fields: &'static str,
-    /// Every field holds a secret, apart from those that describe one.
+    /// Every field holds a secret, except fields that only describe one.
     pub(crate) all_fields: bool,
     pub(crate) is_kubernetes_secret: bool,
     pub(crate) is_private_key: bool,
@@ -89,10 +89,10 @@ pub(crate) struct Hints {
 }
 
 impl Hints {
-    /// The hints for a text that joins two others. Neither loses a rule.
+    /// The hints for a text that joins two others. Every rule that applies to either text still applies.
     fn join(self, other: Hints) -> Hints {
         Hints {
-            subjects: self.subjects.join(other.subjects),
+            text_kinds: self.text_kinds.join(other.text_kinds),
             lone_value: self.lone_value.into_iter().chain(other.lone_value).min_by_key(|&(need, _)| need),
             secret_fields: if self.secret_fields.is_empty() {
                 other.secret_fields
@@ -110,7 +110,7 @@ impl Hints {
         }
     }
 
-    /// The hints for several texts, one after the other. Beside other text, a plain word is no secret.
+    /// The hints for several texts in sequence. If any is ordinary text, a plain word alone is no longer a secret.
     fn of_all(parts: &[Hints]) -> Option<Hints> {
         let mut all = parts.iter().copied().reduce(Hints::join)?;
         if parts.iter().any(|part| part.lone_value.is_none()) {
@@ -120,9 +120,9 @@ impl Hints {
     }
 }
 
-impl From<Subject> for Hints {
-    fn from(subject: Subject) -> Hints {
-        Hints { subjects: subject.into(), ..Hints::default() }
+impl From<TextKind> for Hints {
+    fn from(text_kind: TextKind) -> Hints {
+        Hints { text_kinds: text_kind.into(), ..Hints::default() }
     }
 }
 

@@ -3,7 +3,7 @@
 use rtk_sh::Invocation;
 
 use super::Hints;
-use crate::line::{Subject, is_listed, mentions};
+use crate::line::{TextKind, is_listed, mentions};
 use crate::marker::Kind;
 use crate::names::{self, Certainty};
 use crate::value::Need;
@@ -15,13 +15,13 @@ enum Prints {
     Value,
     /// Names and values, or a lone value.
     Entries,
-    /// A record with the secret in one of these fields, which a query may pick out.
+    /// A record with the secret in one of these fields, which a query may select.
     Record(&'static str),
-    /// The same, but the record itself says which of its values are secret.
+    /// Like `Record`, but the record itself says which of its values are secret.
     MarkedRecord(&'static str),
     /// Variables, or a decrypted file of settings.
     Settings,
-    /// A value alone, which is shown even if it is marked as sensitive.
+    /// A value alone that may or may not be a secret: the tool prints it even if it is marked as sensitive.
     Unknown,
 }
 use Prints::{Entries, MarkedRecord, Record, Settings, Unknown, Value};
@@ -79,7 +79,7 @@ pub(super) fn hints_for(stages: &[Invocation]) -> Option<Hints> {
         fields.split(' ').any(|field| queries.iter().any(|query| mentions(query.as_bytes(), field)))
     };
 
-    let output = Hints::from(Subject::Output);
+    let output = Hints::from(TextKind::Output);
     let value = |need, kind| Hints { lone_value: Some((need, kind)), ..output };
     let entries = Hints { all_fields: true, ..value(Need::Any, Kind::Secret) };
     if is_listed(&first.program, "kubectl oc") && gets_kubernetes_secret(first) {
@@ -104,9 +104,9 @@ pub(super) fn hints_for(stages: &[Invocation]) -> Option<Hints> {
         Record(secret_fields) => Hints { secret_fields, ..output },
         MarkedRecord(_) => output,
         Settings if is_listed(&first.program, "gpg gpg2 age") => {
-            Hints { subjects: Subject::Credentials.into(), ..value(Need::Unusual, Kind::Secret) }
+            Hints { text_kinds: TextKind::Credentials.into(), ..value(Need::Unusual, Kind::Secret) }
         }
-        Settings => Subject::Credentials.into(),
+        Settings => TextKind::Credentials.into(),
     });
 
     // `grep DB_PASSWORD .env | cut -d= -f2` names the secret in one stage and strips the name in another.
@@ -135,7 +135,7 @@ pub(super) fn passes_on(stages: &[Invocation]) -> bool {
     stages.iter().all(|stage| is_listed(&stage.program, EXTRACTORS) || is_listed(&stage.program, COPIERS))
 }
 
-/// What a value that was asked for by this name must be to count as a secret.
+/// The evidence that a value needs, and its kind, when a command asks for it by this name.
 pub(super) fn named_secret(name: &str) -> Option<(Need, Kind)> {
     let secret = names::classify(name.as_bytes())?;
     let need = match secret.certainty {

@@ -1,10 +1,10 @@
-//! Credentials in arguments that only their program explains, such as `mysql -pX` and `curl -u a:X`.
+//! Credentials in arguments that can be recognised only by knowing the program: `mysql -pX`, `curl -u a:X`.
 //!
-//! Words are split at spaces even inside quotes, so that `ssh host 'mysql -pX'` is seen through.
+//! Words are split at spaces even inside quotes, so that the secret in `ssh host 'mysql -pX'` is found.
 
 use std::ops::Range;
 
-use crate::line::{Line, Subject, is_listed, is_quote, mentions, run_len, run_start, skip_blanks};
+use crate::line::{Line, TextKind, is_listed, is_quote, mentions, run_len, run_start, skip_blanks};
 use crate::marker::Kind;
 use crate::names::{self, Certainty};
 use crate::rules::url;
@@ -13,8 +13,8 @@ use crate::value::{self, Need};
 
 /// Where a flag's secret is.
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Place {
-    /// Joined to the flag. A separate word is something else.
+enum Position {
+    /// Attached to the flag, as in `-pX`. A separate word is not the secret.
     Joined,
     /// The flag's whole value.
     Value,
@@ -22,37 +22,37 @@ enum Place {
     After(u8),
 }
 
-/// The words that bring flags into force, those flags, and where their secret is.
-const FLAGS: &[(&str, &str, Place)] = &[
+/// The programs or subcommands, their flags that take a secret, and where that secret is.
+const FLAGS: &[(&str, &str, Position)] = &[
     (
         "mysql mysqldump mysqladmin mysqlimport mysqlcheck mysqlsh mariadb mariadb-dump mariadb-admin 7z 7za unrar",
         "-p",
-        Place::Joined,
+        Position::Joined,
     ),
-    ("sshpass login mongo mongosh mongodump mongorestore mongoimport mongoexport", "-p", Place::Value),
-    ("cqlsh cypher-shell twine rabbitmqadmin", "-p", Place::Value),
-    ("redis-cli valkey-cli", "-a --pass", Place::Value),
-    ("sqlcmd bcp zip unzip mosquitto_pub mosquitto_sub ipmitool", "-P", Place::Value),
-    ("ldapsearch ldapadd ldapmodify ldapdelete ldapwhoami ldappasswd", "-w", Place::Value),
-    ("keytool jarsigner", "-storepass -keypass -srcstorepass -deststorepass", Place::Value),
-    ("ssh-keygen", "-N -P", Place::Value),
-    ("secret", "--body -b --value", Place::Value),
-    ("secret", "--from-literal", Place::After(b'=')),
-    ("put-parameter", "--value", Place::Value),
-    ("secretsmanager", "--secret-string", Place::Value),
-    ("nuget", "-k", Place::Value),
-    ("openssl", "-k", Place::Value),
-    ("curl", "-u -U --user --proxy-user", Place::After(b':')),
-    ("curl", "-b", Place::After(b'=')),
-    ("http https xh", "-a --auth", Place::After(b':')),
-    ("openssl", "-pass -passin -passout -password", Place::After(b':')),
-    ("smbclient", "-U", Place::After(b'%')),
-    ("lftp", "-u", Place::After(b',')),
-    ("etcdctl", "--user", Place::After(b':')),
-    ("skopeo podman buildah", "--creds --src-creds --dest-creds", Place::After(b':')),
+    ("sshpass login mongo mongosh mongodump mongorestore mongoimport mongoexport", "-p", Position::Value),
+    ("cqlsh cypher-shell twine rabbitmqadmin", "-p", Position::Value),
+    ("redis-cli valkey-cli", "-a --pass", Position::Value),
+    ("sqlcmd bcp zip unzip mosquitto_pub mosquitto_sub ipmitool", "-P", Position::Value),
+    ("ldapsearch ldapadd ldapmodify ldapdelete ldapwhoami ldappasswd", "-w", Position::Value),
+    ("keytool jarsigner", "-storepass -keypass -srcstorepass -deststorepass", Position::Value),
+    ("ssh-keygen", "-N -P", Position::Value),
+    ("secret", "--body -b --value", Position::Value),
+    ("secret", "--from-literal", Position::After(b'=')),
+    ("put-parameter", "--value", Position::Value),
+    ("secretsmanager", "--secret-string", Position::Value),
+    ("nuget", "-k", Position::Value),
+    ("openssl", "-k", Position::Value),
+    ("curl", "-u -U --user --proxy-user", Position::After(b':')),
+    ("curl", "-b", Position::After(b'=')),
+    ("http https xh", "-a --auth", Position::After(b':')),
+    ("openssl", "-pass -passin -passout -password", Position::After(b':')),
+    ("smbclient", "-U", Position::After(b'%')),
+    ("lftp", "-u", Position::After(b',')),
+    ("etcdctl", "--user", Position::After(b':')),
+    ("skopeo podman buildah", "--creds --src-creds --dest-creds", Position::After(b':')),
 ];
 
-/// The words after which the password is an operand, and how many operands come before it.
+/// The programs, the words after which the password is an operand, and how many operands come before it.
 const OPERANDS: &[(&str, &str, usize)] = &[
     ("rabbitmqctl", "add_user change_password", 1),
     ("htpasswd", "-b -bB -Bb -bc -cb -Bbc -cbB", 2),
@@ -150,7 +150,7 @@ pub(crate) fn find(line: Line, spans: &mut Vec<Span>) {
         {
             program = b"";
         } else if is_known_program(word, name, previous) {
-            // In `curl host/mysql`, the first program still rules.
+            // In `curl host/mysql`, the program is still curl.
             program = if program.is_empty() { name } else { program };
         }
         at = next_word(text, secret.as_ref().map_or(end, |range| range.end.max(end)));
@@ -163,16 +163,16 @@ pub(crate) fn password_at(line: Line, range: Range<usize>) -> Option<Span> {
     is_password(line, &line.text[range.clone()]).then(|| Span::new(range, Kind::Password))
 }
 
-/// Whether a value that stands in a password's place is a real one, and none that a manual or a test shows.
+/// Whether a value in a password's position is real, and not an example from a manual or a test.
 fn is_password(line: Line, value: &[u8]) -> bool {
-    let need = match line.subject {
-        Subject::Command => return !value::is_placeholder(value) && !value.starts_with(b"-method"),
-        Subject::Sample => Need::Random,
-        Subject::Code | Subject::Source => Need::Unusual,
-        Subject::Output | Subject::Settings | Subject::Credentials => Need::Literal,
+    let need = match line.text_kind {
+        TextKind::Command => return !value::is_placeholder(value) && !value.starts_with(b"-method"),
+        TextKind::Sample => Need::Random,
+        TextKind::Code | TextKind::Source => Need::Unusual,
+        TextKind::Output | TextKind::Settings | TextKind::Credentials => Need::Literal,
     };
     !matches!(value, [b' ' | b'-', ..])
-        && !is_listed(value, url::STAND_INS)
+        && !is_listed(value, url::PLACEHOLDERS)
         && need.is_met_by(value, Kind::Password)
 }
 
@@ -211,26 +211,26 @@ fn flag_secret(text: &[u8], program: &[u8], word: Range<usize>) -> Option<Range<
     let mut rules = FLAGS.iter().filter(|(programs, ..)| is_listed(program, programs));
     rules.find_map(|&(_, flags, place)| {
         let at = flags.split(' ').find_map(|flag| match flag_text.strip_prefix(flag.as_bytes())? {
-            [] if place == Place::Joined => None,
+            [] if place == Position::Joined => None,
             [] => Some(next_word(text, word.end)).filter(|&at| text.get(at) != Some(&b'-')),
             [b'=', ..] if flag.len() > 2 => Some(word.start + flag.len() + 1),
             // `-port` and `-pubout` are other flags.
-            rest if place != Place::Joined && rest.iter().all(u8::is_ascii_lowercase) => None,
+            rest if place != Position::Joined && rest.iter().all(u8::is_ascii_lowercase) => None,
             _ => (flag.len() == 2).then_some(word.start + 2),
         })?;
         let value = argument(text, at)?;
         match place {
-            Place::After(separator) => {
+            Position::After(separator) => {
                 let (label, _) =
                     text[value.clone()].split_at(memchr::memchr(separator, &text[value.clone()])?);
                 (!is_listed(label, "env file fd")).then(|| value.start + label.len() + 1..value.end)
             }
-            Place::Joined | Place::Value => Some(value),
+            Position::Joined | Position::Value => Some(value),
         }
     })
 }
 
-/// What `echo` hands to a program that reads a password from its input.
+/// The text that `echo` pipes to a program that reads a password from stdin.
 fn piped_secret(text: &[u8], at: usize) -> Option<Range<usize>> {
     let at = if text[at..].starts_with(b"-n ") { skip_blanks(text, at + 3) } else { at };
     let value = argument(text, at)?;
@@ -244,7 +244,7 @@ fn piped_secret(text: &[u8], at: usize) -> Option<Range<usize>> {
 fn argument(text: &[u8], at: usize) -> Option<Range<usize>> {
     value::quoted(text, at).or_else(|| {
         let word = &text[at..at + run_len(&text[at..], |byte| byte > b' ' && !is_quote(byte))];
-        // What ends the word may be the shell's, or belong to the message that quotes the command.
+        // Trailing punctuation belongs to the shell, or to the message that quotes the command.
         Some(at..at + run_start(word, |byte| b";,)]\\".contains(&byte))).filter(|word| !word.is_empty())
     })
 }

@@ -1,8 +1,8 @@
-//! Records that say that they hold a secret, whatever its name.
+//! Records that declare that they hold a secret, whatever its name.
 
 use std::ops::Range;
 
-use crate::line::{Line, Subject, is_listed, run_len, skip_blanks, trimmed};
+use crate::line::{Line, TextKind, is_listed, run_len, skip_blanks, trimmed};
 use crate::marker::Kind;
 use crate::rules::arguments;
 use crate::rules::nearby::{self, AwaitedField};
@@ -20,7 +20,7 @@ pub(crate) enum Declaration {
 }
 
 impl Declaration {
-    /// Adds the secret if it is on this line, after `word`. Otherwise returns the field that is to hold it.
+    /// Adds the secret if it follows `word` on this line. Otherwise returns the later field that will hold it.
     pub(crate) fn find(self, line: Line, word: Range<usize>, spans: &mut Vec<Span>) -> Option<AwaitedField> {
         let (text, after) = (line.text, &line.text[word.end..]);
         let (fields, kind) = match self {
@@ -38,7 +38,7 @@ impl Declaration {
             }
             Declaration::SecureString => {
                 let is_row = after.starts_with(b"\t") || after.trim_ascii_start().starts_with(b"|");
-                if !(is_row && line.subject == Subject::Output) {
+                if !(is_row && line.text_kind == TextKind::Output) {
                     return None;
                 }
                 // `aws ssm` prints the value in the next cell, or in the next row of a table with two columns.

@@ -9,9 +9,9 @@ use crate::line::{long_runs, run_len};
 use crate::marker::Kind;
 use crate::span::Span;
 
-/// Anything longer is a document or an image, and would be lost for the sake of one secret in it.
+/// Longer base64 is a document or an image, and is not worth hiding whole for one secret in it.
 const MAX_BYTES: usize = 8192;
-/// Decoding this much tells text from other data.
+/// Decoding this much is enough to tell text from binary data.
 const SAMPLE_BYTES: usize = 16;
 
 fn is_digit(byte: u8) -> bool {

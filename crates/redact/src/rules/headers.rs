@@ -1,6 +1,6 @@
 //! Authorization and cookie headers. The scheme, and the names of cookies, stay visible.
 
-use crate::line::{Line, Subject, is_listed, is_quote, mentions, run_len, skip_blanks, strip_ending};
+use crate::line::{Line, TextKind, is_listed, is_quote, mentions, run_len, skip_blanks, strip_ending};
 use crate::marker::Kind;
 use crate::names::is_name_byte;
 use crate::span::Span;
@@ -22,7 +22,7 @@ impl Header {
             .find_map(|(ending, header)| strip_ending(name, ending).map(|_| header))
     }
 
-    /// Adds the secrets in the header's value, which starts at `at`, and tells how far it read.
+    /// Adds the secrets in the header's value, which starts at `at`. Returns the offset where reading stopped.
     pub(crate) fn find(self, line: Line, at: usize, spans: &mut Vec<Span>) -> usize {
         let at = at + run_len(&line.text[at..], |byte| is_quote(byte) || matches!(byte, b'\\' | b'['));
         if line.text[..at].ends_with(b"[") && line.text[at..].starts_with(b"REDACTED") {
@@ -39,14 +39,14 @@ impl Header {
     }
 }
 
-/// `need`, unless the line is code.
+/// Returns `need`, or `Need::Random` if the line is code.
 fn unless_code(line: Line, need: Need) -> Need {
     let indentation = run_len(line.text.get(..64).unwrap_or(line.text), |byte| byte == b' ');
     let is_dump = line
         .text
         .get(indentation)
         .is_some_and(|&byte| byte == b'"' || byte.is_ascii_uppercase() && indentation > 0);
-    if line.is_code() || line.subject == Subject::Source || line.quotes_code() && !is_dump {
+    if line.is_code() || line.text_kind == TextKind::Source || line.quotes_code() && !is_dump {
         Need::Random
     } else {
         need

@@ -1,4 +1,4 @@
-//! Secrets that are known by value: those in the environment, and those that the text has already given away.
+//! Secrets that are known by value: from the environment, or found earlier in the text.
 
 use std::collections::VecDeque;
 
@@ -28,7 +28,7 @@ impl KnownValues {
         }
     }
 
-    /// Adds the values that lie outside the secrets found so far, which keep the kind that their context gave them.
+    /// Adds occurrences of known values outside the spans found so far. Those spans keep their own kind.
     pub(crate) fn find(&self, text: &[u8], spans: &mut Vec<Span>) {
         if self.0.is_empty() {
             return;
@@ -46,7 +46,7 @@ impl KnownValues {
         }
     }
 
-    /// Where a value starts that the end of `text` may have cut short.
+    /// The start of a known value that the end of `text` may have cut short.
     pub(crate) fn unfinished(&self, text: &[u8]) -> Option<usize> {
         let opens_value =
             |&at: &usize| self.0.iter().any(|(value, _)| value.needle().starts_with(&text[at..]));

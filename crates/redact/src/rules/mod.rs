@@ -1,4 +1,4 @@
-//! The ways in which a secret gives itself away, one to a file, and the pass that applies them to a line.
+//! The rules that detect secrets, one in each file, and the pass that applies them to a line.
 
 pub(crate) mod arguments;
 mod assignment;
@@ -19,12 +19,12 @@ mod url;
 use assignment::Assignment;
 use headers::Header;
 use nearby::{AwaitedField, AwaitedLine};
-use pem::Progress;
+use pem::KeyState;
 use tables::Table;
 
 use crate::cues::{self, Cue};
 use crate::line::{
-    Line, Subject, indentation, is_listed, long_runs, run_len, run_start, skip_blanks, starts_word,
+    Line, TextKind, indentation, is_listed, long_runs, run_len, run_start, skip_blanks, starts_word,
 };
 use crate::marker::Kind;
 use crate::names::{self, Certainty, SecretName, is_name_byte};
@@ -32,13 +32,13 @@ use crate::origin::{Hints, Origin};
 use crate::span::Span;
 use crate::value::Need;
 
-/// No more of a name than its end can matter.
+/// Only this many bytes at the end of a name are examined.
 const MAX_NAME_BYTES: usize = 128;
 
-/// What one line means for the next.
+/// The state that the rules carry from one line to the next.
 #[derive(Clone, Debug, Default)]
-pub(crate) struct Carry {
-    key: Progress,
+pub(crate) struct RuleState {
+    key: KeyState,
     /// The line is inside a certificate or a public key.
     is_in_public_armour: bool,
     field: Option<AwaitedField>,
@@ -49,79 +49,85 @@ pub(crate) struct Carry {
     is_in_listing: bool,
 }
 
-/// Applies the built-in rules to a line, of which `hints` are known.
-pub(crate) fn find(text: &[u8], hints: &Hints, origin: &Origin, carry: &mut Carry, spans: &mut Vec<Span>) {
-    let is_in_listing = is_in_listing(text, carry.is_in_listing);
-    carry.is_in_listing = is_in_listing;
-    let opens_block = carry.field.is_some_and(|field| field.opens_block(text));
-    let line = |subject| match subject {
-        Subject::Output | Subject::Source if is_in_listing => Line { text, subject: Subject::Sample },
-        _ => Line { text, subject },
+/// Applies the built-in rules to a line.
+pub(crate) fn find(
+    text: &[u8],
+    hints: &Hints,
+    origin: &Origin,
+    state: &mut RuleState,
+    spans: &mut Vec<Span>,
+) {
+    let is_in_listing = is_in_listing(text, state.is_in_listing);
+    state.is_in_listing = is_in_listing;
+    let opens_block = state.field.is_some_and(|field| field.opens_block(text));
+    let line = |text_kind| match text_kind {
+        TextKind::Output | TextKind::Source if is_in_listing => Line { text, text_kind: TextKind::Sample },
+        _ => Line { text, text_kind },
     };
-    let mut subjects = hints.subjects.of_line(text).peekable();
-    while let Some(subject) = subjects.next() {
-        // Each reading starts from the same state, and the most eager one leads on to the next line.
-        match subjects.peek() {
-            Some(_) => find_as(line(subject), &mut carry.clone(), spans),
-            None => find_as(line(subject), carry, spans),
+    let mut text_kinds = hints.text_kinds.of_line(text).peekable();
+    while let Some(text_kind) = text_kinds.next() {
+        // Each scan starts from the same state. Only the last, which redacts most, updates it.
+        match text_kinds.peek() {
+            Some(_) => find_as(line(text_kind), &mut state.clone(), spans),
+            None => find_as(line(text_kind), state, spans),
         }
     }
 
     let may_be_in_key = hints.is_private_key || origin.is_excerpt && !hints.is_certificate;
-    if may_be_in_key && carry.key == Progress::Outside && !carry.is_in_public_armour {
-        carry.key = pem::unarmoured(text, hints.is_private_key, spans);
+    if may_be_in_key && state.key == KeyState::Outside && !state.is_in_public_armour {
+        state.key = pem::unarmoured(text, hints.is_private_key, spans);
     }
-    carry.manifest.find(text, hints, spans);
+    state.manifest.find(text, hints, spans);
     if opens_block {
-        carry.manifest.data_indentation = Some(indentation(text));
+        state.manifest.data_indentation = Some(indentation(text));
     }
     spans.extend(hints.is_pgpass.then(|| tables::pgpass(text, Need::Any)).flatten());
     spans.extend(hints.has_password_hashes.then(|| tables::password_hash(text)).flatten());
     if spans.is_empty() {
         spans.extend(origin.echoes.iter().find_map(|echo| stores::echoed(text, echo)));
     }
-    if !carry.is_in_public_armour && !text.starts_with(b"-----") {
+    if !state.is_in_public_armour && !text.starts_with(b"-----") {
         stores::find(text, hints, spans);
     }
-    if spans.is_empty() && hints.subjects.contains(Subject::Credentials) {
+    if spans.is_empty() && hints.text_kinds.contains(TextKind::Credentials) {
         stores::find_generated(text, spans);
     }
     let may_be_in_word =
         |byte: u8| byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'-' | b'.' | b'~' | b'+' | b'/');
-    if carry.key == Progress::Outside && long_runs(text, may_be_in_word).next().is_some() {
+    if state.key == KeyState::Outside && long_runs(text, may_be_in_word).next().is_some() {
         shapes::find_in_long_words(text, spans);
         encoded::find(text, spans, holds_secret);
     }
 }
 
-/// Adds the secrets that need no context, for text such as the path before a match.
+/// Adds the secrets that are recognisable on their own, for text such as the path before a match.
 pub(crate) fn find_unmistakable(text: &[u8], spans: &mut Vec<Span>) {
-    find_as(Line { text, subject: Subject::Sample }, &mut Carry::default(), spans);
+    find_as(Line { text, text_kind: TextKind::Sample }, &mut RuleState::default(), spans);
 }
 
-/// Whether decoded text holds a password or a key. Cursors and the like hold tokens of their own, which do not count.
+/// Whether decoded text holds a password or a key. Plain tokens do not count: page cursors hold those too.
 fn holds_secret(text: &[u8]) -> bool {
-    let (mut spans, mut carry) = (Vec::new(), Carry::default());
+    let (mut spans, mut state) = (Vec::new(), RuleState::default());
     for text in text.split(|&byte| byte == b'\n') {
-        find_as(Line { text, subject: Subject::Source }, &mut carry, &mut spans);
+        find_as(Line { text, text_kind: TextKind::Source }, &mut state, &mut spans);
     }
     spans.iter().any(|span| span.kind != Kind::Secret)
 }
 
 /// The rules that depend on the kind of text.
-fn find_as(line: Line, carry: &mut Carry, spans: &mut Vec<Span>) {
+fn find_as(line: Line, state: &mut RuleState, spans: &mut Vec<Span>) {
     let text = line.text;
-    if carry.key != Progress::Outside {
-        carry.key = pem::follow(text, carry.key, spans);
+    if state.key != KeyState::Outside {
+        state.key = pem::follow(text, state.key, spans);
     }
-    if let Some(field) = carry.field {
-        carry.field = field.find_in_next(line, spans);
+    if let Some(field) = state.field {
+        state.field = field.find_in_next(line, spans);
     }
-    if let Some(awaited) = carry.line {
-        carry.line = awaited.find(line, spans);
+    if let Some(awaited) = state.line {
+        state.line = awaited.find(line, spans);
     }
-    carry.table.take_if(|table| !table.find(line, spans));
-    let mut has_program = line.subject == Subject::Command;
+    state.table.take_if(|table| !table.find(line, spans));
+    let mut has_program = line.text_kind == TextKind::Command;
     let mut names_from = 0;
     cues::for_each(text, |cue, word| {
         let start = word.start;
@@ -147,11 +153,11 @@ fn find_as(line: Line, carry: &mut Carry, spans: &mut Vec<Span>) {
                 Err(clear) => return clear,
             },
             Cue::Armour => {
-                carry.is_in_public_armour = pem::opens_public(&text[start..]);
+                state.is_in_public_armour = pem::opens_public(&text[start..]);
                 None
             }
             Cue::PrivateKey => {
-                carry.key = pem::open(text, start, spans).unwrap_or(carry.key);
+                state.key = pem::open(text, start, spans).unwrap_or(state.key);
                 None
             }
             Cue::Program => {
@@ -159,32 +165,32 @@ fn find_as(line: Line, carry: &mut Carry, spans: &mut Vec<Span>) {
                 None
             }
             Cue::Declaration(declaration) => {
-                carry.field = declaration.find(line, word, spans).or(carry.field);
+                state.field = declaration.find(line, word, spans).or(state.field);
                 None
             }
             Cue::Name if start < names_from => None,
             Cue::Name => {
-                // In code, a dot leads on to a member. In settings it joins the words of one name.
+                // In code, a dot starts a member access. In settings it joins the words of one name.
                 let end = start
                     + run_len(&text[start..], |byte| is_name_byte(byte) || byte == b'.' && line.is_setting());
-                names_from = find_named(line, end, carry, spans);
+                names_from = find_named(line, end, state, spans);
                 None
             }
         };
         spans.extend(found);
-        // Inside a secret known by its context alone, a provider's prefix may yet name the kind.
+        // Keep scanning inside a secret found by its surroundings, since a provider's prefix may give its kind.
         found.filter(|_| matches!(cue, Cue::Provider(_) | Cue::Jwt)).map_or(0, |span| span.end)
     });
     if has_program {
         arguments::find(line, spans);
     }
-    if names_from > 0 && carry.table.is_none() {
-        carry.table = Table::with_heading(line);
+    if names_from > 0 && state.table.is_none() {
+        state.table = Table::with_heading(line);
     }
 }
 
-/// Looks at what the name that ends at `end` labels, and tells where the next name may start.
-fn find_named(line: Line, end: usize, carry: &mut Carry, spans: &mut Vec<Span>) -> usize {
+/// Checks the value of the name that ends at `end`. Returns the offset where the next name may start.
+fn find_named(line: Line, end: usize, state: &mut RuleState, spans: &mut Vec<Span>) -> usize {
     let text = line.text;
     let floor = end.saturating_sub(MAX_NAME_BYTES);
     let mut start = floor + run_start(&text[floor..end], |byte| is_name_byte(byte) || byte == b'.');
@@ -193,9 +199,9 @@ fn find_named(line: Line, end: usize, carry: &mut Carry, spans: &mut Vec<Span>) 
     let name = &text[start..end];
     let label = nearby::label(line, start);
     if name == b"Secret" && label == b"kind" {
-        carry.manifest.saw_secret_kind(text);
+        state.manifest.saw_secret_kind(text);
     } else if name == b"random_password" && label == b"type" {
-        carry.field = Some(AwaitedField::declared("result", Kind::Password, indentation(text)));
+        state.field = Some(AwaitedField::declared("result", Kind::Password, indentation(text)));
         return end;
     }
     let assignment = Assignment::parse(line, start..end);
@@ -207,18 +213,18 @@ fn find_named(line: Line, end: usize, carry: &mut Carry, spans: &mut Vec<Span>) 
     let names_record = nearby::names_record(label);
     let is_near_end = text.len() - end <= "\": >-".len();
     let is_in_sentence = !assignment.as_ref().is_some_and(Assignment::is_field);
-    if is_in_sentence && line.subject == Subject::Output && name.eq_ignore_ascii_case(b"password") {
-        carry.line = nearby::announced_password(line, end, spans).or(carry.line);
+    if is_in_sentence && line.text_kind == TextKind::Output && name.eq_ignore_ascii_case(b"password") {
+        state.line = nearby::announced_password(line, end, spans).or(state.line);
     }
     if assignment.is_none() && !names_record && !is_near_end {
         return end;
     }
-    let Some(secret) = names::classify_in_context(line.before(start), name, &text[end..]) else { return end };
+    let Some(secret) = names::classify_in_text(line.before(start), name, &text[end..]) else { return end };
     if let Some(found) = assignment.as_ref().and_then(|assignment| assignment.secret(secret)) {
         spans.push(found);
         let found = nearby::further_items(text, found, spans);
         if found.end == text.len() && assignment.is_some_and(|assignment| assignment.is_quoted()) {
-            carry.line = Some(AwaitedLine::continuing(secret.kind));
+            state.line = Some(AwaitedLine::continuing(secret.kind));
         }
         return found.end;
     }
@@ -228,16 +234,16 @@ fn find_named(line: Line, end: usize, carry: &mut Carry, spans: &mut Vec<Span>) 
     let is_specific =
         names::is_upper_case(name) || matches!(secret.certainty, Certainty::Certain | Certainty::Likely);
     if names_record && is_specific {
-        carry.field = AwaitedField::value_of(secret, nearby::field_column(text)).find_after(line, end, spans);
+        state.field = AwaitedField::value_of(secret, nearby::field_column(text)).find_after(line, end, spans);
     } else if matches!(text[opens_record..], [] | [b'{', ..]) && is_sure_record(secret, name) {
-        carry.field =
+        state.field =
             AwaitedField::value_of(secret, indentation(text) + 1).find_after(line, opens_record, spans);
     }
-    carry.line = AwaitedLine::after(line, start..end, secret).or(carry.line);
+    state.line = AwaitedLine::after(line, start..end, secret).or(state.line);
     end
 }
 
-/// Whether a block of this name, as `"db_password": {`, is a record of the secret. `token: {` opens other things too.
+/// Whether a block with this name, like `"db_password": {`, holds the secret. `token: {` is too ambiguous.
 fn is_sure_record(secret: SecretName, name: &[u8]) -> bool {
     secret.certainty == Certainty::Certain
         || secret.certainty == Certainty::Likely && !is_listed(name, "token secret")

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use crate::line::{
-    Line, Subject, indentation, is_listed, is_quote, run_len, run_start, skip_blanks, strip_ending,
+    Line, TextKind, indentation, is_listed, is_quote, run_len, run_start, skip_blanks, strip_ending,
 };
 use crate::marker::Kind;
 use crate::names::{Certainty, SecretName, is_name_byte};
@@ -39,7 +39,7 @@ impl AwaitedField {
         AwaitedField { names, secret, indentation, lines_left: 40 }
     }
 
-    /// Looks in the rest of the line that announced the field. Returns itself if it is still awaited.
+    /// Searches the rest of the line that announced the field. Returns `self` if the field is still to come.
     pub(crate) fn find_after(self, line: Line, from: usize, spans: &mut Vec<Span>) -> Option<AwaitedField> {
         let reach = if self.secret.certainty == Certainty::Declared { 4096 } else { 256 };
         let rest = &line.text[from..line.text.len().min(from + reach)];
@@ -105,19 +105,19 @@ pub(crate) fn field_column(text: &[u8]) -> usize {
     if text[start..].starts_with(b"- ") { start + 2 } else { start }
 }
 
-/// A value that a line has left to the following ones.
+/// A secret whose name was on an earlier line, and whose value is still to come.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct AwaitedLine {
     kind: Kind,
     need: Need,
-    /// A value that is indented further than this may be a weak one, and may go on for several lines.
+    /// A value indented more than this needs less evidence, and may continue for several lines.
     indentation: usize,
     is_argument: bool,
     has_skipped_blank: bool,
 }
 
 impl AwaitedLine {
-    /// `rest` is what follows the secret's name on its line.
+    /// Expects the value on a later line, if the text after `name` opens a value without giving it.
     pub(crate) fn after(line: Line, name: Range<usize>, secret: SecretName) -> Option<AwaitedLine> {
         let rest = line.text[name.end..].trim_ascii_end();
         let rest = rest[run_len(rest, is_quote)..].trim_ascii_start();
@@ -134,12 +134,12 @@ impl AwaitedLine {
             Certainty::Likely | Certainty::Implied => Need::Random,
             Certainty::Possible | Certainty::Remote => return None,
         };
-        let by_subject = match line.subject {
-            Subject::Sample | Subject::Code => Need::Random,
-            Subject::Source => Need::Unusual,
+        let by_text_kind = match line.text_kind {
+            TextKind::Sample | TextKind::Code => Need::Random,
+            TextKind::Source => Need::Unusual,
             _ => Need::Literal,
         };
-        let (need, indentation) = (need.max(by_name).max(by_subject), indentation(line.text));
+        let (need, indentation) = (need.max(by_name).max(by_text_kind), indentation(line.text));
         Some(AwaitedLine { kind: secret.kind, need, indentation, is_argument, has_skipped_blank: false })
     }
 
@@ -148,7 +148,7 @@ impl AwaitedLine {
         AwaitedLine { kind, need: Need::Random, indentation: 0, is_argument: false, has_skipped_blank: true }
     }
 
-    /// Returns itself if a further line may hold the value, or more of it.
+    /// Checks a line for the value. Returns `self` if a later line may hold the value, or more of it.
     pub(crate) fn find(self, line: Line, spans: &mut Vec<Span>) -> Option<AwaitedLine> {
         let text = line.text;
         if text.trim_ascii().is_empty() {

@@ -40,7 +40,7 @@ impl Patterns {
         self.0.is_empty()
     }
 
-    /// Takes out the secrets that a match covers, in their line or on their own.
+    /// Removes the spans that a pattern covers, by matching either in their line or on the value alone.
     pub(crate) fn keep(&self, line: &[u8], spans: &mut Vec<Span>) {
         for regex in &self.0 {
             let mut matches = regex.find_iter(line).peekable();

@@ -10,12 +10,12 @@ use crate::line::{is_quote, mentions, run_len, run_start};
 use crate::marker::Kind;
 use crate::span::Span;
 
-/// The fewest characters on a line of a body, but for its last.
-const FULL_LINE: usize = 32;
+/// The minimum length of a body's line, except for its last line.
+const MIN_LINE_BYTES: usize = 32;
 
-/// How far the lines before have led into a key.
+/// Where in a private key the previous line ended.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(crate) enum Progress {
+pub(crate) enum KeyState {
     #[default]
     Outside,
     /// After the opening line, and any headers.
@@ -28,9 +28,9 @@ fn is_base64(byte: u8) -> bool {
     byte.is_ascii_alphanumeric() || matches!(byte, b'+' | b'/' | b'=')
 }
 
-/// Reads on from the words `PRIVATE KEY` at `at`. Hides a body on the same line, and tells whether one
+/// Continues from the words `PRIVATE KEY` at `at`. Hides a body on the same line, and returns whether a body
 /// may follow on the next.
-pub(crate) fn open(text: &[u8], at: usize, spans: &mut Vec<Span>) -> Option<Progress> {
+pub(crate) fn open(text: &[u8], at: usize, spans: &mut Vec<Span>) -> Option<KeyState> {
     let label = &text[at.saturating_sub(32)..at];
     let label =
         &label[run_start(label, |byte| byte.is_ascii_uppercase() || byte.is_ascii_digit() || byte == b' ')..];
@@ -45,7 +45,7 @@ pub(crate) fn open(text: &[u8], at: usize, spans: &mut Vec<Span>) -> Option<Prog
     let rest = &text[body.as_ref().map_or(after, |body| body.end)..];
     let is_open = !mentions(&rest[..rest.len().min(48)], "-END");
     spans.extend(body.map(|body| Span::new(body, Kind::PrivateKey)));
-    Some(if is_open { Progress::Opened } else { Progress::Outside })
+    Some(if is_open { KeyState::Opened } else { KeyState::Outside })
 }
 
 /// The length of what stands for a line break inside a string: `\n`, a space, or `" + "`.
@@ -82,9 +82,9 @@ fn inline_body(text: &[u8], mut at: usize) -> Option<Range<usize>> {
     }
 }
 
-fn is_encoded(run: &[u8], shortest: usize) -> bool {
-    // The start of an OpenSSH key is mostly `A`, which reads as odd too.
-    run.len() >= shortest && entropy::is_jumbled(run, shortest / 4)
+fn is_encoded(run: &[u8], min_len: usize) -> bool {
+    // The start of an OpenSSH key is mostly `A`, which also counts as jumbled.
+    run.len() >= min_len && entropy::is_jumbled(run, min_len / 4)
 }
 
 fn is_header(text: &[u8]) -> bool {
@@ -92,36 +92,37 @@ fn is_header(text: &[u8]) -> bool {
 }
 
 /// Judges a line that follows an opening line or a part of a body.
-pub(crate) fn follow(text: &[u8], progress: Progress, spans: &mut Vec<Span>) -> Progress {
+pub(crate) fn follow(text: &[u8], progress: KeyState, spans: &mut Vec<Span>) -> KeyState {
     let content = strip_closers(text);
     let mut start = run_start(content, is_base64);
     // Bodies are 64, 70 or 76 wide, so one more character is a diff's sign.
     let len = content.len() - start;
-    start += usize::from(content.get(start) == Some(&b'+') && (len % 4 == 1 || len == 71 || len < FULL_LINE));
+    start +=
+        usize::from(content.get(start) == Some(&b'+') && (len % 4 == 1 || len == 71 || len < MIN_LINE_BYTES));
     let run = &content[start..];
     let gutter_letters = content[..start].iter().filter(|byte| byte.is_ascii_alphabetic()).count();
     let mut hide = || {
-        let continues = progress != Progress::Opened;
+        let continues = progress != KeyState::Opened;
         spans.push(Span { continues, ..Span::new(start..content.len(), Kind::PrivateKey) });
     };
     match progress {
-        Progress::Opened if is_header(text) => Progress::Opened,
-        _ if is_encoded(run, FULL_LINE) => {
+        KeyState::Opened if is_header(text) => KeyState::Opened,
+        _ if is_encoded(run, MIN_LINE_BYTES) => {
             hide();
-            Progress::Body { gutter_letters }
+            KeyState::Body { gutter_letters }
         }
         // The blank line after the headers, perhaps with a gutter.
-        Progress::Opened
+        KeyState::Opened
             if content.last().is_none_or(|last| b"+-:".contains(last) || last.is_ascii_digit()) =>
         {
-            Progress::Opened
+            KeyState::Opened
         }
         // In a diff, the new body follows the old one's last line.
-        Progress::Body { gutter_letters: expected } if expected == gutter_letters && is_remainder(run) => {
+        KeyState::Body { gutter_letters: expected } if expected == gutter_letters && is_remainder(run) => {
             hide();
             progress
         }
-        _ => Progress::Outside,
+        _ => KeyState::Outside,
     }
 }
 
@@ -130,12 +131,12 @@ pub(crate) fn opens_public(armour: &[u8]) -> bool {
     armour.starts_with(b"---BEGIN") && !mentions(&armour[..armour.len().min(48)], "PRIVATE")
 }
 
-/// Judges a line that no opening line came before. In a key's own file any base64 is part of the key. Elsewhere
-/// the line must be as wide as a key's are.
-pub(crate) fn unarmoured(text: &[u8], is_key_file: bool, spans: &mut Vec<Span>) -> Progress {
+/// Checks a line that follows no opening line. In a key file, any base64 is part of the key. Elsewhere the
+/// line must have exactly the width of a key's lines.
+pub(crate) fn unarmoured(text: &[u8], is_key_file: bool, spans: &mut Vec<Span>) -> KeyState {
     const WIDTHS: [usize; 2] = [64, 70];
     if !is_key_file && text.len() < WIDTHS[0] {
-        return Progress::Outside;
+        return KeyState::Outside;
     }
     let start = run_len(text, |byte| byte.is_ascii_whitespace() || is_quote(byte));
     let end = start + run_len(&text[start..], is_base64);
@@ -144,16 +145,16 @@ pub(crate) fn unarmoured(text: &[u8], is_key_file: bool, spans: &mut Vec<Span>) 
     let is_body = if is_key_file {
         !run.is_empty() && !entropy::is_digest(run) && (is_encoded(run, 16) || is_remainder(run))
     } else {
-        WIDTHS.contains(&run.len()) && has_both_cases() && is_encoded(run, FULL_LINE)
+        WIDTHS.contains(&run.len()) && has_both_cases() && is_encoded(run, MIN_LINE_BYTES)
     };
     if !is_body || strip_closers(text).len() > end {
-        return Progress::Outside;
+        return KeyState::Outside;
     }
     spans.push(Span::new(start..end, Kind::PrivateKey));
-    Progress::Body { gutter_letters: 0 }
+    KeyState::Body { gutter_letters: 0 }
 }
 
-/// `text` without what ends a line of a string in code, or the armour's end on the same line.
+/// `text` without trailing string syntax, and without the armour's end if that is on the same line.
 fn strip_closers(text: &[u8]) -> &[u8] {
     let mut text = &text[..memchr::memmem::find(text, b"-----END").unwrap_or(text.len())];
     loop {
@@ -165,7 +166,7 @@ fn strip_closers(text: &[u8]) -> &[u8] {
     }
 }
 
-/// Whether `run` is the short last line of a body, and no word that follows a key cut short.
+/// Whether `run` is the short last line of a body, and not a word that follows a truncated key.
 fn is_remainder(run: &[u8]) -> bool {
     let is_word = run.iter().skip(1).all(u8::is_ascii_lowercase) || run.iter().all(u8::is_ascii_digit);
     run.ends_with(b"=") || run.len().is_multiple_of(2) && !is_word && entropy::is_jumbled(run, 1)

@@ -1,4 +1,4 @@
-//! Keys and tokens that their issuer's prefix gives away, in any context.
+//! Keys and tokens that are recognised anywhere by their issuer's prefix.
 
 use crate::entropy;
 use crate::line::{run_len, starts_word};
@@ -37,12 +37,12 @@ impl Alphabet {
 }
 use Alphabet::{Alphanumeric, Base64, Dotted, Hex, Path, UpperDigits, UrlSafe};
 
-/// What the prefix is to the secret.
+/// How the prefix relates to the secret.
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Role {
-    /// Its first characters.
+    /// The prefix is the secret's first characters.
     Start,
-    /// The address before it, which stays visible.
+    /// The prefix is an address before the secret, and stays visible.
     Address,
 }
 
@@ -50,8 +50,8 @@ pub(crate) struct Provider {
     pub(crate) prefix: &'static str,
     alphabet: Alphabet,
     /// Bounds on the length of what follows the prefix.
-    shortest: usize,
-    longest: usize,
+    min_len: usize,
+    max_len: usize,
     kind: Kind,
     role: Role,
 }
@@ -59,7 +59,7 @@ pub(crate) struct Provider {
 impl Provider {
     /// The key whose prefix stands at `start`, if the rest fits.
     pub(crate) fn find(&self, text: &[u8], start: usize) -> Option<Span> {
-        // Three characters turn up by chance inside names and encoded data.
+        // A three-character prefix occurs by chance inside names and encoded data.
         let inside_name = self.prefix.len() == 3 && matches!(text[..start], [.., b'_' | b'-']);
         if !starts_word(text, start) || inside_name {
             return None;
@@ -77,7 +77,7 @@ impl Provider {
 
     /// Whether `body` has the right length, and is neither a row of `x` nor words joined by dashes.
     fn fits(&self, body: &[u8]) -> bool {
-        if !(self.shortest..=self.longest).contains(&body.len()) {
+        if !(self.min_len..=self.max_len).contains(&body.len()) {
             return false;
         }
         let parts = body.split(|byte| !byte.is_ascii_alphanumeric());
@@ -88,24 +88,24 @@ impl Provider {
     }
 }
 
-/// How much of a key decides whether it is one.
+/// Only this many bytes of a key are checked.
 const SAMPLE: usize = 128;
 
-const fn key(prefix: &'static str, alphabet: Alphabet, shortest: usize) -> Provider {
-    Provider { prefix, alphabet, shortest, longest: usize::MAX, kind: Kind::ApiKey, role: Role::Start }
+const fn key(prefix: &'static str, alphabet: Alphabet, min_len: usize) -> Provider {
+    Provider { prefix, alphabet, min_len, max_len: usize::MAX, kind: Kind::ApiKey, role: Role::Start }
 }
 
-/// For a prefix so plain that only the exact length makes it a key.
+/// A key whose prefix is so common that the exact length is required too.
 const fn exact(prefix: &'static str, alphabet: Alphabet, len: usize) -> Provider {
-    Provider { longest: len, ..key(prefix, alphabet, len) }
+    Provider { max_len: len, ..key(prefix, alphabet, len) }
 }
 
-const fn webhook(prefix: &'static str, shortest: usize) -> Provider {
-    Provider { kind: Kind::Secret, role: Role::Address, ..key(prefix, Path, shortest) }
+const fn webhook(prefix: &'static str, min_len: usize) -> Provider {
+    Provider { kind: Kind::Secret, role: Role::Address, ..key(prefix, Path, min_len) }
 }
 
-const fn private_key(prefix: &'static str, alphabet: Alphabet, shortest: usize) -> Provider {
-    Provider { kind: Kind::PrivateKey, ..key(prefix, alphabet, shortest) }
+const fn private_key(prefix: &'static str, alphabet: Alphabet, min_len: usize) -> Provider {
+    Provider { kind: Kind::PrivateKey, ..key(prefix, alphabet, min_len) }
 }
 
 pub(crate) const PROVIDERS: &[Provider] = &[

@@ -1,12 +1,12 @@
-//! Tokens that their layout gives away, where a prefix alone would not.
+//! Tokens that are recognised by their shape, where a prefix alone is not enough.
 
 use crate::entropy;
-use crate::line::{LONG_RUN_BYTES, long_runs, run_len, run_start, starts_word};
+use crate::line::{MIN_RUN_BYTES, long_runs, run_len, run_start, starts_word};
 use crate::marker::Kind;
 use crate::names::is_name_byte;
 use crate::span::Span;
 
-/// The JSON Web Token, signed or encrypted, that starts at `start`; else how far there is none.
+/// The signed or encrypted JSON Web Token at `start`, or else the offset up to which there is none.
 pub(crate) fn jwt(text: &[u8], start: usize) -> Result<Span, usize> {
     if !starts_word(text, start) {
         return Err(start);
@@ -20,7 +20,7 @@ pub(crate) fn jwt(text: &[u8], start: usize) -> Result<Span, usize> {
     if is_whole {
         Ok(Span::new(start..start + token.len(), Kind::Jwt))
     } else {
-        Err(start + run.len().saturating_sub(LONG_RUN_BYTES * 8))
+        Err(start + run.len().saturating_sub(MIN_RUN_BYTES * 8))
     }
 }
 
@@ -31,7 +31,7 @@ fn is_word_byte(byte: u8) -> bool {
 pub(crate) fn find_in_long_words(text: &[u8], spans: &mut Vec<Span>) {
     for run in long_runs(text, is_word_byte) {
         let word = &text[run.start..run.start + run_start(&text[run.clone()], |byte| byte == b'.')];
-        if word.len() >= LONG_RUN_BYTES {
+        if word.len() >= MIN_RUN_BYTES {
             let start = if is_key(word) { Some(run.start) } else { telegram_start(&text[..run.start], word) };
             spans.extend(start.map(|start| Span::new(start..run.start + word.len(), Kind::ApiKey)));
         }

@@ -1,4 +1,4 @@
-//! The answers of secret stores, in which a value is secret whatever its name, or has no name at all.
+//! The output of secret stores, in which a value is secret whatever its name, or has no name at all.
 
 use std::ops::Range;
 
@@ -11,7 +11,7 @@ use crate::rules::nearby::field_column;
 use crate::span::Span;
 use crate::value::{self, Need};
 
-/// What the lines so far have said of a Kubernetes manifest, or of a secret with fields of its own.
+/// The state of reading a Kubernetes manifest, or a secret that has fields of its own.
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Manifest {
     /// Whether the document is a Secret, once its `kind` has been seen.
@@ -21,7 +21,7 @@ pub(crate) struct Manifest {
 }
 
 impl Manifest {
-    /// Takes note of `kind: Secret`. Further in, that is a reference to a Secret.
+    /// Records `kind: Secret`, unless it is indented so far that it is only a reference to a Secret.
     pub(crate) fn saw_secret_kind(&mut self, text: &[u8]) {
         if indentation(text) <= if text.contains(&b'"') { 4 } else { 0 } {
             self.is_secret = Some(true);
@@ -72,7 +72,7 @@ impl Manifest {
     }
 }
 
-/// Adds the secrets that the command or the file's name announced.
+/// Adds the secrets that the hints of the command or the file's name predict.
 pub(crate) fn find(text: &[u8], hints: &Hints, spans: &mut Vec<Span>) {
     let mut has_fields = false;
     if hints.all_fields || !hints.secret_fields.is_empty() {
@@ -110,7 +110,7 @@ pub(crate) fn find(text: &[u8], hints: &Hints, spans: &mut Vec<Span>) {
     }
 }
 
-/// Adds the generated values in a file of credentials, whatever their names, unless those describe them.
+/// Adds the random-looking values in a credentials file, unless their names are descriptive, like `version`.
 pub(crate) fn find_generated(text: &[u8], spans: &mut Vec<Span>) {
     const MIN_BYTES: usize = 20;
     for (name, value) in fields(text) {
@@ -121,7 +121,7 @@ pub(crate) fn find_generated(text: &[u8], spans: &mut Vec<Span>) {
             && content.iter().all(|&byte| is_name_byte(byte) || b"+/=".contains(&byte))
             && content.iter().any(u8::is_ascii_lowercase)
             && !has_prefix;
-        // A name with a secret's noun in it has been judged already.
+        // Names with these words were already checked as assignments.
         let is_judged = ["key", "token", "public"].iter().any(|word| mentions(name, word));
         if is_generated && !is_judged && !names::is_descriptive(name) {
             spans.extend(secret(text, value, Need::Opaque));
@@ -137,7 +137,7 @@ pub(crate) fn echoed(text: &[u8], echo: &Echo) -> Option<Span> {
     Need::Literal.is_met_by(value, echo.kind).then(|| Span::new(start..start + value.len(), echo.kind))
 }
 
-/// A store's value. If that is JSON, its names and its plain fields stay.
+/// Adds a store's value. If the value is JSON, its names and descriptive fields stay visible.
 fn whole_secret(text: &[u8], value: Range<usize>, spans: &mut Vec<Span>) {
     let inner =
         if text[value.clone()].starts_with(b"{") { json_fields(text, value.clone()) } else { Vec::new() };
@@ -160,7 +160,7 @@ fn secret(text: &[u8], value: Range<usize>, need: Need) -> Option<Span> {
     need.is_met_by(&text[value.clone()], Kind::Secret).then(|| Span::new(value, Kind::Secret))
 }
 
-/// The one word of a line, without its quotes, a list's dash or a comma.
+/// A line's only word, without its quotes, a list's dash or a comma.
 pub(crate) fn lone(text: &[u8]) -> Option<Range<usize>> {
     let start = skip_blanks(text, 0);
     let start = if text[start..].starts_with(b"- ") { start + 2 } else { start };

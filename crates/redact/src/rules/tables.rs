@@ -1,4 +1,4 @@
-//! Secrets that their position gives away: under a column's heading, or in a file of fixed fields.
+//! Secrets that are recognised by position: under a column's heading, or in a file of fixed fields.
 
 use std::ops::Range;
 
@@ -19,7 +19,7 @@ pub(crate) struct Table {
     /// A bit for each column of secrets.
     secret_columns: u64,
     kind: Kind,
-    /// Whether a heading leaves no doubt. A column of tokens may be a lexer's.
+    /// Whether the heading certainly names a secret. A column of tokens may be a lexer's.
     is_certain: bool,
 }
 

@@ -1,21 +1,21 @@
 //! Credentials between a URL's scheme and its host.
 
 use crate::entropy;
-use crate::line::{Line, Subject, is_listed, mentions, run_len, run_start};
+use crate::line::{Line, TextKind, is_listed, mentions, run_len, run_start};
 use crate::marker::Kind;
 use crate::span::Span;
 use crate::value::{self, Need};
 
-/// Cloud databases sign in with tokens of this order of length.
-const LONGEST_CREDENTIALS: usize = 2048;
+/// Long enough for the tokens that cloud databases use as passwords.
+const MAX_CREDENTIALS_BYTES: usize = 2048;
 
-pub(crate) const STAND_INS: &str =
+pub(crate) const PLACEHOLDERS: &str =
     "password pass passwd pwd pw token apikey api_key key x-oauth-basic redacted";
 const SAMPLE_WORDS: &str = "secret tiger foo bar baz test mypassword mypass mysecret";
 
 /// The password, or a lone token, of the URL whose authority starts at `start`.
 pub(crate) fn credentials(line: Line, start: usize) -> Option<Span> {
-    let rest = &line.text[start..line.text.len().min(start + LONGEST_CREDENTIALS)];
+    let rest = &line.text[start..line.text.len().min(start + MAX_CREDENTIALS_BYTES)];
     let authority = &rest[..run_len(rest, |byte| is_url_byte(byte) && byte != b'/')];
     let Some(colon) = memchr::memchr(b':', authority) else {
         let user = &authority[..memchr::memchr(b'@', authority)?];
@@ -62,16 +62,16 @@ fn is_real(line: Line, user: &[u8], password: &[u8]) -> bool {
     if value::is_placeholder(password) || password.contains(&b'{') || password.ends_with(b"]") {
         return false;
     }
-    let is_code = line.is_code() || line.subject == Subject::Source || line.quotes_code();
+    let is_code = line.is_code() || line.text_kind == TextKind::Source || line.quotes_code();
     let is_sample_user = user.is_empty() || mentions(user, "user") || is_listed(user, "foo login name scott");
     let is_plain_word = password.iter().all(u8::is_ascii_alphabetic);
     if is_code {
         let is_sample = is_listed(password, SAMPLE_WORDS) && is_sample_user
             || is_plain_word && password.len() < 4
-            || line.subject == Subject::Sample
+            || line.text_kind == TextKind::Sample
                 && (is_plain_word || is_sample_user && !Need::Random.is_met_by(password, Kind::Password));
-        !is_sample && !is_listed(password, STAND_INS)
+        !is_sample && !is_listed(password, PLACEHOLDERS)
     } else {
-        !(is_sample_user && is_listed(password, STAND_INS))
+        !(is_sample_user && is_listed(password, PLACEHOLDERS))
     }
 }

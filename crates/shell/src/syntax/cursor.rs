@@ -68,7 +68,7 @@ impl<'a> Parser<'a> {
         }
     }
 
-    /// Skips blank lines too, and reads the heredoc bodies that start there.
+    /// Like [`Self::skip_blanks`], but also skips newlines and reads the heredoc bodies that follow them.
     pub fn skip_lines(&mut self) {
         self.skip_blanks();
         while self.eat("\n") {
@@ -77,11 +77,12 @@ impl<'a> Parser<'a> {
         }
     }
 
-    /// The next word as typed, if it is short enough to be a reserved one.
+    /// The next word as typed, if it is short enough to be a reserved word.
     pub fn keyword(&self) -> &'a str {
-        const LONGEST: usize = "function".len();
-        let length = self.rest().bytes().take(LONGEST + 1).take_while(|&byte| !ends_word(byte)).count();
-        if length > LONGEST {
+        const MAX_KEYWORD_BYTES: usize = "function".len();
+        let length =
+            self.rest().bytes().take(MAX_KEYWORD_BYTES + 1).take_while(|&byte| !ends_word(byte)).count();
+        if length > MAX_KEYWORD_BYTES {
             return "";
         }
         let (word, after) = self.rest().split_at(length);
@@ -105,7 +106,7 @@ impl<'a> Parser<'a> {
         self.eat(operator).then_some(())
     }
 
-    /// Runs `parse` one level down, or fails at the cap.
+    /// Runs `parse` one nesting level deeper, or fails at [`MAX_DEPTH`].
     pub fn nested<T>(&mut self, parse: impl FnOnce(&mut Self) -> Option<T>) -> Option<T> {
         if self.depth >= MAX_DEPTH {
             return None;

@@ -71,7 +71,7 @@ impl Parser<'_> {
         }
     }
 
-    /// Before a simple command `time` stays a word, and is looked through like any launcher.
+    /// Consumes `time` before a compound command. Before a simple command it stays, as an ordinary launcher.
     fn eat_time_keyword(&mut self) -> bool {
         let start = self.at;
         if self.eat_keyword("time") {
@@ -151,7 +151,7 @@ impl Parser<'_> {
                 self.at = start;
             }
         }
-        // Its output goes to a pipe of the shell's, as a substitution's does.
+        // A coprocess writes to a pipe of the shell's, so it is treated like a substitution.
         let captured =
             Word { substitutions: vec![self.nested(Self::command)?.into_list()], ..Word::default() };
         Some(Command::new(Kind::Group, vec![captured], Vec::new()))

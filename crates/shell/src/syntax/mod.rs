@@ -1,4 +1,4 @@
-//! The shape of a bash line, as far as rtk needs it: what runs, where its words stand and where its output goes.
+//! A bash syntax tree with only what rtk needs: the commands, their words' offsets and their redirections.
 
 mod cursor;
 mod escapes;
@@ -53,7 +53,7 @@ pub(crate) enum Kind {
     /// `for` or `select`, with the name of its variable.
     Loop(String),
     Function(String),
-    /// Text that bash parses only when it gets there, and that does not parse: in backticks or a heredoc.
+    /// Invalid text in backticks or a heredoc. Bash parses those only when it runs them, so the line is valid.
     Unparsed(String),
 }
 
@@ -95,7 +95,7 @@ pub(crate) enum PartKind {
     Literal,
     /// A parameter, arithmetic, an array or a process substitution.
     Expansion,
-    /// What the substitution with this index prints.
+    /// The output of the substitution with this index.
     Output(usize),
 }
 
@@ -105,7 +105,7 @@ impl Word {
         self.parts.iter().map(|part| part.text.as_str()).collect()
     }
 
-    /// Whether the shell turns it into exactly one argument that is known now, a leading `~` aside.
+    /// Whether the word expands to exactly one known argument, apart from a leading `~`.
     pub fn is_literal(&self) -> bool {
         self.parts.iter().all(|part| {
             part.kind == PartKind::Literal && (part.is_quoted || !part.text.contains(['*', '?', '[', '{']))

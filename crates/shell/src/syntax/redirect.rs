@@ -86,7 +86,7 @@ impl<'a> Parser<'a> {
         }
     }
 
-    /// The lines before the delimiter. Like bash, takes the end of the text for a missing one.
+    /// The lines before the delimiter. As in bash, the end of the text also ends the heredoc.
     fn heredoc_text(&mut self, heredoc: &PendingHeredoc) -> String {
         let mut text = String::new();
         while self.peek().is_some() {

@@ -86,7 +86,7 @@ impl Parser<'_> {
         Some(())
     }
 
-    /// All the text, as the body of an unquoted heredoc. An error in it does not stop the line around it.
+    /// Parses all the text as an unquoted heredoc's body. An error in it does not fail the enclosing line.
     pub fn expanding_text(&mut self, word: &mut Word) {
         while self.peek().is_some() {
             let rest = self.rest();
@@ -188,7 +188,7 @@ impl Parser<'_> {
         }
     }
 
-    /// Reads `((…))` if it stands here. False for anything else, such as the two subshells of `((a); b)`.
+    /// Parses `((…))` if it comes next. False for anything else, such as the two subshells of `((a); b)`.
     pub fn arithmetic(&mut self, word: &mut Word) -> Option<bool> {
         let Some(inner) = self.rest().strip_prefix("((") else { return Some(false) };
         let length = closing_parenthesis(inner)?;

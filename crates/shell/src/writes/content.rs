@@ -1,21 +1,21 @@
-//! Describes what a file would hold by what that is made from.
+//! Describes a file's new content by the texts and files that it is made from.
 
 use std::collections::HashSet;
 use std::rc::Rc;
 
-/// What a file would hold: its parts one after another, and then the edits made to them.
+/// What a file would hold: its parts concatenated, with the edits then applied.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct NewContent {
     pub file: String,
     pub parts: Vec<Part>,
-    /// Each is an old text and the new one. An empty old text adds the new one.
+    /// Pairs of old and new text. An empty old text means that the new text is added.
     pub edits: Vec<(String, String)>,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Part {
     pub source: Source,
-    /// It arrives as it is. Otherwise it passes through a program that may keep any of it.
+    /// The source is copied unchanged. Otherwise it passes through a program that may keep any part of it.
     pub is_exact: bool,
 }
 
@@ -48,7 +48,7 @@ impl NewContent {
     }
 }
 
-/// The same as [`NewContent`], on its way to a file.
+/// Content on its way through the line: a [`NewContent`] that has no file yet.
 #[derive(Clone, Default)]
 pub(super) struct Flow {
     pub parts: Vec<Part>,
@@ -71,7 +71,7 @@ impl Flow {
         self
     }
 
-    /// Each part once: that a text is there twice says nothing more, and could fill the memory.
+    /// Assigns the content to a file. Duplicate parts are dropped: they add nothing and could exhaust memory.
     pub fn into_content(self, file: String) -> NewContent {
         let (Flow { mut parts, edits }, mut seen) = (self, HashSet::new());
         parts.retain(|part| match &part.source {

@@ -1,6 +1,6 @@
 //! Follows text through a line's redirections, pipes, copies and edits, to the files that it ends up in.
 //!
-//! No file is read for this, but a script or a patch.
+//! Only scripts and patches are read from disk.
 
 mod content;
 mod patch;
@@ -17,17 +17,17 @@ pub use content::{NewContent, Part, Source};
 pub use patch::patched;
 use programs::scripts;
 
-use crate::calls::{Call, Fed, Output};
+use crate::calls::{Call, Output, RedirectedInput};
 use crate::expand::QUOTED_STAR;
 use crate::invocation::Invocation;
 use crate::line::{Line, absolute, components, is_unknown};
 use crate::operands;
 
-/// How many parts and files are followed before the rest of the line is left out, which keeps the time linear.
+/// How many parts and files are traced before the rest of the line is skipped, which keeps the time linear.
 const MAX_STEPS: usize = 100_000;
 const MAX_NAME_BYTES: usize = 1024;
 const MAX_LOOPS: usize = 8;
-/// A script may run another, or itself.
+/// Limits the scripts that are traced, since a script may run another, or itself.
 const MAX_SCRIPTS: usize = 8;
 
 impl Line<'_> {
@@ -48,7 +48,7 @@ struct Files {
 struct Tracer<'t> {
     line: &'t Line<'t>,
     files: &'t mut Files,
-    /// The line's text, once it has been needed.
+    /// The line's text, copied on first use.
     whole: Option<Rc<str>>,
 }
 
@@ -69,7 +69,7 @@ impl Tracer<'_> {
     fn redirect(&mut self, output: &Output) {
         let is_for_later =
             self.line.calls.all[output.calls.clone()].last().is_some_and(|call| call.argv == ["exec"]);
-        let flow = if is_for_later { self.anything() } else { self.printed(output.calls.clone()) };
+        let flow = if is_for_later { self.unknown_content() } else { self.printed(output.calls.clone()) };
         self.write(self.line.place.path(&output.file, None), output.appends, &flow);
     }
 
@@ -85,15 +85,15 @@ impl Tracer<'_> {
         };
         let flow = match self.files.changed.get(&key(&file)) {
             Some(flow) if self.files.steps > 0 => flow.clone(),
-            _ if self.is_unknown(&file) || file.contains("<(") => self.anything(),
+            _ if self.is_unknown(&file) || file.contains("<(") => self.unknown_content(),
             _ => Flow { parts: NewContent::unchanged(&key(&file)).parts, edits: Vec::new() },
         };
         self.spend(flow.size());
         flow
     }
 
-    /// Stands for a value that is known only when the line runs, which any text of the line may have gone into.
-    fn anything(&mut self) -> Flow {
+    /// The content of a value that is known only at run time: it may include any text of the line.
+    fn unknown_content(&mut self) -> Flow {
         Flow::text(Rc::clone(self.whole.get_or_insert_with(|| self.line.text.into()))).inexact()
     }
 
@@ -116,12 +116,12 @@ impl Tracer<'_> {
         self.files.changed.insert(key(file), Flow::default());
     }
 
-    /// A `$` may also be a part of a real name.
+    /// Whether the path is known only at run time. An existing file with a `$` in its name is known.
     fn is_unknown(&self, path: &str) -> bool {
         is_unknown(path) && self.line.place.disk.real_path(path).is_none()
     }
 
-    /// The files that a path may stand for.
+    /// The files that a path may expand to.
     fn expanded(&self, path: String) -> Vec<String> {
         let guesses = if self.is_unknown(&path) { self.guesses(&path) } else { Vec::new() };
         let matching = |path: String| {
@@ -131,8 +131,8 @@ impl Tracer<'_> {
         guesses.into_iter().chain([path]).flat_map(matching).collect()
     }
 
-    /// A loop's variable is each of its items. Any other unknown folder is taken for the working one, as
-    /// `$PROJECT/.env` mostly is, unless it is a temporary one.
+    /// Guesses at a path with a variable. A loop variable takes each of its items. Any other unknown folder
+    /// is assumed to be the working one, as in `$PROJECT/.env`, unless it is a temporary folder.
     fn guesses(&self, path: &str) -> Vec<String> {
         let place = self.line.place;
         let in_loop = self.line.calls.loops.iter().rev().take(MAX_LOOPS).find_map(|(name, items)| {
@@ -155,7 +155,7 @@ impl Tracer<'_> {
         if !self.spend(calls.len()) {
             return Flow::default();
         }
-        let (mut flow, mut is_exact) = (self.fed(calls.clone()), true);
+        let (mut flow, mut is_exact) = (self.redirected_input(calls.clone()), true);
         for call in &self.line.calls.all[calls] {
             let Some(program) = Invocation::from_argv(&call.argv) else { continue };
             let name = program.program.as_str();
@@ -167,7 +167,7 @@ impl Tracer<'_> {
             };
             flow = flow.and(Flow::text(text + "\n"));
             if program.args.iter().any(|arg| is_unknown(arg)) && matches!(name, "echo" | "printf") {
-                flow = flow.and(self.anything());
+                flow = flow.and(self.unknown_content());
             }
             if !matches!(name, "echo" | "printf" | "tee") {
                 flow = flow.and(self.contents(call, &operands::files(&program)));
@@ -180,17 +180,18 @@ impl Tracer<'_> {
         words.iter().fold(Flow::default(), |flow, word| flow.and(self.content(self.line.path(word, call))))
     }
 
-    fn fed(&mut self, calls: Range<usize>) -> Flow {
-        self.line.calls.fed(calls).fold(Flow::default(), |flow, fed| match fed {
-            // A variable too long to expand.
-            Fed::Text(text) if text.starts_with('$') => flow.and(self.anything()),
-            Fed::Text(text) => flow.and(Flow::text(Rc::clone(text))),
-            Fed::File(file) => flow.and(self.content(self.line.place.path(file, None))),
+    fn redirected_input(&mut self, calls: Range<usize>) -> Flow {
+        self.line.calls.inputs_of(calls).fold(Flow::default(), |flow, input| match input {
+            // The text is a variable that was too long to expand.
+            RedirectedInput::Text(text) if text.starts_with('$') => flow.and(self.unknown_content()),
+            RedirectedInput::Text(text) => flow.and(Flow::text(Rc::clone(text))),
+            RedirectedInput::File(file) => flow.and(self.content(self.line.place.path(file, None))),
         })
     }
 
     fn stdin(&mut self, index: usize) -> Flow {
-        self.printed(self.line.calls.all[index].pipeline_start..index).and(self.fed(index..index + 1))
+        self.printed(self.line.calls.all[index].pipeline_start..index)
+            .and(self.redirected_input(index..index + 1))
     }
 
     /// The text of a script or a patch.
@@ -203,7 +204,7 @@ impl Tracer<'_> {
     }
 }
 
-/// The one name under which a file is followed.
+/// The normalised path under which a file is tracked.
 fn key(path: &str) -> String {
     absolute(&components(path), path)
 }

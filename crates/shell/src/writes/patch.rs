@@ -1,4 +1,4 @@
-//! Reads a unified diff, or the `*** Begin Patch` format of Codex and others, as the files that it would leave.
+//! Works out the file contents that result from a unified diff, or from Codex's `*** Begin Patch` format.
 
 use super::NewContent;
 
@@ -35,7 +35,7 @@ pub fn patched(patch: &str) -> Vec<NewContent> {
     files
 }
 
-/// Context is on both sides, since some tools match it loosely and then write it as the patch has it.
+/// Context lines go into both sides, since some tools match them loosely and then write the patch's version.
 #[derive(Default)]
 struct Hunk {
     old: String,

@@ -1,4 +1,4 @@
-//! How each program that writes files by itself does so: copies, editors, patches and scripts.
+//! Traces the programs that write files without a redirection: copies, editors, patches and scripts.
 
 use super::content::{Flow, NewContent, Source};
 use super::{Tracer, patch, script, sed};
@@ -69,7 +69,7 @@ impl Tracer<'_> {
         for source in sources.flat_map(|source| self.expanded(source)).collect::<Vec<_>>() {
             let flow =
                 if source == "/dev/stdin" { self.stdin(index) } else { self.content(Some(source.clone())) };
-            // Whether the target is a folder shows later, when only one of the two is a file.
+            // The target may be a file or a folder, so both destinations are recorded.
             for file in [format!("{target}/{}", base_name(&source)), target.clone()] {
                 self.write(Some(file.clone()), false, &flow);
                 if is_recursive {
@@ -82,7 +82,7 @@ impl Tracer<'_> {
         }
     }
 
-    /// Only as far as the target has the same names.
+    /// Traces a recursive copy, only for the files that already exist in the target.
     fn copy_folder(&mut self, source: &str, target: &str) {
         let disk = self.line.place.disk;
         let (mut pending, mut room) = (vec![(source.to_owned(), target.to_owned())], MAX_COPIED_FILES);
@@ -138,7 +138,7 @@ impl Tracer<'_> {
         let mut files: Vec<&str> =
             if is_sed { operands::files(program) } else { program.operands(&["-e", "-E", "-c"]) };
         if program.under_xargs || files.contains(&"{}") {
-            // The name that `find` looks for, or that the command before `xargs` is given.
+            // The files come from `find` or `xargs`, so any word of the line with a dot may name one.
             files.extend(
                 self.line.text.split([' ', '\n', ';', '\'', '"']).filter(|word| word.contains('.')).take(64),
             );
@@ -177,7 +177,7 @@ impl Tracer<'_> {
         let flow = inline.fold(stdin.and(self.contents(call, &operands)), Flow::and);
         let folder = program.flag_value(&["-d", "--directory", "-C"]).unwrap_or(".");
         let folder = self.line.path(folder, call);
-        // `patch FILE` is for that file, whatever the patch says.
+        // `patch FILE` changes that file, whatever name the patch gives.
         let named = operands.first().filter(|_| program.program == "patch");
         for NewContent { file, parts, edits } in patch::patched(&self.text_of(&flow)) {
             let replaces = matches!(parts[0].source, Source::Text(_));
@@ -193,7 +193,7 @@ impl Tracer<'_> {
         }
     }
 
-    /// A script that the line spells out, feeds to an interpreter, or names.
+    /// Traces a script that is given inline, on an interpreter's stdin, or as a file.
     fn script(&mut self, index: usize, program: &Invocation) {
         let call = &self.line.calls.all[index];
         let name = program.program.as_str();
@@ -210,7 +210,7 @@ impl Tracer<'_> {
         let operands = program.operands(&["-c", "-e", "-E", "-p", "-r", "--eval"]);
         let file =
             by_path.filter(|_| !extension.is_empty()).map(String::as_str).or(operands.first().copied());
-        // A test writes its markers into folders of its own.
+        // Test scripts are skipped, since they write markers only into their own folders.
         if file
             .and_then(|file| self.line.path(file, call))
             .is_some_and(|file| self.line.place.disk.is_test(&file))
@@ -253,7 +253,7 @@ pub(super) fn scripts(program: &Invocation) -> Vec<String> {
     let attached = program.args.iter().filter_map(|arg| arg.strip_prefix("--expression="));
     let mut scripts: Vec<&str> = given.chain(attached).collect();
     if scripts.is_empty() && !program.has_flag(&["-f"]) {
-        // The BSD sed takes a suffix after `-i`, which is mostly empty.
+        // BSD sed takes a backup suffix after `-i`, usually an empty word.
         scripts.extend(program.operands(&[]).into_iter().find(|operand| !operand.is_empty()));
     }
     scripts.into_iter().map(|script| script.replace(QUOTED_STAR, "*")).collect()

@@ -27,7 +27,7 @@ const WRITING_WORDS: &[&str] = &[
     "to_json",
 ];
 const MOVING_WORDS: &[&str] = &["rename", "move(", "os.replace", "copy", "fileutils."];
-/// What stands before and after a quoted name where the file is only read, or added to.
+/// The text before and after a quoted name in calls that only read the file or append to it.
 const READING_CALLS: &[(&str, &[&str])] = &[
     ("open(", &[")", ",'r'", ",\"r\"", ",'rb'", ",\"rb\"", ",encoding=", ",'a", ",\"a"]),
     ("Path(", &[").read_"]),
@@ -44,15 +44,15 @@ pub(crate) fn is_interpreter(program: &str) -> bool {
     is_python(program) || OTHER_INTERPRETERS.contains(&program)
 }
 
-/// Quoted texts, of which few may name a file.
+/// The quoted strings of a script that may name files. Most of them do not.
 #[derive(Debug, Default)]
 pub(crate) struct Names {
     pub written: BTreeSet<String>,
-    /// Those whose content may end up in a written one.
+    /// The files whose content may end up in a written file.
     pub read: BTreeSet<String>,
 }
 
-/// `arguments` are the script's own, which it may write to as well.
+/// The files that a script may read and write. It may also write to its own `arguments`.
 pub(crate) fn names(script: &str, arguments: &[&str]) -> Names {
     let lower = script.to_ascii_lowercase();
     let has_any = |words: &[&str]| words.iter().any(|word| lower.contains(word));
@@ -95,7 +95,7 @@ pub(crate) fn names(script: &str, arguments: &[&str]) -> Names {
     names
 }
 
-/// Where the text is of each string that may be a file's name. Comments and longer strings are passed over.
+/// The byte ranges of the strings that may be file names. Comments and long strings are skipped.
 fn quoted(script: &str) -> Vec<(usize, usize)> {
     let (mut found, mut at) = (Vec::new(), 0);
     while let Some(offset) = script[at..].find(['\'', '"', '`', '#', '/']) {
@@ -117,7 +117,7 @@ fn quoted(script: &str) -> Vec<(usize, usize)> {
     found
 }
 
-/// The text up to the closing quote, and whether there is one. Only a backtick or three quotes go past a line's end.
+/// The text up to the closing quote, and whether there is one. Only backticks and triple quotes span lines.
 fn string<'t>(text: &'t str, quote: &str) -> (&'t str, bool) {
     let mut is_escaped = false;
     for (at, c) in text.char_indices() {

@@ -1,10 +1,10 @@
-//! What a sed script writes, as far as that shows without running it.
+//! What a sed script writes, as far as can be known without running it.
 
-/// The text that a script brings in: replacements, and the lines of `a`, `i` and `c`. Patterns are left out.
+/// The text that a script adds: replacements, and the lines of `a`, `i` and `c`. Patterns are not included.
 #[derive(Debug, Default)]
 pub(crate) struct Written {
     pub text: String,
-    /// Some command may change or drop a line that is there.
+    /// Some command may change or delete an existing line.
     pub changes_lines: bool,
 }
 

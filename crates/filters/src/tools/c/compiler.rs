@@ -30,7 +30,7 @@ struct Reader<'a> {
     system_notes: usize,
 }
 
-/// A message or two save less than it costs to split the log around them, which then folds worse.
+/// A message or two save less than it costs to split the log around them, which then collapses worse.
 pub(super) fn detect(lines: &[&str]) -> bool {
     lines.iter().filter_map(|line| message(line)).nth(2).is_some()
 }

@@ -11,8 +11,8 @@ use crate::shapes::test_report::Failure;
 
 /// Of longer output before the panic, this many lines are kept at each end.
 const LINES_AT_EACH_END: usize = 20;
-/// The lines of an assertion's difference look alike, so only a long stretch is folded.
-const MAX_UNFOLDED: usize = 40;
+/// The lines of an assertion's difference look alike, so only a long stretch is collapsed.
+const MAX_UNCOLLAPSED: usize = 40;
 
 pub(super) fn describe<'a>(failure: &mut Failure<'a>, lines: &[&'a str], report: &mut Report<'a>) {
     let mut own = report.draft();
@@ -52,12 +52,12 @@ pub(super) fn describe<'a>(failure: &mut Failure<'a>, lines: &[&'a str], report:
     report.noise.append(&mut own.noise);
 }
 
-/// Folds what the report holds, and takes its lines out.
+/// Collapses what the report holds, and takes its lines out.
 fn finish(own: &mut Report) -> Vec<String> {
     own.reread(panic::read);
-    own.reread(
-        |lines, own| if lines.len() > MAX_UNFOLDED { generic::fold(lines, own) } else { own.pass_on(lines) },
-    );
+    own.reread(|lines, own| {
+        if lines.len() > MAX_UNCOLLAPSED { generic::collapse(lines, own) } else { own.pass_on(lines) }
+    });
     let text = own.text();
     own.blocks.clear();
     text.trim_matches('\n').lines().map(str::to_owned).collect()

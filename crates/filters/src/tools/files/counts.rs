@@ -86,10 +86,10 @@ fn du<'a>(input: &Input<'_, 'a>, report: &mut Report<'a>) {
 fn match_counts<'a>(input: &Input<'_, 'a>, report: &mut Report<'a>) {
     each_list(input, match_count, report, |mut entries, report| {
         let without = entries.iter().filter(|entry| entry.note == "0").count();
-        let is_folded = report.may_omit && without > 4 * FEW_ENTRIES;
-        entries.retain(|entry| !is_folded || entry.note != "0");
+        let is_collapsed = report.may_omit && without > 4 * FEW_ENTRIES;
+        entries.retain(|entry| !is_collapsed || entry.note != "0");
         PathList::of(entries).render_whole(report);
-        if is_folded {
+        if is_collapsed {
             report.omit_marked(without, format!("{without} files with 0 matches"));
         }
     });

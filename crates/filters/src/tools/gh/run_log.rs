@@ -5,7 +5,7 @@ use crate::generic::reads_as_problem;
 use crate::report::Report;
 
 pub static LOG: Filter = Filter::new("gh-run-log", |input, report| each_step(input, report, show_step))
-    .untangled_by(without_spelled_colour)
+    .repaired_by(without_spelled_colour)
     .narrowed_by("use --log-failed or --job");
 
 /// Lines that the user picked lose only their prefixes.

@@ -163,7 +163,7 @@ fn has_stat(command: &Invocation) -> bool {
         || command.has_flag(&["--stat", "--shortstat", "--patch-with-stat", "--compact-summary"])
 }
 
-/// A line of `--oneline` or of the graph. Both are as short as they can be, and must not be folded.
+/// A line of `--oneline` or of the graph. Both are as short as they can be, and must not be collapsed.
 fn is_log_line(line: &str) -> bool {
     line.starts_with(['*', '|'])
         || line[graph_width(line)..].split(' ').next().is_some_and(is_hash) && !line.starts_with(' ')

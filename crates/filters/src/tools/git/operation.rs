@@ -39,7 +39,7 @@ const BOILERPLATE: &[&str] = &[
     "Turn off this advice by setting config variable",
 ];
 
-/// Lines that no later filter may fold, however many and alike they are.
+/// Lines that no later filter may collapse, however many and alike they are.
 const VERDICTS: &[&str] = &["CONFLICT (", "remote: ", "Applying: ", "Deleted branch ", "Submodule "];
 /// What a commit or merge says under its totals.
 const FILE_EVENTS: &[&str] =

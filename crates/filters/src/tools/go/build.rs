@@ -15,11 +15,11 @@ pub(super) fn read<'a>(lines: &[&'a str], report: &mut Report<'a>) {
     let many = lines.iter().filter_map(|line| message(line)).nth(MAX_IN_ORDER).is_some();
     let mut found = Diagnostics::new(if many { Grouping::ByFile } else { Grouping::InOrder }, Quotes::All);
     let mut downloads = lines.iter().filter(|line| line.starts_with(DOWNLOAD)).count();
-    let folds_downloads = downloads > 2 && report.may_omit;
+    let collapses_downloads = downloads > 2 && report.may_omit;
     for (at, &line) in lines.iter().enumerate() {
         if is_header(&lines[at..]) {
             report.noise(line);
-        } else if folds_downloads && line.starts_with(DOWNLOAD) {
+        } else if collapses_downloads && line.starts_with(DOWNLOAD) {
             if downloads > 0 {
                 report.omit_marked(downloads, format_args!("{downloads} modules downloading"));
             }

@@ -64,7 +64,7 @@ fn show<'a>(mut frames: Vec<Frame<'a>>, report: &mut Report<'a>) {
     }
     report.omit(2 * (before - frames.len()));
     let mut lines = Vec::new();
-    report.omit(2 * Stack { frames, raised: Raised::First }.fold_into(&mut lines, true));
+    report.omit(2 * Stack { frames, raised: Raised::First }.collapse_into(&mut lines, true));
     lines.into_iter().for_each(|line| report.show(line));
 }
 

@@ -14,8 +14,8 @@ use crate::text::indent;
 const NO_MATCH: &str = "testing: warning: no tests to run";
 /// What the passing and skipped tests of a package print is shown up to this many lines.
 const MAX_LOGGED: usize = 20;
-/// The lines of a difference look alike, so only a long output is folded.
-const MAX_UNFOLDED: usize = 60;
+/// The lines of a difference look alike, so only a long output is collapsed.
+const MAX_UNCOLLAPSED: usize = 60;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum State {
@@ -252,8 +252,8 @@ fn is_stray_problem(line: &str) -> bool {
 fn describe<'a>(failure: &mut Failure<'a>, output: &[&'a str], report: &mut Report<'a>) {
     let mut own = report.draft();
     goroutines::read(output, &mut own);
-    if output.len() > MAX_UNFOLDED {
-        own.reread(generic::fold);
+    if output.len() > MAX_UNCOLLAPSED {
+        own.reread(generic::collapse);
     }
     let text = own.text();
     let margin = text.lines().map(indent).filter(|&indent| indent >= 4).min().unwrap_or(0);

@@ -122,7 +122,7 @@ impl<'a> Detail<'a> {
             .map_or(frames.len(), |last| last + 1);
         self.omitted += frames.len() - kept;
         frames.truncate(kept);
-        self.omitted += Stack { frames, raised: Raised::First }.fold_into(&mut self.lines, self.may_omit);
+        self.omitted += Stack { frames, raised: Raised::First }.collapse_into(&mut self.lines, self.may_omit);
     }
 }
 

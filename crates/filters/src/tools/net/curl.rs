@@ -27,8 +27,8 @@ const CHANGING: &[&str] = &[
 const DESTINATIONS: &[&str] =
     &["--output", "--dump-header", "--cookie-jar", "--trace", "--trace-ascii", "--stderr"];
 
-static CURL: Filter = Filter::new("curl", parse).untangled_by(meter::remove).narrowed_by(body::ADVICE);
-static CURL_SOURCE: Filter = Filter::new("curl-source", parse).untangled_by(meter::remove).quoting_source();
+static CURL: Filter = Filter::new("curl", parse).repaired_by(meter::remove).narrowed_by(body::ADVICE);
+static CURL_SOURCE: Filter = Filter::new("curl-source", parse).repaired_by(meter::remove).quoting_source();
 static FORMATS: [&Filter; 2] = [&CURL, &CURL_SOURCE];
 
 pub fn classify(command: &Invocation) -> Call {

@@ -9,7 +9,7 @@ use super::collision::Collision;
 use super::testdox::TestDox;
 use crate::filter::{Filter, Input};
 use crate::report::Report;
-use crate::shapes::stack::{Owner, fold_among};
+use crate::shapes::stack::{Owner, collapse_among};
 use crate::shapes::test_report::{Failure, TestReport, Verdict};
 use crate::text::{is_number, starts_with_any};
 use crate::tool::{Call, Prints};
@@ -186,7 +186,7 @@ pub fn failure<'a>(
     may_omit: bool,
 ) -> Failure<'a> {
     let (mut detail, omitted) =
-        fold_among(body.filter(|line| !matches!(*line, "" | "@@ @@")), frame, may_omit);
+        collapse_among(body.filter(|line| !matches!(*line, "" | "@@ @@")), frame, may_omit);
     let has_one_place = detail.iter().filter(|line| frame(line).is_some()).count() == 1;
     let location = detail.pop_if(|line| has_one_place && frame(line).is_some());
     Failure { label, name, location, gist: detail.first().cloned(), detail, omitted }

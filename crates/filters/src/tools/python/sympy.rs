@@ -1,6 +1,6 @@
 //! SymPy's own test runner, `bin/test`.
 
-use super::traceback::{explain, fold_test_body};
+use super::traceback::{collapse_test_body, explain};
 use crate::filter::{Filter, Input};
 use crate::report::Report;
 use crate::shapes::test_report::{Failure, TestReport, Verdict};
@@ -47,7 +47,7 @@ fn parse<'a>(input: &Input<'_, 'a>, report: &mut Report<'a>) {
                 std::mem::take(&mut tests).render(report);
             }
             let mut failure = Failure::new(name);
-            explain(&mut failure, report, |detail| fold_test_body(&lines[at..at + length], detail));
+            explain(&mut failure, report, |detail| collapse_test_body(&lines[at..at + length], detail));
             tests.failures.push(failure);
             at += length;
         } else if let Some(counts) = summary(line) {

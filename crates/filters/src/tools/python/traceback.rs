@@ -9,7 +9,7 @@ use crate::shapes::stack::{Frame, Owner, Raised, Stack};
 use crate::shapes::test_report::Failure;
 use crate::text::{is_carets, is_number, split_digits};
 
-pub static TRACEBACK: Filter = Filter::new("python-traceback", |input, report| fold(input.lines, report))
+pub static TRACEBACK: Filter = Filter::new("python-traceback", |input, report| collapse(input.lines, report))
     .detected_by(|lines| lines.iter().any(|line| place(line).is_some()))
     .nested();
 
@@ -59,7 +59,7 @@ pub fn owner(path: &str) -> Owner {
 }
 
 /// Shows the stacks among these lines, and passes the rest on.
-pub fn fold<'a>(lines: &[&'a str], report: &mut Report<'a>) {
+pub fn collapse<'a>(lines: &[&'a str], report: &mut Report<'a>) {
     let mut rest = lines;
     let mut previous: &[&str] = &[];
     while let Some(first) = rest.first() {
@@ -96,7 +96,7 @@ pub fn fold<'a>(lines: &[&'a str], report: &mut Report<'a>) {
             Stack { frames, raised }.render(report);
         }
         previous = own;
-        // What was raised must not be folded into the lines around it.
+        // What was raised must not be collapsed into the lines around it.
         if let Some((raised, after)) = rest.split_first().filter(|(line, _)| line.contains(": ")) {
             report.show(*raised);
             rest = after;
@@ -123,7 +123,7 @@ fn drop_assertion_helpers(frames: &mut Vec<Frame>) -> usize {
 fn abridge_middle(frames: &mut [Frame]) -> usize {
     let users: Vec<_> = (0..frames.len()).filter(|&at| frames[at].owner == Owner::User).collect();
     let places: HashSet<_> = users.iter().map(|&at| &frames[at].lines[0]).collect();
-    // Recursion is folded better as a cycle.
+    // Recursion is collapsed better as a cycle.
     if places.len() < QUOTED_OUTERMOST + MIN_PASSED + QUOTED_INNERMOST || users.len() > 2 * places.len() {
         return 0;
     }
@@ -174,15 +174,15 @@ fn gist<'a>(failure: &Failure<'a>) -> Option<Cow<'a, str>> {
 }
 
 /// The body of a failure that is a plain traceback and its message, as unittest prints it.
-pub fn fold_test_body<'a>(lines: &[&'a str], report: &mut Report<'a>) {
+pub fn collapse_test_body<'a>(lines: &[&'a str], report: &mut Report<'a>) {
     let end = lines.iter().rposition(|line| !line.is_empty()).map_or(0, |last| last + 1);
     let (body, blanks) = lines.split_at(end);
     blanks.iter().for_each(|line| report.noise(line));
     match body {
         [heading @ HEADING, rest @ ..] => {
             report.noise(heading);
-            fold(rest, report);
+            collapse(rest, report);
         }
-        _ => fold(body, report),
+        _ => collapse(body, report),
     }
 }

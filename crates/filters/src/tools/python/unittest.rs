@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use rtk_sh::Invocation;
 
-use super::traceback::{explain, fold_test_body};
+use super::traceback::{collapse_test_body, explain};
 use crate::filter::{Filter, Input, Outcome};
 use crate::report::Report;
 use crate::shapes::test_report::{Failure, TestReport, Verdict};
@@ -153,9 +153,9 @@ fn failure<'a>(mut failure: Failure<'a>, lines: &[&'a str], report: &mut Report<
         Some(ruler) => {
             detail.pass_on(&lines[..ruler]);
             detail.noise(lines[ruler]);
-            fold_test_body(&lines[ruler + 1..], detail);
+            collapse_test_body(&lines[ruler + 1..], detail);
         }
-        None => fold_test_body(lines, detail),
+        None => collapse_test_body(lines, detail),
     });
     failure
 }

@@ -8,7 +8,7 @@ use crate::report::Report;
 use crate::shapes::stack::Owner;
 use crate::text::is_number;
 
-pub static WARNINGS: Filter = Filter::new("python-warnings", |input, report| fold(input.lines, report))
+pub static WARNINGS: Filter = Filter::new("python-warnings", |input, report| collapse(input.lines, report))
     .detected_by(|lines| lines.iter().filter_map(|line| warning(line)).nth(1).is_some())
     .nested();
 
@@ -30,7 +30,7 @@ pub fn is_deprecation(message: &str) -> bool {
     message.split_once(':').is_some_and(|(category, _)| category.ends_with("DeprecationWarning"))
 }
 
-pub fn fold<'a>(lines: &[&'a str], report: &mut Report<'a>) {
+pub fn collapse<'a>(lines: &[&'a str], report: &mut Report<'a>) {
     // Where nothing may be left out, only a warning's exact copies are said once.
     let may_omit = report.may_omit;
     let key = |place: &'a str, message: &'a str| (if may_omit { "" } else { place }, message);

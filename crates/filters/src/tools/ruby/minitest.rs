@@ -5,7 +5,7 @@ use rtk_sh::Invocation;
 use super::backtrace::frame;
 use crate::filter::{Filter, Input};
 use crate::report::Report;
-use crate::shapes::stack::fold_among;
+use crate::shapes::stack::collapse_among;
 use crate::shapes::test_report::{Failure, TestReport, Verdict};
 use crate::text::{is_number, starts_with_any};
 use crate::tool::{Call, Prints};
@@ -116,7 +116,7 @@ fn entry<'a>(lines: &[&'a str], may_omit: bool) -> Option<(Failure<'a>, usize)> 
     let placed = title.strip_suffix(']').and_then(|title| title.rsplit_once(" ["));
     let (name, location) = placed.map_or((title, rerun), |(name, place)| (name, Some(place)));
     let (detail, omitted) =
-        fold_among(lines[2..end].iter().copied().filter(|line| !line.is_empty()), frame, may_omit);
+        collapse_among(lines[2..end].iter().copied().filter(|line| !line.is_empty()), frame, may_omit);
     let (location, gist) = (location.map(Into::into), detail.first().cloned());
     Some((
         Failure { label, name: name.into(), location, detail, gist, omitted },

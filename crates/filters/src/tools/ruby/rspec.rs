@@ -8,7 +8,7 @@ use super::backtrace::frame;
 use crate::filter::{Filter, Input};
 use crate::generic::reads_as_problem;
 use crate::report::Report;
-use crate::shapes::stack::fold_among;
+use crate::shapes::stack::collapse_among;
 use crate::shapes::test_report::{Failure, TestReport, Verdict};
 use crate::text::{is_number, starts_with_any};
 use crate::tool::{Call, Prints};
@@ -146,7 +146,7 @@ fn entry_name(line: &str) -> Option<&str> {
 fn entry<'a>(label: &'static str, name: &'a str, body: &[&'a str], may_omit: bool) -> Failure<'a> {
     let body = body.iter().filter(|line| !matches!(line.trim(), "" | "(compared using ==)"));
     let indent = body.clone().map(|line| line.len() - line.trim_start_matches(' ').len()).min().unwrap_or(0);
-    let (mut detail, mut omitted) = fold_among(body.map(|line| &line[indent..]), frame, may_omit);
+    let (mut detail, mut omitted) = collapse_among(body.map(|line| &line[indent..]), frame, may_omit);
     let mut location = None;
     if may_omit && label == "PENDING" && detail.len() > 1 {
         // The reason comes first and the place last; between them is the failure that was expected.

@@ -31,7 +31,7 @@ pub(crate) fn is_seam(line: &str) -> bool {
         || text == "--- End of stack trace from previous location ---"
 }
 
-/// Adds the lines to the failure's detail, with their JVM or .NET stacks folded.
+/// Adds the lines to the failure's detail, with their JVM or .NET stacks collapsed.
 pub(crate) fn add_detail<'a>(lines: &[&'a str], failure: &mut Failure<'a>, may_omit: bool) {
     let (mut frames, mut blanks) = (Vec::new(), 0);
     for &line in lines.iter().filter(|line| !is_seam(line)) {
@@ -71,5 +71,5 @@ fn add_stack<'a>(mut frames: Vec<Frame<'a>>, failure: &mut Failure<'a>, may_omit
         frames.drain(..leading.count());
     }
     failure.omitted += before - frames.len();
-    failure.omitted += Stack { frames, raised: Raised::First }.fold_into(&mut failure.detail, may_omit);
+    failure.omitted += Stack { frames, raised: Raised::First }.collapse_into(&mut failure.detail, may_omit);
 }

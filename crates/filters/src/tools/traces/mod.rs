@@ -16,9 +16,9 @@ pub static FAMILY: Family = Family { name: "Stack traces", tools: &[], formats: 
 static TRACES: Filter =
     Filter::new("stack-trace", parse).detected_by(|lines| stacks(lines).next().is_some()).nested();
 
-/// Fewer frames leave nothing to fold.
+/// Fewer frames leave nothing to collapse.
 const MIN_FRAMES: usize = 3;
-/// A stack that is printed more often is part of a loop, which the generic filter folds whole.
+/// A stack that is printed more often is part of a loop, which the generic filter collapses whole.
 const MAX_REPEATS: usize = 8;
 
 fn parse<'a>(input: &Input<'_, 'a>, report: &mut Report<'a>) {
@@ -39,13 +39,13 @@ fn parse<'a>(input: &Input<'_, 'a>, report: &mut Report<'a>) {
             }
             continue;
         }
-        let mut folded = Vec::new();
-        let omitted = Stack { frames, raised: Raised::First }.fold_into(&mut folded, report.may_omit);
-        if omitted == 0 && folded.len() == raw.len() {
+        let mut collapsed = Vec::new();
+        let omitted = Stack { frames, raised: Raised::First }.collapse_into(&mut collapsed, report.may_omit);
+        if omitted == 0 && collapsed.len() == raw.len() {
             report.pass_on(raw);
         } else {
             report.omit(omitted);
-            folded.into_iter().for_each(|line| report.show(line));
+            collapsed.into_iter().for_each(|line| report.show(line));
         }
     }
     report.pass_on(&lines[done..]);

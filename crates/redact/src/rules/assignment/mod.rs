@@ -6,7 +6,7 @@ mod verdict;
 
 use std::ops::Range;
 
-use crate::line::{Line, Subject, is_quote, run_len, run_start, skip_blanks, strip_ending};
+use crate::line::{Line, TextKind, is_quote, run_len, run_start, skip_blanks, strip_ending};
 use crate::{markers, names, value};
 
 /// How a name and its value are written.
@@ -62,7 +62,7 @@ pub(crate) struct Assignment<'a> {
 }
 
 impl<'a> Assignment<'a> {
-    /// Reads what follows `name`, if that can lead to a value.
+    /// Parses the syntax after `name`. `None` if no value can follow.
     pub(crate) fn parse(line: Line<'a>, name: Range<usize>) -> Option<Assignment<'a>> {
         let (text, before) = (line.text, line.before(name.start));
         let quote = match text[name.end..] {
@@ -82,7 +82,7 @@ impl<'a> Assignment<'a> {
             [b':', b'?' | b'+', ..] if before.ends_with(b"${") => return None,
             [b':', ..] if before.ends_with(b"${") => (Form::Fallback, 1),
             [b'=' | b'!', b'=', b'=', ..] => (Form::Adjacent, 3),
-            [b':' | b'?', b'=', ..] if line.is_setting() || line.subject == Subject::Source => {
+            [b':' | b'?', b'=', ..] if line.is_setting() || line.text_kind == TextKind::Source => {
                 (Form::Setting, 2)
             }
             [b'=' | b'!' | b':' | b'?', b'=', ..] => (Form::Adjacent, 2),
@@ -93,7 +93,7 @@ impl<'a> Assignment<'a> {
             [b'=', ..]
                 if is_tight
                     && names::is_upper_case(&text[name.clone()])
-                    && line.subject != Subject::Credentials =>
+                    && line.text_kind != TextKind::Credentials =>
             {
                 return None;
             }
@@ -119,7 +119,7 @@ impl<'a> Assignment<'a> {
             _ if at == closed => return None,
             _ if is_flag => (Form::SpacedFlag, 0),
             [b'i', b's', b' ' | b':', ..] => (Form::Spaced, 3),
-            // Prose and test verdicts, turned away early because they are common.
+            // Prose and test verdicts are common, so they are rejected early.
             _ if !line.is_setting() && !is_quote(text[at]) && is_short_word(&text[at..]) => return None,
             _ => (Form::Spaced, 0),
         };
@@ -127,7 +127,7 @@ impl<'a> Assignment<'a> {
         Some(Assignment { line, start: name.start - quote, name, form, value_at })
     }
 
-    /// Whether this is written as a header may be, in a request or in code that builds one.
+    /// Whether the syntax could be an HTTP header's, in a request or in code that builds one.
     pub(crate) fn is_binding(&self) -> bool {
         match self.form {
             Form::Spaced => {
@@ -138,7 +138,7 @@ impl<'a> Assignment<'a> {
         }
     }
 
-    /// Whether the name is that of a field, and no word in a sentence.
+    /// Whether the name is a field's, and not a word in a sentence.
     pub(crate) fn is_field(&self) -> bool {
         !matches!(self.form, Form::Spaced | Form::Adjacent)
     }
@@ -148,7 +148,7 @@ impl<'a> Assignment<'a> {
     }
 }
 
-/// Steps over the syntax at `at` that only wraps the value.
+/// Skips syntax at `at` that only wraps the value.
 fn value_start(line: Line, name: &[u8], form: Form, at: usize) -> (Form, usize) {
     let text = line.text;
     match &text[at..] {
@@ -196,7 +196,7 @@ fn is_gutter(before: &[u8]) -> bool {
     before.last().is_none_or(|last| last.is_ascii_digit() || b"+-#<>:|\0".contains(last) || !last.is_ascii())
 }
 
-/// Whether `rest` opens with a word that is too short or too plain for a secret after a mere space.
+/// Whether `rest` starts with a word too short or too plain to be a secret that only a space introduces.
 fn is_short_word(rest: &[u8]) -> bool {
     let word = &rest[..run_len(&rest[..rest.len().min(12)], |byte| byte != b' ')];
     word.len() < 6 || word.len() < 12 && word.iter().all(u8::is_ascii_alphabetic)

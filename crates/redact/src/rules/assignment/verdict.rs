@@ -5,17 +5,17 @@
 use std::ops::Range;
 
 use super::{Assignment, Form};
-use crate::line::{Subject, is_listed, is_quote, mentions, run_len, run_start, strip_ending};
+use crate::line::{TextKind, is_listed, is_quote, mentions, run_len, run_start, strip_ending};
 use crate::marker::Kind;
 use crate::names::{self, Certainty, SecretName};
 use crate::span::Span;
 use crate::value::{self, Ending, Need};
 
-/// Looking no further for the end of an unquoted phrase keeps a line of near misses linear.
+/// How far the end of an unquoted phrase is searched for, which keeps the time linear.
 const MAX_PHRASE_BYTES: usize = 4096;
 
 impl Assignment<'_> {
-    /// The value, if it is a secret under a name that means `secret`.
+    /// The value's span, if the value is a secret. `secret` is what the name says about it.
     pub(crate) fn secret(&self, secret: SecretName) -> Option<Span> {
         let text = self.line.text;
         let range = match value::quoted(text, self.value_at) {
@@ -68,10 +68,10 @@ impl Assignment<'_> {
         };
         let value = rest[..(0..rest.len()).find(ends).unwrap_or(rest.len())].trim_ascii_end();
         let is_named = matches!(secret.certainty, Certainty::Certain | Certainty::Likely);
-        let is_secret = match self.line.subject {
+        let is_secret = match self.line.text_kind {
             _ if !value.contains(&b' ') || value.starts_with(b"# ") || self.line.is_code() => false,
             _ if secret.certainty == Certainty::Declared => true,
-            Subject::Credentials => {
+            TextKind::Credentials => {
                 is_named
                     && (self.form != Form::Field
                         || value::is_passphrase(value)
@@ -79,7 +79,7 @@ impl Assignment<'_> {
             }
             // At the start of a line of shell, a command follows the assignment.
             _ if self.form == Form::Dotenv && !is_in_string && !before.ends_with(b"- ") => false,
-            Subject::Settings => is_named && value::is_passphrase(value),
+            TextKind::Settings => is_named && value::is_passphrase(value),
             _ => is_named && is_in_string && value::is_passphrase(value),
         };
         (is_secret && Need::Literal.is_met_by(value, secret.kind))
@@ -90,9 +90,9 @@ impl Assignment<'_> {
         let is_in_string = self.line.before(self.start).last().is_some_and(|&byte| is_quote(byte));
         match self.form {
             Form::Query | Form::ConnectionString => Ending::Parameter,
-            Form::Dotenv if !is_in_string && self.line.subject != Subject::Command => Ending::Space,
+            Form::Dotenv if !is_in_string && self.line.text_kind != TextKind::Command => Ending::Space,
             Form::Pair if self.line.is_setting() && self.line.is_first(self.start) => Ending::Space,
-            Form::Spaced if self.line.subject == Subject::Credentials => Ending::Space,
+            Form::Spaced if self.line.text_kind == TextKind::Credentials => Ending::Space,
             Form::Field | Form::Setting
                 if self.start == self.name.start && self.line.is_first(self.start) =>
             {
@@ -108,10 +108,10 @@ impl Assignment<'_> {
         let value = &text[range];
         let form = self.form_given(after);
         let is_shell = form.is_environment()
-            || matches!(self.line.subject, Subject::Command | Subject::Credentials)
+            || matches!(self.line.text_kind, TextKind::Command | TextKind::Credentials)
             || secret.certainty == Certainty::Declared;
-        // Elsewhere, several words are as a rule a label or a message about the secret. A quote that ends
-        // a string, as in `"password=" + value`, looks like one that opens several words too.
+        // Outside a shell assignment, several words are usually a label or a message. A closing quote, as in
+        // `"password=" + value`, also looks like the start of several words.
         let is_phrase = value.contains(&b' ') && !is_shell;
         if value.starts_with(b" ")
             || is_phrase && !value::is_passphrase(value)
@@ -127,8 +127,8 @@ impl Assignment<'_> {
                 Need::Random
             }
             Form::Query | Form::ConnectionString | Form::Array => Need::Random,
-            // JSON inside a file's string is as a rule an example in a description.
-            _ if self.line.subject == Subject::Settings && text[self.value_at] == b'\\' => Need::Unusual,
+            // JSON inside a file's string is usually an example in a description.
+            _ if self.line.text_kind == TextKind::Settings && text[self.value_at] == b'\\' => Need::Unusual,
             // A message, such as `Unexpected token: 'x'`.
             Form::Field if secret.certainty != Certainty::Certain && self.follows_word() => Need::Random,
             Form::Pair | Form::Field if !self.line.quotes_code() => Need::Literal,
@@ -152,7 +152,7 @@ impl Assignment<'_> {
         let is_first_of_several = self.line.text[self.name.end] == b'(' && !after.starts_with(b")");
         let is_named = matches!(secret.certainty, Certainty::Certain | Certainty::Declared)
             || secret.certainty == Certainty::Likely && secret.kind == Kind::Password;
-        self.line.subject == Subject::Code
+        self.line.text_kind == TextKind::Code
             && is_named
             && !matches!(form, Form::Query | Form::ConnectionString | Form::Array)
             && !(is_list || is_first_of_several || is_name_in_code(value))
@@ -162,8 +162,9 @@ impl Assignment<'_> {
     fn accepts_bare(&self, range: Range<usize>, secret: SecretName) -> bool {
         let text = self.line.text;
         let (value, after) = (&text[range.clone()], &text[range.end..]);
-        let is_literal =
-            self.line.subject == Subject::Credentials && self.form == Form::Dotenv && !value.ends_with(b")");
+        let is_literal = self.line.text_kind == TextKind::Credentials
+            && self.form == Form::Dotenv
+            && !value.ends_with(b")");
         if !is_literal && value::is_expression(&text[range.start..])
             || value.starts_with(b"-") && self.form == Form::SpacedFlag
         {
@@ -187,7 +188,9 @@ impl Assignment<'_> {
             Form::Dotenv | Form::Environment | Form::Flag => Need::Literal,
             Form::Element if after.starts_with(b"</") || after.starts_with(b"]]>") => Need::Literal,
             // A header among a command's arguments.
-            Form::Field if self.line.subject == Subject::Command && self.fills_string(after) => Need::Literal,
+            Form::Field if self.line.text_kind == TextKind::Command && self.fills_string(after) => {
+                Need::Literal
+            }
             Form::Query | Form::ConnectionString => Need::Literal,
             Form::Pair if self.line.quotes_code() && is_identifier(value) => Need::Random,
             Form::Pair if is_argument || self.line.quotes_code() => Need::Unusual,
@@ -197,14 +200,15 @@ impl Assignment<'_> {
             Form::Field if secret.certainty == Certainty::Certain && !self.line.quotes_code() => {
                 Need::Unusual
             }
-            Form::SpacedFlag if self.line.subject == Subject::Command => Need::Literal,
+            Form::SpacedFlag if self.line.text_kind == TextKind::Command => Need::Literal,
             Form::SpacedFlag => Need::Unusual,
             Form::Spaced
-                if self.is_statement() && (ends_line(after) || self.line.subject == Subject::Credentials) =>
+                if self.is_statement()
+                    && (ends_line(after) || self.line.text_kind == TextKind::Credentials) =>
             {
                 Need::Literal
             }
-            // A branch's name, its commit and its subject.
+            // More text follows, as when git lists a branch's name, its commit and its subject.
             Form::Spaced if !ends_line(after) => Need::Opaque,
             Form::Spaced if self.line.is_setting() && self.line.is_first(self.start) => Need::Unusual,
             Form::Spaced if secret.kind == Kind::Password && self.is_login_entry() && ends_line(after) => {
@@ -215,36 +219,37 @@ impl Assignment<'_> {
         self.is_secret(value, form, need, secret)
     }
 
-    /// Raises `need`, which the syntax set, where the name or the kind of text leaves doubt.
+    /// Checks the value against the strictest of three needs: the syntax's (`need`), the name's and the text's.
     fn is_secret(&self, value: &[u8], form: Form, need: Need, secret: SecretName) -> bool {
-        if secret.certainty == Certainty::Declared && self.line.subject == Subject::Output {
+        if secret.certainty == Certainty::Declared && self.line.text_kind == TextKind::Output {
             return Need::Any.is_met_by(value, secret.kind);
         }
         let repeats_name =
             !form.is_environment() && names::is_respelling(&self.line.text[self.name.clone()], value);
-        let needs = self.need_by_name(value, form, secret).zip(self.need_by_subject(value, form, secret));
+        let needs = self.need_by_name(value, form, secret).zip(self.need_by_text_kind(value, form, secret));
         !repeats_name
-            && needs.is_some_and(|(by_name, by_subject)| {
-                need.max(by_name).max(by_subject).is_met_by(value, secret.kind)
+            && needs.is_some_and(|(by_name, by_text_kind)| {
+                need.max(by_name).max(by_text_kind).is_met_by(value, secret.kind)
             })
     }
 
-    /// `None` if no value is a secret under this name in this form.
+    /// The evidence that the name requires. `None` if no value is a secret under this name in this form.
     fn need_by_name(&self, value: &[u8], form: Form, secret: SecretName) -> Option<Need> {
         let name = &self.line.text[self.name.clone()];
         let is_environment = form.is_environment();
-        let is_typed = self.line.subject == Subject::Command && matches!(form, Form::Flag | Form::SpacedFlag);
+        let is_typed =
+            self.line.text_kind == TextKind::Command && matches!(form, Form::Flag | Form::SpacedFlag);
         Some(match secret.certainty {
             Certainty::Declared | Certainty::Certain => Need::Literal,
             Certainty::Implied if form == Form::Spaced => Need::Opaque,
             Certainty::Implied if is_environment || self.line.is_setting() => Need::Unusual,
             Certainty::Implied => Need::Random,
-            Certainty::Likely if self.line.subject == Subject::Credentials => Need::Literal,
+            Certainty::Likely if self.line.text_kind == TextKind::Credentials => Need::Literal,
             Certainty::Likely if is_environment || is_typed || form == Form::ConnectionString => {
                 Need::Literal
             }
             Certainty::Likely if form == Form::Spaced => Need::Opaque,
-            // Words run together: a lexer's tokens are shorter, and a resource's name has dashes.
+            // A long run of letters is a secret: a lexer's tokens are shorter, and a resource's name has dashes.
             Certainty::Likely if value.len() >= 12 && value.iter().all(u8::is_ascii_lowercase) => {
                 Need::Literal
             }
@@ -252,7 +257,7 @@ impl Assignment<'_> {
             Certainty::Possible | Certainty::Remote if form == Form::Query => Need::Random,
             Certainty::Possible if is_environment => Need::Random,
             Certainty::Possible | Certainty::Remote
-                if self.line.subject == Subject::Credentials && form != Form::Spaced =>
+                if self.line.text_kind == TextKind::Credentials && form != Form::Spaced =>
             {
                 Need::Random
             }
@@ -270,35 +275,35 @@ impl Assignment<'_> {
         })
     }
 
-    /// `None` if this kind of text has another use for the value.
-    fn need_by_subject(&self, value: &[u8], form: Form, secret: SecretName) -> Option<Need> {
+    /// The evidence that the kind of text requires. `None` if such a value is never a secret there.
+    fn need_by_text_kind(&self, value: &[u8], form: Form, secret: SecretName) -> Option<Need> {
         let name = &self.line.text[self.name.clone()];
         let is_environment = form.is_environment();
-        Some(match (self.line.subject, form) {
-            (Subject::Sample, Form::Dotenv | Form::ConnectionString) => Need::Unusual,
-            (Subject::Code, Form::Dotenv | Form::Environment | Form::ConnectionString | Form::Flag)
+        Some(match (self.line.text_kind, form) {
+            (TextKind::Sample, Form::Dotenv | Form::ConnectionString) => Need::Unusual,
+            (TextKind::Code, Form::Dotenv | Form::Environment | Form::ConnectionString | Form::Flag)
                 if !self.is_quoted() =>
             {
                 Need::Unusual
             }
-            (Subject::Code, Form::Query | Form::Pair)
+            (TextKind::Code, Form::Query | Form::Pair)
                 if secret.kind == Kind::Password && self.is_inside_string() =>
             {
                 Need::Unusual
             }
-            (Subject::Code, Form::Dotenv) => Need::Unusual,
-            (Subject::Sample | Subject::Code, _) => Need::Random,
-            (Subject::Source, Form::Dotenv) if !self.is_indented() => Need::Literal,
-            (Subject::Source, _)
+            (TextKind::Code, Form::Dotenv) => Need::Unusual,
+            (TextKind::Sample | TextKind::Code, _) => Need::Random,
+            (TextKind::Source, Form::Dotenv) if !self.is_indented() => Need::Literal,
+            (TextKind::Source, _)
                 if is_environment || matches!(secret.certainty, Certainty::Certain | Certainty::Declared) =>
             {
                 Need::Unusual
             }
-            (Subject::Source, _) => Need::Random,
-            (Subject::Output, Form::Dotenv) if self.is_indented() && names::is_respelling(name, value) => {
+            (TextKind::Source, _) => Need::Random,
+            (TextKind::Output, Form::Dotenv) if self.is_indented() && names::is_respelling(name, value) => {
                 return None;
             }
-            (Subject::Settings, _)
+            (TextKind::Settings, _)
                 if !names::is_upper_case(name)
                     && (value::is_label(value) || names_other_thing(name, value)) =>
             {
@@ -308,7 +313,7 @@ impl Assignment<'_> {
         })
     }
 
-    /// The form, now that what follows the value is known.
+    /// The form, corrected for the text that follows the value.
     fn form_given(&self, after: &[u8]) -> Form {
         if self.form == Form::Dotenv && !ends_line(after) { Form::Environment } else { self.form }
     }
@@ -328,16 +333,16 @@ impl Assignment<'_> {
         self.start > 0 && self.line.before(self.start).trim_ascii().is_empty()
     }
 
-    /// Whether a mere space binds the name to its value, as in SQL, a Dockerfile, `redis.conf` or `.netrc`.
+    /// Whether a space alone assigns the value, as in SQL, a Dockerfile, `redis.conf` or `.netrc`.
     fn is_statement(&self) -> bool {
         let (name, before) = (&self.line.text[self.name.clone()], self.line.before(self.start).trim_ascii());
         let verb = &before[run_start(before, |byte| byte != b' ')..];
-        match self.line.subject {
+        match self.line.text_kind {
             _ if self.is_quoted() && (name == b"PASSWORD" || is_listed(verb, "with encrypted login")) => true,
-            Subject::Credentials if !before.starts_with(b"#") && self.is_login_entry() => {
+            TextKind::Credentials if !before.starts_with(b"#") && self.is_login_entry() => {
                 !self.line.text[self.name.end..].starts_with(b" is")
             }
-            Subject::Credentials | Subject::Settings => {
+            TextKind::Credentials | TextKind::Settings => {
                 is_listed(verb, "ENV setenv -x -gx -Ux") && names::is_upper_case(name)
                     || before.is_empty() && is_listed(name, "requirepass masterauth")
             }

@@ -23,7 +23,7 @@ pub fn read<'a>(lines: &[&'a str], title: &str, report: &mut Report<'a>) {
     let mut body = Body { title, frames: Vec::new(), report: report.draft() };
     body.read(trace);
     // `--tb=native` prints Python's own traceback.
-    body.report.reread(traceback::fold_test_body);
+    body.report.reread(traceback::collapse_test_body);
     report.append(body.report);
 
     let mut output = report.draft();
@@ -33,9 +33,9 @@ pub fn read<'a>(lines: &[&'a str], title: &str, report: &mut Report<'a>) {
             _ => output.unknown(line),
         }
     }
-    output.reread(traceback::fold);
-    output.reread(warnings::fold);
-    output.reread(generic::fold);
+    output.reread(traceback::collapse);
+    output.reread(warnings::collapse);
+    output.reread(generic::collapse);
     report.append(output);
 }
 

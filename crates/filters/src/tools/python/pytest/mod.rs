@@ -164,7 +164,7 @@ fn warnings_summary<'a>(lines: &[&'a str], report: &mut Report<'a>) {
         }
     }
     printed.append(&mut tests);
-    warnings::fold(&printed, report);
+    warnings::collapse(&printed, report);
     if in_libraries > 0 {
         report
             .show(format!("[… {in_libraries} deprecation warning{} inside libraries]", plural(in_libraries)));
