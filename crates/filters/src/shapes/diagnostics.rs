@@ -17,7 +17,7 @@ pub(crate) use location::{Location, split_location};
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash)]
 pub(crate) enum Severity {
-    /// The tool names none, as ruff and go vet do. Never left out.
+    /// The tool states no severity, as with ruff and go vet. Never omitted.
     #[default]
     Unstated,
     Error,
@@ -54,7 +54,7 @@ impl Severity {
 pub(crate) enum Detail<'a> {
     /// A line of the file, verbatim, with its number where the tool gives one.
     Source { line: Option<u32>, text: &'a str },
-    /// What the tool says of the source line above.
+    /// The tool's remark on the source line above.
     Label(Cow<'a, str>),
     /// A note or help, with its own prefix: `help: remove this`.
     Note(Cow<'a, str>),
@@ -124,7 +124,7 @@ pub(crate) enum Grouping {
     /// As printed, each with its whole `path:line:column`. For compilers, where the first error matters most.
     #[default]
     InOrder,
-    /// The path once, then `line:column` for each. For many unlike messages in few files.
+    /// The path once, then `line:column` for each. For many different messages in few files.
     ByFile,
     /// The rule once, then its messages with their places. For few rules broken many times.
     ByRule,
@@ -158,7 +158,7 @@ impl<'a> Diagnostics<'a> {
         self.items.push(diagnostic);
     }
 
-    /// Renders what has been collected and starts afresh: for use before a line that must follow them.
+    /// Renders and clears the collected diagnostics. Call it before showing a line that must follow them.
     pub fn flush(&mut self, report: &mut crate::report::Report<'a>) {
         if !self.items.is_empty() {
             Self { items: std::mem::take(&mut self.items), ..*self }.render(report);

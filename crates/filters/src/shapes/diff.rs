@@ -1,39 +1,39 @@
-//! One file's changes. Changed lines are verbatim, and every gap in the context starts a new `@@` line.
+//! One file's changes. Changed lines are verbatim, and each gap in the context lines starts a new `@@` line.
 
 use std::borrow::Cow;
 use std::ops::Range;
 
 use crate::report::Report;
 
-/// A run of unchanged lines this short costs less than the header that would replace it.
-const LONGEST_BRIDGE: usize = 3;
+/// Up to this many unchanged lines between changes are kept, since a new header would cost more.
+const MAX_BRIDGED_LINES: usize = 3;
 
 pub struct Diff<'a> {
     /// Finished lines that name the file.
     pub title: Vec<Cow<'a, str>>,
     pub hunks: Vec<Hunk<'a>>,
-    pub context: Context,
+    pub context: ContextLines,
 }
 
 /// How many of the unchanged lines are shown.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Context {
+pub enum ContextLines {
     Whole,
-    /// The line on each side of a change.
+    /// One line on each side of a change.
     Adjacent,
 }
 
 pub struct Hunk<'a> {
     pub header: &'a str,
-    /// More than one in the combined diff of a merge, where each has a column of marks.
+    /// The number of old sides: more than one in a merge's combined diff, where each has a column of marks.
     pub parents: usize,
     /// The number of the first line, in the new file.
     pub start: usize,
     /// The definition in which the hunk begins.
     pub scope: &'a str,
-    /// With their marks.
+    /// The lines, with their leading `+`, `-` or space.
     pub lines: Vec<&'a str>,
-    /// It may have been cut short, so that its last lines are another command's. They are all shown.
+    /// The hunk may be truncated, so its last lines may be another command's. All its lines are shown.
     pub open_ended: bool,
 }
 
@@ -41,7 +41,7 @@ impl<'a> Diff<'a> {
     pub fn render(self, report: &mut Report<'a>) {
         self.title.into_iter().for_each(|line| report.show(line));
         for hunk in self.hunks {
-            if self.context == Context::Adjacent && report.may_omit && hunk.parents == 1 {
+            if self.context == ContextLines::Adjacent && report.may_omit && hunk.parents == 1 {
                 hunk.render_changes(report);
             } else {
                 report.show(hunk.header);
@@ -75,12 +75,12 @@ impl<'a> Hunk<'a> {
         report.omit(self.lines.len() - shown);
     }
 
-    /// The changes, each with the neighbours that are not blank.
+    /// The ranges of changed lines, each extended by its neighbouring lines unless they are blank.
     fn stretches(&self) -> Vec<Range<usize>> {
         let mut stretches: Vec<Range<usize>> = Vec::new();
         for (at, _) in self.lines.iter().enumerate().filter(|(_, line)| is_change(line)) {
             match stretches.last_mut() {
-                Some(last) if at - last.end <= LONGEST_BRIDGE => last.end = at + 1,
+                Some(last) if at - last.end <= MAX_BRIDGED_LINES => last.end = at + 1,
                 _ => stretches.push(at..at + 1),
             }
         }
@@ -106,7 +106,7 @@ pub fn code(line: &str) -> &str {
     line.get(1..).unwrap_or_default()
 }
 
-/// Git's own rule, an unindented name, and the words that begin an indented definition.
+/// Whether the line starts a definition: an unindented name (git's own rule), or a keyword such as `def`.
 fn opens_scope(code: &str) -> bool {
     const KEYWORDS: &[&str] = &[
         "def ",
@@ -128,7 +128,7 @@ fn opens_scope(code: &str) -> bool {
         || KEYWORDS.iter().any(|keyword| code.trim_start().starts_with(keyword))
 }
 
-/// A scope's name says nothing where the lines up to the first change open their own.
+/// Whether the first change lies in the header's scope, and not in one that the hunk itself starts.
 fn lies_within_scope(lines: &[&str]) -> bool {
     let first_change = lines.iter().position(|line| is_change(line) && !code(line).trim().is_empty());
     first_change.is_some_and(|first| {

@@ -1,4 +1,4 @@
-//! A search's results. Each line is the tool's own, less a path that the line above it already gave.
+//! A search's results. Lines are verbatim, except that each file's path is given only once.
 
 use std::collections::BTreeMap;
 
@@ -7,11 +7,11 @@ use crate::generic;
 use crate::report::{Layout, Report};
 use crate::text::split_digits;
 
-/// Bytes of matched lines that a view holds. It is doubled when the user asked for context to read.
-const BUDGET: usize = 10_000;
+/// The bytes of matched lines that a view holds. It is doubled if the user asked for context lines.
+const MAX_MATCH_BYTES: usize = 10_000;
 /// Longer lines are minified code or data.
 const LONG_LINE: usize = 1_000;
-/// What is kept of a long line: its start, where the path and number are, and each side of a match.
+/// The bytes kept of a long line at its start (the path and number) and on each side of a match.
 const KEPT_BYTES: usize = 120;
 const MAX_STRETCHES: usize = 3;
 
@@ -76,7 +76,7 @@ impl<'a> Matches<'a> {
         }
     }
 
-    /// A message in the code is found again in every language's catalogue. The first stands for the rest.
+    /// Removes and returns all translation catalogues but the first, since each repeats the same message.
     fn take_translations(&mut self) -> Vec<File<'a>> {
         let is_catalogue = |item: &Item| matches!(item, Item::File(file) if file.path.ends_with(".po"));
         let is_other = |item: &Item| matches!(item, Item::File(file) if !file.path.ends_with(".po") && !file.path.ends_with(".pot"));
@@ -92,14 +92,14 @@ impl<'a> Matches<'a> {
     }
 }
 
-/// For each match of each file, whether it is shown. Lines unlike the others come first, and in each round every
-/// file gets the same share. The results in a single file are a read, and stay whole.
+/// For each match of each file, whether it is shown. Outliers come first, and files take turns so that each
+/// gets the same share. The results in a single file count as a read, and are all shown.
 fn choose(files: &[&File], may_omit: bool) -> Vec<Vec<bool>> {
     let costs: Vec<Vec<usize>> =
         files.iter().map(|file| file.hits().map(|hit| file.cost(hit)).collect()).collect();
     let has_context = files.iter().flat_map(|file| &file.lines).any(|line| line.role != Role::Match);
-    let budget = if has_context { 2 * BUDGET } else { BUDGET };
-    // A cut has to be worth a recall.
+    let budget = if has_context { 2 * MAX_MATCH_BYTES } else { MAX_MATCH_BYTES };
+    // Nothing is omitted unless the budget is clearly exceeded, since a recall is costly.
     if !may_omit || files.len() <= 1 || costs.iter().flatten().sum::<usize>() <= budget + budget / 4 {
         return costs.iter().map(|file| vec![true; file.len()]).collect();
     }
@@ -123,14 +123,14 @@ fn choose(files: &[&File], may_omit: bool) -> Vec<Vec<bool>> {
     let mut spent = 0;
     let first_left_out = round_costs.into_iter().enumerate().find_map(|(at, (round, cost))| {
         spent += cost;
-        // Look-alikes say less, so they fill only half of the room.
+        // Look-alike matches say less, so they fill only half of the budget.
         let room = if round.is_common { budget / 2 } else { budget };
         (spent > room && (at > 0 || files.len() > FEW_ENTRIES)).then_some(round)
     });
     let chosen_of = |rounds: Vec<Round>| {
         let mut chosen: Vec<bool> =
             rounds.iter().map(|round| first_left_out.is_none_or(|first| *round < first)).collect();
-        // One more match is as cheap as its count.
+        // Showing a single remaining match costs no more than counting it.
         if chosen.len() > 1 && chosen.iter().filter(|is_chosen| !**is_chosen).count() == 1 {
             chosen.fill(true);
         }
@@ -139,7 +139,7 @@ fn choose(files: &[&File], may_omit: bool) -> Vec<Vec<bool>> {
     rounds.into_iter().map(chosen_of).collect()
 }
 
-/// When a match is taken: a file's first unlike line, its second, and so on, and then the common ones.
+/// The order in which matches are chosen: each file's first outlier, its second, and so on, then the rest.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 struct Round {
     is_common: bool,
@@ -147,7 +147,7 @@ struct Round {
 }
 
 impl<'a> File<'a> {
-    /// The lines of each match, with its context and the gap before that.
+    /// The lines of each match, with its context lines and the `--` before them.
     fn hits(&self) -> impl Iterator<Item = &[Line<'a>]> {
         let mut rest = &self.lines[..];
         std::iter::from_fn(move || {
@@ -164,7 +164,7 @@ impl<'a> File<'a> {
         bytes.map(|bytes| if bytes > LONG_LINE { 3 * KEPT_BYTES } else { bytes }).sum()
     }
 
-    /// Without its path and number.
+    /// The matched line without its path and number.
     fn matched_text(&self, hit: &[Line<'a>]) -> &'a str {
         let matched = hit.iter().find(|line| line.role == Role::Match);
         matched.map_or("", |line| split_digits(without_mark(&line.text[self.path.len()..])).1)
@@ -182,7 +182,7 @@ impl<'a> File<'a> {
             if !is_chosen {
                 continue;
             }
-            // The context between two close matches serves both, but must not seem to run on across a gap.
+            // Two close matches share context lines. If the first is omitted, `--` marks the gap before them.
             let above = above.filter(|_| has_context && hit[0].role != Role::Gap);
             if above.is_some() {
                 report.show("--");
@@ -210,22 +210,22 @@ fn without_mark(line: &str) -> &str {
     if after_number.len() < rest.len() && after_number.starts_with(mark) { rest } else { line }
 }
 
-/// Cuts very long lines round what was searched for.
+/// How very long lines are shortened.
 #[derive(Debug, Default)]
 pub enum Excerpt {
     #[default]
     Never,
-    /// Lower-case words, of which a match probably holds one.
-    Round(Vec<String>),
+    /// Keep the text around these lowercase words, one of which a match probably holds.
+    Around(Vec<String>),
 }
 
 impl Excerpt {
     pub fn cuts(&self, line: &str) -> bool {
-        matches!(self, Self::Round(_)) && line.len() > LONG_LINE
+        matches!(self, Self::Around(_)) && line.len() > LONG_LINE
     }
 
     pub fn show<'a>(&self, line: &'a str, report: &mut Report<'a>) {
-        let (Self::Round(words), true) = (self, self.cuts(line) && report.may_omit) else {
+        let (Self::Around(words), true) = (self, self.cuts(line) && report.may_omit) else {
             return report.show(line);
         };
         let lower = line.to_ascii_lowercase();

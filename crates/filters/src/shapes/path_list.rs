@@ -1,4 +1,4 @@
-//! Paths whose order means something. Neighbours in one folder share a line: `src/: a.py (12) b.py (40)`.
+//! A list of paths that keeps its order. Neighbours in one folder share a line: `src/: a.py (12) b.py (40)`.
 
 use std::borrow::Cow;
 use std::collections::BTreeMap;
@@ -40,13 +40,13 @@ impl<'a> PathList<'a> {
         Self::of(paths.into_iter().map(|path| Entry::new(path, "")).collect())
     }
 
-    /// For an order that means nothing: each folder is then said only once.
+    /// Sorts by folder, so that each folder is named once. For lists whose order does not matter.
     pub fn by_folder(mut self) -> Self {
         self.entries.sort_by_key(|entry| (folder_of(entry.path), entry.path));
         self
     }
 
-    /// A huge list keeps both ends, since either may be the one that it was sorted for.
+    /// A huge list keeps both ends, since the user may have sorted it for either.
     pub fn render(mut self, report: &mut Report<'a>) {
         if self.entries.len() <= MAX_ENTRIES || !report.may_omit {
             return self.render_whole(report);
@@ -55,7 +55,7 @@ impl<'a> PathList<'a> {
         let last = self.entries.split_off(self.entries.len() - kept);
         let middle = self.entries.split_off(kept);
         self.render_whole(report);
-        report.omit_marked(middle.len(), census(middle.iter().map(|entry| entry.path)));
+        report.omit_marked(middle.len(), count_by_extension(middle.iter().map(|entry| entry.path)));
         Self::of(last).render_whole(report);
     }
 
@@ -72,7 +72,7 @@ impl<'a> PathList<'a> {
     }
 }
 
-/// With its final slash; empty for a bare name.
+/// The path's folder with its final slash; empty for a bare name.
 fn folder_of(path: &str) -> &str {
     path.trim_end_matches('/').rfind('/').map_or("", |slash| &path[..=slash])
 }
@@ -95,8 +95,8 @@ pub(super) fn quoted(name: &str) -> Cow<'_, str> {
     }
 }
 
-/// `412 more: 400 .png, 9 .json`
-pub(super) fn census<'n>(names: impl ExactSizeIterator<Item = &'n str>) -> String {
+/// Counts names by extension: `412 more: 400 .png, 9 .json`.
+pub(super) fn count_by_extension<'n>(names: impl ExactSizeIterator<Item = &'n str>) -> String {
     let total = names.len();
     let mut counts = BTreeMap::<&str, usize>::new();
     for (_, extension) in names.filter_map(|name| name[folder_of(name).len()..].rsplit_once('.')) {

@@ -9,26 +9,26 @@
 use std::borrow::Cow;
 use std::collections::HashMap;
 
-use super::path_list::{Entry, MAX_ENTRIES, census, noted, quoted};
+use super::path_list::{Entry, MAX_ENTRIES, count_by_extension, noted, quoted};
 use crate::report::{Layout, Report};
 
-/// Rendering recurses, so whatever lies deeper stays one name.
+/// Rendering is recursive, so the part of a path below this depth is treated as one name.
 pub const MAX_DEPTH: usize = 64;
 /// How many names a listing keeps once it has more than [`MAX_ENTRIES`].
 const NAMES_WHEN_COLLAPSED: usize = 450;
 /// A folder that does not fit is shown in part only if there is room for this many of its names.
 const MIN_PART: usize = 60;
-/// A listing of everything that has more lines than this is read for orientation.
-const OVERVIEW_FROM: usize = 300;
+/// A full listing with more lines than this becomes an overview, since it is read only for orientation.
+const MAX_FULL_LINES: usize = 300;
 const NAMES_IN_OVERVIEW: usize = 240;
-/// Folders that an overview only counts, because they lie beside the code.
+/// Folders that an overview only counts, because they hold no source code.
 const ANCILLARY: &str = "doc docs man examples licenses locale locales translations static assets images img \
     media fonts icons data testdata fixtures snapshots __snapshots__ vendor third_party dist";
-/// These are counted too where they lie inside a package, whose names they repeat.
+/// Test folders inside a package are also only counted, since their names repeat the package's.
 const TESTS: &str = "test tests __tests__";
-/// Suites of tests are laid out alike, so an overview opens this many in a folder and counts the rest.
+/// Test suites are laid out alike, so an overview opens this many in a folder and counts the rest.
 const EXAMPLE_SUITES: usize = 1;
-/// Folders that tools fill, each with the number of entries up to which it is shown all the same.
+/// Generated folders, each with the number of entries up to which it is still shown.
 const GENERATED: &[(&str, usize)] = &[
     ("__pycache__", 1),
     (".git", 10),
@@ -55,10 +55,10 @@ struct Node<'a> {
     name: &'a str,
     note: Cow<'a, str>,
     is_folder: bool,
-    /// The tool printed it, and not only paths through it.
+    /// The tool printed this path itself, and not only paths through it.
     listed: bool,
     children: Vec<usize>,
-    /// Siblings that hold just the same, and so share this node's lines.
+    /// Siblings with identical contents, which share this node's lines.
     twins: Vec<&'a str>,
     /// Listed entries at any depth below.
     weight: usize,
@@ -83,7 +83,7 @@ impl Default for PathTree<'_> {
 impl<'a> PathTree<'a> {
     pub const TOP: Folder = Folder(0);
 
-    /// Adds an entry whose path starts in `folder`, and returns the place for its own entries.
+    /// Adds an entry whose path is relative to `folder`, and returns a handle for adding entries below it.
     pub fn add(&mut self, folder: Folder, entry: Entry<'a>) -> Folder {
         let Folder(at) = self.folder(folder, entry.path);
         let node = &mut self.nodes[at];
@@ -112,7 +112,7 @@ impl<'a> PathTree<'a> {
         Folder(at)
     }
 
-    /// In a search's results most folders are only on the way to a match. This marks those that are one.
+    /// Marks the folders that matched a search, since most folders are only on the way to a match.
     pub fn mark_matched_folders(&mut self) {
         let folders = self.nodes.iter_mut().skip(1).filter(|node| !node.children.is_empty());
         let (matched, passed): (Vec<_>, Vec<_>) = folders.partition(|node| node.listed);
@@ -121,10 +121,10 @@ impl<'a> PathTree<'a> {
         }
     }
 
-    /// For a listing of everything, unlike a search's results: a big one becomes an overview.
-    /// This tree holds `lines` of its `all_lines`, and gets that share of the names.
+    /// Lets a big listing become an overview; not for search results. This tree holds `lines` of the output's
+    /// `all_lines`, and gets that share of the names.
     pub fn allow_overview(&mut self, lines: usize, all_lines: usize) {
-        self.overview = (all_lines > OVERVIEW_FROM).then(|| NAMES_IN_OVERVIEW * lines / all_lines);
+        self.overview = (all_lines > MAX_FULL_LINES).then(|| NAMES_IN_OVERVIEW * lines / all_lines);
     }
 
     /// A generated folder is collapsed to a count unless one of the command's `arguments` names it.
@@ -191,8 +191,8 @@ impl<'a> PathTree<'a> {
                     continue;
                 }
                 let mut children = std::mem::take(&mut self.nodes[at].children);
-                let least = if depth == 0 { NAMES_IN_OVERVIEW } else { 0 };
-                let room = budget.saturating_sub(spent).max(least);
+                let min_room = if depth == 0 { NAMES_IN_OVERVIEW } else { 0 };
+                let room = budget.saturating_sub(spent).max(min_room);
                 let shown = match children.len() {
                     // A single entry is no longer than its count.
                     all if all <= room || self.nodes[at].weight == 1 => all,
@@ -203,7 +203,7 @@ impl<'a> PathTree<'a> {
                     _ => 0,
                 };
                 spent += shown;
-                // A folder that holds only one other is no step down.
+                // A folder with a single child does not count as a level.
                 let below = depth + usize::from(children.len() > 1);
                 let name = self.nodes[at].name;
                 let is_in_tests = is_in_tests
@@ -252,15 +252,15 @@ struct Writer<'w, 'a> {
 }
 
 impl Writer<'_, '_> {
-    /// `copies` is the number of folders that these lines stand for.
+    /// Writes a folder. `copies` is the number of identical folders that share these lines.
     fn folder(&mut self, at: usize, label: String, depth: usize, copies: usize) {
         let nodes = self.nodes;
         let node = &nodes[at];
         let (shown, hidden) = node.children.split_at(node.shown);
         let (open, closed): (Vec<_>, Vec<_>) =
             shown.iter().copied().partition(|&child| nodes[child].shown > 0);
-        let is_passage = node.children.len() == 1 && node.note.is_empty();
-        if let (true, &[only]) = (is_passage, &open[..]) {
+        let has_one_child = node.children.len() == 1 && node.note.is_empty();
+        if let (true, &[only]) = (has_one_child, &open[..]) {
             return self.subfolder(only, &label, depth, copies);
         }
 
@@ -268,16 +268,16 @@ impl Writer<'_, '_> {
         if !hidden.is_empty() {
             let entries = |node: &Node| (node.weight + usize::from(node.listed)) * (1 + node.twins.len());
             self.report.omit(copies * hidden.iter().map(|&child| entries(&nodes[child])).sum::<usize>());
-            words.push(format!("[… {}]", census(hidden.iter().map(|&child| nodes[child].name))));
+            words.push(format!("[… {}]", count_by_extension(hidden.iter().map(|&child| nodes[child].name))));
         }
         let indent = if self.report.layout == Layout::Dense { " " } else { "  " }.repeat(depth);
         let note = if node.note.is_empty() { String::new() } else { format!(" ({})", node.note) };
-        // Paths from the working folder need no indentation to be right.
+        // Paths relative to the working folder are complete without indentation.
         let is_top = label.is_empty() || label == "./";
         match words.join(" ") {
             names if names.is_empty() && is_top && note.is_empty() => {}
             names if names.is_empty() => self.report.show(format!("{indent}{label}{note}")),
-            names if is_passage || label.is_empty() => self.report.show(format!("{indent}{label}{names}")),
+            names if has_one_child || label.is_empty() => self.report.show(format!("{indent}{label}{names}")),
             names => self.report.show(format!("{indent}{label}{note}: {names}")),
         }
         for child in open {

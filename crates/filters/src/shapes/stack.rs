@@ -1,11 +1,11 @@
-//! A stack trace: the user's frames and the raising one kept, library frames and recursion collapsed.
+//! A stack trace. The user's frames and the raising frame stay; library frames and recursion are collapsed.
 
 use std::borrow::Cow;
 
 use crate::report::Report;
 
 /// The longest cycle of frames that is taken for recursion.
-const LONGEST_CYCLE: usize = 24;
+const MAX_CYCLE_FRAMES: usize = 24;
 
 #[derive(Debug)]
 pub struct Stack<'a> {
@@ -14,7 +14,7 @@ pub struct Stack<'a> {
     pub raised: Raised,
 }
 
-/// Where the frame that raised stands: last in Python, first in most other languages.
+/// The position of the frame that raised the error: last in Python, first in most other languages.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Raised {
     First,
@@ -46,7 +46,7 @@ impl<'a> Stack<'a> {
     pub fn collapse_into(self, lines: &mut Vec<Cow<'a, str>>, may_omit: bool) -> usize {
         let frames = self.frames.as_slice();
         let raising = if self.raised == Raised::First { 0 } else { frames.len().saturating_sub(1) };
-        // With no frame of the user's, the nearest ones are all that tells what went wrong.
+        // If no frame is the user's, the frames nearest to the error are kept, as the only clue.
         let reach = if frames.iter().any(|frame| frame.owner == Owner::User) { 0 } else { 2 };
         let collapsible =
             |at: usize| may_omit && frames[at].owner == Owner::Library && at.abs_diff(raising) > reach;
@@ -57,7 +57,7 @@ impl<'a> Stack<'a> {
             let run = (at..frames.len()).take_while(|&at| collapsible(at)).count();
             if let Some((length, repeats)) = recursion(&frames[..at], &frames[at..]) {
                 let what = if length == 1 { "frame".into() } else { format!("{length} frames") };
-                // The count says all that the copies did, so they are no gap.
+                // The count says everything that the copies did, so they do not count as omitted.
                 lines.push(format!("[… the {what} above, {repeats} more times]").into());
                 at += length * repeats;
             } else if run > 1 {
@@ -73,8 +73,8 @@ impl<'a> Stack<'a> {
     }
 }
 
-/// Collapses each run of one-line frames among other lines, the raising frame first. `frame` gives a frame's
-/// text and owner. Returns the finished lines, and how many were left out.
+/// Collapses each run of one-line frames among other lines; the raising frame comes first. `frame` parses a
+/// frame's text and owner. Returns the finished lines, and how many were omitted.
 pub fn collapse_among<'a>(
     lines: impl Iterator<Item = &'a str>,
     frame: fn(&str) -> Option<(&str, Owner)>,
@@ -93,10 +93,10 @@ pub fn collapse_among<'a>(
     (collapsed, omitted)
 }
 
-/// The length of a cycle that ends `before`, and how often `rest` repeats it. The last frame is spared.
+/// The length of a cycle that ends `before`, and how often `rest` repeats it. The last frame is always kept.
 fn recursion(before: &[Frame], rest: &[Frame]) -> Option<(usize, usize)> {
     let rest = &rest[..rest.len().saturating_sub(1)];
-    (1..=LONGEST_CYCLE.min(before.len())).find_map(|length| {
+    (1..=MAX_CYCLE_FRAMES.min(before.len())).find_map(|length| {
         let cycle = &before[before.len() - length..];
         let repeats = rest.chunks_exact(length).take_while(|chunk| *chunk == cycle).count();
         (repeats > 1).then_some((length, repeats))

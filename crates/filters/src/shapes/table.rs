@@ -2,7 +2,7 @@
 
 use crate::report::{Layout, Report};
 
-/// With fewer rows, saying a constant column once is no shorter.
+/// With fewer rows, stating a constant column once saves nothing.
 const MIN_ROWS_FOR_A_CONSTANT: usize = 4;
 
 #[derive(Debug, Default)]
@@ -61,11 +61,11 @@ impl<'a> Table<'a> {
     pub fn render(self, report: &mut Report) {
         let width = self.rows.iter().map(Vec::len).fold(self.header.len(), usize::max);
         let cell = |row: &[&'a str], column: usize| row.get(column).copied().unwrap_or_default();
-        let least_rows = if report.layout == Layout::Dense { 2 } else { MIN_ROWS_FOR_A_CONSTANT };
+        let min_rows = if report.layout == Layout::Dense { 2 } else { MIN_ROWS_FOR_A_CONSTANT };
         // The first column names the row, so it always stays.
         let (constant, varying): (Vec<_>, Vec<_>) = (0..width).partition(|&column| {
             column > 0
-                && self.rows.len() >= least_rows
+                && self.rows.len() >= min_rows
                 && self.rows.iter().all(|row| cell(row, column) == cell(&self.rows[0], column))
         });
         let picked = |row: &[&'a str]| {
@@ -108,7 +108,7 @@ struct Columns {
 
 impl Columns {
     fn row<'a>(&self, line: &'a str) -> Option<Vec<&'a str>> {
-        // Gaps find the cells however they are aligned; only positions show which cell is empty.
+        // Splitting at gaps works for any alignment, but only column positions show which cell is empty.
         let by_gaps: Vec<_> = line.split("  ").map(str::trim).filter(|cell| !cell.is_empty()).collect();
         if by_gaps.len() == self.starts.len() {
             return Some(by_gaps);

@@ -26,7 +26,7 @@ pub struct Failure<'a> {
     pub location: Option<Cow<'a, str>>,
     /// Finished lines.
     pub detail: Vec<Cow<'a, str>>,
-    /// The error in one line, shown in place of a detail that is left out.
+    /// The error in one line, shown if the detail is omitted.
     pub gist: Option<Cow<'a, str>>,
     /// Lines that were left out of the detail and may hold a fact.
     pub omitted: usize,
@@ -51,7 +51,7 @@ pub enum Verdict<'a> {
     Stated(Cow<'a, str>),
     /// The run ended without a summary.
     Missing,
-    /// Nothing to say here: the run goes on, or the summary is shown elsewhere.
+    /// No verdict to show: the run is not over, or its summary is shown elsewhere.
     #[default]
     Pending,
 }
@@ -63,7 +63,7 @@ impl Verdict<'_> {
     }
 }
 
-/// The runner's own counts, never the filter's.
+/// The counts that the runner printed. Filters never count tests for this themselves.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub struct Counts {
     pub failed: usize,
@@ -97,7 +97,7 @@ impl<'a> TestReport<'a> {
     pub fn render(self, report: &mut Report<'a>) {
         report.omit(self.failures.iter().map(|failure| failure.omitted).sum());
         let (mut detailed, mut bare, mut bare_lines) = (0, 0, 0);
-        for group in alike(&self.failures) {
+        for group in group_by_detail(&self.failures) {
             let detail = &group[0].detail;
             for failure in &group {
                 report.show_headline(failure.heading());
@@ -129,7 +129,7 @@ impl<'a> TestReport<'a> {
     }
 }
 
-/// For a runner that leaves zeros out of its summary, where `5 skipped` alone would read as a success.
+/// Adds "no tests ran" to a summary with no outcome, since `5 skipped` alone would read as a success.
 pub fn with_no_tests_said(summary: Cow<'_, str>) -> Cow<'_, str> {
     let says_outcome =
         ["pass", "fail", "error", "flaky", "interrupted"].iter().any(|word| summary.contains(word));
@@ -156,9 +156,9 @@ pub fn says_no_tests(line: &str) -> bool {
     WORDINGS.iter().any(|wording| line.contains(wording))
 }
 
-/// Groups failures by their detail, in order of first appearance. Those without any come last, so
-/// that a name never stands above another test's detail.
-fn alike<'f, 'a>(failures: &'f [Failure<'a>]) -> Vec<Vec<&'f Failure<'a>>> {
+/// Groups failures by their detail, in order of first appearance. Failures without detail come last, so that
+/// a name never appears above another test's detail.
+fn group_by_detail<'f, 'a>(failures: &'f [Failure<'a>]) -> Vec<Vec<&'f Failure<'a>>> {
     let mut groups: Vec<Vec<&Failure>> = Vec::new();
     let mut places = HashMap::new();
     for failure in failures {

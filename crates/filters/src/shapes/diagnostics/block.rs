@@ -6,8 +6,8 @@ use super::location::number;
 use super::{Detail, Diagnostic, Location};
 use crate::report::Report;
 
-/// Longer spans are not repeated before their labels.
-const LONGEST_NAMED_SPAN: usize = 32;
+/// A longer span of source is not quoted before its label.
+const MAX_QUOTED_SPAN: usize = 32;
 /// A replaced line is looked for among this many details.
 const MAX_SEARCHED: usize = 16;
 
@@ -23,13 +23,13 @@ enum Row<'a> {
     Note(&'a str),
 }
 
-/// Whether the line can open a block's body, so that the line before it is a diagnostic's message.
+/// Whether the line can start a block's body, which makes the line before it a diagnostic's message.
 pub(crate) fn is_block_body(line: &str) -> bool {
     line.starts_with(' ') && matches!(row(line), Some(Row::Place(_) | Row::Marks("") | Row::Note(_)))
 }
 
-/// Reads the lines that follow a diagnostic's message into it, and returns how many belong to it. The blank
-/// line that ends a block is among them.
+/// Adds the lines after a diagnostic's message to the diagnostic. Returns how many lines belong to it,
+/// including the blank line that ends a block.
 pub(crate) fn read_block<'a>(
     lines: &[&'a str],
     diagnostic: &mut Diagnostic<'a>,
@@ -69,7 +69,7 @@ pub(crate) fn read_block<'a>(
     at
 }
 
-/// A note's further lines stand under its text, past `note: `. Cargo's status lines end their verb at column 12.
+/// Whether the line continues a note: it is indented past `note: `, and is not one of cargo's status lines.
 fn continues_note(line: &str) -> bool {
     let is_status = line.get(..13).is_some_and(|head| {
         let verb = head.trim();
@@ -172,7 +172,7 @@ fn read_snippet<'a>(
     }
 }
 
-/// The columns that spans of several lines take before the source: one for each level, and a space.
+/// The width of the margin that multi-line spans draw before the source: a column per level, and a space.
 fn margin(rows: &[Row]) -> usize {
     let level = |row: &Row| match row {
         Row::Marks(marks) => {
@@ -186,14 +186,14 @@ fn margin(rows: &[Row]) -> usize {
     rows.iter().filter_map(level).max().unwrap_or(0)
 }
 
-/// The words on a row of marks. Where the source line has several spans, the label's own is named before it.
+/// The label on a row of carets. If the source line has several spans, the label's span is quoted first.
 fn label<'a>(row: &'a str, (source, marks): (&str, &str)) -> Option<Cow<'a, str>> {
     let start = label_start(row)?;
     let text = &row[start..];
     let spans = spans(&marks[..label_start(marks).unwrap_or(marks.len())]);
     let own = if row == marks { spans.last() } else { spans.iter().find(|span| span.start == start) };
     let name = own
-        .filter(|span| spans.len() > 1 && span.len() <= LONGEST_NAMED_SPAN && source.is_ascii())
+        .filter(|span| spans.len() > 1 && span.len() <= MAX_QUOTED_SPAN && source.is_ascii())
         .and_then(|span| source.get(span.clone()))
         .filter(|name| !name.trim().is_empty() && !text.contains(name.trim()));
     Some(name.map_or(text.into(), |name| format!("`{}`: {text}", name.trim()).into()))
@@ -203,7 +203,7 @@ fn label_start(row: &str) -> Option<usize> {
     let mut start = 0;
     for word in row.split(' ') {
         if !word.bytes().all(|byte| b"^-|_+~/".contains(&byte)) {
-            // A label can be written over the rule that closes a span.
+            // A label may overlap the horizontal line that closes a multi-line span.
             let rule = word.len() - word.trim_start_matches(['_', '|']).len();
             return Some(if rule > 2 { start + rule } else { start });
         }

@@ -3,8 +3,8 @@
 use super::Diagnostics;
 use crate::report::Report;
 
-/// A shorter folder costs less to repeat than to announce.
-const SHORTEST_FOLDER: usize = 16;
+/// A shorter folder costs less to repeat than to put on a line of its own.
+const MIN_FOLDER_BYTES: usize = 16;
 
 impl<'a> Diagnostics<'a> {
     /// Like [`Self::flush`], under a line that names the shared folder.
@@ -17,7 +17,7 @@ impl<'a> Diagnostics<'a> {
             }
             shared
         });
-        if let Some(folder) = shared.filter(|folder| paths.len() > 1 && folder.len() >= SHORTEST_FOLDER) {
+        if let Some(folder) = shared.filter(|folder| paths.len() > 1 && folder.len() >= MIN_FOLDER_BYTES) {
             report.show(format!("in {folder}"));
             for place in self.items.iter_mut().filter_map(|item| item.location.as_mut()) {
                 place.path = &place.path[folder.len()..];

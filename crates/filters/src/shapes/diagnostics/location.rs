@@ -1,4 +1,4 @@
-//! A place in a file, and the spellings in which tools print one.
+//! A location in a file, and the formats in which tools print one.
 
 use std::fmt;
 
@@ -54,7 +54,7 @@ pub(crate) fn split_location(line: &str) -> Option<(Location<'_>, &str)> {
         }
         None => Location::parse(head),
     };
-    // A time of day has the same form, but no letter before it.
+    // A time of day has the same form, so the path must contain a letter.
     let is_path = !location.path.starts_with(char::is_whitespace)
         && location.path.rsplit(' ').next().is_some_and(|name| name.contains(char::is_alphabetic));
     (is_path && location.line.is_some()).then_some((location, rest.trim_start()))

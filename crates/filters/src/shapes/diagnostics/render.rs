@@ -1,4 +1,4 @@
-//! Lays diagnostics out: duplicates once, like messages once with all their places, warnings up to a limit.
+//! Renders diagnostics: duplicates once, equal messages once with all their places, warnings up to a limit.
 
 use std::collections::{HashMap, HashSet};
 use std::hash::Hash;
@@ -8,14 +8,14 @@ use rtk_text::plural;
 use super::{Detail, Diagnostic, Diagnostics, Grouping, Location, Quotes, Severity};
 use crate::report::{Layout, Report};
 
-/// Unlike warnings shown, when there is no error and when there is one.
+/// How many distinct warnings are shown when there is no error, and when there is one.
 const MAX_WARNINGS: usize = 60;
 const MAX_WARNINGS_BESIDE_ERRORS: usize = 20;
 /// Places listed for one warning.
 const MAX_WARNING_PLACES: usize = 30;
 /// Messages past this many lose their quoted lines.
 const MAX_QUOTED: usize = 25;
-/// A longer list of places names each file once.
+/// A longer list of places gives each file's path only once.
 const MAX_WHOLE_PLACES: usize = 8;
 
 /// One message, and every place at which it was given.
@@ -203,7 +203,7 @@ fn by_rule<'a>(group: Vec<Entry<'a>>, report: &mut Report<'a>) {
     }
 }
 
-/// The places after the first `skip`. Those in the file `under` need no path.
+/// Lists the places after the first `skip`. Places in the file `under` are listed without their path.
 fn list_places<'a>(entry: &Entry<'a>, skip: usize, under: Option<&str>, report: &mut Report<'a>) -> String {
     let places = entry.places.get(skip..).unwrap_or_default();
     let limit =

@@ -60,7 +60,7 @@ pub(super) fn parse<'a>(input: &Input<'_, 'a>, report: &mut Report<'a>) {
                     report.noise(line);
                 }
             }
-            // Each make above the one that failed says so again.
+            // Each enclosing make repeats the failure.
             Line::Failed(level) if failed_level.is_some_and(|below| below > level) => {
                 failed_level = Some(level);
                 report.noise(line);
@@ -141,7 +141,7 @@ fn is_command(line: &str) -> bool {
     let line =
         line.strip_prefix("cd ").and_then(|rest| rest.split_once(" && ")).map_or(line, |(_, rest)| rest);
     let Some((program, arguments)) = line.split_once(' ') else { return false };
-    // Neither a target before the name nor a version after it matters: `arm-none-eabi-gcc-13`.
+    // Ignores a target before the name and a version after it: `arm-none-eabi-gcc-13`.
     let unversioned =
         program.trim_end_matches(|c: char| c.is_ascii_digit() || c == '.').trim_end_matches('-');
     let has = |flags: &[&str]| arguments.split(' ').any(|word| flags.contains(&word));

@@ -9,34 +9,34 @@ const EXTENSIONS: &[&str] = &[
     "c", "h", "cc", "cpp", "cxx", "hh", "hpp", "hxx", "C", "m", "mm", "cu", "cuh", "inc", "inl", "ipp",
     "tcc", "def",
 ];
-/// Notes shown under one message: of the project's files, and of system headers.
+/// How many notes are shown under one message: from the project's files, and from system headers.
 const MAX_NOTES: usize = 12;
 const MAX_SYSTEM_NOTES: usize = 2;
 
-/// What gcc and clang print before the message that it belongs to.
+/// The lines that gcc and clang print before a message: includes, functions and instantiations.
 #[derive(Default)]
-struct Context<'a> {
+struct Preamble<'a> {
     lines: Vec<&'a str>,
     includers: Vec<&'a str>,
     notes: Vec<&'a str>,
 }
 
 #[derive(Default)]
-struct Reader<'a> {
+struct MessageParser<'a> {
     found: Diagnostics<'a>,
-    context: Context<'a>,
-    /// Under the last message.
+    preamble: Preamble<'a>,
+    /// How many notes are shown under the last message so far.
     notes: usize,
     system_notes: usize,
 }
 
-/// A message or two save less than it costs to split the log around them, which then collapses worse.
+/// Needs three messages: fewer save less than is lost by splitting the log for the generic filter.
 pub(super) fn detect(lines: &[&str]) -> bool {
     lines.iter().filter_map(|line| message(line)).nth(2).is_some()
 }
 
 pub(super) fn parse<'a>(input: &Input<'_, 'a>, report: &mut Report<'a>) {
-    let mut reader = Reader::default();
+    let mut parser = MessageParser::default();
     let mut rest = input.lines;
     while let [line, after @ ..] = rest {
         rest = after;
@@ -44,33 +44,33 @@ pub(super) fn parse<'a>(input: &Input<'_, 'a>, report: &mut Report<'a>) {
             let (quoted, taken) = snippet::read(rest, report);
             rest = &rest[taken..];
             if report.may_omit {
-                reader.add(line, diagnostic, quoted, report);
+                parser.add(line, diagnostic, quoted, report);
             } else {
-                // Each message keeps its place among the lines that give its context.
-                reader.found.push(Diagnostic { details: quoted, ..diagnostic });
-                reader.flush(report);
+                // Each message stays in order with its preamble lines.
+                parser.found.push(Diagnostic { details: quoted, ..diagnostic });
+                parser.flush(report);
             }
-        } else if report.may_omit && reader.context.read(line) {
+        } else if report.may_omit && parser.preamble.read(line) {
             // Since gcc 14, `required from here` has a snippet too.
             if line.ends_with("required from here") {
                 let (quoted, taken) = snippet::read(rest, report);
                 report.omit(quoted.len());
                 rest = &rest[taken..];
             }
-        } else if !reader.found.items.is_empty() && is_boilerplate(line) {
+        } else if !parser.found.items.is_empty() && is_boilerplate(line) {
             report.noise(line);
         } else {
-            reader.flush(report);
+            parser.flush(report);
             report.unknown(line);
         }
     }
-    reader.flush(report);
+    parser.flush(report);
 }
 
-impl<'a> Reader<'a> {
+impl<'a> MessageParser<'a> {
     fn flush(&mut self, report: &mut Report<'a>) {
         self.found.flush(report);
-        report.pass_on(&std::mem::take(&mut self.context).lines);
+        report.pass_on(&std::mem::take(&mut self.preamble).lines);
     }
 
     fn add(
@@ -80,21 +80,21 @@ impl<'a> Reader<'a> {
         mut quoted: Vec<Detail<'a>>,
         report: &mut Report<'a>,
     ) {
-        let context = std::mem::take(&mut self.context);
+        let preamble = std::mem::take(&mut self.preamble);
         let place = new.location.unwrap_or_default();
         let in_system = is_system(place.path);
         if let Some(last) = self.found.items.last_mut().filter(|_| new.severity == Severity::Note) {
-            report.omit(context.lines.len() + quoted.len());
-            let (shown, most) = if in_system {
+            report.omit(preamble.lines.len() + quoted.len());
+            let (shown, max_notes) = if in_system {
                 (&mut self.system_notes, MAX_SYSTEM_NOTES)
             } else {
                 (&mut self.notes, MAX_NOTES)
             };
             // clang names the project's line last, after any number of notes.
-            let leads_home = !in_system && line.ends_with("requested here");
+            let is_project_origin = !in_system && line.ends_with("requested here");
             if new.message.starts_with("each undeclared identifier is reported only once") {
                 report.noise(line);
-            } else if *shown >= most && !leads_home
+            } else if *shown >= max_notes && !is_project_origin
                 || in_system && new.message.starts_with("in instantiation")
             {
                 report.omit(1);
@@ -127,19 +127,19 @@ impl<'a> Reader<'a> {
             }
         }
         new.details = quoted;
-        let mut kept = context.notes.len();
-        if (is_error || in_system) && !context.includers.is_empty() {
-            new.note(format!("included from {}", context.includers.join(", ")));
-            kept += context.includers.len();
+        let mut kept = preamble.notes.len();
+        if (is_error || in_system) && !preamble.includers.is_empty() {
+            new.note(format!("included from {}", preamble.includers.join(", ")));
+            kept += preamble.includers.len();
         }
-        context.notes.into_iter().for_each(|note| new.note(note));
-        report.omit(context.lines.len() - kept);
+        preamble.notes.into_iter().for_each(|note| new.note(note));
+        report.omit(preamble.lines.len() - kept);
         self.found.push(new.with_trailing_code());
     }
 }
 
-impl<'a> Context<'a> {
-    /// Takes the line if it is context. Only what lies in the project is kept.
+impl<'a> Preamble<'a> {
+    /// Consumes the line if it is part of a preamble. Only places in the project are kept.
     fn read(&mut self, line: &'a str) -> bool {
         let continued = || line.strip_prefix("                 from ");
         if let Some(place) = line.strip_prefix("In file included from ").or_else(continued) {

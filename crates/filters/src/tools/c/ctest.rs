@@ -1,4 +1,4 @@
-//! CTest. What its tests print is passed on, to get the view of whatever they ran.
+//! CTest. What its tests print is passed on to the filter for their own format.
 
 use std::collections::{HashMap, HashSet};
 
@@ -99,7 +99,7 @@ pub(super) fn parse<'a>(input: &Input<'_, 'a>, report: &mut Report<'a>) {
     }
 }
 
-/// The closing lists, where they name tests that are shown above.
+/// Whether the line is part of a closing list of tests that are already shown above.
 fn is_repeated(line: &str, next: &str, named: &HashSet<&str>) -> bool {
     let is_named = |line: &str| {
         let entry = line.strip_prefix('\t').and_then(|entry| entry.split_once(" - ")?.1.rsplit_once(" ("));

@@ -50,7 +50,7 @@ pub(super) fn parse<'a>(input: &Input<'_, 'a>, report: &mut Report<'a>) {
         } else if line.starts_with(OK) {
             report.noise(line);
         } else if let Some(mark) = [FAILED, SKIPPED].into_iter().find(|mark| line.starts_with(mark)) {
-            // A parameter's value follows the name, and only here.
+            // Only this list gives a parameter's value, so such a line is kept.
             let text = &line[mark.len()..];
             let is_shown =
                 !text.contains(", where ") && named.contains(text.split(' ').next().unwrap_or(text));

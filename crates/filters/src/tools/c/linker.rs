@@ -16,7 +16,7 @@ pub(super) fn parse<'a>(input: &Input<'_, 'a>, report: &mut Report<'a>) {
     for (at, &line) in input.lines.iter().enumerate() {
         let heads_reference = || input.lines.get(at + 1).is_some_and(|next| reference(next).is_some());
         if let Some(mut diagnostic) = reference(line) {
-            // Without debugging information, the function is all that places it.
+            // Without debugging information, the function is the only hint of the location.
             if let Some(function) = function
                 .filter(|_| !report.may_omit || diagnostic.location.is_some_and(|place| place.line.is_none()))
             {

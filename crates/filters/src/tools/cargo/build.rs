@@ -1,4 +1,4 @@
-//! What cargo itself prints: progress, the compiler's messages, changed dependencies and the last word.
+//! What cargo itself prints: progress, the compiler's messages, changed dependencies and the final status.
 
 use super::calls;
 use super::messages::{self, Messages};
@@ -7,9 +7,9 @@ use crate::filter::{Input, Outcome};
 use crate::report::Report;
 use crate::shapes::diagnostics::{Diagnostic, Diagnostics, Grouping, Quotes, Severity};
 
-/// So few warnings keep their source.
+/// Up to this many warnings keep their quoted source.
 const MAX_FULLY_QUOTED: usize = 2;
-/// More versions than this, locked in passing, are only counted.
+/// More locked versions than this are only counted, unless the command was run to change them.
 const MAX_LOCKED: usize = 5;
 
 /// Whether the view must say how the build ended.
@@ -44,7 +44,7 @@ pub(super) fn read<'a>(input: &Input<'_, 'a>, ending: Ending, report: &mut Repor
     if let Some(line) = waits {
         build.report.show(line.trim_start());
     } else if input.outcome != Outcome::Running && ending == Ending::Stated {
-        build.tell_how_far();
+        build.show_progress();
     }
 }
 
@@ -55,7 +55,7 @@ struct Build<'r, 'a> {
     messages: Messages<'a>,
     /// Cargo's counts of warnings, which follow the messages.
     tallies: Vec<&'a str>,
-    /// The lines of progress that nothing shown has accounted for.
+    /// Progress lines, kept in case the output ends without a final status.
     crates: Vec<&'a str>,
     downloads: usize,
 }
@@ -163,7 +163,7 @@ impl<'r, 'a> Build<'r, 'a> {
 
     fn flush(&mut self) {
         let mut items = std::mem::take(&mut self.messages.items);
-        // Under `-D warnings` a lint is an error, but as plain as it was before.
+        // Under `-D warnings` a lint is reported as an error, but is shortened like a warning.
         let is_lint = |item: &&mut Diagnostic| {
             item.severity != Severity::Error || item.code.as_ref().is_some_and(|code| !code.starts_with('E'))
         };
@@ -175,8 +175,8 @@ impl<'r, 'a> Build<'r, 'a> {
         self.tallies.drain(..).for_each(|tally| self.report.show(tally));
     }
 
-    /// For output that stops with no last word, as `cargo fetch` and a killed build do.
-    fn tell_how_far(&mut self) {
+    /// Shows how far the build got, for output with no final status: `cargo fetch`, or a killed build.
+    fn show_progress(&mut self) {
         match self.crates.as_slice() {
             [] if self.downloads == 0 => {}
             [] => self.report.show(format!("Downloaded {} crates", self.downloads)),

@@ -17,7 +17,7 @@ fn words(command: &Invocation) -> Vec<&str> {
     command.operands(GLOBAL_FLAGS_WITH_VALUE).into_iter().skip_while(|word| word.starts_with('+')).collect()
 }
 
-/// Whether the call is there to change which versions are used.
+/// Whether the call's purpose is to change dependency versions.
 pub(super) fn changes_dependencies(command: &Invocation) -> bool {
     matches!(words(command).first(), Some(&("add" | "remove" | "rm" | "update" | "upgrade")))
 }

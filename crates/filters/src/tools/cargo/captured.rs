@@ -1,4 +1,4 @@
-//! What one test printed, made into the detail of its failure.
+//! Turns a test's captured output into the detail of its failure.
 
 use rtk_sh::Invocation;
 
@@ -52,7 +52,7 @@ pub(super) fn describe<'a>(failure: &mut Failure<'a>, lines: &[&'a str], report:
     report.noise.append(&mut own.noise);
 }
 
-/// Collapses what the report holds, and takes its lines out.
+/// Filters the report's lines, then removes and returns them.
 fn finish(own: &mut Report) -> Vec<String> {
     own.reread(panic::read);
     own.reread(|lines, own| {

@@ -10,7 +10,7 @@ use crate::filter::Outcome;
 use crate::report::Report;
 use crate::shapes::test_report::{Counts, Failure, NO_TESTS, TestReport, Verdict};
 
-/// When a filter picked so few tests, their names tell whether it picked the right ones.
+/// Up to this many passes of a filtered run are named, to show whether the filter picked the right tests.
 const MAX_NAMED_PASSES: usize = 5;
 
 pub(super) fn detect(lines: &[&str]) -> bool {
@@ -28,7 +28,7 @@ pub(super) fn read<'a>(lines: &[&'a str], outcome: Outcome, report: &mut Report<
     let Some(last) = lines.iter().rposition(is_own) else { return report.pass_on(lines) };
     let mut run = Run::default();
     let mut at = 0;
-    // The verdict stands where the harness stopped printing, so that a crash or a later error follows it.
+    // The verdict goes where the harness stopped printing, so that a crash or a later error follows it.
     while at <= last || lines.get(at).is_some_and(|line| run.continues_with(line)) {
         at += run.read(&lines[at..], report);
     }
@@ -50,8 +50,8 @@ struct Run<'a> {
     unfinished: Vec<(Suite<'a>, Vec<&'a str>)>,
     /// Cargo's lines on how to run a failed suite again.
     reruns: Vec<&'a str>,
-    /// The last line was not the harness's, so a blank one after it is not either.
-    among_others: bool,
+    /// The last line was not from the harness, so a blank line after it is not either.
+    after_other_line: bool,
 }
 
 #[derive(Default)]
@@ -59,12 +59,12 @@ struct Suite<'a> {
     name: Option<&'a str>,
     planned: Option<usize>,
     passed: usize,
-    /// Where its passes begin among the run's.
+    /// The index of its first pass in the run's `passes`.
     first_pass: usize,
-    /// Where its tests stand in the run's failures.
+    /// Each failed test's index in the run's failures.
     failed: HashMap<&'a str, usize>,
     /// A test whose own output came between its name and its result.
-    talking: Option<&'a str>,
+    awaiting_result: Option<&'a str>,
     /// Under `--show-output`, the sections that follow are those of passed tests.
     shows_successes: bool,
 }
@@ -77,7 +77,7 @@ impl<'a> Run<'a> {
     /// Reads what `lines` begin with, and returns its number of lines.
     fn read(&mut self, lines: &[&'a str], report: &mut Report<'a>) -> usize {
         let line = lines[0];
-        let among_others = std::mem::take(&mut self.among_others);
+        let after_other_line = std::mem::take(&mut self.after_other_line);
         if let Some((name, result)) = result(line) {
             self.read_result(line, name, result, report);
         } else if let Some(name) = heading(line) {
@@ -106,15 +106,15 @@ impl<'a> Run<'a> {
                 _ => self.announced = Some(name),
             }
             report.noise(line);
-        } else if let Some(name) = self.suite.talking.take_if(|_| matches!(line, "ok" | "FAILED")) {
+        } else if let Some(name) = self.suite.awaiting_result.take_if(|_| matches!(line, "ok" | "FAILED")) {
             self.read_result(line, name, line, report);
-        } else if line.is_empty() && !among_others || self.suite.planned.is_some() && is_dots(line) {
+        } else if line.is_empty() && !after_other_line || self.suite.planned.is_some() && is_dots(line) {
             self.suite.passed += line.matches('.').count();
             report.noise(line);
         } else if line.contains(" failed, to rerun pass `") && self.suite.planned.is_none() {
             self.reruns.push(line);
         } else {
-            self.among_others = true;
+            self.after_other_line = true;
             report.unknown(line);
         }
         1
@@ -135,7 +135,7 @@ impl<'a> Run<'a> {
                 report.show(squeezed(line));
             }
             _ => {
-                self.suite.talking = Some(name);
+                self.suite.awaiting_result = Some(name);
                 report.unknown(line);
             }
         }
@@ -182,7 +182,7 @@ impl<'a> Run<'a> {
         &mut self.failures[place]
     }
 
-    /// A suite with a harness of its own plans nothing, and owes no summary.
+    /// Ends a suite that printed no summary. A custom harness announces no tests, so it needs no summary.
     fn abandon_suite(&mut self) {
         let suite = std::mem::take(&mut self.suite);
         if suite.planned.is_some() || suite.passed > 0 {
@@ -205,7 +205,7 @@ impl<'a> Run<'a> {
             _ if !self.unfinished.is_empty() => {
                 Verdict::Stated(format!("{} in the suites that finished", self.counts).into())
             }
-            // Only the whole output can tell: its end alone is often a suite with no tests.
+            // "No tests ran" needs the whole output, since its end alone is often an empty suite.
             (_, Outcome::Success) if self.counts.passed == 0 && !has("measured") => {
                 Verdict::Stated(format!("{NO_TESTS}: {}", self.counts).into())
             }
@@ -273,6 +273,6 @@ pub(super) fn summary(line: &str) -> Option<Counts> {
                 .add(count, ["ignored", "measured", "filtered out"].into_iter().find(|own| *own == word)?),
         }
     }
-    // A cut or odd line is not restated as a success.
+    // A truncated or inconsistent line is never restated as a success.
     (verdict == if counts.failed == 0 { "ok" } else { "FAILED" }).then_some(counts)
 }

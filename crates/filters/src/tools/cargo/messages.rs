@@ -6,11 +6,11 @@ use crate::report::Report;
 use crate::shapes::diagnostics::{Detail, Diagnostic, Severity, is_block_body, read_block};
 
 /// A note this long that is full of quoted flags is the linker's command line.
-const SHORTEST_LINKER_LINE: usize = 300;
+const MIN_LINKER_LINE: usize = 300;
 
 #[derive(Default)]
 pub(super) struct Messages<'a> {
-    /// rustc names a lint only the first time that it fires.
+    /// The lint names seen so far, since rustc names a lint only the first time that it fires.
     lints: HashMap<String, String>,
     pub items: Vec<Diagnostic<'a>>,
 }
@@ -107,7 +107,7 @@ fn tidy<'a>(diagnostic: &mut Diagnostic<'a>, report: &mut Report<'a>) {
                 while details.next_if(|next| matches!(next, Detail::Source { .. })).is_some() {}
             }
             Detail::Note(note)
-                if report.may_omit && note.len() > SHORTEST_LINKER_LINE && note.contains("\" \"-") =>
+                if report.may_omit && note.len() > MIN_LINKER_LINE && note.contains("\" \"-") =>
             {
                 report.omit(1);
                 diagnostic.note("[… the linker's command line]");
@@ -134,7 +134,7 @@ fn repeats_mismatch(expected: &str, found: &str, label: &str) -> bool {
     expected.starts_with("expected ") && found.starts_with("found ") && in_label(expected) && in_label(found)
 }
 
-/// `/rustc/HASH/library/…` is on no disk, and the hash is dear.
+/// Removes `/rustc/HASH/` from a path: that folder does not exist, and the hash costs many tokens.
 pub(super) fn without_sysroot(text: &str) -> String {
     let parts = text.split_once("/rustc/").and_then(|(before, rest)| Some((before, rest.split_once('/')?)));
     match parts {

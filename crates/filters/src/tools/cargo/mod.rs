@@ -54,8 +54,8 @@ static PANIC: Filter = Filter::new("rust-panic", |input, report| panic::read(inp
     .detected_by(panic::detect)
     .nested();
 
-/// A build, and the tests that may follow it. One reader serves all three filters, since `cargo build &&
-/// cargo test` prints both and a test's output may look like a build's.
+/// Parses a build and any tests after it. All three filters share this, since `cargo build && cargo test`
+/// prints both, and a test's output may look like a build's.
 fn read_run<'a>(input: &Input<'_, 'a>, report: &mut Report<'a>) {
     let mut tests = report.draft();
     if nextest::detect(input.lines) {

@@ -131,7 +131,7 @@ impl<'a> Run<'a> {
         own_lines(output, test, report).into_iter().for_each(|line| report.unknown(line));
     }
 
-    /// Returns how many of the lines `after` it has accounted for.
+    /// Renders the run, and returns how many lines of `after` it consumed.
     fn render(self, outcome: Outcome, after: &[&'a str], report: &mut Report<'a>) -> usize {
         let repeats =
             after.first().filter(|line| **line == "error: test run failed" && !self.failures.is_empty());
@@ -148,7 +148,7 @@ impl<'a> Run<'a> {
     }
 }
 
-/// How many lines are the output of the test that the line before them names.
+/// How many leading lines are the output of the test named on the line before.
 fn output_length(lines: &[&str]) -> usize {
     let Some(first) = lines.first().filter(|line| is_stream_heading(line) || line.is_empty()) else {
         return 0;
@@ -180,7 +180,7 @@ fn own_lines<'a>(output: &[&'a str], test: &str, report: &mut Report<'a>) -> Vec
     own
 }
 
-/// The harness runs one test, so its lines add nothing to the status.
+/// Whether the line is from libtest. It runs one test at a time here, so it adds nothing to the status.
 fn is_harness(line: &str, test: &str) -> bool {
     let is_test = |name: &str| test.strip_suffix(name).is_some_and(|binary| binary.ends_with(' '));
     line.is_empty()
@@ -210,7 +210,7 @@ fn is_ruler(line: &str) -> bool {
     matches!(line, "────────────" | "------------")
 }
 
-/// The summary tells how many tests were not run.
+/// A notice of cancellation is noise, since the summary counts the tests that were not run.
 fn is_cancellation(line: &str) -> bool {
     ["  Cancelling due to test failure", "   Canceling due to test failure"]
         .iter()

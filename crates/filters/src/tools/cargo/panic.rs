@@ -43,7 +43,7 @@ pub(super) fn read<'a>(lines: &[&'a str], report: &mut Report<'a>) {
     }
 }
 
-/// The capital is anyhow's.
+/// anyhow prints the heading with a capital.
 fn opens_backtrace(line: &str) -> bool {
     matches!(line, "stack backtrace:" | "Stack backtrace:")
 }

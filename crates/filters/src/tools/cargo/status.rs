@@ -11,9 +11,9 @@ pub(super) enum Status<'a> {
     Progress,
     /// Waiting for another cargo's lock.
     Blocking,
-    /// With the text after the verb.
+    /// Holds the text after the verb.
     Finished(&'a str),
-    /// A test program or the doctests start; with their name.
+    /// A test program or the doctests start. Holds their name.
     Suite(&'a str),
     /// ``Running `command` ``.
     Program,
@@ -23,7 +23,7 @@ pub(super) enum Status<'a> {
     Stated,
 }
 
-/// Each verb must come with an object of its own form, since programs print look-alikes.
+/// Parses a status line. The text after the verb is checked too, since other programs print similar lines.
 pub(super) fn parse(line: &str) -> Option<Status<'_>> {
     let (verb, object) = line.trim_start_matches(' ').split_once(' ')?;
     // An agent's shell may have trimmed the first line.

@@ -1,4 +1,4 @@
-//! BuildKit's plain progress, where each line starts with its step's number and steps run side by side.
+//! BuildKit's plain progress, where each line starts with its step's number and steps are interleaved.
 
 use std::collections::{HashMap, HashSet};
 
@@ -12,9 +12,9 @@ const TRANSFERS: &[&str] = &[
     "exporting config ", "exporting attestation ", "unpacking to ", "pushing layer", "reading from stdin",
     "preparing layers", "sending tarball", "...",
 ];
-/// Steps that the Dockerfile does not hold.
+/// BuildKit's own steps, which are not in the Dockerfile.
 #[rustfmt::skip]
-const CHORES: &[&str] = &[
+const INTERNAL_STEPS: &[&str] = &[
     "building with ", "resolve image config for ", "docker-image://", "exporting to ", "resolving provenance ",
 ];
 /// A step that succeeded keeps its problems and this many last lines, if it printed more than twice as many.
@@ -31,7 +31,7 @@ pub fn detect(lines: &[&str]) -> bool {
 struct Step<'a> {
     title: Option<&'a str>,
     output: Vec<&'a str>,
-    /// What BuildKit says of it, errors included.
+    /// BuildKit's own messages about the step, including errors.
     notes: Vec<&'a str>,
     ending: Ending,
 }
@@ -46,7 +46,7 @@ enum Ending {
 }
 
 pub fn parse<'a>(input: &Input<'_, 'a>, report: &mut Report<'a>) {
-    // Plain progress is the default in a pipe, so whoever names it wants to read what the steps print.
+    // Plain progress is already the default in a pipe, so `--progress` means that the output is wanted.
     let wants_output = input.command.has_flag(&["--progress"]);
     let (mut steps, mut places) = (Vec::<Step>::new(), HashMap::new());
     let mut printed = HashSet::new();
@@ -103,8 +103,10 @@ impl<'a> Step<'a> {
             _ if self.title == Some(text) || TRANSFERS.iter().any(|start| text.starts_with(start)) => {
                 report.noise(line)
             }
-            _ if self.title.is_none() && (text.starts_with('[') || is_chore(text)) => self.title = Some(text),
-            // Outside a known step, the number may be what the line is about.
+            _ if self.title.is_none() && (text.starts_with('[') || is_internal(text)) => {
+                self.title = Some(text)
+            }
+            // If the step is unknown, the whole line is kept, since its number may matter.
             _ => self.notes.push(if self.title.is_some() { text } else { line }),
         }
     }
@@ -112,7 +114,7 @@ impl<'a> Step<'a> {
     fn show(self, wants_output: bool, report: &mut Report<'a>) {
         let has_succeeded = matches!(self.ending, Ending::Done | Ending::Cached);
         if let Some(title) = self.title
-            && !(is_chore(title) && (has_succeeded || title.starts_with("building with ")))
+            && !(is_internal(title) && (has_succeeded || title.starts_with("building with ")))
         {
             let title = title
                 .split_once("@sha256:")
@@ -164,13 +166,13 @@ fn is_done(text: &str) -> bool {
     text.strip_prefix("DONE ").and_then(|time| time.strip_suffix('s')).is_some_and(is_seconds)
 }
 
-fn is_chore(title: &str) -> bool {
+fn is_internal(title: &str) -> bool {
     let stage = title.strip_prefix('[').and_then(|title| title.split_once(']')).map(|(stage, _)| stage);
     matches!(stage.and_then(|stage| stage.rsplit(' ').next()), Some("internal" | "auth"))
-        || CHORES.iter().any(|start| title.starts_with(start))
+        || INTERNAL_STEPS.iter().any(|start| title.starts_with(start))
 }
 
-/// `   7 |     COPY . .`, unlike the lines at fault, which have `>>>`.
+/// A Dockerfile context line such as `   7 |     COPY . .`. The lines at fault have `>>>`.
 fn is_dockerfile_context(line: &str) -> bool {
     line.split_once(" |")
         .is_some_and(|(number, text)| number.trim_start().parse::<u32>().is_ok() && !text.starts_with(" >>>"))

@@ -4,7 +4,7 @@ use crate::filter::Input;
 use crate::report::Report;
 use crate::shapes::table::Table;
 
-/// Their absence says nothing. That of others does: `Endpoints: <none>` is why a service does not answer.
+/// Fields that are noise when empty. Others are not: `Endpoints: <none>` is why a service does not answer.
 #[rustfmt::skip]
 const OPTIONAL: &[&str] = &[
     "Annotations", "Labels", "Node-Selectors", "Tolerations", "Port", "Host Port", "Host Ports", "IP", "IPs",
@@ -42,7 +42,7 @@ pub fn parse<'a>(input: &Input<'_, 'a>, report: &mut Report<'a>) {
     }
 }
 
-/// Beside a warning it is of little use: the container's own state tells the same.
+/// Whether the event only repeats the container's own state.
 fn is_routine_event(row: &[&str]) -> bool {
     match row {
         ["Normal", "Created" | "Started", .., message] => message.to_lowercase().contains("container"),
@@ -61,7 +61,7 @@ fn field(line: &str) -> Option<(&str, &str)> {
     Some((key, value.trim_start()))
 }
 
-/// Says how many lines the field takes. Those under it are left to be read as fields, unless it knows better.
+/// Shows a field, and returns how many lines it took. Nested lines are usually left to be read as fields.
 fn show_field<'a>(lines: &[&'a str], key: &str, value: &'a str, report: &mut Report<'a>) -> usize {
     let (line, margin) = (lines[0], indent(lines[0]));
     let below = || {

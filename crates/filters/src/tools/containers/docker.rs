@@ -8,7 +8,7 @@ use crate::tool::{Call, Prints};
 const BUILDS: Prints = Prints::Formats(&[&BUILDKIT, &PROGRESS]);
 const TABLE: Prints = Prints::Formats(&[&DOCKER_TABLE]);
 
-/// Of the flags before a subcommand or an image, these take no value. There are far more that do.
+/// The flags before a subcommand or an image that take no value. Listed because far more flags take one.
 #[rustfmt::skip]
 const SWITCHES: &[&str] = &[
     "--rm", "--detach", "--interactive", "--tty", "--privileged", "--init", "--read-only", "--publish-all",
@@ -50,7 +50,7 @@ fn compose(args: &[String]) -> Call {
             Call::mutating(BUILDS)
         }
         "rm" if !is_forced(&with(args)) => Call::mutating(BUILDS).interactive(),
-        // Compose gives a terminal by default, which a bare shell or client then needs.
+        // Compose allocates a terminal by default, which a bare shell or client then needs.
         "exec" | "run" if is_bare_prompt(args) => call(verb, args).interactive(),
         verb => call(verb, args),
     };

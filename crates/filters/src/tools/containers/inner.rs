@@ -7,7 +7,7 @@ use crate::plan::{Plan, Treatment};
 use crate::registry;
 use crate::tool::Prints;
 
-/// Its own filters would be given the outer command's flags, so a log is left to be known by its content.
+/// The inner command's filters would get the outer command's flags, so its format is detected from the text.
 pub fn prints(argv: &[String]) -> Prints {
     let Some(command) = Invocation::from_argv(argv) else { return Prints::Anything };
     if matches!(command.program.as_str(), "sh" | "bash" | "ash" | "dash" | "zsh") && command.has_short('c') {

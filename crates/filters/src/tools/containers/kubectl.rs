@@ -21,7 +21,7 @@ pub fn classify(command: &Invocation) -> Option<Call> {
         | ["config", "get-contexts", ..] => {
             Call::read_only(unless_exact(Prints::Formats(const { &[&KUBECTL_TABLE] })))
         }
-        // A config map's description is the files that it holds.
+        // Describing a config map prints the files that it holds.
         ["describe", kind, ..] if kind.starts_with("configmap") || kind.split('/').next() == Some("cm") => {
             Call::read_only(Prints::Files)
         }

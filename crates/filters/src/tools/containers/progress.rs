@@ -10,7 +10,7 @@ const LAYER_STATES: &[&str] = &[
     "Pulling fs layer", "Waiting", "Verifying Checksum", "Download complete", "Pull complete", "Already exists",
     "Preparing", "Pushed", "Layer already exists",
 ];
-/// These go on with a bar, a size or a name.
+/// States that are followed by a bar, a size or a name.
 const LAYER_STEPS: &[&str] = &["Downloading", "Extracting", "Pushing", "Mounted from "];
 #[rustfmt::skip]
 const STATES: &[&str] = &[
@@ -39,11 +39,11 @@ pub fn parse<'a>(input: &Input<'_, 'a>, report: &mut Report<'a>) {
     let lines = input.lines;
     let last: HashMap<_, _> =
         lines.iter().enumerate().filter_map(|(at, line)| Some((state(line)?.0, at))).collect();
-    // The last image of a build that failed is the one to look into.
+    // The last image of a failed build is kept, since it is the one to debug.
     let last_image = lines.iter().rposition(|line| is_image(line) || line.starts_with("Successfully built "));
     for (at, &line) in lines.iter().enumerate() {
         if let Some((subject, state)) = state(line) {
-            // A later state does not undo a failure, nor tell that the container is a new one.
+            // Failures and `Recreated` are kept, since a later state does not reveal them.
             if last[subject] == at || matches!(state, "Error" | "Exited" | "Recreated") {
                 report.show(format!("{subject} {state}"))
             } else {
@@ -97,7 +97,7 @@ fn is_plumbing(line: &str) -> bool {
     let copied = line.strip_prefix("Copying blob ").or_else(|| line.strip_prefix("Copying config "));
     containers.iter().any(|start| text.strip_prefix(start).is_some_and(is_hex))
         || copied.and_then(|rest| rest.trim_start_matches("sha256:").split(' ').next()).is_some_and(is_hex)
-        // A larger context is worth knowing of.
+        // A build context of a megabyte or more is worth showing.
         || line.starts_with("Sending build context to ") && line.trim_end().ends_with("kB")
         || DEPRECATION.contains(&line.trim())
 }

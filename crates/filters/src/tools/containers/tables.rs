@@ -44,7 +44,7 @@ fn show_containers(table: Table, ports: usize, report: &mut Report) {
     table.render(report);
 }
 
-/// A port that is published on every address, IPv4 and IPv6, is written once and without one, as `-p` takes it.
+/// Writes a port that is published on all IPv4 and IPv6 addresses once, without an address, as `-p` takes it.
 fn short_ports(cell: &str) -> String {
     let mut ports: Vec<&str> = Vec::new();
     for port in cell.split(", ") {

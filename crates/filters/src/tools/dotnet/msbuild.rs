@@ -17,7 +17,7 @@ const PROGRESS: &[&str] = &[
     "Workload updates are available. Run ",
 ];
 
-/// Whether the built files are what the user is after.
+/// Whether the built files are what the user asked for, or only a step before the tests.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Outputs {
     Wanted,
@@ -58,7 +58,7 @@ pub fn read<'a>(lines: &[&'a str], outputs: Outputs, report: &mut Report<'a>) {
                 found = Found::default();
             }
         } else if is_restored(text) {
-            // It is all that a plain restore has to say.
+            // For a plain restore, this line is the only result.
             let next = lines[at + 1..].iter().find(|line| !line.trim().is_empty());
             if next.is_some() || outputs == Outputs::Incidental {
                 report.noise(line)
@@ -88,7 +88,7 @@ fn conclude<'a>(found: &mut Found<'a>, verdict: &mut Vec<&'a str>, report: &mut 
 
 #[derive(Default)]
 struct Found<'a> {
-    /// Each with the projects or frameworks that it was given for.
+    /// The diagnostics not yet shown, each with the projects or frameworks that it was reported for.
     pending: Vec<(Diagnostic<'a>, Vec<&'a str>)>,
     positions: HashMap<Diagnostic<'a>, usize>,
     seen: HashSet<(Diagnostic<'a>, Option<&'a str>)>,
@@ -129,8 +129,8 @@ impl<'a> Found<'a> {
     }
 }
 
-/// Reads `origin: error CODE: message [project]`. With it comes what its path does not tell: the target
-/// framework, or the project of a file that lies outside it.
+/// Parses `origin: error CODE: message [project]`. Also returns what the path does not tell: the target
+/// framework, or the project if the file lies outside it.
 fn diagnostic(line: &str) -> Option<(Diagnostic<'_>, Option<&str>)> {
     let text = line.trim();
     let text =

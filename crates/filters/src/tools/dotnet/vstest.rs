@@ -103,7 +103,7 @@ fn result<'a>(line: &'a str, word: &str) -> Option<&'a str> {
     let timed = text.strip_suffix(']').and_then(|text| text.rsplit_once(" ["));
     match timed.filter(|(_, time)| time.starts_with(|first: char| first == '<' || first.is_ascii_digit())) {
         Some((name, _)) => Some(name),
-        // A test that took no time has none. "Failed to restore…" is MSBuild's.
+        // A very quick test has no duration. "Failed to restore…" is MSBuild's.
         None => (!text.split('(').next()?.trim_end().contains(' ')).then_some(text),
     }
 }
@@ -152,7 +152,7 @@ fn repeats(text: &str, logged: &HashSet<&str>) -> bool {
         || logged.contains(call(text))
 }
 
-/// The method of a frame, which xUnit prints after its place and the logger before it. Any other line whole.
+/// A frame's method, so that xUnit's and the logger's copies compare equal. Any other line is returned whole.
 fn call(line: &str) -> &str {
     let text = line.trim();
     text.strip_prefix("at ").and_then(|frame| frame.split(" in ").next()).unwrap_or(text)

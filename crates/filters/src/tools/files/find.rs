@@ -18,7 +18,7 @@ pub fn classify(command: &Invocation) -> Call {
     let is_formatted = has(&["-print0", "-printf", "-ls"]);
     if has(RUNNING) {
         let inner = executed(command);
-        // With nothing after `-exec`, the command is still this `find`.
+        // With nothing after `-exec`, `executed` returns this `find` itself.
         let inner_prints = if matches!(inner, Cow::Borrowed(_)) || is_find(&inner) {
             Prints::Files
         } else {
@@ -45,7 +45,7 @@ fn is_find(command: &Invocation) -> bool {
     matches!(command.program.trim_end_matches(".exe"), "find" | "gfind")
 }
 
-/// The command that `find -exec` runs. Any other command is itself.
+/// The command that `find -exec` runs. Any other command is returned unchanged.
 pub(super) fn executed(command: &Invocation) -> Cow<'_, Invocation> {
     let action = command.args.iter().position(|arg| is_find(command) && RUNNING.contains(&arg.as_str()));
     let inner = action.and_then(|action| {

@@ -16,7 +16,7 @@ const ADVICE: &str = "name a folder, tighten the pattern, or use -l";
 
 static MATCHES: Filter =
     Filter::new("matches", matches).quoting_source().surviving_selection().narrowed_by(ADVICE);
-/// Lines with no path before them could be anything, so no other tool's filter may see them.
+/// Matches without a path could be any text, so no other tool's filter may see them.
 static BARE_MATCHES: Filter = Filter::new("bare-matches", cut_long_lines)
     .quoting_source()
     .needing_own_output()
@@ -90,7 +90,7 @@ fn matches<'a>(input: &Input<'_, 'a>, report: &mut Report<'a>) {
             (Some((path, role)), _) => {
                 items.push(Item::File(File { path, lines: vec![Line { role, text }] }))
             }
-            // Between two files, the second one's path is the separator.
+            // Between two files `--` is dropped, since the second file's path separates them.
             (None, Some(Item::File(file))) if text == "--" && next_path.is_some() => {
                 file.lines.extend((next_path == Some(file.path)).then_some(Line { role: Role::Gap, text }));
             }
@@ -104,7 +104,7 @@ fn matches<'a>(input: &Input<'_, 'a>, report: &mut Report<'a>) {
     }
 }
 
-/// The path in GNU grep's notice, or in the one of BSD grep, git and GNU grep before 3.5.
+/// The path in a "binary file matches" notice, in GNU grep's wording or that of BSD grep and git.
 fn binary_file(line: &str) -> Option<&str> {
     let between = |before, after| line.strip_prefix(before)?.strip_suffix(after);
     between("grep: ", ": binary file matches").or_else(|| between("Binary file ", " matches"))

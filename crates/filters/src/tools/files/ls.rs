@@ -8,7 +8,7 @@ use rtk_text::squeezed;
 use super::find::executed;
 use super::flags::{Flags, Grammar};
 use super::long_entry::{LongEntry, is_size};
-use super::paths::{EVIDENT_NAMES, is_complaint, is_evident_name, is_path};
+use super::paths::{EVIDENT_NAMES, is_error_of, is_evident_name, is_path};
 use crate::filter::{Filter, Input};
 use crate::report::Report;
 use crate::shapes::path_list::{Entry, FEW_ENTRIES, PathList};
@@ -16,22 +16,22 @@ use crate::shapes::path_tree::PathTree;
 use crate::tool::{Call, Prints};
 
 const ADVICE: &str = "name a folder or a pattern";
-static NAMES: Filter = Filter::new("ls", |input, report| parse(input, Company::Alone, report))
+static NAMES: Filter = Filter::new("ls", |input, report| parse(input, Sharing::Alone, report))
     .needing_own_output()
     .surviving_selection()
     .narrowed_by(ADVICE);
-/// Among other commands' output, only names under a folder's heading.
-static SECTIONS: Filter = Filter::new("ls-sections", |input, report| parse(input, Company::Shared, report))
+/// For output shared with other commands: takes only the names under a folder's heading.
+static SECTIONS: Filter = Filter::new("ls-sections", |input, report| parse(input, Sharing::Shared, report))
     .surviving_selection()
     .narrowed_by(ADVICE);
-static LONG: Filter = Filter::new("ls-long", |input, report| parse(input, Company::Shared, report))
+static LONG: Filter = Filter::new("ls-long", |input, report| parse(input, Sharing::Shared, report))
     .surviving_selection()
     .narrowed_by(ADVICE);
 
 const GRAMMAR: Grammar = Grammar { short: "Iw", long: "sort time time-style ignore hide block-size width" };
 const LONG_FLAGS: &str = "l g o n full-time numeric-uid-gid";
 const TIME_FLAGS: &str = "t c u T time full-time time-style";
-/// So few times are not worth a recall.
+/// Up to this many entries keep their times, since omitting so few is not worth a recall.
 const MAX_WITH_TIMES: usize = 12;
 /// `total 84`, in the languages of GNU's translations that spell it otherwise.
 const TOTALS: &[&str] =
@@ -60,32 +60,31 @@ struct Section<'a> {
     long: Vec<LongEntry<'a>>,
 }
 
-/// The output of one `ls`, up to a line that is not its own.
+/// The output of one `ls`, up to the first line that is not from it.
 #[derive(Default)]
 struct Listing<'a> {
     sections: Vec<Section<'a>>,
     lines: Vec<&'a str>,
-    complaints: Vec<&'a str>,
+    errors: Vec<&'a str>,
 }
 
 /// Whether other commands may have printed too.
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Company {
+enum Sharing {
     Alone,
     Shared,
 }
 
-fn parse<'a>(input: &Input<'_, 'a>, company: Company, report: &mut Report<'a>) {
+fn parse<'a>(input: &Input<'_, 'a>, sharing: Sharing, report: &mut Report<'a>) {
     let command = executed(input.command);
     let flags = Flags::parse(&command.args, &GRAMMAR);
     let (is_long, lines) = (flags.has(LONG_FLAGS), input.lines);
-    let is_name = |line: &str| match company {
-        // Two spaces part the columns that `ls` prints on a terminal.
-        Company::Alone => is_path(line) && !line.contains("  "),
-        Company::Shared => is_evident_name(line),
+    let is_name = |line: &str| match sharing {
+        // Two spaces separate the columns that `ls` prints on a terminal.
+        Sharing::Alone => is_path(line) && !line.contains("  "),
+        Sharing::Shared => is_evident_name(line),
     };
-    let follows_a_break =
-        |at: usize| at == 0 || lines[at - 1].is_empty() || is_complaint(lines[at - 1], "ls");
+    let follows_a_break = |at: usize| at == 0 || lines[at - 1].is_empty() || is_error_of(lines[at - 1], "ls");
     let is_heading = |at: usize| {
         let opens_entries = |next: &&str| is_total(next) || LongEntry::parse(next).is_some();
         lines.get(at).and_then(|line| line.strip_suffix(':')).is_some_and(|folder| match is_long {
@@ -93,11 +92,11 @@ fn parse<'a>(input: &Input<'_, 'a>, company: Company, report: &mut Report<'a>) {
             false => is_name(folder) && (follows_a_break(at) || folder.contains('/')),
         })
     };
-    // Once `grep` has picked lines, blank ones are gone and a name need not be in the folder above it.
+    // After `grep`, blank lines are gone and a name may not belong to the heading above it.
     if !is_long && !lines.contains(&"") && (1..lines.len()).any(|at| is_heading(at) && !follows_a_break(at)) {
-        return match company {
-            Company::Alone => lines.iter().for_each(|&line| report.show(line)),
-            Company::Shared => report.pass_on(lines),
+        return match sharing {
+            Sharing::Alone => lines.iter().for_each(|&line| report.show(line)),
+            Sharing::Shared => report.pass_on(lines),
         };
     }
 
@@ -106,19 +105,19 @@ fn parse<'a>(input: &Input<'_, 'a>, company: Company, report: &mut Report<'a>) {
         std::mem::take(listing).render(&flags, &command.args, lines.len(), report);
     };
     for (at, &line) in lines.iter().enumerate() {
-        if is_complaint(line, "ls") {
-            listing.complaints.push(line);
+        if is_error_of(line, "ls") {
+            listing.errors.push(line);
             continue;
         } else if let Some(entry) = LongEntry::parse(line).filter(|_| is_long) {
             listing.section().long.push(entry);
         } else if is_heading(at) {
             listing.sections.push(Section { folder: &line[..line.len() - 1], ..Section::default() });
         } else if is_long && is_total(line) {
-            // With no heading above it, it starts the output of another `ls`.
+            // A `total` line with no heading above it starts the output of another `ls`.
             if at == 0 || !is_heading(at - 1) {
                 finish(&mut listing, report);
             }
-        } else if !is_long && is_name(line) && (company == Company::Alone || !listing.sections.is_empty()) {
+        } else if !is_long && is_name(line) && (sharing == Sharing::Alone || !listing.sections.is_empty()) {
             listing.section().names.push(line);
         } else if !(line.is_empty() && is_heading(at + 1)) {
             finish(&mut listing, report);
@@ -147,20 +146,20 @@ impl<'a> Listing<'a> {
         if count == 0 && !flags.has(LONG_FLAGS) {
             // A heading alone may be another tool's.
             report.pass_on(&self.lines);
-            return report.pass_on(&self.complaints);
+            return report.pass_on(&self.errors);
         }
         if count <= FEW_ENTRIES {
             self.lines.iter().for_each(|&line| report.show(line));
-            return report.pass_on(&self.complaints);
+            return report.pass_on(&self.errors);
         }
         let is_recursive = flags.has("R recursive");
-        // The parent is not what was listed, and in a tree each folder is its parent's entry.
+        // `..` was not asked for, and in a recursive listing `.` repeats an entry of the parent.
         let is_listed = |name: &str| !matches!((name, is_recursive), (".." | "../", _) | ("." | "./", true));
         let long =
             self.sections.iter().flat_map(|section| &section.long).filter(|entry| is_listed(entry.name));
         let long: Vec<_> = long.collect();
-        let usual = Usual::among(&long, flags, report.may_omit);
-        usual.announce(report);
+        let common = CommonValues::among(&long, flags, report.may_omit);
+        common.announce(report);
 
         let is_tree = is_recursive && !flags.has("t S sort");
         let mut tree = PathTree::default();
@@ -168,7 +167,7 @@ impl<'a> Listing<'a> {
             let entries = names
                 .iter()
                 .map(|name| Entry::new(name, ""))
-                .chain(long.iter().map(|long| usual.entry(long)));
+                .chain(long.iter().map(|long| common.entry(long)));
             let entries = entries.filter(|entry| is_listed(entry.path));
             if is_tree && !folder.is_empty() {
                 let folder = tree.add(PathTree::TOP, Entry { is_folder: true, ..Entry::new(folder, "") });
@@ -179,21 +178,21 @@ impl<'a> Listing<'a> {
         }
         tree.allow_overview(self.lines.len(), all_lines);
         tree.render(arguments, report);
-        if let Times::LeftOut = usual.times {
+        if let Times::LeftOut = common.times {
             report.omit_marked(long.len(), format_args!("the dates of these {} entries", long.len()));
         }
-        report.pass_on(&self.complaints);
+        report.pass_on(&self.errors);
     }
 }
 
-/// What most long entries have in common. It is said once, and each entry notes how it differs.
-struct Usual<'a> {
+/// The values that most long entries share. They are stated once, and each entry notes how it differs.
+struct CommonValues<'a> {
     file_mode: Option<&'a str>,
     folder_mode: Option<&'a str>,
     /// Without its padding, which differs from folder to folder.
     owner: Option<String>,
     times: Times<'a>,
-    /// A folder's own size is its inode's, which matters only as a key to sort by.
+    /// A folder's size is only its inode's, so it is shown only if the listing is sorted by size.
     with_folder_sizes: bool,
 }
 
@@ -204,15 +203,15 @@ enum Times<'a> {
     LeftOut,
 }
 
-impl<'a> Usual<'a> {
+impl<'a> CommonValues<'a> {
     fn among(entries: &[&LongEntry<'a>], flags: &Flags, may_omit: bool) -> Self {
         let mode = |kind: char| {
             commonest(entries.iter().map(|entry| entry.mode).filter(|mode| mode.starts_with(kind)))
         };
         let is_by_time = flags.has(TIME_FLAGS) || flags.values("sort").any(|key| key == "time");
-        let sharing = |time: &str| entries.iter().filter(|entry| entry.time == time).count();
+        let count_of = |time: &str| entries.iter().filter(|entry| entry.time == time).count();
         let times = match commonest(entries.iter().map(|entry| entry.time)) {
-            Some(time) if 4 * sharing(time) >= 3 * entries.len() => Times::Mostly(time),
+            Some(time) if 4 * count_of(time) >= 3 * entries.len() => Times::Mostly(time),
             Some(_) if may_omit && !is_by_time && entries.len() > MAX_WITH_TIMES => Times::LeftOut,
             _ => Times::Each,
         };

@@ -15,20 +15,20 @@ static PATHS: Filter = Filter::new("paths", |input, report| tree(input, is_path,
     .surviving_selection()
     .narrowed_by(ADVICE);
 
-/// Among other commands' output, only what cannot be anything but a path.
+/// For output shared with other commands: takes only lines that can be nothing but a path.
 static EVIDENT_PATHS: Filter =
     Filter::new("evident-paths", |input, report| tree(input, is_evident_path, report))
         .surviving_selection()
         .narrowed_by(ADVICE);
 
-/// Among other commands' output, a run of single words is put side by side, whoever printed it.
+/// For output shared with other commands: joins a run of single words on one line, whoever printed it.
 pub(super) static EVIDENT_NAMES: Filter = Filter::new("evident-names", evident_names).surviving_selection();
 
-/// For the files that match a search, which are all named, and for paths in an order that was asked for.
+/// Omits no path. For the files that match a search, and for paths in an order that the user asked for.
 pub static EVERY_PATH: Filter =
     Filter::new("every-path", every_path).needing_own_output().surviving_selection().narrowed_by(ADVICE);
 
-/// Messages have a colon and a space. A rare name that has them too is simply not restated.
+/// A line with `: ` is taken for a message. A rare file name with `: ` just passes through unchanged.
 pub(super) fn is_path(line: &str) -> bool {
     !line.is_empty() && line.trim() == line && !line.contains(": ") && !line.contains(char::is_control)
 }
@@ -42,9 +42,9 @@ pub(super) fn is_evident_name(line: &str) -> bool {
         && !line.contains(|c: char| c.is_whitespace() || c.is_control() || ":=\"".contains(c))
 }
 
-/// `find: 'x': Permission denied`, which comes in the middle of a listing and does not end it.
-pub(super) fn is_complaint(line: &str, program: &str) -> bool {
-    line.split_once(": ").is_some_and(|(speaker, _)| speaker.rsplit('/').next() == Some(program))
+/// An error such as `find: 'x': Permission denied`, which may come in the middle of a listing.
+pub(super) fn is_error_of(line: &str, program: &str) -> bool {
+    line.split_once(": ").is_some_and(|(prefix, _)| prefix.rsplit('/').next() == Some(program))
 }
 
 fn tree<'a>(input: &Input<'_, 'a>, is_path: fn(&str) -> bool, report: &mut Report<'a>) {
@@ -76,7 +76,7 @@ pub(super) fn each_listing<'a>(
     restate: impl Fn(Vec<&'a str>, &mut Report<'a>),
 ) {
     let program = &input.command.program;
-    let is_inside = |line: &str| belongs(line) || is_complaint(line, program);
+    let is_inside = |line: &str| belongs(line) || is_error_of(line, program);
     for run in input.lines.chunk_by(|a, b| is_inside(a) && is_inside(b)) {
         let (listing, others): (Vec<&str>, Vec<&str>) = run.iter().partition(|line| belongs(line));
         if listing.len() > FEW_ENTRIES {

@@ -19,7 +19,7 @@ const RG: Grammar = Grammar {
 };
 const CONTEXT_FLAGS: &str =
     "A B C after-context before-context context passthru function-context W 1 2 3 4 5 6 7 8 9";
-/// Where the shell or `find` puts text that the command line does not show.
+/// Characters that the shell or `find` expands, so that the real argument is unknown.
 const EXPANDED: &[char] = &['*', '?', '[', ']', '{', '}', '$', '~', '`'];
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -33,7 +33,7 @@ pub struct Search<'c> {
     pub searcher: Searcher,
     pub flags: Flags<'c>,
     patterns: Vec<&'c str>,
-    /// Empty where any path may come.
+    /// The paths that are searched. Empty if any path may appear.
     places: Vec<&'c str>,
     names_files: bool,
     is_numbered: bool,
@@ -68,7 +68,7 @@ impl<'c> Search<'c> {
         Self { searcher, flags, patterns, places, names_files, is_numbered }
     }
 
-    /// Whether lines may start with a path. `grep -r` on one file leaves it out all the same.
+    /// Whether lines may start with a path. They need not: `grep -r` on one file prints none.
     pub fn names_files(&self) -> bool {
         self.names_files
     }
@@ -79,7 +79,7 @@ impl<'c> Search<'c> {
 
     /// The path of `path:text` or `path:12:text`.
     pub fn path_of_match<'a>(&self, line: &'a str) -> Option<&'a str> {
-        // `ls -R` heads a folder with `path:`, and an empty line is seldom what a search matched.
+        // `path:` alone is more likely a heading from `ls -R` than a match on an empty line.
         if line.ends_with(':') && line.matches(':').count() == 1 {
             return None;
         }
@@ -100,7 +100,7 @@ impl<'c> Search<'c> {
         })
     }
 
-    /// A line of source with a colon in it must not pass for a path and a match.
+    /// Whether the search could print this path, so that source with a colon is not taken for a match's prefix.
     fn may_be_searched(&self, path: &str) -> bool {
         let is_named = |place: &&str| match place.find(EXPANDED) {
             Some(first) => path.starts_with(&place[..first]) && self.looks_like_path(path),
@@ -139,11 +139,11 @@ impl<'c> Search<'c> {
         let words: Vec<_> =
             words.iter().filter(|word| !word.is_empty()).map(|word| word.to_ascii_lowercase()).collect();
         // With nothing to look for (`grep . FILE`), the user is reading the file.
-        if words.is_empty() { Excerpt::Never } else { Excerpt::Round(words) }
+        if words.is_empty() { Excerpt::Never } else { Excerpt::Around(words) }
     }
 }
 
-/// The longest word of a regular expression, escapes such as `\b` aside.
+/// The longest literal word of a regular expression, ignoring escapes such as `\b`.
 fn longest_literal(pattern: &str) -> Option<&str> {
     let unescaped = pattern.split('\\').enumerate().map(|(index, part)| match index {
         0 => part,

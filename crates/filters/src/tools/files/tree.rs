@@ -18,7 +18,7 @@ const BRANCHES: &[&str] = &["├── ", "└── ", "|-- ", "`-- "];
 
 pub fn classify(command: &Invocation) -> Call {
     let flags = Flags::parse(&command.args, &GRAMMAR);
-    // A line for each folder would lose an order that mixes files and folders.
+    // Sorted output is left unchanged, since grouping by folder would lose its order.
     let prints = if flags.has("J X H i Q t c sort") { Prints::Machine } else { Prints::Formats(FORMATS) };
     if flags.has("o R") { Call::mutating(prints) } else { Call::read_only(prints) }
 }
@@ -38,7 +38,7 @@ fn parse<'a>(input: &Input<'_, 'a>, report: &mut Report<'a>) {
         lines = &rest[branches.len()..];
         if branches.len() > FEW_ENTRIES {
             let mut tree = PathTree::default();
-            // With a limit on its depth, the user has chosen the overview.
+            // With `-L`, `-P` or `-d`, the user has already narrowed the listing.
             if !input.command.has_short('L') && !input.command.has_short('P') && !input.command.has_short('d')
             {
                 tree.allow_overview(branches.len(), branches.len());

@@ -1,4 +1,4 @@
-//! `gh pr checks`: those that need attention keep their row, and come first. The others are named.
+//! `gh pr checks`: checks that need attention keep their row, and come first. The others are only named.
 
 use crate::filter::{Filter, Input};
 use crate::report::Report;

@@ -26,7 +26,7 @@ const FIELDS: &[&str] = &[
     "status",
 ];
 
-/// Fields at their default are noise. What people wrote stays verbatim, but for a template's hidden comments.
+/// Fields at their default are noise. What people wrote stays verbatim, except a template's HTML comments.
 fn parse_item<'a>(input: &Input<'_, 'a>, report: &mut Report<'a>) {
     let (mut in_header, mut in_fence) = (false, false);
     let mut lines = input.lines;
@@ -52,7 +52,7 @@ fn parse_item<'a>(input: &Input<'_, 'a>, report: &mut Report<'a>) {
     }
 }
 
-/// How many lines the HTML comment at the start takes, if it has them to itself.
+/// How many lines the leading HTML comment takes, if nothing else is on those lines.
 fn hidden_comment(lines: &[&str]) -> usize {
     const MAX_LINES: usize = 40;
     if !lines[0].starts_with("<!--") {

@@ -43,7 +43,7 @@ fn classify(command: &Invocation) -> Call {
     };
     let call = if reads { Call::read_only } else { Call::mutating };
 
-    // Elsewhere `-t` is a title, and `--template` an issue's or a repository's.
+    // In other subcommands `-t` is a title, and `--template` names an issue or repository template.
     let formats = (reads || noun == "api") && noun != "auth";
     if command.has_flag(&["--json", "--jq"])
         || formats && command.flag_value(&["-q", "-t", "--template"]).is_some()

@@ -29,7 +29,7 @@ const HOUSEKEEPING: &[&str] = &[
     "Environment details",
 ];
 
-/// Newer versions of gh spell the escape of a colour code as `^[`.
+/// Removes colour codes whose escape character is spelled `^[`, as newer versions of gh print them.
 fn without_spelled_colour(text: &str) -> String {
     let mut pieces = text.split("^[[");
     let mut plain = String::from(pieces.next().unwrap_or_default());

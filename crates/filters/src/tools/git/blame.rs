@@ -44,7 +44,7 @@ fn row(line: &str) -> Option<Row<'_>> {
     if !is_hash(hash.trim_start_matches(['^', '?', '*'])) {
         return None;
     }
-    // An author's name may hold brackets too, so the one that counts follows the line's number.
+    // An author's name may hold brackets too, so look for the `)` that follows the line number.
     rest.match_indices(')').find_map(|(close, _)| {
         let origin = rest[..close].trim_end_matches(|c: char| c.is_ascii_digit());
         let (number, code) = (&rest[origin.len()..close], rest[close + 1..].strip_prefix(' ')?);

@@ -20,9 +20,9 @@ pub(super) struct Commit<'a> {
     author: &'a str,
     date: &'a str,
     message: Vec<&'a str>,
-    /// Rows of the graph that fork or join, from the lines that are merged into one.
+    /// Graph rows that fork or join, saved from the lines that the view merges into one.
     bends: Vec<&'a str>,
-    /// How many lines it took.
+    /// The number of input lines that the commit takes.
     pub length: usize,
 }
 
@@ -34,7 +34,7 @@ pub(super) enum Detail {
     Brief,
 }
 
-/// The address with which each author was last shown.
+/// The email address with which each author was last shown.
 pub(super) type Authors<'a> = HashMap<&'a str, &'a str>;
 
 pub(super) fn graph_width(line: &str) -> usize {
@@ -45,7 +45,7 @@ pub(super) fn graph_width(line: &str) -> usize {
 }
 
 impl<'a> Commit<'a> {
-    /// The commit with which the lines begin.
+    /// Parses the commit at the start of `lines`.
     pub fn read(lines: &[&'a str]) -> Option<Self> {
         let (graph, first) = lines.first()?.split_at(graph_width(lines.first()?));
         let named = first.strip_prefix("commit ")?;
@@ -102,7 +102,7 @@ impl<'a> Commit<'a> {
     }
 }
 
-/// `2026-11-04`, in the author's time, of `Wed Nov 4 18:01:00 2026 +0100`.
+/// Turns `Wed Nov 4 18:01:00 2026 +0100` into `2026-11-04`, in the author's time zone.
 fn numeric_date(date: &str) -> Option<String> {
     let [_, month, day, _, year, _] = date.split(' ').collect::<Vec<_>>()[..] else { return None };
     let month = MONTHS.iter().position(|&name| name == month)? + 1;

@@ -1,4 +1,4 @@
-//! Sums up the diff of a file that a tool wrote, where the lines say less than their count.
+//! Summarises the diff of a lock file or a generated file, whose lines are rarely worth reading.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -29,7 +29,7 @@ const GENERATED_ENDINGS: &[&str] = &[
     ".tsbuildinfo",
 ];
 
-/// What to call the file, if its diff is to be summed up. One that the command names is wanted whole.
+/// The kind of file, if its diff should be summarised. A file that the command names is shown in full.
 pub(super) fn kind(patch: &Patch, args: &[String]) -> Option<&'static str> {
     let name = patch.path.rsplit('/').next()?;
     let kind = if LOCK_FILES.contains(&name) {

@@ -9,11 +9,11 @@ use super::{generated, is_hash, patch, stat};
 use crate::filter::{Filter, Input, Outcome};
 use crate::registry;
 use crate::report::Report;
-use crate::shapes::diff::{Context, Diff};
+use crate::shapes::diff::{ContextLines, Diff};
 
-/// Where a bare `git log` stops. At a terminal it would fill a pager that nobody reads to its end.
+/// How many commits a bare `git log` shows. At a terminal, nobody would page through all of them either.
 const MAX_UNASKED_COMMITS: usize = 25;
-/// A shorter diff has too little context to pay for the line that recalls it.
+/// A shorter diff keeps its context lines, since omitting them would save less than the footer costs.
 const MIN_LINES_TO_TRIM: usize = 20;
 
 pub static DIFF: Filter = Filter::new("diff", parse)
@@ -21,14 +21,14 @@ pub static DIFF: Filter = Filter::new("diff", parse)
     .detected_by(|lines| has_hunk(lines) && (lines.iter().any(|line| is_headed(line)) || stands_alone(lines)))
     .narrowed_by("name a path, or use --stat");
 
-/// The patches that are left when the other formats have had their turn.
+/// Finds the patches that are left after the other formats' filters have run.
 pub static INNER_DIFF: Filter =
     Filter::new("inner-diff", |input, report| protect_patches(input.lines, |_| true, report))
         .quoting_source()
         .nested()
         .detected_by(has_hunk);
 
-/// Lines of files in a form that has no view: verbatim, but redacted as source and capped.
+/// Lines of files in a format that has no filter: shown verbatim, but redacted as source and capped.
 pub static SOURCE: Filter =
     Filter::new("source", |input, report| input.lines.iter().for_each(|&line| report.show(line)))
         .quoting_source()
@@ -43,7 +43,7 @@ fn parse<'a>(input: &Input<'_, 'a>, report: &mut Report<'a>) {
         return protect_patches(input.lines, |first| takes_all || is_headed(first), report);
     }
     let (context, detail) = (context(command, input.lines), detail(command, input.lines, report.may_omit));
-    // After `| tail` it is the oldest commits that are wanted.
+    // Only a log that starts at a commit is shortened: after `| tail`, the oldest commits are wanted.
     let is_bare_log =
         command.program == "log" && command.args.is_empty() && Commit::read(input.lines).is_some();
     let is_whole = matches!(input.outcome, Outcome::Success | Outcome::Failure);
@@ -99,8 +99,8 @@ fn is_headed(first: &str) -> bool {
     first.starts_with("diff -")
 }
 
-/// Whether no other format stands around the patches. A runner may explain a failure with a diff,
-/// and its filter needs the run in one piece.
+/// Whether the text around the patches is in no other known format. A test runner may explain a failure with
+/// a diff, and its filter needs the whole run.
 fn stands_alone(mut rest: &[&str]) -> bool {
     let mut around = Vec::new();
     while let Some(&line) = rest.first() {
@@ -112,19 +112,24 @@ fn stands_alone(mut rest: &[&str]) -> bool {
     !others.filter_map(|format| format.detect).any(|detect| detect(&around))
 }
 
-/// In another tool's log the context may be the expected output, so only git's headers are shortened.
+/// Shortens only git's headers, since in another tool's log the context lines may be the expected output.
 fn protect_patches<'a>(mut rest: &[&'a str], takes: impl Fn(&str) -> bool, report: &mut Report<'a>) {
     while let Some(&line) = rest.first() {
         let patch = takes(line).then(|| patch::read(rest)).flatten();
         rest = &rest[patch.as_ref().map_or(1, |patch| patch.length)..];
         match patch {
-            Some(patch) => show_patch(patch, Context::Whole, &Invocation::default(), report),
+            Some(patch) => show_patch(patch, ContextLines::Whole, &Invocation::default(), report),
             None => report.unknown(line),
         }
     }
 }
 
-fn show_patch<'a>(patch: patch::Patch<'a>, context: Context, command: &Invocation, report: &mut Report<'a>) {
+fn show_patch<'a>(
+    patch: patch::Patch<'a>,
+    context: ContextLines,
+    command: &Invocation,
+    report: &mut Report<'a>,
+) {
     patch.noise.iter().for_each(|line| report.noise(line));
     match generated::kind(&patch, &command.args).filter(|_| report.may_omit) {
         Some(kind) => generated::sum_up(patch, kind, report),
@@ -132,7 +137,7 @@ fn show_patch<'a>(patch: patch::Patch<'a>, context: Context, command: &Invocatio
     }
 }
 
-/// Leaves out the commits with which the lines begin, and says how many lines they took.
+/// Omits the commits at the start of `lines`, and returns how many lines they took.
 fn omit_commits<'a>(lines: &[&'a str], report: &mut Report<'a>) -> usize {
     let (mut commits, mut length) = (0, 0);
     while let Some(commit) = Commit::read(&lines[length..]) {
@@ -143,13 +148,13 @@ fn omit_commits<'a>(lines: &[&'a str], report: &mut Report<'a>) -> usize {
     length
 }
 
-fn context(command: &Invocation, lines: &[&str]) -> Context {
+fn context(command: &Invocation, lines: &[&str]) -> ContextLines {
     let asked = "UWL".chars().any(|letter| command.has_short(letter))
         || command.has_flag(&["--unified", "--function-context", "--inter-hunk-context"]);
-    if asked || lines.len() < MIN_LINES_TO_TRIM { Context::Whole } else { Context::Adjacent }
+    if asked || lines.len() < MIN_LINES_TO_TRIM { ContextLines::Whole } else { ContextLines::Adjacent }
 }
 
-/// Whoever asks for one commit without its changes is after its hash or date.
+/// A single commit without its changes keeps its exact hash and date, which are probably what was asked for.
 fn detail(command: &Invocation, lines: &[&str], may_omit: bool) -> Detail {
     let sections =
         lines.iter().filter(|line| line.starts_with("diff --") || line.contains("commit ")).count();
@@ -157,7 +162,7 @@ fn detail(command: &Invocation, lines: &[&str], may_omit: bool) -> Detail {
     if asked || sections == 1 || !may_omit { Detail::Exact } else { Detail::Brief }
 }
 
-/// Without one of these, a line like a diffstat's row is context from a hunk whose header was cut off.
+/// Without these flags, a line like a diffstat's row is a context line whose hunk header was cut off.
 fn has_stat(command: &Invocation) -> bool {
     command.program == "stash"
         || command.has_flag(&["--stat", "--shortstat", "--patch-with-stat", "--compact-summary"])

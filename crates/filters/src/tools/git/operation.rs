@@ -1,5 +1,5 @@
-//! Commands that change something: all that git says but its progress and advice.
-//! What hooks print is unknown here, and goes on to the filter for its own format.
+//! Git commands that change something. Everything is kept except progress and advice. The output of hooks is
+//! passed on to the filter for its own format.
 
 use super::subcommand::subcommand;
 use super::{patch, stat};
@@ -41,7 +41,7 @@ const BOILERPLATE: &[&str] = &[
 
 /// Lines that no later filter may collapse, however many and alike they are.
 const VERDICTS: &[&str] = &["CONFLICT (", "remote: ", "Applying: ", "Deleted branch ", "Submodule "];
-/// What a commit or merge says under its totals.
+/// The lines that a commit or merge prints under its totals.
 const FILE_EVENTS: &[&str] =
     &[" create mode ", " delete mode ", " rename ", " copy ", " rewrite ", " mode change "];
 
@@ -72,7 +72,7 @@ fn parse<'a>(input: &Input<'_, 'a>, report: &mut Report<'a>) {
 }
 
 fn is_noise(line: &str) -> bool {
-    // Beside a diff, a meter's updates are not resolved, and a message may follow them on the line.
+    // Next to a diff, carriage returns are not resolved, and a message may follow a meter on one line.
     line.split('\r').all(|update| is_meter(update) || update.starts_with("Auto-merging "))
         || matches!(line.trim_end(), "remote:" | "hint:")
         || BOILERPLATE.iter().any(|start| line.starts_with(start)) && !line.contains("error")
@@ -88,7 +88,7 @@ fn is_meter(line: &str) -> bool {
     })
 }
 
-/// The diffstat with which the lines begin, and the files made or removed below it. Says how many lines they take.
+/// Handles a leading diffstat and the created or removed files below it. Returns how many lines they take.
 fn changed_files<'a>(lines: &[&'a str], wants_stat: bool, report: &mut Report<'a>) -> Option<usize> {
     let rows = lines.iter().take_while(|line| stat::row(line).is_some()).count();
     let Some(&totals) = lines.get(rows).filter(|line| stat::total_files(line).is_some()) else {

@@ -1,4 +1,4 @@
-//! Reads one file of a unified diff. Hunks end by their counts, since their lines may look like anything.
+//! Parses one file of a unified diff. A hunk ends by its header's counts, since its lines may be any text.
 
 use std::borrow::Cow;
 
@@ -12,11 +12,11 @@ pub(super) struct Patch<'a> {
     pub hunks: Vec<Hunk<'a>>,
     /// Header lines that only repeat the name, or name blobs.
     pub noise: Vec<&'a str>,
-    /// How many lines it took.
+    /// The number of input lines that the patch takes.
     pub length: usize,
 }
 
-/// The patch with which the lines begin.
+/// Parses the patch at the start of `lines`.
 pub(super) fn read<'a>(lines: &[&'a str]) -> Option<Patch<'a>> {
     let mut patch = git_header(lines).or_else(|| plain_header(lines)).unwrap_or_default();
     while let Some(hunk) = hunk(&lines[patch.length..]) {
@@ -114,7 +114,7 @@ pub(super) fn ranges(header: &str) -> Option<(Vec<(usize, usize)>, &str)> {
     (sides.len() == fence.len()).then_some((sides, scope))
 }
 
-/// How many lines the hunk takes with which the lines begin, its header included.
+/// The number of lines in the hunk at the start of `lines`, including its header.
 pub(crate) fn hunk_length(lines: &[&str]) -> usize {
     hunk(lines).map_or(0, |hunk| 1 + hunk.lines.len())
 }
@@ -131,7 +131,7 @@ fn hunk<'a>(lines: &[&'a str]) -> Option<Hunk<'a>> {
 /// Counts the line against each side that holds it. False if it cannot be part of the hunk.
 fn count_off(line: &str, left: &mut [usize]) -> bool {
     let parents = left.len() - 1;
-    // A blank line of context may have lost its mark along with trailing space.
+    // A blank context line may have lost its leading space to trimming.
     let marks = || line.bytes().chain(std::iter::repeat(b' ')).take(parents);
     if !marks().all(|mark| b" +-".contains(&mark)) {
         return false;

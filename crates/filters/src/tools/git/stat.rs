@@ -36,7 +36,7 @@ pub(super) fn total_files(line: &str) -> Option<usize> {
     count.parse().ok().filter(|_| starts_with_any(rest, &["file changed", "files changed"]))
 }
 
-/// Shows the diffstat with which the lines begin, and says how many lines it took.
+/// Shows the diffstat at the start of `lines`, and returns how many lines it took.
 pub(super) fn read<'a>(lines: &[&'a str], report: &mut Report<'a>) -> usize {
     let rows: Vec<_> = lines.iter().map_while(|line| row(line)).collect();
     rows.iter().for_each(|(path, counts)| report.show(format!("{path}{counts}")));
@@ -44,7 +44,7 @@ pub(super) fn read<'a>(lines: &[&'a str], report: &mut Report<'a>) -> usize {
     else {
         return rows.len();
     };
-    // So few rows, if none of them was cut off or scaled, say all that their totals do.
+    // With only a few rows, none cut off or scaled, the totals add nothing.
     let is_evident = files == rows.len()
         && (1..=MAX_ROWS_WITHOUT_TOTALS).contains(&files)
         && rows.iter().all(|(_, counts)| !counts.ends_with("changed"));

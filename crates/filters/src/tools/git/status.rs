@@ -27,9 +27,9 @@ const STATES: &[&str] = &[
     "both deleted", "added by us", "added by them", "deleted by us", "deleted by them",
 ];
 
-/// Lines that say where the work stands.
+/// Lines that describe the state of the branch and the working tree.
 #[rustfmt::skip]
-const STANDING: &[&str] = &[
+const STATE_LINES: &[&str] = &[
     "On branch ", "HEAD detached ", "Not currently on any branch", "No commits yet", "Your branch ", "and have ",
     "You are currently ", "You have unmerged paths", "All conflicts fixed", "interactive rebase in progress",
     "rebase in progress", "Last command", "Next command", "No commands ", "nothing to commit",
@@ -43,7 +43,7 @@ fn parse_long<'a>(input: &Input<'_, 'a>, report: &mut Report<'a>) {
         in_section = SECTIONS.contains(&line) || in_section && starts_with_any(line, &["\t", "  ("]);
         let state = entry(line).map(|(state, _)| state).filter(|state| in_section || !state.is_empty());
         let is_noise = is_advice(line) || line.is_empty() && after_own_line;
-        after_own_line = is_noise || in_section || state.is_some() || starts_with_any(line, STANDING);
+        after_own_line = is_noise || in_section || state.is_some() || starts_with_any(line, STATE_LINES);
         match state {
             _ if is_noise => report.noise(line),
             _ if !after_own_line => report.pass_on(run),
@@ -84,7 +84,7 @@ fn is_short_entry(line: &str) -> bool {
     })
 }
 
-/// The step that continues a rebase or merge is kept: it differs with the state, and is the next one to take.
+/// Advice on continuing a rebase or merge is not noise: it depends on the state, and is the next step.
 fn is_advice(line: &str) -> bool {
     let advice = line.starts_with("  (use \"git ") || line.starts_with("  (commit or discard the untracked");
     advice && line.ends_with(')') && !line.contains("--continue") && !line.contains("to conclude")

@@ -91,9 +91,9 @@ pub(super) fn classify(command: &Invocation) -> Call {
         "add" | "stage" | "commit" | "merge" | "rebase" | "fetch" | "pull" | "push" | "clone"
         | "checkout" | "switch" | "restore" | "reset" | "cherry-pick" | "revert" | "am" | "stash"
         | "init" => {
-            // What a dry run would do is the answer, so none of it is summed up.
-            let rehearses = sub.has_flag(&["--dry-run"]) || (sub.program == "add" && sub.has_short('n'));
-            Call::mutating(if rehearses { Prints::Machine } else { OPERATION })
+            // A dry run is asked for its full output, so nothing is summarised.
+            let is_dry_run = sub.has_flag(&["--dry-run"]) || (sub.program == "add" && sub.has_short('n'));
+            Call::mutating(if is_dry_run { Prints::Machine } else { OPERATION })
         }
         "tag" => query_if(lists_refs(sub) && !sub.has_flag(&["-d", "--delete"])),
         "config" => query_if(reads_config(sub)),
@@ -166,7 +166,7 @@ fn history(sub: &Invocation) -> Call {
     if sub.has_flag(&["--output"]) { Call::mutating(prints) } else { Call::read_only(prints) }
 }
 
-/// Without a name to create, or with a flag that makes the names patterns.
+/// Whether the call only lists refs: it names none to create, or a flag makes the names patterns.
 fn lists_refs(sub: &Invocation) -> bool {
     let selects = ["--list", "-l", "--contains", "--no-contains", "--merged", "--no-merged", "--points-at"];
     sub.has_flag(&selects) || sub.operands(&["--sort", "--format"]).is_empty()

@@ -36,7 +36,7 @@ pub(super) fn read<'a>(lines: &[&'a str], report: &mut Report<'a>) {
     found.flush(report);
 }
 
-/// The column tells it from a line of the `log` package.
+/// Parses a compiler message. The column is required, to tell it from a line of the `log` package.
 pub(super) fn message(line: &str) -> Option<Diagnostic<'_>> {
     let line = line.strip_prefix("vet: ").unwrap_or(line);
     if !line.contains(".go:") {
@@ -47,7 +47,7 @@ pub(super) fn message(line: &str) -> Option<Diagnostic<'_>> {
     })
 }
 
-/// `# package`, above messages whose paths say the same. vet prints two.
+/// `# package`, which the paths of the messages below it repeat. vet prints two such lines.
 fn is_header(lines: &[&str]) -> bool {
     let headers = lines.iter().take(2).take_while(|line| line.starts_with("# ")).count();
     headers > 0 && lines.get(headers).is_some_and(|line| message(line).is_some())

@@ -1,4 +1,4 @@
-//! The stacks of a panic, a timeout or a data race: a line for each frame, and like goroutines once.
+//! The stacks of a panic, a timeout or a data race: a line for each frame, and identical stacks only once.
 
 use std::collections::HashSet;
 
@@ -59,7 +59,7 @@ fn show<'a>(mut frames: Vec<Frame<'a>>, report: &mut Report<'a>) {
         frames.drain(..raised.map_or(0, |at| at + 1));
         while frames.pop_if(|frame| frame.owner == Owner::Library).is_some() {}
     } else if frames.last().is_some_and(|frame| frame.lines[0].contains("_testmain.go")) {
-        // Nothing but the runner.
+        // Every frame belongs to the test runner.
         frames.truncate(1);
     }
     report.omit(2 * (before - frames.len()));

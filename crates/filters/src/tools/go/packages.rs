@@ -13,7 +13,7 @@ pub(super) enum Ending {
 
 pub(super) struct Package<'a> {
     pub ending: Ending,
-    /// With any `[build failed]`.
+    /// The package's name, with any `[build failed]`.
     name: &'a str,
     /// The time or `(cached)`, and any coverage or `[no tests to run]`.
     remarks: &'a str,
@@ -47,7 +47,7 @@ pub(super) struct Tally<'a> {
 }
 
 impl<'a> Tally<'a> {
-    /// `has_output` says that lines of this package stand above, and need its name.
+    /// `has_output` means that lines of this package were shown above, so its name must follow them.
     pub fn add(&mut self, package: &Package<'a>, has_output: bool, report: &mut Report<'a>) {
         let Package { ending, name, remarks } = *package;
         match ending {

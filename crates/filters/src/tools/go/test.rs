@@ -137,7 +137,7 @@ impl<'a> Run<'a> {
 
     fn mark(&mut self, marker: &'a str, name: &'a str, state: State) {
         self.current = self.latest.get(name).copied().filter(|_| !name.is_empty());
-        // A name that has its result already is another run of it, under `-count`.
+        // If the name already has a result, this is another run of the test, under `-count`.
         match self.test(self.current).filter(|test| matches!(test.state, State::Running | State::Paused)) {
             Some(test) => (test.state, test.marker) = (state, marker),
             None if name.is_empty() => {}
@@ -149,7 +149,7 @@ impl<'a> Run<'a> {
         }
     }
 
-    /// A running test's result, on the line of what was printed without a line end.
+    /// Splits a test's result from output that had no newline and so shares its line.
     fn glued_result(&mut self, line: &'a str) -> Option<(&'a str, State, &'a str)> {
         let (printed, result) = line.split_at(line.rfind("--- ").filter(|_| line.ends_with("s)"))?);
         let (state, name) = marker(result)?;
@@ -187,7 +187,7 @@ impl<'a> Run<'a> {
 
         let logged: usize =
             self.tests().filter(|test| test.state == State::Passed).map(|test| test.output.len()).sum();
-        // Whoever runs one test with `-v` wants its log.
+        // A single test that is run with `-v` keeps its log, which is probably what was wanted.
         let is_single = self.tests().filter(|test| !test.name.contains('/')).count() == 1;
         let shows_logs =
             !report.may_omit || is_single || logged <= MAX_LOGGED && self.count(State::Failed) == 0;
@@ -244,7 +244,7 @@ fn passed<'a>(test: &Test<'a>, report: &mut Report<'a>) {
     report.passed_test(test.marker, parent, name);
 }
 
-/// A problem that was printed, not logged through the test.
+/// Whether the line is an error or warning that was printed directly, not through `t.Log`.
 fn is_stray_problem(line: &str) -> bool {
     !line.starts_with("    ") && generic::reads_as_problem(line)
 }

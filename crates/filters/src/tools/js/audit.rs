@@ -1,6 +1,6 @@
 //! Reports of vulnerable packages.
 
-use super::lines::{Fate, cells, is_border, sort};
+use super::lines::{Disposition, cells, is_border, route};
 use crate::filter::Input;
 use crate::report::Report;
 use crate::text::starts_with_any;
@@ -14,27 +14,27 @@ pub(super) fn detect(lines: &[&str]) -> bool {
 
 pub(super) fn parse<'a>(input: &Input<'_, 'a>, report: &mut Report<'a>) {
     let mut package = "";
-    sort(input.lines, report, |line| {
+    route(input.lines, report, |line| {
         let text = line.trim();
         if line == HEADING || is_border(line) || starts_with_any(line, &["yarn audit v1.", "bun audit v"]) {
-            Fate::Noise
+            Disposition::Noise
         } else if let Some(cells) = cells(line) {
-            Fate::show(cells.join(" ").trim().replace(ADVISORIES, ""))
+            Disposition::show(cells.join(" ").trim().replace(ADVISORIES, ""))
         } else if line.contains(ADVISORIES) {
-            Fate::show(line.replace(ADVISORIES, ""))
+            Disposition::show(line.replace(ADVISORIES, ""))
         } else if let Some(place) = text.strip_prefix("node_modules/") {
-            // Only an unusual place says more than the package's name.
-            if place == package { Fate::Noise } else { Fate::show(line) }
+            // The path is noise if it is just the package's usual one.
+            if place == package { Disposition::Noise } else { Disposition::show(line) }
         } else if let Some((name, _range)) = text.split_once("  ").filter(|(name, _)| !name.contains(' ')) {
             package = name;
-            Fate::show(line)
+            Disposition::show(line)
         } else if starts_with_any(
             text,
             &["Severity: ", "fix available via ", "Will install ", "Depends on vulnerable"],
         ) {
-            Fate::show(line)
+            Disposition::show(line)
         } else {
-            Fate::Unknown
+            Disposition::Unknown
         }
     });
 }

@@ -1,6 +1,6 @@
 //! Biome's diagnostics: a ruled heading, then messages, quoted lines and suggested fixes.
 
-use super::lines::{Fate, Sorter};
+use super::lines::{Disposition, LineRouter};
 use crate::filter::Input;
 use crate::report::Report;
 use crate::shapes::diagnostics::{Detail, Diagnostic, Diagnostics, Grouping, Location, Quotes, Severity};
@@ -13,7 +13,7 @@ pub(super) fn detect(lines: &[&str]) -> bool {
 pub(super) fn parse<'a>(input: &Input<'_, 'a>, report: &mut Report<'a>) {
     let lines = input.lines;
     let mut found = Diagnostics::new(Grouping::ByRule, Quotes::Errors);
-    let (mut sorter, mut at, mut fixable, mut counted_errors) = (Sorter::default(), 0, 0, false);
+    let (mut router, mut at, mut fixable, mut counted_errors) = (LineRouter::default(), 0, 0, false);
     while let Some(&line) = lines.get(at) {
         if let Some(mut item) = heading(&lines[at..]) {
             let rest = &lines[at + 3..];
@@ -32,14 +32,14 @@ pub(super) fn parse<'a>(input: &Input<'_, 'a>, report: &mut Report<'a>) {
             }
             fixable += usize::from(line.contains(" FIXABLE "));
             at += 3 + body.len();
-            sorter = Sorter::default();
+            router = LineRouter::default();
             continue;
         }
         if !line.trim().is_empty() {
             flush(&mut found, &mut fixable, report);
         }
         counted_errors |= line.starts_with("Found ") && line.contains(" error");
-        sorter.put(line, Fate::Unknown, report);
+        router.put(line, Disposition::Unknown, report);
         at += 1;
     }
     flush(&mut found, &mut fixable, report);

@@ -2,14 +2,14 @@
 
 use rtk_text::squeezed;
 
-use super::lines::{Fate, Sorter, is_caret_line};
+use super::lines::{Disposition, LineRouter, is_caret_line};
 use crate::filter::Input;
 use crate::report::Report;
 use crate::shapes::diagnostics::{Diagnostic, Diagnostics, Grouping, Location, Quotes, Severity};
 
 /// How far below its first line a message may name its rule.
-const LONGEST_MESSAGE: usize = 40;
-/// Folders that stay in each path, so that it reads as it does from the project's root.
+const MAX_MESSAGE_LINES: usize = 40;
+/// Paths are kept from these folders on, so that they read as they do from the project's root.
 const SOURCE_FOLDERS: &[&str] = &["/src/", "/packages/", "/apps/", "/lib/", "/test/", "/tests/"];
 
 pub(super) fn detect(lines: &[&str]) -> bool {
@@ -18,12 +18,12 @@ pub(super) fn detect(lines: &[&str]) -> bool {
 
 pub(super) fn parse<'a>(input: &Input<'_, 'a>, report: &mut Report<'a>) {
     let lines = input.lines;
-    let (mut sorter, mut found) = (Sorter::default(), Vec::new());
+    let (mut router, mut found) = (LineRouter::default(), Vec::new());
     let (mut at, mut path) = (0, None);
     while let Some(&line) = lines.get(at) {
         if starts_file(&lines[at..]) {
             path = Some(line);
-            sorter = Sorter::default();
+            router = LineRouter::default();
         } else if let Some(mut item) = path.and_then(|path| finding(line, path)) {
             at += read_rest_of_message(&lines[at + 1..], &mut item, report);
             found.push(item);
@@ -32,26 +32,26 @@ pub(super) fn parse<'a>(input: &Input<'_, 'a>, report: &mut Report<'a>) {
                 path = None;
                 render(std::mem::take(&mut found), report);
             }
-            sorter.put(line, judge(line), report);
+            router.put(line, judge(line), report);
         }
         at += 1;
     }
     render(found, report);
 }
 
-fn judge(line: &str) -> Fate<'_> {
+fn judge(line: &str) -> Disposition<'_> {
     if line.starts_with("Oops! Something went wrong!") || line.contains("Need to disable some ESLint rules?")
     {
-        Fate::Noise
+        Disposition::Noise
     } else if let Some(totals) = line.strip_prefix("✖ ").filter(|rest| rest.contains(" problem")) {
-        Fate::show(totals)
+        Disposition::show(totals)
     } else if let Some(counts) = line.strip_suffix(" potentially fixable with the `--fix` option.") {
-        Fate::show(format!("{} fixable with --fix", counts.trim_start()))
+        Disposition::show(format!("{} fixable with --fix", counts.trim_start()))
     } else if finding(line, "").is_some() {
-        // Its file was named before the output was cut.
-        Fate::show(squeezed(line))
+        // A finding whose file heading was cut off.
+        Disposition::show(squeezed(line))
     } else {
-        Fate::Unknown
+        Disposition::Unknown
     }
 }
 
@@ -95,7 +95,7 @@ fn read_rest_of_message<'a>(lines: &[&'a str], item: &mut Diagnostic<'a>, report
     if item.code.is_some() {
         return 0;
     }
-    let mut body = lines.iter().take(LONGEST_MESSAGE).take_while(|line| finding(line, "").is_none());
+    let mut body = lines.iter().take(MAX_MESSAGE_LINES).take_while(|line| finding(line, "").is_none());
     let Some(last) = body.position(|line| split_rule(line).1.is_some()) else { return 0 };
     let (end, rule) = split_rule(lines[last]);
     item.code = rule.map(Into::into);

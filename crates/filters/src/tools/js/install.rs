@@ -2,7 +2,7 @@
 
 use rtk_text::squeezed;
 
-use super::lines::{Fate, Sorter, cells, is_box_edge, is_drawn_with};
+use super::lines::{Disposition, LineRouter, cells, is_box_edge, is_drawn_with};
 use crate::filter::{Input, Outcome};
 use crate::report::Report;
 use crate::text::{is_number, starts_with_any};
@@ -49,31 +49,31 @@ pub(super) fn parse<'a>(input: &Input<'_, 'a>, report: &mut Report<'a>) {
     let lines = input.lines;
     let mut deprecated: Vec<_> = lines.iter().filter_map(|line| deprecated_package(line)).collect();
     let names_only = report.may_omit && deprecated.len() > MAX_DEPRECATION_NOTICES;
-    let mut sorter = Sorter::default();
+    let mut router = LineRouter::default();
     let mut at = 0;
     while let Some(&line) = lines.get(at) {
-        let (fate, used) = if names_only && deprecated_package(line).is_some() {
+        let (disposition, used) = if names_only && deprecated_package(line).is_some() {
             if !deprecated.is_empty() {
                 report.show(format!("deprecated: {}", std::mem::take(&mut deprecated).join(", ")));
             }
-            (Fate::Omit, 1)
+            (Disposition::Omit, 1)
         } else if let Some(notice) = unsupported_engine(&lines[at..]) {
-            (Fate::show(notice), 5)
+            (Disposition::show(notice), 5)
         } else if is_drawn_with(line, "+-↓") && at > 0 && lines[at - 1].starts_with("Packages: ") {
-            (Fate::Noise, 1)
+            (Disposition::Noise, 1)
         } else if is_progress(line) {
-            // Where it stopped is all that a run without an end has to say.
+            // If the install did not succeed, its last progress line shows where it stopped.
             let is_last = at + 1 == lines.len() && input.outcome != Outcome::Success;
-            (if is_last { Fate::show(line) } else { Fate::Noise }, 1)
+            (if is_last { Disposition::show(line) } else { Disposition::Noise }, 1)
         } else {
             (judge(line), 1)
         };
-        sorter.put(line, fate, report);
+        router.put(line, disposition, report);
         at += used;
     }
 }
 
-fn judge(line: &str) -> Fate<'_> {
+fn judge(line: &str) -> Disposition<'_> {
     let text = match cells(line).as_deref() {
         Some(&[boxed]) => boxed,
         _ => line.trim(),
@@ -85,22 +85,22 @@ fn judge(line: &str) -> Fate<'_> {
         || is_licence_warning(line)
         || line.starts_with("╭ Warning ─")
     {
-        Fate::Noise
+        Disposition::Noise
     } else if let Some(text) = line.strip_prefix("npm warn ").or_else(|| line.strip_prefix("npm WARN ")) {
         let continues = starts_with_any(text, &[" ", "node_modules/"]);
-        Fate::show(if continues { text } else { line })
+        Disposition::show(if continues { text } else { line })
     } else if matches!(text, "npm warn" | "npm WARN") {
-        Fate::Noise
+        Disposition::Noise
     } else if let Some(text) = line.strip_prefix("➤ ") {
         let text = text.replace(['│', '·'], "");
-        Fate::show(squeezed(text.strip_prefix("YN0000:").unwrap_or(&text)))
+        Disposition::show(squeezed(text.strip_prefix("YN0000:").unwrap_or(&text)))
     } else if line.trim_start().starts_with('│') && cells(line).is_some_and(|cells| cells.len() == 1)
         || starts_with_any(line, &["added ", "removed ", "changed ", "up to date"])
             && line.contains(" package")
     {
-        Fate::show(text)
+        Disposition::show(text)
     } else {
-        Fate::Unknown
+        Disposition::Unknown
     }
 }
 
@@ -142,7 +142,7 @@ fn deprecated_package(line: &str) -> Option<&str> {
     (is_deprecation && !line.contains("The engine") && !line.contains("No license")).then_some(package)
 }
 
-/// npm's five lines on a package that wants another version of node, as one.
+/// Restates as one line npm's five lines on a package that needs another version of node.
 fn unsupported_engine(lines: &[&str]) -> Option<String> {
     let field = |at: usize, name: &str| {
         let value = lines.get(at)?.strip_prefix("npm warn EBADENGINE")?.trim_start().strip_prefix(name)?;

@@ -1,50 +1,50 @@
-//! Reading formats in which each line can be judged alone.
+//! Helpers for formats in which each line can be classified on its own.
 
 use std::borrow::Cow;
 
 use crate::report::Report;
 
-pub(super) enum Fate<'a> {
+pub(super) enum Disposition<'a> {
     Noise,
     Show(Cow<'a, str>),
     Omit,
     Unknown,
 }
 
-impl<'a> Fate<'a> {
+impl<'a> Disposition<'a> {
     pub fn show(text: impl Into<Cow<'a, str>>) -> Self {
         Self::Show(text.into())
     }
 }
 
-/// Hands lines to a report. A blank line belongs to whoever printed the line before it.
+/// Hands classified lines to a report. A blank line is treated as part of the output before it.
 #[derive(Default)]
-pub(super) struct Sorter {
-    after_stranger: bool,
+pub(super) struct LineRouter {
+    after_unknown: bool,
 }
 
-impl Sorter {
-    pub fn put<'a>(&mut self, line: &'a str, fate: Fate<'a>, report: &mut Report<'a>) {
+impl LineRouter {
+    pub fn put<'a>(&mut self, line: &'a str, disposition: Disposition<'a>, report: &mut Report<'a>) {
         if line.trim().is_empty() {
-            return if self.after_stranger { report.unknown(line) } else { report.noise(line) };
+            return if self.after_unknown { report.unknown(line) } else { report.noise(line) };
         }
-        self.after_stranger = matches!(fate, Fate::Unknown);
-        match fate {
-            Fate::Noise => report.noise(line),
-            Fate::Show(text) => report.show(text),
-            Fate::Omit => report.omit_line(line),
-            Fate::Unknown => report.unknown(line),
+        self.after_unknown = matches!(disposition, Disposition::Unknown);
+        match disposition {
+            Disposition::Noise => report.noise(line),
+            Disposition::Show(text) => report.show(text),
+            Disposition::Omit => report.omit_line(line),
+            Disposition::Unknown => report.unknown(line),
         }
     }
 }
 
-pub(super) fn sort<'a>(
+pub(super) fn route<'a>(
     lines: &[&'a str],
     report: &mut Report<'a>,
-    mut judge: impl FnMut(&'a str) -> Fate<'a>,
+    mut judge: impl FnMut(&'a str) -> Disposition<'a>,
 ) {
-    let mut sorter = Sorter::default();
-    lines.iter().for_each(|line| sorter.put(line, judge(line), report));
+    let mut router = LineRouter::default();
+    lines.iter().for_each(|line| router.put(line, judge(line), report));
 }
 
 pub(super) fn is_drawn_with(text: &str, marks: &str) -> bool {

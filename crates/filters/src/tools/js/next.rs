@@ -2,7 +2,7 @@
 
 use rtk_text::squeezed;
 
-use super::lines::{Fate, is_caret_line, sort};
+use super::lines::{Disposition, is_caret_line, route};
 use crate::filter::{Input, Outcome};
 use crate::report::Report;
 use crate::text::starts_with_any;
@@ -35,36 +35,36 @@ pub(super) fn detect(lines: &[&str]) -> bool {
 }
 
 pub(super) fn parse<'a>(input: &Input<'_, 'a>, report: &mut Report<'a>) {
-    // The last step of a build that has no routes to show is where it failed or still is.
+    // If a build prints no routes, its last step shows where it failed or is still running.
     let last_step = input.lines.iter().rfind(|line| is_step(line)).filter(|_| {
         input.outcome != Outcome::Success && !input.lines.iter().any(|line| line.starts_with("Route ("))
     });
     let mut in_routes = false;
-    sort(input.lines, report, |line| {
+    route(input.lines, report, |line| {
         let text = line.trim();
         in_routes |= line.starts_with("Route (");
         if last_step.is_some_and(|last| std::ptr::eq(*last, line)) {
-            Fate::show(text)
+            Disposition::show(text)
         } else if is_step(line)
             || text.starts_with("▲ Next.js ")
             || starts_with_any(text, ADVICE)
             || is_caret_line(line)
         {
-            Fate::Noise
+            Disposition::Noise
         } else if let Some(text) = text.strip_prefix("✓ ").filter(|text| text.starts_with("Compiled")) {
-            Fate::show(text)
+            Disposition::show(text)
         } else if !in_routes {
-            Fate::Unknown
+            Disposition::Unknown
         } else if let Some((key, _)) =
             text.split_once(')').filter(|_| starts_with_any(text, &["○  (", "●  (", "ƒ  (", "λ  (", "◐  ("]))
         {
-            Fate::show(squeezed(&key.replace('(', "")))
+            Disposition::show(squeezed(&key.replace('(', "")))
         } else if text.starts_with(['┌', '├', '└', '│', '─'])
             || starts_with_any(text, &["Route (", "+ First Load", "ƒ "])
         {
-            Fate::show(squeezed(text.trim_start_matches(['┌', '├', '└', '│', '─', ' '])))
+            Disposition::show(squeezed(text.trim_start_matches(['┌', '├', '└', '│', '─', ' '])))
         } else {
-            Fate::Unknown
+            Disposition::Unknown
         }
     });
 }

@@ -1,6 +1,6 @@
 //! Tables of outdated packages.
 
-use super::lines::{Fate, Sorter, cells, is_border};
+use super::lines::{Disposition, LineRouter, cells, is_border};
 use crate::filter::Input;
 use crate::report::Report;
 use crate::shapes::table::Table;
@@ -10,14 +10,14 @@ const LEGEND: &[&str] =
     &["yarn outdated v1.", "bun outdated v", "info Color legend", "\"<red>\"", "\"<yellow>\"", "\"<green>\""];
 
 pub(super) fn parse<'a>(input: &Input<'_, 'a>, report: &mut Report<'a>) {
-    let (mut sorter, mut table) = (Sorter::default(), Table::default());
+    let (mut router, mut table) = (LineRouter::default(), Table::default());
     for &line in input.lines {
         let mut row = cells(line).unwrap_or_else(|| line.split_whitespace().collect());
         if table.header.last() == Some(&"URL") && row.len() + 1 == table.header.len() {
             row.push("");
         }
         if is_border(line) || starts_with_any(line.trim_start(), LEGEND) {
-            sorter.put(line, Fate::Noise, report);
+            router.put(line, Disposition::Noise, report);
         } else if row.starts_with(&["Package", "Current"]) {
             flush(&mut table, report);
             table.header = if cells(line).is_some() { row } else { headings(line) };
@@ -25,7 +25,7 @@ pub(super) fn parse<'a>(input: &Input<'_, 'a>, report: &mut Report<'a>) {
             table.rows.push(row);
         } else {
             flush(&mut table, report);
-            sorter.put(line, Fate::Unknown, report);
+            router.put(line, Disposition::Unknown, report);
         }
     }
     flush(&mut table, report);

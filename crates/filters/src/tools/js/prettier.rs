@@ -1,6 +1,6 @@
 //! Prettier's `--check` and `--write`.
 
-use super::lines::{Fate, Sorter, is_caret_line};
+use super::lines::{Disposition, LineRouter, is_caret_line};
 use crate::filter::Input;
 use crate::report::Report;
 use crate::shapes::path_list::PathList;
@@ -13,7 +13,7 @@ pub(super) fn detect(lines: &[&str]) -> bool {
 }
 
 pub(super) fn parse<'a>(input: &Input<'_, 'a>, report: &mut Report<'a>) {
-    let (mut sorter, mut files) = (Sorter::default(), Files::default());
+    let (mut router, mut files) = (LineRouter::default(), Files::default());
     for &line in input.lines {
         if let Some(path) = line.strip_prefix("[warn] ").filter(|path| !path.contains(' ')) {
             files.differing.push(path);
@@ -21,13 +21,13 @@ pub(super) fn parse<'a>(input: &Input<'_, 'a>, report: &mut Report<'a>) {
             if line.ends_with(')') { files.unchanged.push(line) } else { files.written.push(path) }
         } else {
             std::mem::take(&mut files).render(report);
-            let fate = match line.strip_prefix("[error] ") {
-                _ if line == START => Fate::Noise,
-                Some(quoted) if is_caret_line(quoted) => Fate::Noise,
-                Some(quoted) if quoted.starts_with([' ', '>']) => Fate::show(quoted),
-                _ => Fate::Unknown,
+            let disposition = match line.strip_prefix("[error] ") {
+                _ if line == START => Disposition::Noise,
+                Some(quoted) if is_caret_line(quoted) => Disposition::Noise,
+                Some(quoted) if quoted.starts_with([' ', '>']) => Disposition::show(quoted),
+                _ => Disposition::Unknown,
             };
-            sorter.put(line, fate, report);
+            router.put(line, disposition, report);
         }
     }
     files.render(report);

@@ -1,6 +1,6 @@
 //! What npm, pnpm, yarn and bun print around a script or an error of their own.
 
-use super::lines::{Fate, Sorter};
+use super::lines::{Disposition, LineRouter};
 use super::{install, workspaces};
 use crate::filter::{Input, Outcome};
 use crate::report::Report;
@@ -33,17 +33,17 @@ pub(super) fn parse<'a>(input: &Input<'_, 'a>, report: &mut Report<'a>) {
     // Among several packages, the banner says whose output follows.
     let names_packages =
         packages.any(|package| Some(package) != first) || input.command.has_flag(&["--workspaces", "-ws"]);
-    // Only the last word of a failed run says what its status does: an earlier one is a nested script's.
+    // Only a failed run's last line repeats its exit status: an earlier one is from a nested script.
     let status_line = input.lines.iter().rfind(|line| !line.is_empty() && !line.starts_with("info Visit "));
     let status_line = status_line.filter(|_| input.outcome == Outcome::Failure);
     draft.reread(|lines, report| {
-        let (mut sorter, mut errors) = (Sorter::default(), NpmErrors::default());
+        let (mut router, mut errors) = (LineRouter::default(), NpmErrors::default());
         for (at, &line) in lines.iter().enumerate() {
             let before = at.checked_sub(1).map(|before| &lines[before..]);
-            let fate = if banner(&lines[at..]).is_some() {
-                if names_packages { Fate::show(line) } else { Fate::Noise }
+            let disposition = if banner(&lines[at..]).is_some() {
+                if names_packages { Disposition::show(line) } else { Disposition::Noise }
             } else if before.and_then(banner).is_some() || echoes_script(line, &lines[..at], input) {
-                Fate::Noise
+                Disposition::Noise
             } else if let Some(text) =
                 line.strip_prefix("npm error").or_else(|| line.strip_prefix("npm ERR!"))
             {
@@ -55,7 +55,7 @@ pub(super) fn parse<'a>(input: &Input<'_, 'a>, report: &mut Report<'a>) {
             if !line.is_empty() {
                 errors = NpmErrors::default();
             }
-            sorter.put(line, fate, report);
+            router.put(line, disposition, report);
         }
     });
     report.append(draft);
@@ -81,7 +81,7 @@ fn echoes_script(line: &str, before: &[&str], input: &Input) -> bool {
         }
 }
 
-fn judge(line: &str, status_follows: bool) -> Fate<'_> {
+fn judge(line: &str, status_follows: bool) -> Disposition<'_> {
     let text = line.trim_start();
     let advice = [
         "npm notice New ",
@@ -96,12 +96,12 @@ fn judge(line: &str, status_follows: bool) -> Fate<'_> {
         || starts_with_any(text, &["ELIFECYCLE", "[ELIFECYCLE]"])
             && (text.contains("failed with exit code") || text.contains("Test failed. See above"));
     match text {
-        "npm notice" => Fate::Noise,
-        _ if starts_with_any(line, &advice) || install::is_licence_warning(line) => Fate::Noise,
+        "npm notice" => Disposition::Noise,
+        _ if starts_with_any(line, &advice) || install::is_licence_warning(line) => Disposition::Noise,
         // Behind a pipe, this line may be the only sign of the failure.
-        _ if restates_status && status_follows => Fate::Noise,
-        _ if restates_status => Fate::show(text),
-        _ => Fate::Unknown,
+        _ if restates_status && status_follows => Disposition::Noise,
+        _ if restates_status => Disposition::show(text),
+        _ => Disposition::Unknown,
     }
 }
 

@@ -1,6 +1,6 @@
 //! Trees of installed packages, with one space for each level in place of the drawing.
 
-use super::lines::{Fate, is_drawn_with, sort};
+use super::lines::{Disposition, is_drawn_with, route};
 use crate::filter::Input;
 use crate::report::Report;
 use crate::text::starts_with_any;
@@ -12,19 +12,21 @@ pub(super) fn parse<'a>(input: &Input<'_, 'a>, report: &mut Report<'a>) {
         "bun" => 4,
         _ => 2,
     };
-    sort(input.lines, report, |line| {
+    route(input.lines, report, |line| {
         let package = line.trim_start_matches([' ', '│', '├', '└', '─', '┬', '|', '+', '`', '-']);
         let drawing = &line[..line.len() - package.len()];
         let branch =
             drawing.chars().position(|c| "├└+`".contains(c)).filter(|_| drawing.contains(['─', '-']));
         match branch {
             // Builds for other platforms.
-            Some(_) if package.starts_with("UNMET OPTIONAL DEPENDENCY") => Fate::Omit,
-            Some(column) => Fate::show(format!("{}{package}", " ".repeat(column / step))),
-            None if is_drawn_with(line, "│") => Fate::Noise,
-            None if starts_with_any(line, &["Legend: production dependency", "yarn list v1."]) => Fate::Noise,
-            None if drawing.contains('│') => Fate::show(package),
-            None => Fate::Unknown,
+            Some(_) if package.starts_with("UNMET OPTIONAL DEPENDENCY") => Disposition::Omit,
+            Some(column) => Disposition::show(format!("{}{package}", " ".repeat(column / step))),
+            None if is_drawn_with(line, "│") => Disposition::Noise,
+            None if starts_with_any(line, &["Legend: production dependency", "yarn list v1."]) => {
+                Disposition::Noise
+            }
+            None if drawing.contains('│') => Disposition::show(package),
+            None => Disposition::Unknown,
         }
     });
 }

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use super::lines::{Fate, Sorter, is_drawn_with};
+use super::lines::{Disposition, LineRouter, is_drawn_with};
 use crate::filter::Input;
 use crate::report::Report;
 use crate::shapes::diagnostics::{
@@ -19,7 +19,7 @@ pub(super) fn detect(lines: &[&str]) -> bool {
 
 pub(super) fn parse<'a>(input: &Input<'_, 'a>, report: &mut Report<'a>) {
     let lines = input.lines;
-    let (mut sorter, mut found) = (Sorter::default(), Vec::new());
+    let (mut router, mut found) = (LineRouter::default(), Vec::new());
     let (mut at, mut total, mut saw_all) = (0, 0, false);
     while let Some(&line) = lines.get(at) {
         at += 1;
@@ -27,21 +27,21 @@ pub(super) fn parse<'a>(input: &Input<'_, 'a>, report: &mut Report<'a>) {
             at += read_details(&lines[at..], &mut diagnostic, report);
             found.push(diagnostic);
             total += 1;
-            sorter = Sorter::default();
+            router = LineRouter::default();
             continue;
         }
         if !line.is_empty() {
             render(std::mem::take(&mut found), report);
         }
-        let fate = match line.strip_prefix("Found ").and_then(|rest| rest.split_once(" error")) {
+        let disposition = match line.strip_prefix("Found ").and_then(|rest| rest.split_once(" error")) {
             Some((count, _)) if is_number(count) => {
                 saw_all = count.parse() == Ok(std::mem::take(&mut total));
-                Fate::show(line)
+                Disposition::show(line)
             }
-            _ if saw_all && is_in_table_of_files(line) => Fate::Noise,
-            _ => Fate::Unknown,
+            _ if saw_all && is_in_table_of_files(line) => Disposition::Noise,
+            _ => Disposition::Unknown,
         };
-        sorter.put(line, fate, report);
+        router.put(line, disposition, report);
     }
     render(found, report);
 }

@@ -2,7 +2,7 @@
 
 use rtk_text::squeezed;
 
-use super::lines::{Fate, Sorter, is_drawn_with};
+use super::lines::{Disposition, LineRouter, is_drawn_with};
 use crate::filter::Input;
 use crate::report::Report;
 use crate::text::starts_with_any;
@@ -32,7 +32,7 @@ pub(super) fn detect(lines: &[&str]) -> bool {
 }
 
 pub(super) fn parse<'a>(input: &Input<'_, 'a>, report: &mut Report<'a>) {
-    let (mut sorter, mut files) = (Sorter::default(), Vec::new());
+    let (mut router, mut files) = (LineRouter::default(), Vec::new());
     for &line in input.lines {
         if let Some(file) = built(line) {
             files.push(file);
@@ -41,16 +41,18 @@ pub(super) fn parse<'a>(input: &Input<'_, 'a>, report: &mut Report<'a>) {
         render(std::mem::take(&mut files), report);
         // Without a terminal, a step may share its line with what follows it.
         let text = PROGRESS.iter().find_map(|step| line.strip_prefix(step)).unwrap_or(line);
-        let fate = match text.strip_prefix("✓ ") {
-            _ if text.is_empty() || is_banner(line) || starts_with_any(line, ADVICE) => Fate::Noise,
-            _ if is_drawn_with(line, "│─┬╭╰╯") => Fate::Noise,
+        let disposition = match text.strip_prefix("✓ ") {
+            _ if text.is_empty() || is_banner(line) || starts_with_any(line, ADVICE) => Disposition::Noise,
+            _ if is_drawn_with(line, "│─┬╭╰╯") => Disposition::Noise,
             Some(done) if done.starts_with("built in ") || done.ends_with(" modules transformed.") => {
-                Fate::show(done)
+                Disposition::show(done)
             }
-            _ if line.starts_with("(!) Some chunks") => Fate::show(line.trim_end_matches(" Consider:")),
-            _ => Fate::Unknown,
+            _ if line.starts_with("(!) Some chunks") => {
+                Disposition::show(line.trim_end_matches(" Consider:"))
+            }
+            _ => Disposition::Unknown,
         };
-        sorter.put(line, fate, report);
+        router.put(line, disposition, report);
     }
     render(files, report);
 }

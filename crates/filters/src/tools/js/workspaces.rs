@@ -22,8 +22,8 @@ pub(super) fn announced(line: &str) -> Option<&str> {
     known.then_some(label)
 }
 
-/// Labels that are known by their shape, for output whose start was shown before a pause or cut off by `tail`:
-/// turbo's `web:test` and pnpm's `packages/web test`, on two lines in a row.
+/// Guesses labels from their shape, for output whose start was shown earlier or cut off by `tail`: turbo's
+/// `web:test` and pnpm's `packages/web test`, on two lines in a row.
 fn unannounced<'l, 'a>(lines: &'l [&'a str]) -> impl Iterator<Item = &'a str> + 'l {
     let label = |line: &'a str| {
         let (label, _) = line.split_once(": ")?;
@@ -49,7 +49,7 @@ fn started(line: &str) -> Option<&str> {
     (is_name(folder, "/._-@+") && is_name(script, ":_-")).then_some(label)
 }
 
-/// Says each label once, over all of its lines. Those stay unknown, for the filter of what printed them.
+/// Groups lines under their label, which is shown once. The lines stay unknown, for their own tool's filter.
 pub(super) fn regroup<'a>(lines: &[&'a str], report: &mut Report<'a>) {
     let labels = lines.iter().filter_map(|line| announced(line)).chain(unannounced(lines));
     let mut groups: HashMap<&str, Vec<&'a str>> = labels.map(|label| (label, Vec::new())).collect();

@@ -36,7 +36,7 @@ pub fn mocha(command: &Invocation) -> Option<Call> {
     } else if subcommand(command) == "init" {
         Call::mutating(Prints::Anything)
     } else {
-        // Its `-u` and `--ui` name an interface, and neither update nor open anything.
+        // Mocha's `-u` and `--ui` choose a test interface; they do not update snapshots or open a UI.
         let call = Call::read_only(unless_machine(command, prints, &["--reporter", "-R"]));
         if is_on(command, &["--watch", "-w"]) { call.interactive() } else { call }
     })

@@ -30,11 +30,11 @@ impl<'a> Detail<'a> {
     pub fn add(&mut self, mut body: &[&'a str]) {
         let message = body.iter().find(|line| !is_blank(line) && !is_quoted(line) && !is_caret(line));
         let margin = message.map_or(0, |line| indent(line));
-        // Where the brace stands that closes an error's fields.
+        // The indentation of the brace that closes an error's fields.
         let mut fields_end = None;
         // Vitest quotes the source in the middle of a stack.
         let mut in_stack = false;
-        // Mocha indents only the first line of a message, so the others have no margin to take off.
+        // Mocha indents only the first line of a message, so the others have no margin to remove.
         let mut is_flush = false;
         while let Some(&line) = body.first() {
             let quoted = take(&mut body, |line| is_quoted(line) || is_caret(line));
@@ -108,7 +108,7 @@ impl<'a> Detail<'a> {
         }
     }
 
-    /// The frames under the project's last one are the runner's, and go unmarked.
+    /// Adds a stack. The frames below the project's last frame are the runner's, and are omitted without a mark.
     pub fn add_stack<'c>(&mut self, calls: impl Iterator<Item = &'c str>) {
         let frame = |call: &str| Frame {
             lines: vec![format!("at {}", without_empty_name(call)).into()],
@@ -143,7 +143,7 @@ fn owner(call: &str) -> Option<Owner> {
     frames::frame(&[&format!(" at {call}")]).map(|frame| frame.owner)
 }
 
-/// The place alone, where the name is a matcher's or says only that the function has none.
+/// Only the place, if the function's name is a matcher's or `<anonymous>`.
 fn without_empty_name(call: &str) -> &str {
     let Some((name, place)) = call.strip_suffix(')').and_then(|call| call.split_once(" (")) else {
         return call;

@@ -25,11 +25,11 @@ fn parse<'a>(input: &Input<'_, 'a>, report: &mut Report<'a>) {
         |line: &str| [PASSED, SKIPPED, FAILED].iter().any(|marks| after_mark(line, marks).is_some());
     let titles = suite_titles(input.lines, is_test);
     let (mut run, mut rest, mut file) = (Run::new(report), input.lines, None::<&str>);
-    // A failed file is named by itself until one of its tests is.
+    // A failed file counts as a failure itself until one of its tests is reported as failed.
     let mut unexplained = None;
     while let Some((&line, after)) = rest.split_first() {
         let is_title = titles[input.lines.len() - rest.len()];
-        // Biome marks its errors with the cross that Jest uses on Windows, but under no test file.
+        // Biome marks its errors with the cross that Jest uses on Windows, but never under a test file.
         let is_result = indent(line) >= 2 && (file.is_some() || after_mark(line, &["×"]).is_none());
         rest = after;
         if let Some((word, path)) = file_result(line) {

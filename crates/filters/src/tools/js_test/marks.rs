@@ -1,4 +1,4 @@
-//! The small forms that the runners share: ticks, durations, counts and indented blocks.
+//! Small parsers that the runners share: ticks, durations, counts and indented blocks.
 
 use crate::text::{indent, is_number};
 
@@ -63,7 +63,7 @@ pub fn take_deeper<'l, 'a>(lines: &mut &'l [&'a str], depth: usize) -> &'l [&'a 
     take(lines, |line| is_blank(line) || indent(line) > depth)
 }
 
-/// For each line of a tree of tests, whether it names a suite: a test or a suite stands one step under it.
+/// For each line of a tree of tests, whether it names a suite: a test or a suite is indented just below it.
 pub fn suite_titles(lines: &[&str], is_test: impl Fn(&str) -> bool) -> Vec<bool> {
     let mut titles = vec![false; lines.len()];
     for at in (1..lines.len()).rev() {

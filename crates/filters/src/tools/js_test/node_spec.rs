@@ -67,7 +67,7 @@ pub fn passed_or_skipped<'a>(line: &'a str, run: &mut Run<'_, 'a>) {
     if is_marked || SCRIPT_EXTENSIONS.contains(&extension) { run.skipped(line) } else { run.counted(line) }
 }
 
-/// Reads a line of node's own, whose `text` follows the reporter's mark.
+/// Handles one of node's own lines. `text` is what follows the reporter's mark.
 pub fn summary_or_remark<'a>(line: &'a str, text: &'a str, run: &mut Run<'_, 'a>) {
     match text.split_once(' ') {
         Some(("tests", count)) if is_number(count) => {
@@ -84,7 +84,7 @@ pub fn summary_or_remark<'a>(line: &'a str, text: &'a str, run: &mut Run<'_, 'a>
     }
 }
 
-/// The failed test with which the lines begin. One that never started has no duration, only a quoted reason.
+/// The failed test at the start of `lines`. A test that never started has a quoted reason and no duration.
 fn failed<'a>(lines: &[&'a str]) -> Option<&'a str> {
     let (line, after) = lines.split_first()?;
     let is_reason = |next: &&str| indent(next) == indent(line) + 2 && next.trim_start().starts_with('\'');

@@ -12,7 +12,7 @@ use crate::report::Report;
 use crate::shapes::test_report::{Failure, TestReport, Verdict};
 use crate::text::indent;
 
-/// How many of the last finished tests show where a run broke off.
+/// How many of the last finished tests are shown if a run ends without a summary.
 const LAST_TESTS: usize = 3;
 
 enum Line<'a> {
@@ -82,7 +82,7 @@ impl<'r, 'a> Run<'r, 'a> {
         self.lines.push(Line::Other(line));
     }
 
-    /// Like [`Self::other`], but more of this run may follow it.
+    /// Like [`Self::other`], but does not end a run that has its summary.
     pub fn aside(&mut self, line: &'a str) {
         if self.has_summary() { self.trailing.push(line) } else { self.other(line) }
     }
@@ -92,7 +92,7 @@ impl<'r, 'a> Run<'r, 'a> {
         self.named.push(Failure { detail: messages, ..Failure::new(name) });
     }
 
-    /// For a summary that lists the failures itself, and so overrules the progress lines.
+    /// Forgets the failures named so far, for a summary that lists the failures itself.
     pub fn forget_named(&mut self) {
         self.named.clear();
     }
@@ -101,7 +101,7 @@ impl<'r, 'a> Run<'r, 'a> {
         self.flaky.insert(name);
     }
 
-    /// A failure that the runner repeats is kept once.
+    /// Adds a failure with its detail. A failure that the runner repeats is kept once.
     pub fn fail(&mut self, name: impl Into<Cow<'a, str>>, location: Option<&'a str>, detail: Detail<'a>) {
         let (name, location) = (name.into(), location.map(Cow::from));
         let key = (name.clone(), detail.lines.clone());
@@ -164,12 +164,12 @@ impl<'r, 'a> Run<'r, 'a> {
                 Line::Skipped(line) => self.report.skipped_test(line),
                 Line::Title(line) => {
                     title = Some(line);
-                    // The first test under it names it.
+                    // A title directly above a test is noise, since `passed` prints it with that test.
                     let heads_test =
                         matches!(lines.peek(), Some(Line::Counted(test)) if is_under(test, line));
                     if heads_test { self.noise(line) } else { self.report.detail(line) }
                 }
-                // The summary is here, or the run goes on and will give it.
+                // Passed tests need no counting here: the summary is present, or will come.
                 Line::Counted(line) if matches!(verdict, Verdict::Pending) || self.report.is_verbose => {
                     let suite = title.filter(|title| is_under(line, title));
                     passed(line, suite.map(|suite| suite.trim_start_matches([' ', '▶'])), self.report);
@@ -200,7 +200,7 @@ fn is_under(test: &str, title: &str) -> bool {
     indent(test) == indent(title) + 2 && after_mark(test, PASSED).is_some()
 }
 
-/// Vitest gives each test's file and suites on its line, where the others draw a tree under `title`.
+/// Reports a passed test. Vitest gives its file and suites on the line; other runners give them as `title`.
 fn passed<'a>(line: &'a str, title: Option<&'a str>, report: &mut Report<'a>) {
     let text = without_short_duration(line);
     let name = after_mark(text, PASSED);
@@ -212,9 +212,9 @@ fn passed<'a>(line: &'a str, title: Option<&'a str>, report: &mut Report<'a>) {
 
 /// A full name, and the same without its outer suites, as a list of tests may give it.
 fn spellings(name: &str) -> impl Iterator<Item = &str> {
-    const DEEPEST: usize = 12;
+    const MAX_SUITE_DEPTH: usize = 12;
     let inner = [" > ", " › "].into_iter().flat_map(move |separator| {
-        name.rmatch_indices(separator).take(DEEPEST).map(move |(at, _)| &name[at + separator.len()..])
+        name.rmatch_indices(separator).take(MAX_SUITE_DEPTH).map(move |(at, _)| &name[at + separator.len()..])
     });
     inner.chain([name])
 }

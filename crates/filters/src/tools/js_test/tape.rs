@@ -10,7 +10,7 @@ use crate::text::{indent, is_number};
 
 pub static TAPE: Filter = Filter::new("tape", parse).detected_by(is_tape).narrowed_by("name a file");
 
-/// By the two spaces that align its counts, or by the field that opens a failure.
+/// Recognises tape by the two spaces that align its counts, or by the field that opens a failure.
 fn is_tape(lines: &[&str]) -> bool {
     lines.windows(2).any(|pair| match pair[0] {
         "  ---" => pair[1].starts_with("    operator: "),
@@ -43,7 +43,7 @@ fn parse<'a>(input: &Input<'_, 'a>, report: &mut Report<'a>) {
             run.count(count);
         } else if let Some(comment) = line.strip_prefix("# ") {
             test = Some(comment);
-            // `t.comment` prints the same as a test's name, so this one is counted and not dropped.
+            // `t.comment` looks like a test's name, so the line is omitted and counted, not dropped as noise.
             match rest.first() {
                 Some(next) if result(next, "ok ").or(result(next, "not ok ")).is_some() => {
                     run.report.omit_line(line)
@@ -81,7 +81,7 @@ fn failure<'a>(name: String, mut fields: &[&'a str], run: &mut Run<'_, 'a>) {
         }
         match (text.strip_suffix(" |-"), take_deeper(&mut fields, indent(line))) {
             (Some("stack:"), stack) => {
-                // A failed assertion is raised inside tape, with its name for a message.
+                // tape's own frames, and an `Error:` line that repeats the assertion's name, add nothing.
                 let is_tapes = |line: &str| {
                     line.contains("node_modules/tape/lib/") && line.trim_start().starts_with("at ")
                         || line.trim().strip_prefix("Error: ").is_some_and(|message| name.ends_with(message))

@@ -61,10 +61,10 @@ fn parse<'a>(input: &Input<'_, 'a>, report: &mut Report<'a>) {
         } else if follows_banner && !text.is_empty() && text.chars().all(|c| "·x-*".contains(c)) {
             run.counted(line);
         } else if !line.starts_with(' ') || line.starts_with("  × ") {
-            // Vitest indents its marks by odd numbers; this cross is Biome's.
+            // Vitest indents its marks by an odd number of spaces, so this cross is Biome's.
             run.other(line);
         } else if let Some(name) = after_mark(line, &["×"]) {
-            // A message's later lines have no mark, and are known by being repeated in the explanation.
+            // A message's later lines have no mark. They are recognised because the explanation repeats them.
             let messages = take(&mut rest, |line| {
                 after_mark(line, &["→"]).is_some() || is_blank(line) || explanations.contains(line)
             });
@@ -90,7 +90,7 @@ fn parse<'a>(input: &Input<'_, 'a>, report: &mut Report<'a>) {
     run.finish(input.outcome);
 }
 
-/// A ruler, and the error under it if it titles one that belongs to no test.
+/// Handles a ruler, and the error under it if that error belongs to no test.
 fn section<'a>(ruler: &'a str, rest: &mut &[&'a str], run: &mut Run<'_, 'a>) {
     let title = ruler.trim_matches(['⎯', ' ']);
     if title.is_empty() || title.starts_with('[') || title.starts_with("Failed ") {
@@ -103,7 +103,7 @@ fn section<'a>(ruler: &'a str, rest: &mut &[&'a str], run: &mut Run<'_, 'a>) {
         *line = line.split(" It might mean one of the following").next().unwrap_or(line);
     }
     if title == "Unhandled Errors" {
-        // It only counts the errors, each of which has a ruler of its own.
+        // This section only counts the errors, each of which has its own ruler.
         body.iter().filter(|line| !is_blank(line)).for_each(|line| run.aside(line));
     } else {
         run.fail(title, None, run.detail_of(&body));
@@ -126,7 +126,7 @@ fn is_all_passed(counts: &str) -> bool {
     counts.contains(" passed (") && !counts.contains('|')
 }
 
-/// The labels are set flush right.
+/// The summary's labels are right-aligned.
 fn is_summary(line: &str) -> bool {
     let labels = ["Test Files", "Tests", "Errors", "Type Errors", "Snapshots", "Start at", "Duration"];
     line.split_at_checked(11)

@@ -1,4 +1,4 @@
-//! What the readers of a build's log share: diagnostics and failures held back until their place in the view.
+//! Shared by the build log parsers: holds diagnostics and failures back until their place in the view.
 
 use std::borrow::Cow;
 use std::collections::HashSet;
@@ -8,7 +8,7 @@ use crate::shapes::diagnostics::{Diagnostic, Diagnostics};
 use crate::shapes::test_report::{Failure, TestReport, Verdict};
 use crate::text::starts_with_any;
 
-/// The JVM's remarks on itself and on the build tool's own code.
+/// The JVM's warnings about itself and about the build tool's own code.
 const JVM_REMARKS: &[&str] = &[
     "WARNING: A terminally deprecated method in ",
     "WARNING: A restricted method in java.lang.System has been called",
@@ -45,7 +45,7 @@ impl<'r, 'a> Build<'r, 'a> {
         Self { report, failures: Vec::new(), diagnostics, diagnosed, heading: None }
     }
 
-    /// Both build tools repeat every diagnostic after their verdict.
+    /// Adds a diagnostic only once, since both build tools repeat each one after their verdict.
     pub fn diagnose(&mut self, diagnostic: Diagnostic<'a>) {
         if self.diagnosed.insert(diagnostic.clone()) {
             self.diagnostics.push(diagnostic);
@@ -71,7 +71,7 @@ impl<'r, 'a> Build<'r, 'a> {
         self.report.show(line);
     }
 
-    /// A heading that is still open says how far a killed or hanging build came.
+    /// Shows what is held back. A pending heading tells how far a killed or hanging build got.
     pub fn finish(mut self) {
         self.flush();
         self.show_heading();

@@ -35,7 +35,7 @@ const BANNERS: &[&str] = &[
     "* Try:",
     "* Get more help at ",
 ];
-/// Since Gradle 7 each stands after `> `.
+/// Since Gradle 7, each of these follows `> `.
 const ADVICE: &[&str] = &[
     "Run with --stacktrace option",
     "Run with --info ",
@@ -132,7 +132,7 @@ fn read_line<'a>(line: &'a str, build: &mut Build<'_, 'a>) {
 }
 
 fn is_noise(line: &str) -> bool {
-    // Old versions leave a task's line open, so the JVM's first remark lands on it.
+    // Old versions print a task's line without a newline, so the JVM's first warning lands on it.
     let after_task =
         line.find("WARNING: ").filter(|&at| at > 0 && task(&line[..at]).is_some()).map(|at| &line[at..]);
     line.trim().is_empty()

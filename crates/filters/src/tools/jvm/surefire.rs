@@ -10,13 +10,13 @@ use crate::tools::traces::in_test::{add_detail, is_frame, is_seam};
 
 #[derive(Default)]
 pub struct Surefire<'a> {
-    /// How many lines were left at the last total. Classes before it are counted there.
+    /// How many lines remained at the last total. The classes before it are counted in that total.
     last_total: Option<usize>,
     is_running: bool,
-    /// How often each method's failure was shown in full and is yet to be listed.
+    /// For each method, how many failures were shown in full but have not yet appeared in the closing list.
     detailed: HashMap<&'a str, usize>,
     detail_lines: HashSet<&'a str>,
-    /// The list that is being read, and its heading until an entry needs it.
+    /// `Some` inside the closing list. Holds the list's heading until an entry needs it shown.
     list: Option<Option<&'a str>>,
 }
 
@@ -127,7 +127,7 @@ fn failure_heading(text: &str) -> Option<(&'static str, &str)> {
     Some((label, name.trim_end().trim_end_matches(" --")))
 }
 
-/// The one part of a test's name that the heading and the list spell alike.
+/// The test's method, which is the only part of its name that the heading and the list spell alike.
 fn method(name: &str) -> &str {
     let name = name.split([' ', '(', '[', '{', ':']).next().unwrap_or(name);
     name.rsplit('.').next().unwrap_or(name)

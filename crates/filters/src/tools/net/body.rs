@@ -11,7 +11,7 @@ pub const ADVICE: &str = "pipe it to jq or grep, or ask for a smaller page";
 const MAX_LABEL_LINES: usize = 2;
 /// `[1]` at the start of a line is more often a footnote.
 const MIN_JSON_BYTES: usize = 20;
-/// A smaller page costs little, and its markup may be the point.
+/// A smaller page is left unchanged: it costs little, and its markup may be what is wanted.
 const MIN_PAGE_BYTES: usize = 1_000;
 const SOURCE_EXTENSIONS: &str = "c cc cpp cs css diff go h hpp java js jsx kt lua md mjs patch py rb rs rst sh sql \
                                  svelte swift tf toml ts tsx vue yaml yml";
@@ -71,7 +71,7 @@ fn show_document<'t>(text: &'t str, label_lines: &mut usize, report: &mut Report
     Some(after)
 }
 
-/// Whether what follows a value shows it to be part of a document whose start is not here.
+/// Whether plain text follows a value, which means that the value is only a part of a document.
 fn goes_on_as_text(after: &str) -> bool {
     let next = after.lines().skip(1).take(MAX_LABEL_LINES + 1);
     next.filter(|line| !is_protocol(line) && !line.starts_with(['{', '[', '<', ' ', '}', ']'])).count()

@@ -5,7 +5,7 @@ use crate::report::Report;
 const BLOCKS: &str = "address article aside blockquote body br caption dd details div dl dt fieldset figcaption figure \
                       footer form h1 h2 h3 h4 h5 h6 head header hr li main nav ol option p pre section summary table \
                       textarea title tr ul";
-const LONGEST_ENTITY: usize = 10;
+const MAX_ENTITY_BYTES: usize = 10;
 
 /// The page that the text starts with, and what follows it.
 pub fn split_page(text: &str) -> Option<(&str, &str)> {
@@ -54,8 +54,8 @@ pub fn show(markup: &str, report: &mut Report) {
 struct Page<'t> {
     lines: Vec<String>,
     line: String,
-    /// Goes before the line's first word: `# `, `- `.
-    marker: String,
+    /// The prefix for the line's first word: `# `, `- `.
+    prefix: String,
     link: Option<&'t str>,
     preformatted: bool,
 }
@@ -80,12 +80,12 @@ impl<'t> Page<'t> {
                 return Some(&rest[after_closing(rest, &name)?..]);
             }
             ("pre" | "textarea", _) => self.preformatted = opens,
-            ("title", true) => self.marker = "title: ".into(),
-            ("li", true) => self.marker = "- ".into(),
+            ("title", true) => self.prefix = "title: ".into(),
+            ("li", true) => self.prefix = "- ".into(),
             ("h1" | "h2" | "h3" | "h4" | "h5" | "h6", true) => {
-                self.marker = "#".repeat(usize::from(name.as_bytes()[1] - b'0')) + " ";
+                self.prefix = "#".repeat(usize::from(name.as_bytes()[1] - b'0')) + " ";
             }
-            ("title" | "li" | "h1" | "h2" | "h3" | "h4" | "h5" | "h6", false) => self.marker.clear(),
+            ("title" | "li" | "h1" | "h2" | "h3" | "h4" | "h5" | "h6", false) => self.prefix.clear(),
             ("td" | "th", true) if !self.line.is_empty() => self.add_text(" | "),
             ("a", true) => self.link = attribute(tag, "href").filter(|target| !target.starts_with('#')),
             ("a", false) => {
@@ -124,7 +124,7 @@ impl<'t> Page<'t> {
             match character {
                 '\n' if self.preformatted => self.lines.push(std::mem::take(&mut self.line)),
                 _ if self.preformatted || !character.is_whitespace() => {
-                    self.line.push_str(&std::mem::take(&mut self.marker));
+                    self.line.push_str(&std::mem::take(&mut self.prefix));
                     self.line.push(character);
                 }
                 _ if self.line.is_empty() || self.line.ends_with(' ') => {}
@@ -169,7 +169,7 @@ fn attribute<'t>(tag: &'t str, name: &str) -> Option<&'t str> {
 /// The character that the text's first entity stands for, and the entity's length.
 fn entity(text: &str) -> Option<(char, usize)> {
     let rest = text.strip_prefix('&')?;
-    let name = &rest[..rest.bytes().take(LONGEST_ENTITY).position(|byte| byte == b';')?];
+    let name = &rest[..rest.bytes().take(MAX_ENTITY_BYTES).position(|byte| byte == b';')?];
     let character = match name {
         "amp" => '&',
         "lt" => '<',

@@ -13,8 +13,8 @@ pub enum Value<'t> {
 
 /// The value that the text starts with, and what follows it.
 pub fn parse(text: &str) -> Option<(Value<'_>, &str)> {
-    let mut reader = Reader { rest: text };
-    Some((reader.value(0)?, reader.rest))
+    let mut parser = JsonParser { rest: text };
+    Some((parser.value(0)?, parser.rest))
 }
 
 pub fn unquoted(scalar: &str) -> Option<&str> {
@@ -26,20 +26,20 @@ pub fn is_literal(word: &str) -> bool {
         || word.starts_with(|c: char| c == '-' || c.is_ascii_digit()) && word.parse::<f64>().is_ok()
 }
 
-struct Reader<'t> {
+struct JsonParser<'t> {
     rest: &'t str,
 }
 
-impl<'t> Reader<'t> {
+impl<'t> JsonParser<'t> {
     fn value(&mut self, depth: usize) -> Option<Value<'t>> {
         if depth > MAX_DEPTH {
             None
         } else if self.eat('[') {
-            self.items(']', |reader| reader.value(depth + 1)).map(Value::List)
+            self.items(']', |parser| parser.value(depth + 1)).map(Value::List)
         } else if self.eat('{') {
-            let member = |reader: &mut Self| {
-                let key = unquoted(reader.scalar()?).filter(|_| reader.eat(':'))?;
-                Some((key, reader.value(depth + 1)?))
+            let member = |parser: &mut Self| {
+                let key = unquoted(parser.scalar()?).filter(|_| parser.eat(':'))?;
+                Some((key, parser.value(depth + 1)?))
             };
             self.items('}', member).map(Value::Object)
         } else {

@@ -1,4 +1,4 @@
-//! JSON said compactly: minified, with each list of like objects as a table after it.
+//! A compact view of JSON: minified, with each list of similar objects as a table after it.
 
 use std::collections::HashMap;
 
@@ -7,9 +7,9 @@ use crate::report::Report;
 use crate::shapes::table::Table;
 
 const MIN_ROWS: usize = 3;
-/// A shorter value is as cheap minified, and then it is still JSON.
+/// A shorter value gets no tables: minified it is as cheap, and still valid JSON.
 const MIN_BYTES_FOR_TABLES: usize = 400;
-/// Links of GitHub's API that a reader follows; the others can be derived from the object's own.
+/// The links of GitHub's API that are worth keeping. The others can be derived from the object's `url`.
 const USEFUL_LINKS: &[&str] = &[
     "html_url",
     "download_url",
@@ -62,7 +62,7 @@ fn drop_api_links(value: &mut Value) -> usize {
 struct Writer {
     text: String,
     makes_tables: bool,
-    /// Each with its path, as jq spells it.
+    /// Each table with its path, in jq's syntax.
     tables: Vec<(String, Grid)>,
 }
 

@@ -6,7 +6,7 @@ const WIDTH: usize = 78;
 const MIN_WIDTH: usize = 60;
 const MIN_FIELDS: usize = 8;
 
-/// Cuts the meter out. A terminal would draw its updates over the body's last line instead.
+/// Removes the meter. Resolving its carriage returns instead would overwrite the body's last line.
 pub fn remove(text: &str) -> String {
     let is_heading = |line: &&str| HEADINGS.iter().any(|heading| line.starts_with(heading));
     let mut joined = String::with_capacity(text.len());
@@ -38,7 +38,7 @@ pub fn remove(text: &str) -> String {
             None => kept.extend(["\r", piece]),
         }
     }
-    // When the body went to a file, the meter alone tells how much of it came.
+    // If the body went to a file, only the meter tells how much was received.
     let has_body = kept.lines().any(|line| !line.is_empty() && !line.starts_with("curl: "));
     totals.filter(|_| !has_body).unwrap_or_default() + &kept
 }

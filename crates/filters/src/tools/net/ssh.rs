@@ -1,4 +1,4 @@
-//! ssh: finds the remote command, whose own entry then decides the view.
+//! ssh: finds the remote command, whose own registry entry then decides the view.
 
 use rtk_sh::Invocation;
 
@@ -39,14 +39,14 @@ pub fn remote_line(command: &Invocation) -> Option<String> {
     (!words.is_empty() && !letters.contains(['t', 's', 'f', 'G', 'N', 'W'])).then(|| words.join(" "))
 }
 
-/// What it prints here counts only where the remote line cannot be read, and then it may be files.
+/// The `Prints` given here is used only if the remote line cannot be parsed, so it assumes files.
 pub fn classify(command: &Invocation) -> Call {
     if split(command).0.contains(['G', 'Q', 'V']) {
         return Call::read_only(Prints::Machine);
     }
     let call = Call::mutating(Prints::Files);
     let remote = remote_line(command).map(|line| rtk_sh::commands(&line).unwrap_or_default());
-    // Looking no further than one ssh keeps a chain of them from recursing.
+    // A nested ssh is not followed, which keeps a chain of them from recursing.
     let wants_terminal =
         |remote: &Invocation| remote.program != "ssh" && crate::registry::classify(remote).interactive;
     if remote.is_none_or(|commands| commands.iter().any(wants_terminal)) { call.interactive() } else { call }

@@ -9,14 +9,14 @@ use crate::report::Report;
 use crate::shapes::test_report::Failure;
 use crate::text::is_number;
 
-/// How far down the list of failed tests a heading's whole name is looked for.
+/// How many failed tests are searched for the full name of a truncated heading.
 const MAX_SEARCHED: usize = 16;
 
 #[derive(Default)]
 pub struct Collision<'a> {
     class: Option<&'a str>,
-    /// Failed tests whose details have not come yet. Their headings cut these names to the terminal's width.
-    crossed: VecDeque<String>,
+    /// The full names of failed tests whose details have not come yet. The details' headings truncate them.
+    unexplained: VecDeque<String>,
 }
 
 impl<'a> Collision<'a> {
@@ -40,7 +40,7 @@ impl<'a> Collision<'a> {
             let named = |class: &str| format!("{class} > {name}");
             match mark {
                 "✓" => run.passed(line, self.class, name, report),
-                "⨯" => self.crossed.push_back(self.class.map_or(name.into(), named)),
+                "⨯" => self.unexplained.push_back(self.class.map_or(name.into(), named)),
                 "!" | "-" | "…" | "↓" => report.show(format!("{mark} {}", named(self.class?))),
                 _ => return None,
             }
@@ -51,7 +51,7 @@ impl<'a> Collision<'a> {
     /// Names the failed tests whose details never came.
     pub fn finish(&mut self, run: &mut Run<'a>) {
         self.class = None;
-        run.failures.extend(self.crossed.drain(..).map(Failure::new));
+        run.failures.extend(self.unexplained.drain(..).map(Failure::new));
     }
 
     fn failure(&mut self, heading: &'a str, body: &[&'a str], may_omit: bool) -> Failure<'a> {
@@ -61,8 +61,8 @@ impl<'a> Collision<'a> {
             Some(start) => name.starts_with(start),
             None => name == cut_name,
         };
-        let known = self.crossed.iter().take(MAX_SEARCHED).position(is_same);
-        let name = known.and_then(|at| self.crossed.remove(at)).map_or(cut_name.into(), Into::into);
+        let known = self.unexplained.iter().take(MAX_SEARCHED).position(is_same);
+        let name = known.and_then(|at| self.unexplained.remove(at)).map_or(cut_name.into(), Into::into);
 
         let (mut kept, mut place, mut omitted) = (vec![exception], None, 0);
         for line in body {

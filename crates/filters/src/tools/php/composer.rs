@@ -26,7 +26,7 @@ const STEPS: &[&str] = &[
     "> Illuminate\\Foundation\\ComposerScripts::",
 ];
 const LOCK_COUNTS: &str = "Lock file operations: ";
-/// A plain install brings what the lock file names, so a longer list is left to a recall.
+/// A plain install only fetches what the lock file names, so a longer list of packages is omitted.
 const MAX_NAMED_ON_INSTALL: usize = 5;
 
 pub fn classify(command: &Invocation) -> Option<Call> {

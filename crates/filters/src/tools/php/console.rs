@@ -41,7 +41,7 @@ fn is_bar(text: &str) -> bool {
     })
 }
 
-/// Joins the lines of a box again: they are wrapped in the middle of words.
+/// Rejoins the lines of an exception's box, which are wrapped in the middle of words.
 fn exception<'a>(lines: &[&'a str], report: &mut Report<'a>) -> usize {
     let Some(edge) = lines.first().filter(|edge| edge.len() > 4 && edge.trim().is_empty()) else { return 0 };
     let rows = lines.iter().map_while(|line| {

@@ -8,7 +8,7 @@ use crate::report::Report;
 use crate::shapes::diagnostics::{Detail, Diagnostic, Diagnostics, Grouping, Location, Quotes, Severity};
 use crate::tool::{Call, Prints};
 
-/// The table is never so narrow that it cuts a shorter word.
+/// The table is never narrow enough to split a shorter word.
 const MIN_CUT_WORD: usize = 40;
 
 pub static PHPSTAN: Filter = Filter::new("phpstan", parse)
@@ -66,7 +66,7 @@ fn file(line: &str) -> Option<(&str, usize)> {
     path.contains(".php").then(|| (path.trim_end(), line.len() - path.len()))
 }
 
-/// The last row's text, if the row before it is filled by the start of a word too long for the column.
+/// The last row's text, if it continues a word that was too long for the row before.
 fn rest_of_word<'a>(rows: &[&'a str], column: usize) -> Option<&'a str> {
     let &[.., before, row] = rows else { return None };
     let (start, (number, text)) = (before.get(column..)?, row.split_at_checked(column)?);

@@ -82,9 +82,10 @@ fn parse<'a>(input: &Input<'_, 'a>, report: &mut Report<'a>) {
             label = Some(kind);
             let is_restated = run.is_counted && !line.contains("PHPUnit") && !line.contains(" triggered ");
             if is_restated { report.noise(line) } else { report.show(line) }
-        } else if is_noise(line) || is_mood(line) && rest.get(1).is_some_and(|next| is_summary(next)) {
+        } else if is_noise(line) || is_verdict_word(line) && rest.get(1).is_some_and(|next| is_summary(next))
+        {
             report.noise(line);
-        } else if is_mood(line) || line.starts_with("OK, but ") {
+        } else if is_verdict_word(line) || line.starts_with("OK, but ") {
             run.flush(Verdict::Stated(line.into()), report);
         } else {
             progress(line, &run, report);
@@ -114,8 +115,8 @@ pub fn is_summary(line: &str) -> bool {
         || matches!(line.trim(), "No tests executed!" | "INFO  No tests found.")
 }
 
-/// The word above the counts, which say the same.
-fn is_mood(line: &str) -> bool {
+/// The word above the counts, which only repeats them.
+fn is_verdict_word(line: &str) -> bool {
     matches!(line, "FAILURES!" | "ERRORS!" | "WARNINGS!")
 }
 
@@ -137,7 +138,7 @@ fn progress<'a>(line: &'a str, run: &Run, report: &mut Report<'a>) {
         (is_counter && counter.contains(" / ")).then_some(rest)
     });
     let printed = match after_counter {
-        // Without a summary, the marks are all that tells of a failure.
+        // Without a summary, the marks are the only sign of a failure.
         _ if !run.is_counted && marks.contains(['F', 'E']) => line,
         Some(rest) => rest,
         None if after_marks.is_empty() && (marks.contains("..") || marks == ".") => "",
@@ -172,7 +173,10 @@ fn entry<'a>(lines: &[&'a str], label: &'static str, run: &mut Run<'a>) -> Optio
     let ends = |pair: &[&str]| {
         let line = pair[1];
         let is_heading = line == "--" || line.starts_with(&next) || section(line).is_some();
-        pair[0].is_empty() && is_heading || is_mood(line) || is_summary(line) || line.starts_with("OK, but ")
+        pair[0].is_empty() && is_heading
+            || is_verdict_word(line)
+            || is_summary(line)
+            || line.starts_with("OK, but ")
     };
     let length = 1 + lines.windows(2).take_while(|pair| !ends(pair)).count();
     run.failures.push(failure(label, name.into(), lines[1..length].iter().copied(), run.may_omit));

@@ -75,7 +75,7 @@ fn install<'a>(input: &Input<'_, 'a>, report: &mut Report<'a>) {
     let result = lines.iter().rposition(|line| {
         starts_with_any(line, &["Successfully installed ", "Successfully downloaded ", "Would install "])
     });
-    // Without a result, the last package begun is the one that a failure is about.
+    // If there is no result, the last package being collected is the one that failed.
     let last_begun = lines.iter().rposition(|line| line.starts_with("Collecting "));
     let has_errors = lines.iter().any(|line| line.starts_with("ERROR: "));
     let mut satisfied = Vec::new();
@@ -104,7 +104,7 @@ fn install<'a>(input: &Input<'_, 'a>, report: &mut Report<'a>) {
     show_satisfied(&mut satisfied, report);
 }
 
-/// Another package brought it in.
+/// Whether the requirement is only a dependency of another package.
 fn is_indirect(requirement: &str) -> bool {
     requirement.contains(" (from ") && (!requirement.contains(" (from -r ") || requirement.contains("->"))
 }
@@ -137,7 +137,7 @@ fn is_progress(text: &str) -> bool {
         || text.starts_with("━━")
 }
 
-/// Columns lose their padding.
+/// Shows `pip list` without its padding.
 fn list<'a>(input: &Input<'_, 'a>, report: &mut Report<'a>) {
     let mut draft = report.draft();
     show_tables(input.lines, |line| line.starts_with("Package "), &mut draft);
@@ -145,7 +145,7 @@ fn list<'a>(input: &Input<'_, 'a>, report: &mut Report<'a>) {
     report.append(draft);
 }
 
-/// What is left: pip's advice, and rows whose header was cut off.
+/// Handles the lines outside a table: pip's advice, and rows whose header was cut off.
 fn headless_list<'a>(lines: &[&'a str], report: &mut Report<'a>) {
     for &line in lines {
         let version = line.split_whitespace().nth(1).unwrap_or_default();

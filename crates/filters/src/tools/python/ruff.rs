@@ -57,7 +57,7 @@ fn heading(line: &str) -> Option<Diagnostic<'_>> {
     Some(Diagnostic { code: Some(code.into()), ..Diagnostic::new(Severity::Unstated, message) })
 }
 
-/// The place stands in the block below, or before the code in the concise and older formats.
+/// Parses a finding. Its place is in the block below, or before the code in the concise and older formats.
 fn finding<'a>(line: &'a str, below: &[&str]) -> Option<Diagnostic<'a>> {
     if let Some(finding) = heading(line).filter(|_| below.first().is_some_and(|next| is_block_body(next))) {
         return Some(finding);
@@ -77,7 +77,7 @@ fn parse<'a>(input: &Input<'_, 'a>, report: &mut Report<'a>) {
             continue;
         };
         rest = &rest[read_block(rest, &mut finding, report)..];
-        // A ruler parts the hunks of one fix.
+        // A ruler separates the hunks of one fix.
         while let [ruler, hunk @ ..] = rest
             && is_ruler(ruler, '-')
         {

@@ -20,11 +20,11 @@ const LINKS: &[&str] = &[
 ];
 /// Python quotes at most this much of one statement, carets included.
 const MAX_SOURCE_LINES: usize = 12;
-/// The frames of the user's that a deep stack quotes: where the call began, and where it ended.
+/// How many of the user's frames keep their source at each end of a deep stack.
 const QUOTED_OUTERMOST: usize = 2;
 const QUOTED_INNERMOST: usize = 3;
-/// Fewer frames between those are quoted as well.
-const MIN_PASSED: usize = 2;
+/// If fewer frames lie between those ends, they keep their source too.
+const MIN_MIDDLE_FRAMES: usize = 2;
 
 /// The line that opens a frame.
 struct Place<'a> {
@@ -104,7 +104,7 @@ pub fn collapse<'a>(lines: &[&'a str], report: &mut Report<'a>) {
     }
 }
 
-/// unittest raises a failed assertion from its own helpers, which say nothing. Returns the lines taken.
+/// Drops the frames of unittest's assertion helpers. Returns the number of lines dropped.
 fn drop_assertion_helpers(frames: &mut Vec<Frame>) -> usize {
     let is_in_unittest = |frame: &&Frame| {
         frame.owner == Owner::Library
@@ -118,13 +118,15 @@ fn drop_assertion_helpers(frames: &mut Vec<Frame>) -> usize {
     frames.drain(kept..).map(|frame| frame.lines.len()).sum()
 }
 
-/// In a deep stack the frames far from both ends keep their place but not their source.
-/// Returns the lines of source taken.
+/// In a deep stack, drops the source of the frames far from both ends, and keeps their places. Returns the
+/// number of lines dropped.
 fn abridge_middle(frames: &mut [Frame]) -> usize {
     let users: Vec<_> = (0..frames.len()).filter(|&at| frames[at].owner == Owner::User).collect();
     let places: HashSet<_> = users.iter().map(|&at| &frames[at].lines[0]).collect();
     // Recursion is collapsed better as a cycle.
-    if places.len() < QUOTED_OUTERMOST + MIN_PASSED + QUOTED_INNERMOST || users.len() > 2 * places.len() {
+    if places.len() < QUOTED_OUTERMOST + MIN_MIDDLE_FRAMES + QUOTED_INNERMOST
+        || users.len() > 2 * places.len()
+    {
         return 0;
     }
     let middle = &users[QUOTED_OUTERMOST..users.len() - QUOTED_INNERMOST];
@@ -139,7 +141,7 @@ fn frame<'a>(lines: &[&'a str], report: &mut Report<'a>) -> Option<(Frame<'a>, u
     let length = 1 + lines[1..].iter().take(MAX_SOURCE_LINES).take_while(is_source).count();
     let mut kept = Vec::new();
     for &line in &lines[..length] {
-        // A syntax error names no function, and its caret is the only word of the column.
+        // Carets stay for a syntax error, which names no function: they are its only sign of the column.
         if is_carets(&line[margin.len()..]) && !function.is_empty() {
             report.noise(line);
         } else {
@@ -149,7 +151,7 @@ fn frame<'a>(lines: &[&'a str], report: &mut Report<'a>) -> Option<(Frame<'a>, u
     Some((Frame { lines: kept, owner: owner(path) }, length))
 }
 
-/// Makes what `write` reports the detail of a failure.
+/// Runs `write` on a draft report, and makes the result the failure's detail.
 pub fn explain<'a>(failure: &mut Failure<'a>, report: &mut Report<'a>, write: impl FnOnce(&mut Report<'a>)) {
     let mut inner = report.draft();
     write(&mut inner);

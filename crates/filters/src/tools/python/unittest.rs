@@ -67,7 +67,7 @@ fn parse<'a>(input: &Input<'_, 'a>, report: &mut Report<'a>) {
         let mut used = 1;
         if let Some((label, name)) = heading(rest) {
             used = (2..rest.len()).find(|&end| ends_failure(&rest[end..])).unwrap_or(rest.len());
-            // Where the output breaks off, any other tool's lines may have followed: never leave those out.
+            // If the output is truncated, another tool's lines may follow, and must never be omitted.
             if used == rest.len() {
                 std::mem::take(&mut tests).render(report);
             }

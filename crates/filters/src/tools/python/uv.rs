@@ -53,7 +53,7 @@ fn change(line: &str) -> Option<(&str, &str)> {
 
 fn parse<'a>(input: &Input<'_, 'a>, report: &mut Report<'a>) {
     let installed = input.lines.iter().any(|line| step(line).is_some_and(|(verb, _)| verb == "Installed"));
-    // Only `sync` installs what the user had chosen before; elsewhere the versions are the answer.
+    // Only `sync` installs versions that were chosen before; elsewhere the versions are the result.
     let from_lock = input.command.args.iter().any(|arg| arg == "sync")
         && !input.command.args.iter().any(|arg| starts_with_any(arg, &["-U", "-P", "--upgrade"]));
     for run in input.lines.chunk_by(|a, b| change(a).is_some() && change(b).is_some()) {

@@ -13,9 +13,9 @@ pub static WARNINGS: Filter = Filter::new("python-warnings", |input, report| col
     .nested();
 
 const UNKNOWN_MARK_ADVICE: &str = "  You can register custom marks to avoid this warning";
-/// Other places that are named beside a warning's first.
+/// How many further places are listed for one warning.
 const MAX_PLACES: usize = 5;
-/// Among more messages than these, each keeps its place but not its line of source.
+/// With more distinct messages than this, each keeps its place but not its line of source.
 const MAX_QUOTED: usize = 2;
 
 /// The place and the message of `path:12: DeprecationWarning: text`.
@@ -31,7 +31,7 @@ pub fn is_deprecation(message: &str) -> bool {
 }
 
 pub fn collapse<'a>(lines: &[&'a str], report: &mut Report<'a>) {
-    // Where nothing may be left out, only a warning's exact copies are said once.
+    // If nothing may be omitted, only exact copies of a warning are merged.
     let may_omit = report.may_omit;
     let key = |place: &'a str, message: &'a str| (if may_omit { "" } else { place }, message);
     let mut places: HashMap<(&str, &str), Vec<&str>> = HashMap::new();

@@ -62,7 +62,7 @@ fn parse<'a>(input: &Input<'_, 'a>, report: &mut Report<'a>) {
             label = None;
             report.show(line);
         } else if let Some((place, _)) = rerun(line) {
-            // Otherwise it is restated in its failure's heading.
+            // A place that a failure's heading already gives is dropped.
             if !said.contains(place) {
                 report.show(line);
             }
@@ -80,8 +80,8 @@ fn parse<'a>(input: &Input<'_, 'a>, report: &mut Report<'a>) {
     TestReport { failures, verdict }.render(report);
 }
 
-/// Leaves out the tree of descriptions that opens a finished run, and returns the number of lines read.
-/// What an example prints can look the same, so the tree is left to a recall and never taken for noise.
+/// Omits the tree of descriptions that opens a finished run, and returns the number of lines read. An
+/// example's own output can look the same, so the tree is never dropped as noise.
 fn documentation<'a>(lines: &[&'a str], report: &mut Report<'a>) -> usize {
     let is_end =
         |line: &&str| *line == "Failures:" || is_timing(line) || starts_with_any(line, &[PENDING, "Top "]);

@@ -11,7 +11,7 @@ const LINE_BYTES: usize = 400;
 /// Reads the change that starts at the first line, and says how many lines it takes.
 pub fn read<'a>(lines: &[&'a str], report: &mut Report<'a>) -> Option<usize> {
     let heading = lines[0].strip_prefix("  # ").or_else(|| lines[0].strip_prefix(" # "))?;
-    // Terraform gives at most a few reasons, and a bound keeps a long comment from being read over and over.
+    // Terraform gives only a few reasons, and the limit keeps a long comment from being read repeatedly.
     let reasons: Vec<_> =
         lines[1..].iter().take(8).map_while(|line| line.trim_start().strip_prefix("# ")).collect();
     let opening = lines.get(1 + reasons.len())?.strip_suffix(" {")?;
@@ -20,7 +20,7 @@ pub fn read<'a>(lines: &[&'a str], report: &mut Report<'a>) -> Option<usize> {
     let alarm = match mark {
         "-/+" => "REPLACE ",
         "+/-" => "REPLACE (new one first) ",
-        // Under the changes made outside of Terraform, the same mark says that it is gone already.
+        // Under "changes made outside of Terraform", the same mark means that the resource is already gone.
         "-" if heading.ends_with(" will be destroyed") => "DESTROY ",
         "-" | "+" | "~" | "<=" | "." | "" => "",
         _ => return None,
@@ -48,10 +48,10 @@ enum Mark {
 
 enum Kind<'l, 'a> {
     Value,
-    /// With the index of the row that closes it, unless the output was cut.
+    /// Holds the index of the row that closes it, unless the output was truncated.
     Open(Option<usize>),
     Close,
-    /// With the lines of its text, and the one that ends it.
+    /// Holds the lines of its text, including the delimiter.
     Heredoc(&'l [&'a str]),
     /// A blank line, or the count of what Terraform hides.
     Filler,
@@ -105,7 +105,7 @@ fn read_rows<'l, 'a>(lines: &'l [&'a str]) -> (Vec<Row<'l, 'a>>, usize) {
     (rows, at)
 }
 
-/// `implied` is the mark that goes without saying: the resource's own, and then each enclosing value's.
+/// `implied` is the mark that need not be repeated: the resource's own, and then each enclosing value's.
 fn show_rows<'a>(rows: &[Row<'_, 'a>], implied: Mark, report: &mut Report<'a>) {
     let (mut out, mut enclosing, mut at) = (Joined::default(), Vec::new(), 0);
     while let Some(row) = rows.get(at) {
@@ -116,10 +116,10 @@ fn show_rows<'a>(rows: &[Row<'_, 'a>], implied: Mark, report: &mut Report<'a>) {
         }
         match row.kind {
             Kind::Filler => report.noise(row.line),
-            // Of a new resource, an attribute with no value yet says nothing.
+            // In a new resource, an attribute with no value yet is noise.
             Kind::Value if implied == Mark::Added && is_computed(row.text) => report.noise(row.line),
             Kind::Value => out.item(&restated(row, within)),
-            Kind::Open(Some(close)) if report.may_omit && is_beside_the_point(row, &rows[close], within) => {
+            Kind::Open(Some(close)) if report.may_omit && is_irrelevant(row, &rows[close], within) => {
                 out.item(&format!("{}…{}", restated(row, within), rows[close].text.trim_end_matches(',')));
                 report.omit(close - at);
                 at = close + 1;
@@ -146,13 +146,13 @@ fn is_computed(text: &str) -> bool {
     text.strip_suffix(COMPUTED).is_some_and(|name| name.ends_with(" = "))
 }
 
-/// A nested value that does not change, or the old one of an attribute that the provider computes anew.
-fn is_beside_the_point(open: &Row, close: &Row, within: Mark) -> bool {
-    let is_context = open.mark == Mark::Unchanged && within == Mark::Changed && !open.text.ends_with('(');
-    (is_context || close.text.ends_with(COMPUTED)) && !open.text.ends_with(FORCES)
+/// A nested value that does not change, or the old value of an attribute that the provider will recompute.
+fn is_irrelevant(open: &Row, close: &Row, within: Mark) -> bool {
+    let is_unchanged = open.mark == Mark::Unchanged && within == Mark::Changed && !open.text.ends_with('(');
+    (is_unchanged || close.text.ends_with(COMPUTED)) && !open.text.ends_with(FORCES)
 }
 
-/// The text less its list's comma, and less the `-> null` that every removal ends in.
+/// The text without a list's comma, and without the `-> null` that ends every removal.
 fn without_ending<'a>(row: &Row<'_, 'a>) -> &'a str {
     let text = row.text.strip_suffix(',').unwrap_or(row.text);
     if row.mark == Mark::Changed { text } else { text.strip_suffix(" -> null").unwrap_or(text) }

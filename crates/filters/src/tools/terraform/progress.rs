@@ -1,4 +1,4 @@
-//! The lines that tell how each resource or provider is coming along. Only the last word on each stays.
+//! The progress lines of each resource or provider. Only the last line about each is kept.
 
 use std::collections::{HashMap, HashSet};
 
@@ -47,9 +47,9 @@ impl<'a> Event<'a> {
 }
 
 pub struct Progress<'a> {
-    /// Where each action on a resource is last spoken of.
+    /// The last line about each action on each resource.
     last: HashMap<(&'a str, Action), usize>,
-    /// Resources that a plan names, in a run that says it did all of that plan.
+    /// Resources named in a plan that the run says it applied in full.
     settled: HashSet<&'a str>,
     is_initialized: bool,
 }
@@ -68,7 +68,7 @@ impl<'a> Progress<'a> {
         Self { last, settled: planned.collect(), is_initialized }
     }
 
-    /// Takes the line at `at` if it is one of progress.
+    /// Consumes the line at `at` if it is a progress line.
     pub fn read(&self, at: usize, line: &'a str, report: &mut Report<'a>) -> Option<usize> {
         let is_refresh =
             line.split_once(": Refreshing state...").is_some_and(|(address, _)| is_address(address));
@@ -102,7 +102,7 @@ fn is_address(text: &str) -> bool {
     name.contains('.') && !name.contains(' ') && !text.ends_with("-exec)")
 }
 
-/// Other ids, such as `i-0abc` or a bucket's name, are what the next command is given.
+/// A UUID is not worth showing. Other ids, such as `i-0abc` or a bucket's name, are used in later commands.
 fn is_uuid(id: &str) -> bool {
     id.split('-').map(str::len).eq([8, 4, 4, 4, 12])
 }

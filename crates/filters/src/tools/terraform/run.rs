@@ -1,4 +1,4 @@
-//! A whole run: hands its parts to their readers, and drops the fixed wording between them.
+//! A whole run: hands each part to its parser, and drops the boilerplate between them.
 
 use super::progress::Progress;
 use super::{change, problem};
@@ -6,7 +6,7 @@ use crate::filter::Input;
 use crate::report::Report;
 use crate::shapes::diagnostics::{Diagnostics, Grouping, Quotes};
 
-/// How Terraform's fixed paragraphs read. They wrap at the terminal's width, so no line of them is fixed.
+/// Terraform's boilerplate paragraphs. They are matched whole, since they wrap at the terminal's width.
 const PARAGRAPHS: &[&str] = &[
     "Terraform used the selected providers to generate the following execution plan. Resource actions are \
      indicated with the following symbols:",

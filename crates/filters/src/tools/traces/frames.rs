@@ -67,7 +67,7 @@ pub fn frame<'a>(lines: &[&'a str]) -> Option<Frame<'a>> {
     Some(Frame { lines: lines[..length].iter().map(|&line| line.into()).collect(), owner })
 }
 
-/// Node, the JVM and .NET. Like the functions below: whether the frame is a library's, if it is a frame.
+/// Parses a Node, JVM or .NET frame. Like the parsers below, returns whether the frame is a library's.
 fn after_at(call: &str) -> Option<bool> {
     let (name, rest) = call.split_once('(').unwrap_or((call, ""));
     // Maven puts a space before the place, and .NET may spell out a generic type's assembly.
@@ -78,7 +78,7 @@ fn after_at(call: &str) -> Option<bool> {
         let class = name.split("$$Lambda").next()?.rsplit('/').next()?;
         return Some(JVM_LIBRARIES.iter().chain(DOTNET_LIBRARIES).any(|library| class.starts_with(library)));
     }
-    // The brace of an error's properties follows its last frame, which therefore is not one here.
+    // An error's last frame may end in the `{` of its properties; that line is not treated as a frame.
     let place = if rest.is_empty() { name } else { rest.strip_suffix(')')? };
     let has_position = place.rsplit(':').take(2).all(is_number) && place.contains(':');
     let is_builtin = matches!(place, "<anonymous>" | "native") || place.starts_with("index ");

@@ -6,7 +6,7 @@ use super::frames::frame;
 use crate::shapes::stack::{Frame, Owner, Raised, Stack};
 use crate::shapes::test_report::Failure;
 
-/// A failed assertion is raised in one of these, which its message has already said.
+/// Assertion libraries. Their frames add nothing to the failure's message.
 const ASSERTIONS: &[&str] = &[
     "org.junit.",
     "junit.framework.",
@@ -54,7 +54,7 @@ pub(crate) fn add_detail<'a>(lines: &[&'a str], failure: &mut Failure<'a>, may_o
     add_stack(frames, failure, may_omit);
 }
 
-/// A project may itself live in a package that is taken for a library's, such as `org.apache`.
+/// Whether the frame is in the test's own class, even in a package that looks like a library's (`org.apache`).
 fn is_in_test_class(line: &str, test: &str) -> bool {
     let method = line.split('(').next().unwrap_or(line);
     let class = method.rsplit('.').nth(1).and_then(|class| class.split(['$', '+']).next());

@@ -8,8 +8,8 @@ use crate::shapes::stack::{Frame, Owner, Raised, Stack};
 use crate::text::{is_carets, is_number, ruled, starts_with_any};
 use crate::tools::python::{traceback, warnings};
 
-/// An argument's value is worth its tokens up to this length.
-const LONGEST_ARGUMENTS: usize = 120;
+/// A frame's arguments are shown only up to this length.
+const MAX_ARGUMENT_BYTES: usize = 120;
 const MAX_STATEMENT_LINES: usize = 8;
 const ADVICE: &[&str] = &[
     "Hint: make sure your test modules/packages have valid Python names.",
@@ -80,7 +80,7 @@ impl<'a> Body<'_, 'a> {
         self.end_stack();
     }
 
-    /// Arguments, the function's source down to the line marked `>`, the error, and only then the place.
+    /// Parses a `--tb=long` frame: arguments, source down to the line marked `>`, the error, then the place.
     fn long_frame(&mut self, place: &'a str, raised: &str, lines: &[&'a str], marked: usize) {
         let is_source = |line: &&&str| line.is_empty() || line.starts_with("    ");
         let source_start = marked - lines[..marked].iter().rev().take_while(is_source).count();
@@ -104,7 +104,7 @@ impl<'a> Body<'_, 'a> {
             if is_filler(line) {
                 self.report.noise(line);
             } else if is_argument(line) {
-                match self.telling_arguments(line, frame.owner) {
+                match self.useful_arguments(line, frame.owner) {
                     Some(arguments) => frame.lines.push(arguments.into()),
                     None if !self.report.may_omit => frame.lines.push(line.into()),
                     None => self.report.omit(1),
@@ -127,8 +127,8 @@ impl<'a> Body<'_, 'a> {
         self.message(error);
     }
 
-    /// The arguments of a frame of the user's, less an opaque `self`, if they are short.
-    fn telling_arguments(&self, line: &'a str, owner: Owner) -> Option<&'a str> {
+    /// The arguments of a user's frame, without an opaque `self`, if they are short.
+    fn useful_arguments(&self, line: &'a str, owner: Owner) -> Option<&'a str> {
         let arguments = match line.strip_prefix("self = <") {
             Some(rest) if rest.contains(" object at 0x") || rest.contains(" testMethod=") => {
                 rest.split_once(">, ")?.1
@@ -136,9 +136,9 @@ impl<'a> Body<'_, 'a> {
             _ => line,
         };
         let is_opaque = arguments.contains(" at 0x") && arguments.matches(" = ").count() == 1;
-        let longest =
-            if self.report.layout == Layout::Dense { LONGEST_ARGUMENTS / 2 } else { LONGEST_ARGUMENTS };
-        (owner == Owner::User && !is_opaque && arguments.len() <= longest).then_some(arguments)
+        let max_bytes =
+            if self.report.layout == Layout::Dense { MAX_ARGUMENT_BYTES / 2 } else { MAX_ARGUMENT_BYTES };
+        (owner == Owner::User && !is_opaque && arguments.len() <= max_bytes).then_some(arguments)
     }
 
     fn statement(&mut self, lines: &[&'a str], frame: &mut Frame<'a>) {
@@ -159,7 +159,7 @@ impl<'a> Body<'_, 'a> {
         }
     }
 
-    /// What stands between frames. The error's lines lose the indentation that they share.
+    /// Shows the text between frames. The error's lines lose their common indentation.
     fn message(&mut self, lines: &[&'a str]) {
         let mut indent = None;
         for &line in lines {
@@ -178,7 +178,7 @@ impl<'a> Body<'_, 'a> {
             }
             let text = &line[1..];
             let own = text.len() - text.trim_start_matches(' ').len();
-            if says_nothing(text.trim()) {
+            if is_redundant(text.trim()) {
                 self.report.noise(line);
             } else {
                 self.report.show(format!("E {}", &text[own.min(*indent.get_or_insert(own))..]));
@@ -212,7 +212,7 @@ fn is_error(line: &str) -> bool {
     line == "E" || line.starts_with("E  ")
 }
 
-/// A step of an assertion's explanation that lies three or more calls away from the compared value.
+/// Whether the line explains a value three or more calls away from the compared value.
 fn is_remote_step(line: &str) -> bool {
     let step = line.strip_prefix("E  ").and_then(|text| text.trim_start().strip_prefix("+      "));
     step.is_some_and(|step| starts_with_any(step.trim_start(), &["where ", "and "]) && step.contains(" = "))
@@ -235,7 +235,7 @@ fn defined(line: &str) -> Option<&str> {
 }
 
 /// Advice on flags, and explanations such as `+ where Decimal('1') = Decimal('1')`.
-fn says_nothing(text: &str) -> bool {
+fn is_redundant(text: &str) -> bool {
     let explained = text
         .strip_prefix('+')
         .map(str::trim_start)

@@ -47,7 +47,7 @@ fn parse<'a>(input: &Input<'_, 'a>, report: &mut Report<'a>) {
         let session = Session::read(rest);
         let own;
         (own, rest) = rest.split_at(session.length);
-        if own.iter().any(|line| sections::is_landmark(line) || progress::is_measured(line)) {
+        if own.iter().any(|line| sections::is_landmark(line) || progress::is_progress_line(line)) {
             render(&session, input.outcome, report);
         } else {
             report.pass_on(own);
@@ -61,7 +61,7 @@ fn render<'a>(session: &Session<'_, 'a>, outcome: Outcome, report: &mut Report<'
     let mut sections = session.sections.iter().peekable();
     while let Some(section) = sections.next() {
         if let Section::Failure { title, lines } = *section {
-            // Where the output breaks off, any other tool's lines may have followed: never leave those out.
+            // If the output is truncated, another tool's lines may follow, and must never be omitted.
             if sections.peek().is_none() && session.summary.is_none() {
                 flush(&mut failures, report);
             }
@@ -103,7 +103,7 @@ fn flush<'a>(failures: &mut Vec<Failure<'a>>, report: &mut Report<'a>) {
     TestReport { failures: std::mem::take(failures), verdict: Verdict::Pending }.render(report);
 }
 
-/// A line of a section that a flag turned on (`-rA`, `--durations`): only its ruler goes.
+/// Shows a line of a section that a flag turned on (`-rA`, `--durations`), without its ruler.
 fn asked_for<'a>(line: &'a str, report: &mut Report<'a>) {
     if line.is_empty() {
         report.noise(line);

@@ -1,4 +1,4 @@
-//! Joins the title over each failure to the full id that the short summary gives it.
+//! Matches the title above each failure to the test's full id in the short summary.
 
 use std::collections::{HashMap, HashSet};
 
@@ -6,7 +6,7 @@ use super::sections::{Section, Session};
 use crate::shapes::test_report::Failure;
 
 pub struct Names<'a> {
-    /// By the address of a title, since two files may hold tests of one name.
+    /// Keyed by the title's address in memory, since two files may hold tests with the same name.
     ids: HashMap<*const u8, &'a str>,
     /// Summary lines that a failure's heading and detail replace.
     restated: HashSet<&'a str>,
@@ -35,7 +35,7 @@ impl<'a> Names<'a> {
         let listed = entries.values().flatten().map(|&(_, id)| id).collect();
         let mut names = Self { ids: HashMap::new(), restated: HashSet::new(), listed };
         for (key, titles) in titles {
-            // With some of either cut off, there is no telling which belong together.
+            // If some titles or entries were cut off, they cannot be paired.
             let Some(entries) = entries.get(&key).filter(|entries| entries.len() == titles.len()) else {
                 continue;
             };
@@ -61,7 +61,7 @@ impl<'a> Names<'a> {
     }
 }
 
-/// A title's word in the short summary, its label in the view, and its test.
+/// For a title: its word in the short summary, its label in the view, and the test's name.
 fn parts(title: &str) -> (&'static str, &'static str, &str) {
     ["ERROR at setup of", "ERROR at teardown of", "ERROR collecting"]
         .into_iter()

@@ -26,8 +26,8 @@ const HEADER: &[&str] = &[
     "gw0 [",
     "gw0 I ",
 ];
-/// A plugin's header with more lines than this is an inventory of the machine.
-const LONGEST_HEADER: usize = 15;
+/// A longer header is a plugin's inventory of the machine, and is omitted.
+const MAX_HEADER_LINES: usize = 15;
 
 pub fn read<'a>(
     lines: &[&'a str],
@@ -46,12 +46,13 @@ pub fn read<'a>(
         lines.iter().rposition(|line| marks(line).is_some() || result(line).is_some()).filter(|_| !counted);
     let inventory = inventory(lines);
     for (at, &line) in lines.iter().enumerate() {
-        let bare = without_measure(line);
-        if line.is_empty() || is_header(line) || (counted && is_census(line)) {
+        let bare = without_progress(line);
+        if line.is_empty() || is_header(line) || (counted && is_collected_count(line)) {
             report.noise(line);
         } else if Some(at) == last {
             report.show(
-                line[..bare.len()].to_owned() + &measure(line).map(|m| format!(" [{m}]")).unwrap_or_default(),
+                line[..bare.len()].to_owned()
+                    + &progress_of(line).map(|m| format!(" [{m}]")).unwrap_or_default(),
             );
         } else if let Some(marks) = marks(line) {
             if marks.contains(['F', 'E']) && !reports_failures {
@@ -92,15 +93,15 @@ fn is_header(line: &str) -> bool {
 }
 
 /// `collected 72 items`, or xdist's `2 workers [72 items]`.
-fn is_census(line: &str) -> bool {
+fn is_collected_count(line: &str) -> bool {
     (starts_with_any(line, &["collected ", "collecting ... collected "]) && line.contains(" item"))
         || line.split_once(" worker").is_some_and(|(count, rest)| is_number(count) && rest.contains(" item"))
 }
 
-/// The lines that plugins put between pytest's own first and last lines of header, if they are many.
+/// The header lines that plugins add between `platform` and `rootdir`, if there are many.
 fn inventory(lines: &[&str]) -> std::ops::Range<usize> {
     let end = lines.iter().position(|line| line.starts_with("rootdir: ")).unwrap_or(0);
-    if end > LONGEST_HEADER && lines[0].starts_with("platform ") { 1..end } else { 0..0 }
+    if end > MAX_HEADER_LINES && lines[0].starts_with("platform ") { 1..end } else { 0..0 }
 }
 
 fn is_notable(line: &str) -> bool {
@@ -108,32 +109,32 @@ fn is_notable(line: &str) -> bool {
     ["seed", "error", "warn", "fail", "fatal"].iter().any(|word| line.contains(word))
 }
 
-/// The inside of a closing `[ 61%]` or `[12/72]`.
-fn measure(line: &str) -> Option<&str> {
+/// The text inside a trailing `[ 61%]` or `[12/72]`.
+fn progress_of(line: &str) -> Option<&str> {
     let inner = line.strip_suffix(']')?.rsplit_once(" [")?.1.trim_start();
     let is_share = inner.strip_suffix('%').is_some_and(is_number);
     (is_share || inner.split_once('/').is_some_and(|(done, all)| is_number(done) && is_number(all)))
         .then_some(inner)
 }
 
-fn without_measure(line: &str) -> &str {
-    measure(line).and_then(|_| line.rsplit_once(" [")).map_or(line, |(text, _)| text).trim_end()
+fn without_progress(line: &str) -> &str {
+    progress_of(line).and_then(|_| line.rsplit_once(" [")).map_or(line, |(text, _)| text).trim_end()
 }
 
-/// A line of progress that no other tool could have printed.
-pub fn is_measured(line: &str) -> bool {
-    measure(line).is_some() && (marks(line).is_some() || result(line).is_some())
+/// Whether the line is progress that only pytest could have printed.
+pub fn is_progress_line(line: &str) -> bool {
+    progress_of(line).is_some() && (marks(line).is_some() || result(line).is_some())
 }
 
 /// The marks of `tests/test_a.py ..F.s [ 9%]`.
 fn marks(line: &str) -> Option<&str> {
-    let text = without_measure(line);
-    let measured = measure(line).is_some();
+    let text = without_progress(line);
+    let has_progress = progress_of(line).is_some();
     let (file, marks) = text.rsplit_once(' ').unwrap_or(("", text));
     let is_sure = if file.is_empty() {
-        measured || marks.contains("..")
+        has_progress || marks.contains("..")
     } else {
-        !file.contains(' ') && (file.ends_with(".py") || (measured && file.contains('.')))
+        !file.contains(' ') && (file.ends_with(".py") || (has_progress && file.contains('.')))
     };
     (is_sure && !marks.is_empty() && marks.chars().all(|mark| ".FEsxXRu,".contains(mark))).then_some(marks)
 }
@@ -145,7 +146,7 @@ fn result(line: &str) -> Option<(&str, &str)> {
         let (word, id) = line.split_once("%] ")?.1.trim_end().split_once(' ')?;
         return WORDS.contains(&word).then_some((id, word));
     }
-    let text = without_measure(line);
+    let text = without_progress(line);
     let (id, word) = match text.rsplit_once(' ')? {
         (id, word) if WORDS.contains(&word) => (id, word),
         _ => ["SKIPPED", "XFAIL", "XPASS"].into_iter().find_map(|word| {

@@ -14,7 +14,7 @@ pub enum Section<'i, 'a> {
         ruler: Option<&'a str>,
         lines: &'i [&'a str],
     },
-    /// What stands under no test's title: `--tb=line`, or the end of a failure whose start was cut off.
+    /// Lines under no test's title: `--tb=line`, or the end of a failure whose start was cut off.
     Failures {
         lines: &'i [&'a str],
     },
@@ -41,7 +41,7 @@ pub struct Session<'i, 'a> {
     pub sections: Vec<Section<'i, 'a>>,
     /// `2 failed, 57 passed`
     pub summary: Option<&'a str>,
-    /// In lines, the summary included.
+    /// The session's length in lines, including the summary.
     pub length: usize,
 }
 
@@ -63,7 +63,7 @@ impl<'i, 'a> Session<'i, 'a> {
                 (session.summary, session.length, end) = (Some(counts), at + 1, at);
                 break;
             }
-            // The warnings' last line gives them away where their heading was cut off.
+            // If the heading of the warnings was cut off, their last line still identifies them.
             if line.starts_with("-- Docs: ")
                 && !opener.is_some_and(|ruler: &str| ruler.contains("warnings summary"))
             {
