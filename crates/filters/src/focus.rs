@@ -8,7 +8,6 @@ use crate::shapes::test_report::says_no_tests;
 const MAX_DETAIL: usize = 20;
 /// Lines kept at the end of the output, where tools print their verdict.
 const LAST_LINES: usize = 2;
-/// The size cap of `rtk summary`.
 pub(crate) const MAX_SUMMARY_BYTES: usize = 1_500;
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]

@@ -25,7 +25,6 @@ pub struct Options {
     pub layout: Layout,
     /// A shortened view with more tokens than this ends with advice on how to get less output.
     pub advice_tokens: usize,
-    /// The size cap.
     pub max_bytes: usize,
     /// A lower cap for a failed command, for clients that would otherwise truncate its output themselves.
     pub max_failure_bytes: Option<usize>,

@@ -178,7 +178,6 @@ pub(crate) fn skip_blanks(text: &[u8], at: usize) -> usize {
     at + run_len(&text[at..], |byte| matches!(byte, b' ' | b'\t'))
 }
 
-/// How far a line is indented.
 pub(crate) fn indentation(text: &[u8]) -> usize {
     skip_blanks(text, 0)
 }

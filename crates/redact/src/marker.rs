@@ -84,7 +84,6 @@ pub fn contains_marker(text: &str) -> bool {
     markers(text.as_bytes()).next().is_some()
 }
 
-/// Where the markers in `text` are.
 pub fn markers(text: &[u8]) -> impl Iterator<Item = Range<usize>> {
     parsed_markers(text).map(|(marker, _)| marker)
 }

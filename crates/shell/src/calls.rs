@@ -93,7 +93,6 @@ impl Calls {
         Walk { directories, max_directory, ..Walk::new(line, Spelling::Expanded) }.line(line)
     }
 
-    /// The input redirections of these calls.
     pub fn inputs_of(&self, calls: Range<usize>) -> impl Iterator<Item = &RedirectedInput> {
         let first = self.inputs.partition_point(|(index, _)| *index < calls.start);
         self.inputs[first..].iter().take_while(move |(index, _)| *index < calls.end).map(|(_, input)| input)

@@ -27,8 +27,7 @@ fn refusal(reason: &str, safer: &str) -> Refusal {
 }
 
 impl Line<'_> {
-    /// The first guardrail that the line breaks, however the command is spelled or nested. Quoted text that
-    /// never runs breaks none.
+    /// The first guardrail that the line breaks, in any spelling or nesting. Text that never runs is ignored.
     pub fn refusal(&self) -> Option<Refusal> {
         self.calls.all.iter().find_map(|call| check(call, self.place))
     }
@@ -134,8 +133,7 @@ fn removal(words: &[&str], directory: Option<&str>, place: Place) -> Option<Refu
     ))
 }
 
-/// Describes what removing this absolute path would destroy, if it is the root, a home, a parent of the
-/// user's home, or all the contents of one of these.
+/// What removing this path would destroy, if it is the root, a home, a home's parent, or all their contents.
 fn protected(path: &str, place: Place) -> Option<&'static str> {
     // `"$dir"/..` may be anywhere.
     if is_unknown(path) && path.contains("/..") {

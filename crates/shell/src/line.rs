@@ -25,7 +25,6 @@ pub trait Disk {
     }
 }
 
-/// A disk with no files.
 struct NoDisk;
 
 impl Disk for NoDisk {}

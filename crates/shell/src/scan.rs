@@ -1,5 +1,4 @@
-//! Splits text that does not parse into commands and words. It never fails, but may find commands that are
-//! not there.
+//! Splits text that does not parse into commands and words. It never fails, but may find false commands.
 
 use crate::interpreter::SHELLS;
 use crate::launcher::base_name;

@@ -8,7 +8,6 @@ use rtk_text::plural;
 
 pub(crate) use choose::{Candidate, MARK_BYTES, choose};
 
-/// Bytes reserved for the footer.
 const FOOTER_BYTES: usize = 200;
 
 pub struct Capped {

@@ -43,7 +43,7 @@ struct Line {
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Disposition {
+enum Action {
     Shown,
     /// Omitted because a look-alike line is shown.
     Collapsed,
@@ -62,25 +62,25 @@ pub fn collapse<'a>(lines: &[&'a str], report: &mut Report<'a>) {
     let describe = |text: &&str| Line { kind: kind::kind(text), severity: severity(text.as_bytes()) };
     let lines: Vec<Line> = texts.iter().map(describe).collect();
 
-    let mut dispositions = vec![Disposition::Shown; texts.len()];
+    let mut actions = vec![Action::Shown; texts.len()];
     match (is_document(&texts, &lines), report.may_omit) {
         (true, _) => {}
-        (false, false) => collapse_copies(&texts, &mut dispositions),
+        (false, false) => collapse_copies(&texts, &mut actions),
         (false, true) => {
-            collapse_similar(&texts, &lines, report.layout, &mut dispositions);
-            cut_long_log(&texts, &lines, &mut dispositions);
+            collapse_similar(&texts, &lines, report.layout, &mut actions);
+            cut_long_log(&texts, &lines, &mut actions);
         }
     }
     if report.may_omit {
-        markup::collapse_menus(&texts, &lines, &mut dispositions);
+        markup::collapse_menus(&texts, &lines, &mut actions);
     }
 
     let mut start = 0;
-    for run in dispositions.chunk_by(|a, b| (*a == Disposition::Shown) == (*b == Disposition::Shown)) {
+    for run in actions.chunk_by(|a, b| (*a == Action::Shown) == (*b == Action::Shown)) {
         let range = start..start + run.len();
         start = range.end;
         let (gap, before) = (&texts[range.clone()], texts[..range.start].last());
-        if run[0] == Disposition::Shown {
+        if run[0] == Action::Shown {
             gap.iter().for_each(|text| show(text, report));
         } else if gap.iter().all(|text| Some(text) == before) {
             // The count says everything that the copies did, so they do not count as omitted.
@@ -100,17 +100,17 @@ fn is_document(texts: &[&str], lines: &[Line]) -> bool {
     !is_stuck && count(Kind::Data) * 2 > lines.len() - count(Kind::Blank)
 }
 
-fn collapse_copies(texts: &[&str], dispositions: &mut [Disposition]) {
+fn collapse_copies(texts: &[&str], actions: &mut [Action]) {
     let mut start = 0;
     for run in texts.chunk_by(|a, b| a == b) {
         if run.len() >= MIN_COPIES && run.len() * run[0].len() >= MIN_COLLAPSED_BYTES {
-            dispositions[start + 1..start + run.len()].fill(Disposition::Collapsed);
+            actions[start + 1..start + run.len()].fill(Action::Collapsed);
         }
         start += run.len();
     }
 }
 
-fn collapse_similar(texts: &[&str], lines: &[Line], layout: Layout, dispositions: &mut [Disposition]) {
+fn collapse_similar(texts: &[&str], lines: &[Line], layout: Layout, actions: &mut [Action]) {
     let redundant = groups::redundant(texts, lines);
     let mut collapsed = redundant.clone();
     for at in 1..texts.len() {
@@ -132,7 +132,7 @@ fn collapse_similar(texts: &[&str], lines: &[Line], layout: Layout, dispositions
         let range = start..start + run.len();
         start = range.end;
         if run[0] && is_worth_collapsing(&texts[range.clone()], &lines[range.clone()]) {
-            dispositions[range].fill(Disposition::Collapsed);
+            actions[range].fill(Action::Collapsed);
         }
     }
 }
@@ -151,7 +151,7 @@ fn is_worth_collapsing(texts: &[&str], lines: &[Line]) -> bool {
     texts.len() >= min_lines && texts.iter().map(|text| text.len() + 1).sum::<usize>() >= MIN_COLLAPSED_BYTES
 }
 
-fn cut_long_log(texts: &[&str], lines: &[Line], dispositions: &mut [Disposition]) {
+fn cut_long_log(texts: &[&str], lines: &[Line], actions: &mut [Action]) {
     let has_error = lines.iter().any(|line| line.severity == Severity::Error);
     // Source is never cut. Compilers quote source too, so text with many errors is not taken for source.
     let data = lines.iter().filter(|line| line.kind == Kind::Data).count();
@@ -162,12 +162,11 @@ fn cut_long_log(texts: &[&str], lines: &[Line], dispositions: &mut [Disposition]
     if is_source || texts.len() < LONG_LOG_LINES * if has_error { 1 } else { 3 } {
         return;
     }
-    let shown: Vec<usize> = (0..texts.len()).filter(|&at| dispositions[at] == Disposition::Shown).collect();
+    let shown: Vec<usize> = (0..texts.len()).filter(|&at| actions[at] == Action::Shown).collect();
     let candidates: Vec<cap::Candidate> = shown
         .iter()
         .map(|&at| {
-            let mark =
-                if dispositions.get(at + 1) == Some(&Disposition::Collapsed) { cap::MARK_BYTES } else { 0 };
+            let mark = if actions.get(at + 1) == Some(&Action::Collapsed) { cap::MARK_BYTES } else { 0 };
             cap::Candidate {
                 text: texts[at].as_bytes(),
                 bytes: texts[at].len().min(MAX_LINE_BYTES) + 1 + mark,
@@ -176,15 +175,15 @@ fn cut_long_log(texts: &[&str], lines: &[Line], dispositions: &mut [Disposition]
         .collect();
     for (&at, chosen) in shown.iter().zip(cap::choose(&candidates, LONG_LOG_BYTES)) {
         if !chosen {
-            dispositions[at] = Disposition::Cut;
+            actions[at] = Action::Cut;
         }
     }
 }
 
-fn describe_gap(texts: &[&str], dispositions: &[Disposition], lines: &[Line]) -> String {
+fn describe_gap(texts: &[&str], actions: &[Action], lines: &[Line]) -> String {
     let count = texts.iter().map(|text| cap::marked_gap(text).map_or(1, |gap| gap as usize)).sum::<usize>();
     let was_sampled = count > texts.len();
-    let like = if dispositions.contains(&Disposition::Cut) || was_sampled { "" } else { "similar " };
+    let like = if actions.contains(&Action::Cut) || was_sampled { "" } else { "similar " };
     let mut text = format!("{count} {like}line{}", plural(count));
     for (severity, name) in [(Severity::Error, "errors"), (Severity::Warning, "warnings")] {
         let problems = lines.iter().filter(|line| line.severity == severity).count();

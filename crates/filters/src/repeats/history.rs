@@ -59,7 +59,6 @@ pub struct History<'h> {
     memory_tokens: u32,
 }
 
-/// One earlier output.
 pub(super) struct EarlierOutput<'h> {
     pub lines: &'h [[u8; ENTRY_BYTES]],
     pub mark: Entry,

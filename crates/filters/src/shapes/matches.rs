@@ -10,7 +10,7 @@ use crate::text::split_digits;
 /// The bytes of matched lines that a view holds. It is doubled if the user asked for context lines.
 const MAX_MATCH_BYTES: usize = 10_000;
 /// Longer lines are minified code or data.
-const LONG_LINE: usize = 1_000;
+const MAX_LINE_BYTES: usize = 1_000;
 /// The bytes kept of a long line at its start (the path and number) and on each side of a match.
 const KEPT_BYTES: usize = 120;
 const MAX_STRETCHES: usize = 3;
@@ -161,7 +161,7 @@ impl<'a> File<'a> {
 
     fn cost(&self, hit: &[Line]) -> usize {
         let bytes = hit.iter().map(|line| line.text.len().saturating_sub(self.path.len()));
-        bytes.map(|bytes| if bytes > LONG_LINE { 3 * KEPT_BYTES } else { bytes }).sum()
+        bytes.map(|bytes| if bytes > MAX_LINE_BYTES { 3 * KEPT_BYTES } else { bytes }).sum()
     }
 
     /// The matched line without its path and number.
@@ -210,7 +210,6 @@ fn without_mark(line: &str) -> &str {
     if after_number.len() < rest.len() && after_number.starts_with(mark) { rest } else { line }
 }
 
-/// How very long lines are shortened.
 #[derive(Debug, Default)]
 pub enum Excerpt {
     #[default]
@@ -221,7 +220,7 @@ pub enum Excerpt {
 
 impl Excerpt {
     pub fn cuts(&self, line: &str) -> bool {
-        matches!(self, Self::Around(_)) && line.len() > LONG_LINE
+        matches!(self, Self::Around(_)) && line.len() > MAX_LINE_BYTES
     }
 
     pub fn show<'a>(&self, line: &'a str, report: &mut Report<'a>) {

@@ -10,7 +10,7 @@ const MAX_ROWS: usize = 200;
 /// Wider than any window. A row that grows beyond is not read again, which keeps the time linear.
 const MAX_COLUMNS: usize = 500;
 /// How far back a redrawn message is looked for.
-const REDRAWN_WITHIN: usize = 16;
+const MAX_LOOKBACK: usize = 16;
 
 #[derive(Default)]
 struct Row {
@@ -50,7 +50,7 @@ impl Row {
     }
 
     fn forget_earlier_drawing(&mut self, text: &str) {
-        let recent = self.overwritten_problems.len().saturating_sub(REDRAWN_WITHIN);
+        let recent = self.overwritten_problems.len().saturating_sub(MAX_LOOKBACK);
         if let Some(at) = self.overwritten_problems[recent..].iter().position(|old| is_redrawn(old, text)) {
             self.overwritten_problems.remove(recent + at);
         }

@@ -79,7 +79,7 @@ fn subfolders(folder: &Path) -> Vec<PathBuf> {
     folders
 }
 
-/// The plan of a view that was asked for by name. Its filters show their work on an output of any size.
+/// The plan of an explicitly requested view, whose filters apply to an output of any size.
 pub fn requested(command: &str) -> Plan {
     let mut plan = Plan::for_line(command);
     plan.is_requested = true;

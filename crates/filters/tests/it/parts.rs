@@ -30,7 +30,7 @@ fn in_parts(command: &str, output: &[u8], exit: i32, lines: usize) -> String {
     shown
 }
 
-/// However often it pauses, the parts keep the facts, and nine tenths of the saving or all but a small output's worth.
+/// With any pauses, the parts keep the facts and nearly all of the saving.
 fn check(command: &str, output: &str, pauses: &[usize], facts: &[&str]) {
     let tokens = |text: &str| estimate_tokens(text.as_bytes());
     let whole = tokens(&default_view_of(command, output, 0));

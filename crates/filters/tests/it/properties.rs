@@ -1,11 +1,11 @@
-//! What holds for every filter on cut, shuffled and foreign input.
+//! Properties of every filter on truncated, shuffled and foreign input.
 
 use rtk_filters::{Options, Status, ViewInput, view};
 
 use crate::fixture::{self, requested, text, view_with};
 
 /// No filter knows this line, so each must keep it.
-const STRANGER: &str = "FATAL: the quorum was lost on shard omega\n";
+const UNKNOWN_LINE: &str = "FATAL: the quorum was lost on shard omega\n";
 const ROUNDS: usize = 3;
 /// Keeps the test quick: longer recordings are mangled from a stretch of this many lines.
 const MAX_LINES: usize = 150;
@@ -55,7 +55,7 @@ fn an_unknown_failure_after_any_output_is_shown_under_a_zero_status() {
         for kept in [lines.len(), rng.usize(..=lines.len()), rng.usize(..=lines.len())] {
             let mut output = lines[..kept].concat();
             output.extend(output.last().is_some_and(|&last| last != b'\n').then_some(b'\n'));
-            output.extend(STRANGER.bytes());
+            output.extend(UNKNOWN_LINE.bytes());
             let view = text(&view_with(
                 &requested(&fixture.case.command),
                 &output,
@@ -63,7 +63,11 @@ fn an_unknown_failure_after_any_output_is_shown_under_a_zero_status() {
                 Some("1"),
                 Options::default(),
             ));
-            assert!(view.contains(STRANGER.trim_end()), "{} cut after line {kept}:\n{view}", fixture.name);
+            assert!(
+                view.contains(UNKNOWN_LINE.trim_end()),
+                "{} cut after line {kept}:\n{view}",
+                fixture.name
+            );
         }
     }
 }

@@ -1,4 +1,4 @@
-//! A view is worth its risk: what it changes or leaves out must save enough.
+//! A view that changes or omits anything must save enough tokens.
 
 use rtk_filters::{Options, Plan, Status, ViewInput, estimate_tokens, view};
 
@@ -10,8 +10,8 @@ fn every_recording_is_unchanged_or_saves_enough() {
         let plan = Plan::for_line(&fixture.case.command);
         let made = view_with(&plan, &fixture.output, fixture.case.exit, Some("1"), Options::default());
         let saved = estimate_tokens(&fixture.output) - estimate_tokens(&made.text);
-        let least = if made.omitted_lines > 0 { 500 } else { 150 };
-        assert!(made.text == fixture.output || saved >= least, "{} saves {saved}", fixture.name);
+        let min_saving = if made.omitted_lines > 0 { 500 } else { 150 };
+        assert!(made.text == fixture.output || saved >= min_saving, "{} saves {saved}", fixture.name);
     }
 }
 

@@ -11,7 +11,6 @@ use crate::report::{Layout, Report};
 /// How many distinct warnings are shown when there is no error, and when there is one.
 const MAX_WARNINGS: usize = 60;
 const MAX_WARNINGS_BESIDE_ERRORS: usize = 20;
-/// Places listed for one warning.
 const MAX_WARNING_PLACES: usize = 30;
 /// Messages past this many lose their quoted lines.
 const MAX_QUOTED: usize = 25;

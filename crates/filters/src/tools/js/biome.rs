@@ -1,6 +1,6 @@
 //! Biome's diagnostics: a ruled heading, then messages, quoted lines and suggested fixes.
 
-use super::lines::{Disposition, LineRouter};
+use super::lines::{Action, LineRouter};
 use crate::filter::Input;
 use crate::report::Report;
 use crate::shapes::diagnostics::{Detail, Diagnostic, Diagnostics, Grouping, Location, Quotes, Severity};
@@ -39,7 +39,7 @@ pub(super) fn parse<'a>(input: &Input<'_, 'a>, report: &mut Report<'a>) {
             flush(&mut found, &mut fixable, report);
         }
         counted_errors |= line.starts_with("Found ") && line.contains(" error");
-        router.put(line, Disposition::Unknown, report);
+        router.put(line, Action::Unknown, report);
         at += 1;
     }
     flush(&mut found, &mut fixable, report);

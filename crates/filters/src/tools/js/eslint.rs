@@ -2,7 +2,7 @@
 
 use rtk_text::squeezed;
 
-use super::lines::{Disposition, LineRouter, is_caret_line};
+use super::lines::{Action, LineRouter, is_caret_line};
 use crate::filter::Input;
 use crate::report::Report;
 use crate::shapes::diagnostics::{Diagnostic, Diagnostics, Grouping, Location, Quotes, Severity};
@@ -39,19 +39,19 @@ pub(super) fn parse<'a>(input: &Input<'_, 'a>, report: &mut Report<'a>) {
     render(found, report);
 }
 
-fn judge(line: &str) -> Disposition<'_> {
+fn judge(line: &str) -> Action<'_> {
     if line.starts_with("Oops! Something went wrong!") || line.contains("Need to disable some ESLint rules?")
     {
-        Disposition::Noise
+        Action::Noise
     } else if let Some(totals) = line.strip_prefix("✖ ").filter(|rest| rest.contains(" problem")) {
-        Disposition::show(totals)
+        Action::show(totals)
     } else if let Some(counts) = line.strip_suffix(" potentially fixable with the `--fix` option.") {
-        Disposition::show(format!("{} fixable with --fix", counts.trim_start()))
+        Action::show(format!("{} fixable with --fix", counts.trim_start()))
     } else if finding(line, "").is_some() {
         // A finding whose file heading was cut off.
-        Disposition::show(squeezed(line))
+        Action::show(squeezed(line))
     } else {
-        Disposition::Unknown
+        Action::Unknown
     }
 }
 

@@ -2,7 +2,7 @@
 
 use rtk_text::squeezed;
 
-use super::lines::{Disposition, LineRouter, cells, is_box_edge, is_drawn_with};
+use super::lines::{Action, LineRouter, cells, is_box_edge, is_drawn_with};
 use crate::filter::{Input, Outcome};
 use crate::report::Report;
 use crate::text::{is_number, starts_with_any};
@@ -52,28 +52,28 @@ pub(super) fn parse<'a>(input: &Input<'_, 'a>, report: &mut Report<'a>) {
     let mut router = LineRouter::default();
     let mut at = 0;
     while let Some(&line) = lines.get(at) {
-        let (disposition, used) = if names_only && deprecated_package(line).is_some() {
+        let (action, used) = if names_only && deprecated_package(line).is_some() {
             if !deprecated.is_empty() {
                 report.show(format!("deprecated: {}", std::mem::take(&mut deprecated).join(", ")));
             }
-            (Disposition::Omit, 1)
+            (Action::Omit, 1)
         } else if let Some(notice) = unsupported_engine(&lines[at..]) {
-            (Disposition::show(notice), 5)
+            (Action::show(notice), 5)
         } else if is_drawn_with(line, "+-↓") && at > 0 && lines[at - 1].starts_with("Packages: ") {
-            (Disposition::Noise, 1)
+            (Action::Noise, 1)
         } else if is_progress(line) {
             // If the install did not succeed, its last progress line shows where it stopped.
             let is_last = at + 1 == lines.len() && input.outcome != Outcome::Success;
-            (if is_last { Disposition::show(line) } else { Disposition::Noise }, 1)
+            (if is_last { Action::show(line) } else { Action::Noise }, 1)
         } else {
             (judge(line), 1)
         };
-        router.put(line, disposition, report);
+        router.put(line, action, report);
         at += used;
     }
 }
 
-fn judge(line: &str) -> Disposition<'_> {
+fn judge(line: &str) -> Action<'_> {
     let text = match cells(line).as_deref() {
         Some(&[boxed]) => boxed,
         _ => line.trim(),
@@ -85,22 +85,22 @@ fn judge(line: &str) -> Disposition<'_> {
         || is_licence_warning(line)
         || line.starts_with("╭ Warning ─")
     {
-        Disposition::Noise
+        Action::Noise
     } else if let Some(text) = line.strip_prefix("npm warn ").or_else(|| line.strip_prefix("npm WARN ")) {
         let continues = starts_with_any(text, &[" ", "node_modules/"]);
-        Disposition::show(if continues { text } else { line })
+        Action::show(if continues { text } else { line })
     } else if matches!(text, "npm warn" | "npm WARN") {
-        Disposition::Noise
+        Action::Noise
     } else if let Some(text) = line.strip_prefix("➤ ") {
         let text = text.replace(['│', '·'], "");
-        Disposition::show(squeezed(text.strip_prefix("YN0000:").unwrap_or(&text)))
+        Action::show(squeezed(text.strip_prefix("YN0000:").unwrap_or(&text)))
     } else if line.trim_start().starts_with('│') && cells(line).is_some_and(|cells| cells.len() == 1)
         || starts_with_any(line, &["added ", "removed ", "changed ", "up to date"])
             && line.contains(" package")
     {
-        Disposition::show(text)
+        Action::show(text)
     } else {
-        Disposition::Unknown
+        Action::Unknown
     }
 }
 

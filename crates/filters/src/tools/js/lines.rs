@@ -4,14 +4,14 @@ use std::borrow::Cow;
 
 use crate::report::Report;
 
-pub(super) enum Disposition<'a> {
+pub(super) enum Action<'a> {
     Noise,
     Show(Cow<'a, str>),
     Omit,
     Unknown,
 }
 
-impl<'a> Disposition<'a> {
+impl<'a> Action<'a> {
     pub fn show(text: impl Into<Cow<'a, str>>) -> Self {
         Self::Show(text.into())
     }
@@ -24,16 +24,16 @@ pub(super) struct LineRouter {
 }
 
 impl LineRouter {
-    pub fn put<'a>(&mut self, line: &'a str, disposition: Disposition<'a>, report: &mut Report<'a>) {
+    pub fn put<'a>(&mut self, line: &'a str, action: Action<'a>, report: &mut Report<'a>) {
         if line.trim().is_empty() {
             return if self.after_unknown { report.unknown(line) } else { report.noise(line) };
         }
-        self.after_unknown = matches!(disposition, Disposition::Unknown);
-        match disposition {
-            Disposition::Noise => report.noise(line),
-            Disposition::Show(text) => report.show(text),
-            Disposition::Omit => report.omit_line(line),
-            Disposition::Unknown => report.unknown(line),
+        self.after_unknown = matches!(action, Action::Unknown);
+        match action {
+            Action::Noise => report.noise(line),
+            Action::Show(text) => report.show(text),
+            Action::Omit => report.omit_line(line),
+            Action::Unknown => report.unknown(line),
         }
     }
 }
@@ -41,7 +41,7 @@ impl LineRouter {
 pub(super) fn route<'a>(
     lines: &[&'a str],
     report: &mut Report<'a>,
-    mut judge: impl FnMut(&'a str) -> Disposition<'a>,
+    mut judge: impl FnMut(&'a str) -> Action<'a>,
 ) {
     let mut router = LineRouter::default();
     lines.iter().for_each(|line| router.put(line, judge(line), report));

@@ -2,7 +2,7 @@
 
 use rtk_text::squeezed;
 
-use super::lines::{Disposition, is_caret_line, route};
+use super::lines::{Action, is_caret_line, route};
 use crate::filter::{Input, Outcome};
 use crate::report::Report;
 use crate::text::starts_with_any;
@@ -44,27 +44,27 @@ pub(super) fn parse<'a>(input: &Input<'_, 'a>, report: &mut Report<'a>) {
         let text = line.trim();
         in_routes |= line.starts_with("Route (");
         if last_step.is_some_and(|last| std::ptr::eq(*last, line)) {
-            Disposition::show(text)
+            Action::show(text)
         } else if is_step(line)
             || text.starts_with("▲ Next.js ")
             || starts_with_any(text, ADVICE)
             || is_caret_line(line)
         {
-            Disposition::Noise
+            Action::Noise
         } else if let Some(text) = text.strip_prefix("✓ ").filter(|text| text.starts_with("Compiled")) {
-            Disposition::show(text)
+            Action::show(text)
         } else if !in_routes {
-            Disposition::Unknown
+            Action::Unknown
         } else if let Some((key, _)) =
             text.split_once(')').filter(|_| starts_with_any(text, &["○  (", "●  (", "ƒ  (", "λ  (", "◐  ("]))
         {
-            Disposition::show(squeezed(&key.replace('(', "")))
+            Action::show(squeezed(&key.replace('(', "")))
         } else if text.starts_with(['┌', '├', '└', '│', '─'])
             || starts_with_any(text, &["Route (", "+ First Load", "ƒ "])
         {
-            Disposition::show(squeezed(text.trim_start_matches(['┌', '├', '└', '│', '─', ' '])))
+            Action::show(squeezed(text.trim_start_matches(['┌', '├', '└', '│', '─', ' '])))
         } else {
-            Disposition::Unknown
+            Action::Unknown
         }
     });
 }

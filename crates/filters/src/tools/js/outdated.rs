@@ -1,6 +1,6 @@
 //! Tables of outdated packages.
 
-use super::lines::{Disposition, LineRouter, cells, is_border};
+use super::lines::{Action, LineRouter, cells, is_border};
 use crate::filter::Input;
 use crate::report::Report;
 use crate::shapes::table::Table;
@@ -17,7 +17,7 @@ pub(super) fn parse<'a>(input: &Input<'_, 'a>, report: &mut Report<'a>) {
             row.push("");
         }
         if is_border(line) || starts_with_any(line.trim_start(), LEGEND) {
-            router.put(line, Disposition::Noise, report);
+            router.put(line, Action::Noise, report);
         } else if row.starts_with(&["Package", "Current"]) {
             flush(&mut table, report);
             table.header = if cells(line).is_some() { row } else { headings(line) };
@@ -25,7 +25,7 @@ pub(super) fn parse<'a>(input: &Input<'_, 'a>, report: &mut Report<'a>) {
             table.rows.push(row);
         } else {
             flush(&mut table, report);
-            router.put(line, Disposition::Unknown, report);
+            router.put(line, Action::Unknown, report);
         }
     }
     flush(&mut table, report);

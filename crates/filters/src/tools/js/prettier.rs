@@ -1,6 +1,6 @@
 //! Prettier's `--check` and `--write`.
 
-use super::lines::{Disposition, LineRouter, is_caret_line};
+use super::lines::{Action, LineRouter, is_caret_line};
 use crate::filter::Input;
 use crate::report::Report;
 use crate::shapes::path_list::PathList;
@@ -21,13 +21,13 @@ pub(super) fn parse<'a>(input: &Input<'_, 'a>, report: &mut Report<'a>) {
             if line.ends_with(')') { files.unchanged.push(line) } else { files.written.push(path) }
         } else {
             std::mem::take(&mut files).render(report);
-            let disposition = match line.strip_prefix("[error] ") {
-                _ if line == START => Disposition::Noise,
-                Some(quoted) if is_caret_line(quoted) => Disposition::Noise,
-                Some(quoted) if quoted.starts_with([' ', '>']) => Disposition::show(quoted),
-                _ => Disposition::Unknown,
+            let action = match line.strip_prefix("[error] ") {
+                _ if line == START => Action::Noise,
+                Some(quoted) if is_caret_line(quoted) => Action::Noise,
+                Some(quoted) if quoted.starts_with([' ', '>']) => Action::show(quoted),
+                _ => Action::Unknown,
             };
-            router.put(line, disposition, report);
+            router.put(line, action, report);
         }
     }
     files.render(report);

@@ -1,6 +1,6 @@
 //! Prisma's command line.
 
-use super::lines::{Disposition, cells, is_box_edge, route};
+use super::lines::{Action, cells, is_box_edge, route};
 use crate::filter::Input;
 use crate::report::Report;
 use crate::text::starts_with_any;
@@ -36,17 +36,17 @@ pub(super) fn parse<'a>(input: &Input<'_, 'a>, report: &mut Report<'a>) {
     route(input.lines, report, |line| {
         let is_notice = cells(line).is_some_and(|cells| starts_with_any(cells[0], UPDATE_NOTICE));
         if starts_with_any(line, CHATTER) || is_notice || is_box_edge(line) {
-            Disposition::Noise
+            Action::Noise
         } else if let Some(name) = line.trim_start().strip_prefix("└─ ") {
             // Every migration's folder holds this one file.
-            if name == "migration.sql" { Disposition::Noise } else { Disposition::show(format!(" {name}")) }
+            if name == "migration.sql" { Action::Noise } else { Action::show(format!(" {name}")) }
         } else if starts_with_any(
             line,
             &["Datasource ", "Applying migration ", "The following migration", "Your database is now"],
         ) {
-            Disposition::show(line)
+            Action::show(line)
         } else {
-            Disposition::Unknown
+            Action::Unknown
         }
     });
 }

@@ -1,6 +1,6 @@
 //! What npm, pnpm, yarn and bun print around a script or an error of their own.
 
-use super::lines::{Disposition, LineRouter};
+use super::lines::{Action, LineRouter};
 use super::{install, workspaces};
 use crate::filter::{Input, Outcome};
 use crate::report::Report;
@@ -40,10 +40,10 @@ pub(super) fn parse<'a>(input: &Input<'_, 'a>, report: &mut Report<'a>) {
         let (mut router, mut errors) = (LineRouter::default(), NpmErrors::default());
         for (at, &line) in lines.iter().enumerate() {
             let before = at.checked_sub(1).map(|before| &lines[before..]);
-            let disposition = if banner(&lines[at..]).is_some() {
-                if names_packages { Disposition::show(line) } else { Disposition::Noise }
+            let action = if banner(&lines[at..]).is_some() {
+                if names_packages { Action::show(line) } else { Action::Noise }
             } else if before.and_then(banner).is_some() || echoes_script(line, &lines[..at], input) {
-                Disposition::Noise
+                Action::Noise
             } else if let Some(text) =
                 line.strip_prefix("npm error").or_else(|| line.strip_prefix("npm ERR!"))
             {
@@ -55,7 +55,7 @@ pub(super) fn parse<'a>(input: &Input<'_, 'a>, report: &mut Report<'a>) {
             if !line.is_empty() {
                 errors = NpmErrors::default();
             }
-            router.put(line, disposition, report);
+            router.put(line, action, report);
         }
     });
     report.append(draft);
@@ -81,7 +81,7 @@ fn echoes_script(line: &str, before: &[&str], input: &Input) -> bool {
         }
 }
 
-fn judge(line: &str, status_follows: bool) -> Disposition<'_> {
+fn judge(line: &str, status_follows: bool) -> Action<'_> {
     let text = line.trim_start();
     let advice = [
         "npm notice New ",
@@ -96,12 +96,12 @@ fn judge(line: &str, status_follows: bool) -> Disposition<'_> {
         || starts_with_any(text, &["ELIFECYCLE", "[ELIFECYCLE]"])
             && (text.contains("failed with exit code") || text.contains("Test failed. See above"));
     match text {
-        "npm notice" => Disposition::Noise,
-        _ if starts_with_any(line, &advice) || install::is_licence_warning(line) => Disposition::Noise,
+        "npm notice" => Action::Noise,
+        _ if starts_with_any(line, &advice) || install::is_licence_warning(line) => Action::Noise,
         // Behind a pipe, this line may be the only sign of the failure.
-        _ if restates_status && status_follows => Disposition::Noise,
-        _ if restates_status => Disposition::show(text),
-        _ => Disposition::Unknown,
+        _ if restates_status && status_follows => Action::Noise,
+        _ if restates_status => Action::show(text),
+        _ => Action::Unknown,
     }
 }
 

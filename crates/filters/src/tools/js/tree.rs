@@ -1,6 +1,6 @@
 //! Trees of installed packages, with one space for each level in place of the drawing.
 
-use super::lines::{Disposition, is_drawn_with, route};
+use super::lines::{Action, is_drawn_with, route};
 use crate::filter::Input;
 use crate::report::Report;
 use crate::text::starts_with_any;
@@ -19,14 +19,14 @@ pub(super) fn parse<'a>(input: &Input<'_, 'a>, report: &mut Report<'a>) {
             drawing.chars().position(|c| "├└+`".contains(c)).filter(|_| drawing.contains(['─', '-']));
         match branch {
             // Builds for other platforms.
-            Some(_) if package.starts_with("UNMET OPTIONAL DEPENDENCY") => Disposition::Omit,
-            Some(column) => Disposition::show(format!("{}{package}", " ".repeat(column / step))),
-            None if is_drawn_with(line, "│") => Disposition::Noise,
+            Some(_) if package.starts_with("UNMET OPTIONAL DEPENDENCY") => Action::Omit,
+            Some(column) => Action::show(format!("{}{package}", " ".repeat(column / step))),
+            None if is_drawn_with(line, "│") => Action::Noise,
             None if starts_with_any(line, &["Legend: production dependency", "yarn list v1."]) => {
-                Disposition::Noise
+                Action::Noise
             }
-            None if drawing.contains('│') => Disposition::show(package),
-            None => Disposition::Unknown,
+            None if drawing.contains('│') => Action::show(package),
+            None => Action::Unknown,
         }
     });
 }

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use super::lines::{Disposition, LineRouter, is_drawn_with};
+use super::lines::{Action, LineRouter, is_drawn_with};
 use crate::filter::Input;
 use crate::report::Report;
 use crate::shapes::diagnostics::{
@@ -33,15 +33,15 @@ pub(super) fn parse<'a>(input: &Input<'_, 'a>, report: &mut Report<'a>) {
         if !line.is_empty() {
             render(std::mem::take(&mut found), report);
         }
-        let disposition = match line.strip_prefix("Found ").and_then(|rest| rest.split_once(" error")) {
+        let action = match line.strip_prefix("Found ").and_then(|rest| rest.split_once(" error")) {
             Some((count, _)) if is_number(count) => {
                 saw_all = count.parse() == Ok(std::mem::take(&mut total));
-                Disposition::show(line)
+                Action::show(line)
             }
-            _ if saw_all && is_in_table_of_files(line) => Disposition::Noise,
-            _ => Disposition::Unknown,
+            _ if saw_all && is_in_table_of_files(line) => Action::Noise,
+            _ => Action::Unknown,
         };
-        router.put(line, disposition, report);
+        router.put(line, action, report);
     }
     render(found, report);
 }

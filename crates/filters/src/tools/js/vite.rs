@@ -2,7 +2,7 @@
 
 use rtk_text::squeezed;
 
-use super::lines::{Disposition, LineRouter, is_drawn_with};
+use super::lines::{Action, LineRouter, is_drawn_with};
 use crate::filter::Input;
 use crate::report::Report;
 use crate::text::starts_with_any;
@@ -41,18 +41,16 @@ pub(super) fn parse<'a>(input: &Input<'_, 'a>, report: &mut Report<'a>) {
         render(std::mem::take(&mut files), report);
         // Without a terminal, a step may share its line with what follows it.
         let text = PROGRESS.iter().find_map(|step| line.strip_prefix(step)).unwrap_or(line);
-        let disposition = match text.strip_prefix("✓ ") {
-            _ if text.is_empty() || is_banner(line) || starts_with_any(line, ADVICE) => Disposition::Noise,
-            _ if is_drawn_with(line, "│─┬╭╰╯") => Disposition::Noise,
+        let action = match text.strip_prefix("✓ ") {
+            _ if text.is_empty() || is_banner(line) || starts_with_any(line, ADVICE) => Action::Noise,
+            _ if is_drawn_with(line, "│─┬╭╰╯") => Action::Noise,
             Some(done) if done.starts_with("built in ") || done.ends_with(" modules transformed.") => {
-                Disposition::show(done)
+                Action::show(done)
             }
-            _ if line.starts_with("(!) Some chunks") => {
-                Disposition::show(line.trim_end_matches(" Consider:"))
-            }
-            _ => Disposition::Unknown,
+            _ if line.starts_with("(!) Some chunks") => Action::show(line.trim_end_matches(" Consider:")),
+            _ => Action::Unknown,
         };
-        router.put(line, disposition, report);
+        router.put(line, action, report);
     }
     render(files, report);
 }

@@ -82,10 +82,9 @@ fn parse<'a>(input: &Input<'_, 'a>, report: &mut Report<'a>) {
             label = Some(kind);
             let is_restated = run.is_counted && !line.contains("PHPUnit") && !line.contains(" triggered ");
             if is_restated { report.noise(line) } else { report.show(line) }
-        } else if is_noise(line) || is_verdict_word(line) && rest.get(1).is_some_and(|next| is_summary(next))
-        {
+        } else if is_noise(line) || is_verdict(line) && rest.get(1).is_some_and(|next| is_summary(next)) {
             report.noise(line);
-        } else if is_verdict_word(line) || line.starts_with("OK, but ") {
+        } else if is_verdict(line) || line.starts_with("OK, but ") {
             run.flush(Verdict::Stated(line.into()), report);
         } else {
             progress(line, &run, report);
@@ -116,7 +115,7 @@ pub fn is_summary(line: &str) -> bool {
 }
 
 /// The word above the counts, which only repeats them.
-fn is_verdict_word(line: &str) -> bool {
+fn is_verdict(line: &str) -> bool {
     matches!(line, "FAILURES!" | "ERRORS!" | "WARNINGS!")
 }
 
@@ -174,7 +173,7 @@ fn entry<'a>(lines: &[&'a str], label: &'static str, run: &mut Run<'a>) -> Optio
         let line = pair[1];
         let is_heading = line == "--" || line.starts_with(&next) || section(line).is_some();
         pair[0].is_empty() && is_heading
-            || is_verdict_word(line)
+            || is_verdict(line)
             || is_summary(line)
             || line.starts_with("OK, but ")
     };

@@ -137,7 +137,6 @@ fn is_progress(text: &str) -> bool {
         || text.starts_with("━━")
 }
 
-/// Shows `pip list` without its padding.
 fn list<'a>(input: &Input<'_, 'a>, report: &mut Report<'a>) {
     let mut draft = report.draft();
     show_tables(input.lines, |line| line.starts_with("Package "), &mut draft);

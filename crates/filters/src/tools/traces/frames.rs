@@ -52,7 +52,6 @@ const GO_LIBRARIES: &[&str] = &[
     "sort", "time", "syscall", "context",
 ];
 
-/// The frame that `lines` start with.
 pub fn frame<'a>(lines: &[&'a str]) -> Option<Frame<'a>> {
     let line = lines.first()?;
     let text = line.trim();

@@ -167,7 +167,11 @@ fn is_id(text: &str) -> bool {
 
 /// xdist names each test as it starts, and again with its result soon after.
 fn is_announced_to_worker(line: &str, later: &[&str]) -> bool {
-    const REACH: usize = 200;
+    const MAX_LOOKAHEAD: usize = 200;
     let id = line.trim_end();
-    is_id(id) && later.iter().take(REACH).any(|line| line.starts_with("[gw") && line.trim_end().ends_with(id))
+    is_id(id)
+        && later
+            .iter()
+            .take(MAX_LOOKAHEAD)
+            .any(|line| line.starts_with("[gw") && line.trim_end().ends_with(id))
 }
