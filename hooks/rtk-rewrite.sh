@@ -4,7 +4,7 @@
 #   rtk-rewrite.sh [AGENT]                        AGENT is named as for `rtk init`; the default is claude-code
 #   RTK_REWRITE_CMD='git status' rtk-rewrite.sh   prints what the line becomes, and runs nothing
 #
-# RTK_BIN names rtk where the agent's PATH lacks it. docs/rewrite.md has the rest.
+# RTK_BIN names rtk where the agent's PATH lacks it. docs/clients.md has the rest.
 rtk=${RTK_BIN:-rtk}
 agent=${1:-claude-code}
 

@@ -99,7 +99,7 @@ fn settings() {
 #[test]
 fn agents() {
     let mut body = String::from(
-        "\n[Agents](../agents.md) explains the ways in, and `rtk init`.\n\n\
+        "\n[Setting up clients](../clients.md) explains the ways in, and `rtk init`.\n\n\
          | Agent | `--agent` | Way in | Tried on | Exceptions and notes |\n|---|---|---|---|---|\n",
     );
     for agent in rtk_agents::AGENTS {

@@ -143,17 +143,40 @@ fn patterns_that_would_backtrack_or_explode_stop_nothing() {
     assert!(ran.stderr.contains("redaction.patterns"), "{}", ran.stderr);
 }
 
-/// Each figure on the page is a link to its source, with the constant's name as the link's title.
+/// Every Rust source file below `folder`, as its module (such as `…::crates::mcp::roots`) and its text.
+fn modules_in(folder: &Path) -> Vec<(String, String)> {
+    let module_of = |path: &Path| {
+        let path = path.with_extension("");
+        let names = path.iter().map(|name| name.to_str().unwrap());
+        names.filter(|name| !matches!(*name, "mod" | "lib" | "src")).collect::<Vec<_>>().join("::")
+    };
+    let mut modules = Vec::new();
+    for path in fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path()) {
+        if path.is_dir() && !path.ends_with("tests") {
+            modules.extend(modules_in(&path));
+        } else if path.extension().is_some_and(|end| end == "rs") {
+            modules.push((module_of(&path), fs::read_to_string(&path).unwrap()));
+        }
+    }
+    modules
+}
+
+/// A comment after each figure on the page names its constant, as `<!--module::NAME-->`, with as much
+/// of the module's path as makes it unique.
 #[test]
 fn the_page_states_each_limit_as_the_source_has_it() {
-    let docs = Path::new(env!("CARGO_MANIFEST_DIR")).join("docs");
-    let page = fs::read_to_string(docs.join("limits.md")).unwrap();
-    let links = regex::Regex::new(r#"\[([\d,]+) ?(\w*)\]\((\S+) "(\w+)"\)"#).unwrap();
+    let root = Path::new(env!("CARGO_MANIFEST_DIR"));
+    let page = fs::read_to_string(root.join("docs/limits.md")).unwrap();
+    let modules = ["src", "crates"].map(|folder| modules_in(&root.join(folder))).concat();
+    let figures = regex::Regex::new(r"(\d[\d,]*) ?(\w*)<!--([\w:]+)::(\w+)-->").unwrap();
     let number = |digits: &str| digits.replace([',', '_'], "").trim().parse::<u64>().unwrap();
-    for (_, [figure, unit, file, name]) in links.captures_iter(&page).map(|link| link.extract()) {
-        let source = fs::read_to_string(docs.join(file)).unwrap();
-        let (_, rest) =
-            source.split_once(&format!("const {name}:")).unwrap_or_else(|| panic!("{file}: {name}"));
+    for (_, [figure, unit, module, name]) in figures.captures_iter(&page).map(|found| found.extract()) {
+        let sources = modules.iter().filter(|(found, _)| found.ends_with(&format!("::{module}")));
+        let definitions: Vec<_> =
+            sources.filter_map(|(_, source)| source.split_once(&format!("const {name}:"))).collect();
+        let [(_, rest)] = definitions[..] else {
+            panic!("{module}::{name} has {} definitions", definitions.len())
+        };
         let written =
             rest.split([';', '=']).nth(1).unwrap().replace("Duration::from_secs", "").replace(['(', ')'], "");
         let (factors, shift) = written.split_once("<<").unwrap_or((&written, "0"));
@@ -164,7 +187,8 @@ fn the_page_states_each_limit_as_the_source_has_it() {
             _ => 1,
         };
         let value = factors.split('*').map(number).product::<u64>() << number(shift);
-        assert_eq!(number(figure) * scale, value, "{file}: {name}");
+        assert_eq!(number(figure) * scale, value, "{module}::{name}");
     }
-    assert_eq!(links.find_iter(&page).count(), page.matches("](../").count(), "a link was not checked");
+    let tags = page.matches("<!--").count() - page.matches("<!-- ").count();
+    assert_eq!(figures.find_iter(&page).count(), tags, "a figure was not checked");
 }

@@ -49,8 +49,7 @@ impl Selection {
             }
             if let Some(pattern) = &self.grep {
                 let text = String::from_utf8_lossy(&line);
-                if !pattern
-                    .is_match(rtk_text::without_colour(text.trim_end_matches(['\n', '\r'])).as_bytes())
+                if !pattern.is_match(rtk_text::without_colour(text.trim_end_matches(['\n', '\r'])).as_bytes())
                 {
                     continue;
                 }

@@ -84,9 +84,9 @@ pub fn seeds() -> Vec<Vec<u8>> {
     let recorded = seeds::recordings().into_iter().enumerate().map(|(index, recording)| {
         joined(&[&index.to_string(), &recording.exit.to_string(), &recording.command, &"", &recording.output])
     });
-    let plugins = seeds::text("docs/plugins.md");
-    let plugins = plugins.split("```").nth(1).and_then(|block| block.strip_prefix("toml"));
-    let plugins = plugins.expect("the page opens with a plugin file");
+    let page = seeds::text("docs/views.md");
+    let plugins = page.split("```").find_map(|block| block.strip_prefix("toml"));
+    let plugins = plugins.expect("the page shows a plugin file");
     let output = "DEBUG one\nuploading app.tar (40%)\nError: no space\nFound 2\n".repeat(6);
     let with_plugins =
         ["ruff check", "deploy apply"].map(|line| joined(&[&"", &"1", &line, &plugins, &output]));
