@@ -168,7 +168,7 @@ fn the_budget_has_local_days_and_a_projection_with_its_factor() {
     );
     let logs = rtk_store::Logs::new(&sandbox.data(), retention);
     let accounts = accounts
-        .fold(&rtk_accounts::Sources { ledger: &ledger, logs: &logs, instructions: &|_, _| None })
+        .import(&rtk_accounts::Sources { ledger: &ledger, logs: &logs, instructions: &|_, _| None })
         .unwrap();
     let prices = rtk_accounts::Prices::new(&settings).unwrap();
     let budget = json!(

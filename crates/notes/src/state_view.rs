@@ -44,7 +44,7 @@ fn row(item: &Item) -> String {
     format!("  #{} {mark}{}", item.id, lines.join("\n    "))
 }
 
-/// Reads an id back, also as `show` or a search prints it.
+/// Parses an item's id, including the forms that `show` and a search print.
 pub fn parse_id(text: &str) -> Result<i64, &'static str> {
     let digits = ["#", "task:", "decision:"].iter().find_map(|lead| text.strip_prefix(lead));
     digits.unwrap_or(text).parse().map_err(|_| "an id is a number from `rtk context show`")

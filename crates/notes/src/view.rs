@@ -16,7 +16,7 @@ pub fn saved(saved: &Saved) -> String {
     format!("{verb} {}{about}{}", saved.key, redactions(saved.redacted))
 }
 
-/// To follow a reply; empty if there were none.
+/// A suffix for a reply that says how many secrets were redacted. Empty if there were none.
 pub fn redactions(count: usize) -> String {
     match count {
         0 => String::new(),

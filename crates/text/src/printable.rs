@@ -1,6 +1,6 @@
 //! Users' text made safe to print.
 
-/// Whether a character would break a line, steer the terminal or turn the text round.
+/// Whether a character would break a line, control the terminal or reverse the direction of text.
 pub fn is_hidden(character: char) -> bool {
     character.is_control() || matches!(character, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
 }

@@ -14,7 +14,7 @@ pub struct GraphView<'v> {
 
 /// How the reader asks for more: by flags and commands, or by a tool's arguments.
 pub struct Hints {
-    /// The number follows it.
+    /// The option that raises the limit. The number is appended to it.
     pub max: &'static str,
     pub depth: &'static str,
     pub search: &'static str,

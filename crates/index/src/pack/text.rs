@@ -1,4 +1,4 @@
-//! What is said about a pack, beside the document itself.
+//! The messages that accompany a pack: its totals, or why none was made.
 
 use rtk_tokens::TOKENIZER;
 

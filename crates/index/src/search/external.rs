@@ -10,10 +10,10 @@ use serde::Deserialize;
 use super::{Lead, SearchRequest};
 
 /// grepai counts chunks, of which a file has several, and some lie outside the scope.
-const CHUNKS_A_FILE: usize = 5;
+const CHUNKS_PER_FILE: usize = 5;
 const MAX_CHUNKS: usize = 500;
 
-/// What it says on stderr is dropped, since it may quote files or keys.
+/// The command for an external tool. Its stderr is discarded, since it may quote files or keys.
 fn tool(name: &str, root: &Path) -> Command {
     let mut command = Command::new(name);
     command.current_dir(root).stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::null());
@@ -27,7 +27,7 @@ pub fn grepai(root: &Path, request: &SearchRequest) -> io::Result<Vec<Lead>> {
         start_line: usize,
         score: f32,
     }
-    let limit = request.max_files.saturating_mul(CHUNKS_A_FILE).min(MAX_CHUNKS).to_string();
+    let limit = request.max_files.saturating_mul(CHUNKS_PER_FILE).min(MAX_CHUNKS).to_string();
     let ran =
         tool("grepai", root).args(["search", "--json", "--limit", &limit, "--", request.query]).output()?;
     if !ran.status.success() {
