@@ -35,18 +35,14 @@ impl<'c> Codebase<'c> {
         let is_too_wide = |folder: &Path| is_too_wide(app, folder);
         let unmarked =
             here.as_deref().filter(|&here| folder.starts_with(here) && !is_too_wide(here)).unwrap_or(folder);
-        let root = folder
-            .ancestors()
-            .take_while(|folder| !is_too_wide(folder))
-            .find(|folder| is_root(folder))
-            .unwrap_or(unmarked);
+        let root = app.places.possible_roots(folder).find(|folder| is_root(folder)).unwrap_or(unmarked);
         anyhow::ensure!(
             !is_too_wide(root) || root.parent().is_some() && root.join(".git").exists(),
             "{} is no project, and rtk will not index all of it: run this in a project's folder",
             root.display()
         );
         let scope = path.and_then(|_| place.strip_prefix(root).ok()).unwrap_or("".as_ref());
-        let scope = scope.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/");
+        let scope = rtk_files::with_slashes(scope);
         Ok(Self { app, root: root.to_owned(), scope, rebuild: false, guarded: OnceCell::new() })
     }
 
@@ -86,8 +82,7 @@ impl<'c> Codebase<'c> {
 
 /// The home folder, and every folder above it.
 pub fn is_too_wide(app: &App, folder: &Path) -> bool {
-    let home = app.places.home.as_ref().and_then(|home| home.canonicalize().ok());
-    folder.parent().is_none() || home.is_some_and(|home| home.starts_with(folder))
+    app.places.possible_roots(folder).next().is_none()
 }
 
 fn is_root(folder: &Path) -> bool {

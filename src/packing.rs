@@ -18,7 +18,7 @@ pub fn document(
         .as_ref()
         .and_then(|base| Some(codebase.root.join(path).strip_prefix(base).ok()?.to_owned()))
     {
-        Some(below) => below.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/"),
+        Some(below) => rtk_files::with_slashes(&below),
         None => path.to_owned(),
     };
     codebase.query_scope(|index, scope| pack::pack(index, &PackRequest { scope, form, limit, shown: &shown }))

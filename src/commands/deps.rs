@@ -148,7 +148,7 @@ fn folders(root: &Path, pattern: &str) -> Vec<PathBuf> {
 }
 
 fn subfolders(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {
-    let is_own = |name: &str| !name.starts_with('.') && name != "node_modules";
+    let is_own = |name: &str| !name.starts_with('.') && !rtk_text::paths::is_installed_folder(name);
     entries(folder).into_iter().filter(move |child| child.is_dir() && is_own(name_of(child)))
 }
 

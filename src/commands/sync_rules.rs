@@ -10,6 +10,7 @@ use anyhow::{Context as _, ensure};
 use clap::{CommandFactory, Parser};
 use rtk_edit::{Hash, whole_file};
 use rtk_run::Exit;
+use rtk_text::{is_among, paths};
 
 use crate::app::{App, Flags};
 use crate::cli::{self, Command};
@@ -22,9 +23,8 @@ const RECORD: &str = ".cursor/rtk-mirror-v1.json";
 const PROJECT_FILES: &str = ".git .cursor Cargo.toml package.json deno.json pyproject.toml setup.py requirements.txt \
     go.mod pom.xml build.gradle build.gradle.kts composer.json Gemfile mix.exs pubspec.yaml Package.swift";
 const PROJECT_EXTENSIONS: &str = "csproj fsproj sln";
-/// These hold other people's projects, or made-up ones.
-const PASSED_OVER: &str =
-    "node_modules target vendor third_party dist build venv site-packages fixtures testdata";
+/// Beside installed and vendored code, these hold copies of projects, or made-up ones.
+const PASSED_OVER: &str = "target build venv fixtures testdata";
 
 /// Mirror .cursor/rules into subprojects, keeping their own rules
 #[derive(Parser)]
@@ -95,18 +95,19 @@ fn read_rules(folder: &Path, prefix: &str, rules: &mut Rules) -> anyhow::Result<
 }
 
 fn find_subprojects(folder: &Path, found: &mut Vec<PathBuf>) {
-    let listed = |list: &str, name: &str| list.split(' ').any(|known| known == name);
     let entries = |folder: &Path| folder.read_dir().into_iter().flatten().flatten();
     let is_searched = |entry: &fs::DirEntry| {
         let name = entry.file_name().to_string_lossy().into_owned();
         entry.file_type().is_ok_and(|kind| kind.is_dir())
             && !name.starts_with('.')
-            && !listed(PASSED_OVER, &name)
+            && !paths::is_installed_folder(&name)
+            && !paths::is_vendored_or_built_folder(&name)
+            && !is_among(PASSED_OVER, &name)
     };
     let marks_project = |entry: fs::DirEntry| {
         let name = entry.file_name().to_string_lossy().into_owned();
-        listed(PROJECT_FILES, &name)
-            || name.rsplit_once('.').is_some_and(|(_, end)| listed(PROJECT_EXTENSIONS, end))
+        is_among(PROJECT_FILES, &name)
+            || name.rsplit_once('.').is_some_and(|(_, end)| is_among(PROJECT_EXTENSIONS, end))
     };
     let mut folders: Vec<_> = entries(folder).filter(is_searched).map(|entry| entry.path()).collect();
     folders.sort();

@@ -14,15 +14,12 @@ use crate::output;
 /// The store for `folder`, which may be any subfolder or worktree. Nothing is made until the first write.
 pub fn open(app: &App, folder: &Path) -> anyhow::Result<Store> {
     let folder = app.resolve(folder)?;
-    let home = app.places.home.as_ref().and_then(|home| home.canonicalize().ok());
     let place = |root: &Path| {
         let with_copy = Place::new(root, app.places.data.as_deref());
         if app.keeps_copy(with_copy.copy().as_deref()) { with_copy } else { Place::new(root, None) }
     };
     // Notes taken in the home folder are not those of every folder below it.
-    let is_narrow =
-        |root: &Path| root.parent().is_some() && !home.as_ref().is_some_and(|it| it.starts_with(root));
-    let candidates = || folder.ancestors().take_while(|root| is_narrow(root));
+    let candidates = || app.places.possible_roots(&folder);
     let root = candidates()
         .find(|root| rtk_settings::is_project_root(root))
         .or_else(|| candidates().find(|root| place(root).exists()))

@@ -7,14 +7,13 @@ use std::time::Duration;
 
 use jiff::Timestamp;
 use jiff::tz::TimeZone;
-use rtk_database::Owner;
-use rusqlite::{Connection, OpenFlags, TransactionBehavior};
+use rtk_database::{Format, Owner};
+use rusqlite::{Connection, OpenFlags};
 
 use crate::Error;
 
-const APPLICATION_ID: [u8; 4] = *b"rtkA";
-const VERSION: u32 = 1;
-const SCHEMA: &str = include_str!("schema-v1.sql");
+/// The id is "rtkA".
+const FORMAT: Format = Format { application_id: 0x7274_6b41, migrations: &[include_str!("schema-v1.sql")] };
 const MAX_WAIT: Duration = Duration::from_secs(30);
 
 pub struct Accounts {
@@ -86,7 +85,7 @@ impl Accounts {
     /// With nothing on record, and no file.
     pub fn empty(zone: TimeZone) -> Result<Self, Error> {
         let db = Connection::open_in_memory()?;
-        db.execute_batch(SCHEMA)?;
+        FORMAT.migrate(&db)?;
         Ok(Self { db, zone, path: PathBuf::new(), notices: Vec::new() })
     }
 
@@ -114,7 +113,9 @@ impl Accounts {
 
 fn place(wanted: &Path, data_folder: &Path) -> Result<(PathBuf, Vec<Notice>), Error> {
     let is_foreign = |path: &Path| match owner(path)? {
-        Owner::Us { version } if version > VERSION => Err(Error::Newer { path: path.into(), version }),
+        Owner::Us { version } if version as usize > FORMAT.migrations.len() => {
+            Err(Error::Newer { path: path.into(), version })
+        }
         Owner::Us { .. } | Owner::Nobody => Ok(false),
         Owner::Unclear => Ok(path != data_folder.join(rtk_store::DATABASE_FILE) && !is_beside(path)),
         Owner::Others => Ok(true),
@@ -140,7 +141,7 @@ fn is_beside(path: &Path) -> bool {
 }
 
 fn owner(path: &Path) -> Result<Owner, Error> {
-    rtk_database::owner(path, u32::from_be_bytes(APPLICATION_ID)).map_err(Error::at(path))
+    rtk_database::owner(path, FORMAT.application_id).map_err(Error::at(path))
 }
 
 fn connect(path: &Path) -> Result<Connection, Error> {
@@ -148,18 +149,9 @@ fn connect(path: &Path) -> Result<Connection, Error> {
         rtk_store::create_private_file(path).map_err(Error::at(path))?;
     }
     // Without the flag for URIs, so that a path that starts with `file:` is not read as one.
-    let mut db = Connection::open_with_flags(path, OpenFlags::SQLITE_OPEN_READ_WRITE)?;
+    let db = Connection::open_with_flags(path, OpenFlags::SQLITE_OPEN_READ_WRITE)?;
     db.busy_timeout(MAX_WAIT)?;
     db.pragma_update(None, "cache_size", -32_000)?;
-    let version = |db: &Connection| db.pragma_query_value(None, "user_version", |row| row.get::<_, u32>(0));
-    if version(&db)? == 0 {
-        let transaction = db.transaction_with_behavior(TransactionBehavior::Immediate)?;
-        if version(&transaction)? == 0 {
-            transaction.execute_batch(SCHEMA)?;
-            transaction.pragma_update(None, "application_id", i32::from_be_bytes(APPLICATION_ID))?;
-            transaction.pragma_update(None, "user_version", VERSION)?;
-        }
-        transaction.commit()?;
-    }
+    FORMAT.migrate(&db)?;
     Ok(db)
 }

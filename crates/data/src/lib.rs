@@ -25,8 +25,7 @@ pub struct SyntaxError {
 
 impl SyntaxError {
     pub fn at_offset(text: &str, offset: usize, cause: impl Into<String>) -> Self {
-        let line = 1 + text.bytes().take(offset).filter(|&byte| byte == b'\n').count();
-        Self { line, cause: cause.into() }
+        Self { line: rtk_text::line_at(text, offset), cause: cause.into() }
     }
 
     /// Adds a hint if the line has a common copy-and-paste fault, which the parser's own message would not name.

@@ -3,7 +3,7 @@
 use std::fs::{self, File, TryLockError};
 use std::io;
 use std::path::{Path, PathBuf};
-use std::time::{Duration, Instant, UNIX_EPOCH};
+use std::time::{Duration, UNIX_EPOCH};
 
 use crate::{Error, Result};
 
@@ -41,16 +41,13 @@ pub fn prepare_folder(file: &Path) -> Result<()> {
 /// Locks a database until the result is dropped or the process dies. `None` if locking is impossible, as on a read-only
 /// disk, which leaves only SQLite's own locks.
 pub fn lock(database: &Path, timeout: Duration) -> Result<Option<File>> {
-    let (path, start) = (database.with_extension("lock"), Instant::now());
+    let path = database.with_extension("lock");
     // A sandboxed command could have left a link here, to get a file created outside the sandbox.
     let Some(Ok(file)) = (!path.is_symlink()).then(|| open_private(&path)) else { return Ok(None) };
-    while matches!(file.try_lock(), Err(TryLockError::WouldBlock)) {
-        if start.elapsed() > timeout {
-            return Err(Error::Held(path));
-        }
-        std::thread::sleep(LOCK_PAUSE);
+    match rtk_files::lock(&file, timeout, LOCK_PAUSE) {
+        Err(TryLockError::WouldBlock) => Err(Error::Held(path)),
+        _ => Ok(Some(file)),
     }
-    Ok(Some(file))
 }
 
 /// Renames a damaged database and its journals to an unused name, which is returned.

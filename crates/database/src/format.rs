@@ -3,8 +3,8 @@
 use std::path::Path;
 use std::time::Duration;
 
-use rusqlite::Connection;
 use rusqlite::config::DbConfig;
+use rusqlite::{Connection, Transaction, TransactionBehavior};
 
 use crate::{Error, Owner, Result, disk, owner};
 
@@ -46,16 +46,18 @@ impl Format {
     }
 
     /// Applies the missing migrations in one transaction.
-    pub fn migrate(&self, db: &Connection) -> Result<()> {
-        let missing = self.migrations.get(version(db)? as usize..).unwrap_or_default();
-        if !missing.is_empty() {
-            let (steps, latest, application_id) =
-                (missing.concat(), self.migrations.len(), self.application_id);
-            db.execute_batch(&format!(
-            "BEGIN IMMEDIATE; {steps} PRAGMA application_id = {application_id}; PRAGMA user_version = {latest}; COMMIT"
-        ))?;
+    pub fn migrate(&self, db: &Connection) -> rusqlite::Result<()> {
+        if version(db)? as usize >= self.migrations.len() {
+            return Ok(());
         }
-        Ok(())
+        let transaction = Transaction::new_unchecked(db, TransactionBehavior::Immediate)?;
+        // Another process may have applied some while this one waited.
+        for (step, version) in self.migrations.iter().zip(1_u32..).skip(version(db)? as usize) {
+            db.execute_batch(step)?;
+            db.pragma_update(None, "user_version", version)?;
+        }
+        db.pragma_update(None, "application_id", self.application_id)?;
+        transaction.commit()
     }
 }
 
@@ -69,8 +71,8 @@ pub fn run_no_stored_code(db: &Connection) -> rusqlite::Result<()> {
         .try_for_each(|feature| db.set_db_config(feature, false).map(drop))
 }
 
-fn version(db: &Connection) -> Result<u32> {
-    Ok(db.query_row("PRAGMA user_version", [], |row| row.get(0))?)
+fn version(db: &Connection) -> rusqlite::Result<u32> {
+    db.query_row("PRAGMA user_version", [], |row| row.get(0))
 }
 
 /// Checks the database for damage, which reads every page.

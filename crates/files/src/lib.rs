@@ -4,15 +4,19 @@ mod bounded;
 #[cfg_attr(unix, path = "unix.rs")]
 #[cfg_attr(windows, path = "windows.rs")]
 mod platform;
+mod repository;
 
+use std::fs::{File, TryLockError};
 use std::io;
-use std::path::Path;
+use std::path::{MAIN_SEPARATOR, Path};
+use std::time::{Duration, Instant};
 
 pub use bounded::{read_bytes, read_utf8};
 pub use platform::{
     change_time, copy_owner_if_allowed, folder_builder, identity, inode, is_executable, is_open_to_others,
     plain_path, refusing_links, shell_path, with_mode,
 };
+pub use repository::{shared_git_folder, worktree_root};
 
 /// Modes that give access to the owner only.
 pub const PRIVATE_FILE: u32 = 0o600;
@@ -33,4 +37,20 @@ pub fn create_private_folder(folder: &Path) -> io::Result<()> {
 /// Whether two paths lead to the same file, including through symbolic and hard links.
 pub fn is_same_file(one: &Path, other: &Path) -> bool {
     identity(one).is_ok_and(|one| identity(other).is_ok_and(|other| one == other))
+}
+
+/// Locks the file until it is closed, trying again after each `pause`. `WouldBlock` means that `timeout` ran out.
+pub fn lock(file: &File, timeout: Duration, pause: Duration) -> Result<(), TryLockError> {
+    let start = Instant::now();
+    loop {
+        match file.try_lock() {
+            Err(TryLockError::WouldBlock) if start.elapsed() < timeout => std::thread::sleep(pause),
+            locked => return locked,
+        }
+    }
+}
+
+/// With forward slashes on every system.
+pub fn with_slashes(path: &Path) -> String {
+    path.to_string_lossy().replace(MAIN_SEPARATOR, "/")
 }

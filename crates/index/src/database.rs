@@ -3,7 +3,7 @@
 use std::fs::{self, File, TryLockError};
 use std::io;
 use std::path::{Path, PathBuf};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use rtk_database::{Owner, disk, owner};
 use rusqlite::{Connection, OptionalExtension};
@@ -50,14 +50,7 @@ impl Folder {
 
     /// Takes the write lock until [`Self::unlock`] or the end of the process. False if the wait times out.
     pub fn lock(&self, timeout: Duration) -> bool {
-        let start = Instant::now();
-        while matches!(self.lock.try_lock(), Err(TryLockError::WouldBlock)) {
-            if start.elapsed() >= timeout {
-                return false;
-            }
-            std::thread::sleep(LOCK_PAUSE);
-        }
-        true
+        !matches!(rtk_files::lock(&self.lock, timeout, LOCK_PAUSE), Err(TryLockError::WouldBlock))
     }
 
     pub fn unlock(&self) {

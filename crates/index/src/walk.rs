@@ -8,7 +8,7 @@ use ignore::{DirEntry, WalkBuilder, WalkState};
 
 use crate::snapshot::{Entry, Snapshot, Stamp};
 
-const NEVER_INDEXED: &[&str] = &[".git", ".hg", ".svn", ".jj", ".rtk", ".rgt", "node_modules", "__pycache__"];
+const STATE_FOLDERS: &[&str] = &[".git", ".hg", ".svn", ".jj", ".rtk", ".rgt"];
 const IGNORE_FILES: [&str; 2] = [".gitignore", ".rtkignore"];
 
 pub fn walk(root: &Path) -> Snapshot {
@@ -76,5 +76,7 @@ fn is_indexed(entry: &DirEntry) -> bool {
     let is_build_output =
         name == "target" && !path.iter().rev().take(entry.depth()).any(|folder| folder == "src");
     let is_environment = name.as_encoded_bytes().ends_with(b"env") && path.join("pyvenv.cfg").exists();
-    !(is_build_output || is_environment || NEVER_INDEXED.iter().any(|never| name == *never))
+    let is_filled_by_tools =
+        |name| STATE_FOLDERS.contains(&name) || rtk_text::paths::is_installed_folder(name);
+    !(is_build_output || is_environment || name.to_str().is_some_and(is_filled_by_tools))
 }

@@ -6,6 +6,7 @@ use std::fs::File;
 use std::io::{self, BufRead, BufReader};
 use std::path::{Path, PathBuf};
 
+use rtk_files::with_slashes;
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::Xxh3;
 
@@ -80,10 +81,6 @@ impl<'p> Files<'p> {
             real.strip_prefix(self.root).map_err(|_| io::Error::other("it is outside the project"))?;
         Ok(inside.to_owned())
     }
-}
-
-fn with_slashes(path: &Path) -> String {
-    path.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/")
 }
 
 /// Hashes a file, or for a folder the names and content of all its files that git does not ignore.

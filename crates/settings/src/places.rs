@@ -28,6 +28,14 @@ impl Places {
         let data = ours("XDG_DATA_HOME", "LOCALAPPDATA", "Library/Application Support", ".local/share");
         Self { home, config, data }
     }
+
+    /// `folder` and those above it, nearest first, as far as they could be a project. The home folder and the
+    /// folders that hold it cannot. `folder` has no link in its path.
+    pub fn possible_roots<'f>(&self, folder: &'f Path) -> impl Iterator<Item = &'f Path> + use<'f> {
+        let home = self.home.as_ref().and_then(|home| home.canonicalize().ok());
+        let holds_home = move |folder: &Path| home.as_ref().is_some_and(|home| home.starts_with(folder));
+        folder.ancestors().take_while(move |folder| folder.parent().is_some() && !holds_home(folder))
+    }
 }
 
 /// The nearest folder that is a git worktree or has rtk's project files; else the folder itself.

@@ -6,7 +6,7 @@ use std::path::Path;
 use std::time::Duration;
 
 /// The wait for a lock is about a second at most, so that a suspended holder does not block every command.
-const MAX_LOCK_ATTEMPTS: u32 = 2_000;
+const MAX_LOCK_WAIT: Duration = Duration::from_secs(1);
 const LOCK_PAUSE: Duration = Duration::from_micros(500);
 
 /// Opens a file, refusing a symbolic link. A sandboxed command can write to some stores, and a link left there must not
@@ -32,13 +32,10 @@ fn open_through_links(path: &Path, options: &mut OpenOptions) -> io::Result<File
 
 /// Locks the file until it is closed.
 pub fn lock(file: &File) -> io::Result<()> {
-    for _ in 0..MAX_LOCK_ATTEMPTS {
-        match file.try_lock() {
-            Err(TryLockError::WouldBlock) => std::thread::sleep(LOCK_PAUSE),
-            locked => return Ok(locked?),
-        }
-    }
-    Err(io::ErrorKind::TimedOut.into())
+    rtk_files::lock(file, MAX_LOCK_WAIT, LOCK_PAUSE).map_err(|error| match error {
+        TryLockError::WouldBlock => io::ErrorKind::TimedOut.into(),
+        TryLockError::Error(error) => error,
+    })
 }
 
 /// Creates an empty private file. An existing file is left unchanged.

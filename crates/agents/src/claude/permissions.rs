@@ -147,11 +147,9 @@ pub(super) fn managed_files(config: &Path) -> Vec<PathBuf> {
 
 /// The root of the git repository round a folder. For a linked worktree, that of its main checkout.
 pub(super) fn main_checkout(folder: &Path) -> Option<PathBuf> {
-    let root = folder.ancestors().find(|folder| folder.join(".git").exists())?;
+    let root = rtk_files::worktree_root(folder)?;
     let main = || {
-        let own = root.join(rtk_files::read_utf8(root.join(".git")).ok()?.strip_prefix("gitdir:")?.trim());
-        let common =
-            own.join(rtk_files::read_utf8(own.join("commondir")).ok()?.trim()).canonicalize().ok()?;
+        let common = rtk_files::shared_git_folder(root)?;
         Some(rtk_files::plain_path(if common.ends_with(".git") { common.parent()?.into() } else { common }))
     };
     main().or_else(|| Some(root.into()))

@@ -3,6 +3,8 @@
 use std::collections::HashMap;
 use std::sync::LazyLock;
 
+use jiff::civil::Date as Day;
+
 /// In English, German, French, Spanish, Italian, Portuguese and Dutch, with their short forms.
 const MONTHS: [&str; 12] = [
     "january jan januar jänner janvier janv enero ene gennaio janeiro januari",
@@ -78,17 +80,12 @@ pub fn read(cell: &str) -> Option<Date> {
     date.month_first.or(date.day_first).map(|_| date)
 }
 
-fn days(year: i32, month: &str, day: &str) -> Option<i32> {
-    let month = month.parse::<usize>().ok().or_else(|| month_named(month))?.checked_sub(1)?;
-    let day: i32 =
+/// Since 1970 began.
+fn days(year: i16, month: &str, day: &str) -> Option<i32> {
+    let month = month.parse::<usize>().ok().or_else(|| month_named(month))?.try_into().ok()?;
+    let day =
         ["st", "nd", "rd", "th"].iter().find_map(|end| day.strip_suffix(end)).unwrap_or(day).parse().ok()?;
-    let leap_days_before = |year: i32| (year - 1) / 4 - (year - 1) / 100 + (year - 1) / 400;
-    let february = 28 + leap_days_before(year + 1) - leap_days_before(year);
-    let lengths = [31, february, 31, 30, 31, 30, 31, 31, 30, 31, 30, 31];
-    let before_year = 365 * (year - 1970) + leap_days_before(year) - leap_days_before(1970);
-    (1..=*lengths.get(month)?)
-        .contains(&day)
-        .then(|| before_year + lengths[..month].iter().sum::<i32>() + day - 1)
+    Some((Day::new(year, month, day).ok()?.duration_since(Day::constant(1970, 1, 1)).as_hours() / 24) as i32)
 }
 
 /// Seconds after midnight in UTC.

@@ -64,6 +64,9 @@ fn an_error_names_its_line() {
         assert_eq!(parse(text).unwrap_err().line, line, "{text}");
         assert_eq!(streamed(text).unwrap_err().split_once(':').unwrap().0, format!("line {line}"), "{text}");
     }
+    let deep = "[\n".repeat(200) + &"]".repeat(200);
+    let error = rtk_data::json::parse_located(&deep).unwrap_err();
+    assert_eq!(error.to_string(), "line 129: nested more than 127 levels deep");
     assert!(parse(&"[".repeat(100_000)).unwrap_err().cause.contains("levels deep"));
 }
 

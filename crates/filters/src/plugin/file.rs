@@ -2,6 +2,7 @@
 
 use regex::{Regex, RegexSet};
 use rtk_sh::Invocation;
+use rtk_text::line_at;
 use serde::Deserialize;
 use toml::Spanned;
 
@@ -163,8 +164,4 @@ impl PluginFile {
         let cause = format!("bad regular expression '{}': {reason}", pattern.get_ref());
         PluginError { line: line_at(&self.text, pattern.span().start), cause }
     }
-}
-
-fn line_at(text: &str, offset: usize) -> usize {
-    text.bytes().take(offset).filter(|&byte| byte == b'\n').count() + 1
 }

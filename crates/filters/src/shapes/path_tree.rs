@@ -9,6 +9,8 @@
 use std::borrow::Cow;
 use std::collections::HashMap;
 
+use rtk_text::is_among;
+
 use super::path_list::{Entry, MAX_ENTRIES, count_by_extension, noted, quoted};
 use crate::report::{Layout, Report};
 
@@ -240,10 +242,6 @@ impl<'a> PathTree<'a> {
             && !is_the_whole_answer
             && !arguments.iter().any(is_asked_for)
     }
-}
-
-fn is_among(names: &str, name: &str) -> bool {
-    names.split(' ').any(|other| other == name)
 }
 
 struct Writer<'w, 'a> {

@@ -10,7 +10,7 @@ use super::project::{Bound, Project};
 use super::references::{Hit, Tie, hits};
 use super::symbols::{Definition, about, describe, enclosing_symbols};
 use super::values::Resolver;
-use super::{Answer, Query, is_test_path};
+use super::{Answer, Query};
 use crate::error::Result;
 use crate::index::Index;
 
@@ -109,7 +109,7 @@ impl Holder {
             .rposition(|it| it.kind == Kind::Test)
             .or_else(|| enclosing.iter().position(is_function));
         enclosing.truncate(last.map_or(enclosing.len(), |last| last + 1));
-        let is_in_tests = is_test_path(&project.files[hit.file].path)
+        let is_in_tests = rtk_text::paths::is_test(&project.files[hit.file].path)
             || enclosing
                 .iter()
                 .any(|it| it.kind == Kind::Test || it.kind == Kind::Module && it.name == "tests");

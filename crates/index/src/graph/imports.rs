@@ -3,10 +3,10 @@
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use rtk_code::facts::Import;
+use rtk_text::paths::folder_of;
 use serde::Serialize;
 
 use super::dialects::{Located, Sharing};
-use super::layout::folder_of;
 use super::project::Project;
 use super::store::Key;
 use crate::error::Result;

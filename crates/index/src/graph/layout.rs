@@ -5,6 +5,8 @@ use std::cell::RefCell;
 use std::collections::HashMap;
 use std::rc::Rc;
 
+use rtk_text::paths::name_of;
+
 use crate::error::Result;
 use crate::index::Index;
 
@@ -61,14 +63,6 @@ impl<'l> Layout<'l> {
             fresh
         })
     }
-}
-
-pub fn name_of(path: &str) -> &str {
-    path.rsplit('/').next().unwrap_or(path)
-}
-
-pub fn folder_of(path: &str) -> &str {
-    path.rsplit_once('/').map_or("", |(folder, _)| folder)
 }
 
 /// Whether `path` ends with the whole components `tail`.

@@ -4,9 +4,9 @@ use std::rc::Rc;
 
 use rtk_code::Kind;
 use rtk_code::facts::{Expr, ExprId, Meaning, Reach, Role, ScopeId, ScopeKind, Use};
+use rtk_text::paths::folder_of;
 
 use super::dialects::Sharing;
-use super::layout::folder_of;
 use super::project::{Bound, Sort};
 use super::store::{Key, namespace_of};
 use super::values::{Resolver, Target, Value, as_type, distinct};

@@ -42,17 +42,3 @@ pub enum Answer<T> {
     Ambiguous(Definitions),
     NotFound,
 }
-
-/// A `test` folder inside a package is often a library for other people's tests, so it does not count.
-pub fn is_test_path(path: &str) -> bool {
-    let (folders, name) = (layout::folder_of(path), layout::name_of(path));
-    let stem = name.rsplit_once('.').map_or(name, |(stem, _)| stem);
-    let is_for_tests =
-        |folder: &str| matches!(folder, "tests" | "__tests__" | "spec") || folder.ends_with(".Tests");
-    stem.starts_with("test_")
-        || matches!(stem, "tests" | "conftest")
-        || ["_test", "_tests", ".test", ".spec", "_spec", "Test", "Tests"].iter().any(|it| stem.ends_with(it))
-        || folders.split('/').any(is_for_tests)
-        || path.starts_with("test/")
-        || path.contains("src/test/")
-}

@@ -10,7 +10,7 @@ use super::project::{Bound, Namespaces, Project, Sort};
 use super::store::Key;
 use super::symbols::{Definition, about, describe, enclosing_symbols, excerpt};
 use super::values::{Resolver, Target, Value, distinct};
-use super::{Answer, Query, is_test_path};
+use super::{Answer, Query};
 use crate::error::Result;
 use crate::index::Index;
 
@@ -78,7 +78,7 @@ pub fn references(index: &Index, query: &Query) -> Result<Answer<References>> {
         hits.retain(|hit| (query.may_read)(&project.files[hit.file].path));
         // A use of an overridden member is a likelier guess than a match by name.
         let rank = |hit: &Hit| (hit.tie.is_guess(), hit.tie == Tie::Name);
-        hits.sort_by_key(|hit| (rank(hit), is_test_path(&project.files[hit.file].path)));
+        hits.sort_by_key(|hit| (rank(hit), rtk_text::paths::is_test(&project.files[hit.file].path)));
         let (sure, guesses) = hits.split_at(hits.partition_point(|hit| !hit.tie.is_guess()));
         let room = if hits.len() <= query.max { guesses.len() } else { query.max / GUESSES_DIVISOR };
         let shown = sure.iter().chain(guesses.iter().take(room)).take(query.max);

@@ -9,7 +9,7 @@ use serde::Serialize;
 use super::layout::ends_in;
 use super::project::{Bound, Namespaces, Project};
 use super::store::Key;
-use super::{Answer, Query, is_test_path};
+use super::{Answer, Query};
 use crate::error::Result;
 use crate::index::Index;
 
@@ -137,7 +137,7 @@ fn matching(project: &Project, query: &Query) -> Vec<Vec<Bound>> {
     }
     // Definitions outside tests come first, and then those with a body before prototypes and assignments.
     found.sort_by_key(|&bound| {
-        (is_test_path(&project.files[bound.file].path), project.binding(bound).body.is_none())
+        (rtk_text::paths::is_test(&project.files[bound.file].path), project.binding(bound).body.is_none())
     });
     let (mut places, mut symbols) = (HashMap::new(), Vec::<Vec<Bound>>::new());
     for bound in found {

@@ -1,25 +1,10 @@
 //! What a file is to its project, by its path.
 
+use rtk_text::{is_among, paths};
+
 use crate::index::IndexedFile;
 
-const TEST_FOLDERS: &[&str] =
-    &["tests", "__tests__", "spec", "specs", "e2e", "testdata", "fixtures", "js_tests"];
-const ASIDE_FOLDERS: &[&str] = &[
-    "vendor",
-    "vendored",
-    "_vendor",
-    "third_party",
-    "examples",
-    "example",
-    "samples",
-    "benches",
-    "benchmarks",
-    "docs",
-    "doc",
-    "dist",
-    "generated",
-    "locale",
-];
+const ASIDE_FOLDERS: &str = "examples example samples benches benchmarks docs doc locale";
 const MANIFESTS: &[&str] = &["Cargo.toml", "package.json", "pyproject.toml", "go.mod", "composer.json"];
 /// Languages that have no grammar.
 #[rustfmt::skip]
@@ -50,10 +35,14 @@ impl Role {
             let introduces = name.starts_with("README") || MANIFESTS.contains(&name);
             return if introduces { Self::Introduction } else { Self::Other };
         }
-        if test_folder(&file.path).is_some() || is_named_as_test(name) {
+        let is_aside = |folder: &str| {
+            folder.starts_with('.')
+                || paths::is_vendored_or_built_folder(folder)
+                || is_among(ASIDE_FOLDERS, folder)
+        };
+        if paths::is_test(&file.path) {
             Self::Test
-        } else if folders.split('/').any(|folder| folder.starts_with('.') || ASIDE_FOLDERS.contains(&folder))
-            && !folders.contains("src/main/")
+        } else if folders.split('/').any(is_aside) && !folders.contains("src/main/")
             || is_numbered_migration(folders, name)
         {
             Self::Aside
@@ -81,26 +70,7 @@ pub fn language(file: &IndexedFile) -> Option<&str> {
 
 /// The folder of tests that a test file lies in.
 pub fn test_place(path: &str) -> String {
-    test_folder(path).unwrap_or("beside the source").into()
-}
-
-fn test_folder(path: &str) -> Option<&str> {
-    let mut start = 0;
-    path.match_indices('/').find_map(|(end, _)| {
-        let (above, folder) = (&path[..start], &path[start..end]);
-        start = end + 1;
-        // In a Python package, `test` is often a library for writing tests.
-        let is_plain_test = folder == "test" && (above.is_empty() || !path.ends_with(".py"));
-        (is_plain_test || TEST_FOLDERS.contains(&folder) || folder.ends_with(".Tests"))
-            .then(|| &path[..start])
-    })
-}
-
-fn is_named_as_test(name: &str) -> bool {
-    let stem = name.rsplit_once('.').map_or(name, |(stem, _)| stem);
-    stem.starts_with("test_")
-        || matches!(stem, "tests" | "conftest")
-        || ["_test", "_spec", ".test", ".spec", "Test", "Tests"].iter().any(|ending| stem.ends_with(ending))
+    paths::test_folder(path).unwrap_or("beside the source").into()
 }
 
 pub fn is_other_code(path: &str) -> bool {

@@ -47,7 +47,7 @@ pub fn grepai(root: &Path, request: &SearchRequest) -> io::Result<Vec<Lead>> {
 fn from_root(root: &Path, path: &str) -> String {
     let path = Path::new(path);
     let inside = path.strip_prefix(root).or_else(|_| path.strip_prefix(".")).unwrap_or(path);
-    inside.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/")
+    rtk_files::with_slashes(inside)
 }
 
 /// The keywords that a file has, and the line with most of them; a bit each.

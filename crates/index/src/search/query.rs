@@ -1,6 +1,7 @@
 //! Reads a query as concepts: each of its words, with the other terms that may stand for it.
 
-use super::role::lists;
+use rtk_text::is_among;
+
 use super::words::{self, stem};
 
 /// Bounds the work for a pasted page of text.
@@ -34,8 +35,8 @@ pub fn concepts(query: &str) -> Vec<Concept> {
     let identifiers: Vec<&str> = words::identifiers(query).take(MAX_CONCEPTS * 4).collect();
     let all: Vec<String> =
         identifiers.iter().flat_map(|identifier| words::split(identifier)).map(str::to_lowercase).collect();
-    let is_question = all.first().is_some_and(|first| lists("where how what which", first));
-    let is_filler = |word: &str| word.len() < 2 || lists(STOP_WORDS, word);
+    let is_question = all.first().is_some_and(|first| is_among("where how what which", first));
+    let is_filler = |word: &str| word.len() < 2 || is_among(STOP_WORDS, word);
     let has_subject = all.iter().any(|word| !is_filler(word));
     let groups = synonym_groups();
 
@@ -45,7 +46,7 @@ pub fn concepts(query: &str) -> Vec<Concept> {
         if concepts.len() == MAX_CONCEPTS || concepts.iter().any(|concept| concept.terms[0].0 == own) {
             continue;
         }
-        let weight = if is_question && lists(QUESTION_WORDS, word) { QUESTION_WORD_WEIGHT } else { 1.0 };
+        let weight = if is_question && is_among(QUESTION_WORDS, word) { QUESTION_WORD_WEIGHT } else { 1.0 };
         let mut concept = Concept { terms: vec![(own.clone(), 1.0)], weight, is_compound: false };
         // "time out" may be written `timeout`.
         for pair in all[at.saturating_sub(1)..all.len().min(at + 2)].windows(2) {

@@ -29,7 +29,7 @@ pub static FACET: Facet = Facet {
                                                            detail=none, tokenize=\"ascii tokenchars '_'\");
              INSERT INTO search_tokens (search_tokens, rank) VALUES ('hashsize', 16777216);
              CREATE VIRTUAL TABLE search_postings USING fts5vocab(search_tokens, instance);",
-    version: 1,
+    version: 2,
     extract,
     remove,
 };

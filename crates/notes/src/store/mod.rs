@@ -216,7 +216,10 @@ impl Store {
         if is_damaged {
             self.notify(Notice::SetAside(disk::set_aside(&path)?));
         }
-        match FORMAT.connect(&path).and_then(|copy| FORMAT.migrate(&copy).map(|()| copy)).map_err(Error::from)
+        match FORMAT
+            .connect(&path)
+            .and_then(|copy| Ok(FORMAT.migrate(&copy).map(|()| copy)?))
+            .map_err(Error::from)
         {
             Err(error) if error.is_damage() && !is_damaged => self.open_copy(true),
             opened => opened,

@@ -1,6 +1,5 @@
 //! Where a project's store and its copy are.
 
-use std::fs;
 use std::path::{Path, PathBuf};
 
 const FOLDER: &str = ".rtk";
@@ -45,10 +44,9 @@ impl Place {
 
 /// The same folder in the main worktree, or in the bare repository. `None` unless it is in a linked worktree.
 fn in_main_worktree(folder: &Path) -> Option<PathBuf> {
-    let top = folder.ancestors().find(|top| top.join(".git").exists())?;
-    let own = top.join(fs::read_to_string(top.join(".git")).ok()?.strip_prefix("gitdir:")?.trim());
-    let common = own.join(fs::read_to_string(own.join("commondir")).ok()?.trim()).canonicalize().ok()?;
-    let config = fs::read_to_string(common.join("config")).unwrap_or_default();
+    let top = rtk_files::worktree_root(folder)?;
+    let common = rtk_files::shared_git_folder(top)?;
+    let config = rtk_files::read_utf8(common.join("config")).unwrap_or_default();
     let mut main = match config.lines().find_map(|line| line.trim().strip_prefix("worktree = ")) {
         Some(of_submodule) => common.join(of_submodule).canonicalize().ok()?,
         None if common.ends_with(".git") => common.parent()?.to_owned(),

@@ -1,5 +1,7 @@
 //! What a file's name says about its text.
 
+use rtk_text::paths;
+
 use super::Hints;
 use crate::line::{TextKind, is_listed};
 use crate::marker::Kind;
@@ -26,8 +28,7 @@ const DOCUMENT_EXTENSIONS: &str = "md mdx rst adoc po pot pod snap feature lock 
 const COPY_EXTENSIONS: &str = "bak backup orig old save tmp j2 tpl tmpl in";
 const EXAMPLE_WORDS: &str = "example examples sample samples template dist schema";
 const TEST_WORDS: &str = "test tests spec specs conftest fixture fixtures mock mocks stories e2e";
-const SAMPLE_FOLDERS: &str =
-    "test tests __tests__ __mocks__ spec testdata fixtures e2e example examples doc docs";
+const EXAMPLE_FOLDERS: &str = "example examples doc docs";
 const TRANSLATION_FOLDERS: &str = "locale locales i18n l10n lang langs translations messages";
 const CERTIFICATE_WORDS: &str = "cert certs certificate certificates cacert crt cer ca chain fullchain bundle csr \
     pub public pubkey dhparam dhparams";
@@ -70,11 +71,14 @@ impl File<'_> {
         self.folders.iter().any(|folder| is_listed(folder, folders))
     }
 
+    fn is_in_samples(&self) -> bool {
+        self.is_in(paths::TEST_FOLDERS) || self.is_in(EXAMPLE_FOLDERS)
+    }
+
     fn as_source(&self) -> Option<Hints> {
         let text_kind = if is_listed(self.extension, CODE_EXTENSIONS) || is_listed(self.name, CODE_NAMES) {
-            let is_test =
-                self.has_word(TEST_WORDS) || self.stem.ends_with("Test") || self.stem.ends_with("Tests");
-            let is_sample = is_test || self.has_word(EXAMPLE_WORDS) || self.is_in(SAMPLE_FOLDERS);
+            let is_test = self.has_word(TEST_WORDS) || paths::has_test_name(self.name);
+            let is_sample = is_test || self.has_word(EXAMPLE_WORDS) || self.is_in_samples();
             if is_sample || self.is_in(TRANSLATION_FOLDERS) { TextKind::Sample } else { TextKind::Code }
         } else if is_listed(self.extension, DOCUMENT_EXTENSIONS)
             || is_listed(self.extension, EXAMPLE_WORDS)
@@ -126,7 +130,7 @@ impl File<'_> {
             TextKind::Sample
         } else if is_credentials {
             TextKind::Credentials
-        } else if self.is_in(SAMPLE_FOLDERS) {
+        } else if self.is_in_samples() {
             TextKind::Source
         } else {
             TextKind::Settings

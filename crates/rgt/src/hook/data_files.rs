@@ -2,8 +2,9 @@
 
 use std::path::Path;
 
+use rtk_text::{is_among, paths};
+
 const EXTENSIONS: &str = "csv tsv tab json txt text md markdown rst yaml yml toml log xlsx xlsm xlsb xls ods";
-const PACKAGE_FOLDERS: &str = "node_modules site-packages vendor __pycache__";
 /// Manifests, settings of tools and key stores, by what stands before the first dot.
 const STEMS: &str = "package composer cargo pyproject tsconfig jsconfig deno cmakelists requirements requirements-dev \
     constraints docker-compose compose npm-shrinkwrap pnpm-workspace \
@@ -15,15 +16,15 @@ const TELLING_WORDS: &str =
 
 /// `path` starts at the project's root.
 pub fn is_data(path: &Path) -> bool {
-    let is_in = |list: &str, word: &str| list.split(' ').any(|listed| listed == word);
     let parts: Vec<String> = path.iter().map(|part| part.to_string_lossy().to_lowercase()).collect();
     let is_kept_out = |part: &String| {
         part.starts_with('.')
-            || is_in(PACKAGE_FOLDERS, part)
-            || is_in(INSTRUCTIONS, part)
-            || part.split(|letter: char| !letter.is_alphanumeric()).any(|word| is_in(TELLING_WORDS, word))
+            || paths::is_installed_folder(part)
+            || part == "vendor"
+            || is_among(INSTRUCTIONS, part)
+            || part.split(|letter: char| !letter.is_alphanumeric()).any(|word| is_among(TELLING_WORDS, word))
     };
     let name: Vec<&str> = parts.last().map(|name| name.split('.').collect()).unwrap_or_default();
-    matches!(name[..], [stem, .., extension] if is_in(EXTENSIONS, extension) && !is_in(STEMS, stem))
+    matches!(name[..], [stem, .., extension] if is_among(EXTENSIONS, extension) && !is_among(STEMS, stem))
         && !parts.iter().any(is_kept_out)
 }

@@ -1,3 +1,5 @@
+mod paths;
+
 use std::io::Read;
 
 use rtk_text::{DecodingReader, Encoding, decode, encode};

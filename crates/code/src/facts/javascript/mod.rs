@@ -5,6 +5,7 @@ mod links;
 mod modules;
 mod types;
 
+use rtk_text::is_among;
 use tree_sitter::Node;
 
 use super::reader::{FactReader, parts};
@@ -167,10 +168,9 @@ fn call<'a>(reader: &mut FactReader<'a>, node: Node<'a>) -> ExprId {
         (Expr::Member(receiver, _), Some(name)) => (receiver, reader.text(name)),
         _ => (ExprId::UNKNOWN, ""),
     };
-    let is_among = |methods: &str| methods.split(' ').any(|listed| listed == method);
     let given = match method {
         "then" => receiver,
-        _ if is_among(PASSES_ITEMS) => reader.add(Expr::Element(receiver)),
+        _ if is_among(PASSES_ITEMS, method) => reader.add(Expr::Element(receiver)),
         _ => ExprId::UNKNOWN,
     };
     let mut first = None;
@@ -192,11 +192,11 @@ fn call<'a>(reader: &mut FactReader<'a>, node: Node<'a>) -> ExprId {
         }
         ("Array.from" | "Object.values" | "Object.freeze" | "Promise.resolve" | "Set", Some(same)) => same,
         _ if node.kind() == "new_expression" => reader.add(Expr::Instance(callee)),
-        _ if is_among(RETURNS_ITEM) => {
+        _ if is_among(RETURNS_ITEM, method) => {
             let item = reader.add(Expr::Element(receiver));
             reader.add(Expr::Either(result, item))
         }
-        _ if is_among(RETURNS_RECEIVER) => reader.add(Expr::Either(result, receiver)),
+        _ if is_among(RETURNS_RECEIVER, method) => reader.add(Expr::Either(result, receiver)),
         _ => result,
     }
 }

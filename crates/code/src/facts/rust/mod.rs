@@ -5,6 +5,7 @@ mod macros;
 mod paths;
 mod types;
 
+use rtk_text::is_among;
 use tree_sitter::Node;
 
 use super::reader::{FactReader, parts};
@@ -22,10 +23,6 @@ const RETURNS_ITEM: &str = "next next_back peek first last get get_mut pop remov
 const PASSES_ITEMS: &str = "map filter filter_map flat_map for_each find find_map any all position retain and_then \
     is_some_and is_none_or is_ok_and map_or map_or_else take_while skip_while sort_by_key min_by_key max_by_key \
     partition inspect";
-
-fn is_among(methods: &str, method: &str) -> bool {
-    methods.split(' ').any(|listed| listed == method)
-}
 
 pub(super) fn read<'a>(reader: &mut FactReader<'a>, node: Node<'a>) -> ExprId {
     match node.kind() {

@@ -1,8 +1,9 @@
 //! Types and generic parameters.
 
+use rtk_text::is_among;
 use tree_sitter::Node;
 
-use super::{is_among, paths};
+use super::paths;
 use crate::facts::reader::{FactReader, parts};
 use crate::facts::{Expr, ExprId, Role};
 use crate::site::child_of_kind;

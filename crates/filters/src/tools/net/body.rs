@@ -1,8 +1,9 @@
 //! A response, with any headers before it: JSON and pages are restated, all else stays verbatim.
 
 use rtk_sh::Invocation;
+use rtk_text::json;
 
-use super::{html, json, json_view};
+use super::{html, json_view};
 use crate::report::Report;
 
 pub const ADVICE: &str = "pipe it to jq or grep, or ask for a smaller page";
@@ -11,6 +12,7 @@ pub const ADVICE: &str = "pipe it to jq or grep, or ask for a smaller page";
 const MAX_LABEL_LINES: usize = 2;
 /// `[1]` at the start of a line is more often a footnote.
 const MIN_JSON_BYTES: usize = 20;
+const MAX_JSON_DEPTH: usize = 64;
 /// A smaller page is left unchanged: it costs little, and its markup may be what is wanted.
 const MIN_PAGE_BYTES: usize = 1_000;
 const SOURCE_EXTENSIONS: &str = "c cc cpp cs css diff go h hpp java js jsx kt lua md mjs patch py rb rs rst sh sql \
@@ -51,8 +53,9 @@ pub fn show<'a>(lines: &[&'a str], command: &Invocation, report: &mut Report<'a>
 /// Shows the JSON value or page that the text starts with, and returns what follows it.
 fn show_document<'t>(text: &'t str, label_lines: &mut usize, report: &mut Report) -> Option<&'t str> {
     if text.starts_with(['{', '[']) {
-        let (value, after) =
-            json::parse(text).filter(|(_, after)| text.len() - after.len() >= MIN_JSON_BYTES)?;
+        let (value, after) = json::parse(text, MAX_JSON_DEPTH)
+            .ok()
+            .filter(|(_, after)| text.len() - after.len() >= MIN_JSON_BYTES)?;
         let source = &text[..text.len() - after.len()];
         if source.len() < MIN_PAGE_BYTES && goes_on_as_text(after) {
             return None;

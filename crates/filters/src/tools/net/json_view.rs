@@ -2,7 +2,8 @@
 
 use std::collections::HashMap;
 
-use super::json::{Value, is_literal, unquoted};
+use rtk_text::json::{Value, is_literal, unquoted};
+
 use crate::report::Report;
 use crate::shapes::table::Table;
 

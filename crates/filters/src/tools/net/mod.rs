@@ -3,7 +3,6 @@
 pub mod body;
 mod curl;
 mod html;
-mod json;
 mod json_view;
 mod meter;
 mod options;

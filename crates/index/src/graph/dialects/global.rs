@@ -1,7 +1,9 @@
 //! The languages whose names all live in one tree of namespaces, whatever file they are in.
 
+use rtk_text::paths::folder_of;
+
 use super::{Dialect, Located, Sharing};
-use crate::graph::layout::{Layout, folder_of, join, nearest};
+use crate::graph::layout::{Layout, join, nearest};
 
 pub const JAVA: Dialect = shared("java", namespace);
 pub const CSHARP: Dialect = shared("csharp", namespace);

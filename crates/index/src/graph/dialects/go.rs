@@ -1,7 +1,9 @@
 //! Resolves Go's imports to folders, using the module paths in `go.mod` files.
 
+use rtk_text::paths::folder_of;
+
 use super::{Dialect, Located, Sharing};
-use crate::graph::layout::{Layout, folder_of, join};
+use crate::graph::layout::{Layout, join};
 
 pub const GO: Dialect = Dialect { sharing: Sharing::Folder, ..Dialect::new("go", locate) };
 

@@ -4,10 +4,11 @@ use std::collections::HashMap;
 use std::iter::successors;
 use std::rc::Rc;
 
+use rtk_text::paths::folder_of;
 use serde_json::Value;
 
 use super::{Dialect, Located};
-use crate::graph::layout::{Layout, folder_of, join, nearest};
+use crate::graph::layout::{Layout, join, nearest};
 
 pub const JAVASCRIPT: Dialect =
     Dialect { constructors: &["constructor"], ..Dialect::new("javascript", locate) };

@@ -1,7 +1,9 @@
 //! Resolves Python's imports.
 
+use rtk_text::paths::folder_of;
+
 use super::{Dialect, Located};
-use crate::graph::layout::{Layout, folder_of, join, nearest};
+use crate::graph::layout::{Layout, join, nearest};
 
 pub const PYTHON: Dialect = Dialect {
     submodule,

@@ -3,8 +3,10 @@
 use std::collections::HashMap;
 use std::iter::successors;
 
+use rtk_text::paths::{folder_of, name_of};
+
 use super::{Dialect, Located};
-use crate::graph::layout::{Layout, folder_of, join, name_of, nearest};
+use crate::graph::layout::{Layout, join, nearest};
 
 pub const RUST: Dialect = Dialect { submodule, ..Dialect::new("rust", locate) };
 

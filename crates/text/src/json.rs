@@ -1,7 +1,5 @@
 //! A JSON reader that keeps each number and string in its own spelling, and members in their order.
 
-const MAX_DEPTH: usize = 64;
-
 #[derive(Debug)]
 pub enum Value<'t> {
     /// As written: a string has its quotes and escapes.
@@ -11,10 +9,11 @@ pub enum Value<'t> {
     Object(Vec<(&'t str, Value<'t>)>),
 }
 
-/// The value that the text starts with, and what follows it.
-pub fn parse(text: &str) -> Option<(Value<'_>, &str)> {
-    let mut parser = JsonParser { rest: text };
-    Some((parser.value(0)?, parser.rest))
+/// The value that the text starts with, and what follows it. The error is the text from where reading stopped.
+pub fn parse(text: &str, max_depth: usize) -> Result<(Value<'_>, &str), &str> {
+    let mut parser = JsonParser { rest: text, max_depth };
+    let value = parser.value(0).ok_or(parser.rest.trim_ascii_start())?;
+    Ok((value, parser.rest))
 }
 
 pub fn unquoted(scalar: &str) -> Option<&str> {
@@ -28,11 +27,12 @@ pub fn is_literal(word: &str) -> bool {
 
 struct JsonParser<'t> {
     rest: &'t str,
+    max_depth: usize,
 }
 
 impl<'t> JsonParser<'t> {
     fn value(&mut self, depth: usize) -> Option<Value<'t>> {
-        if depth > MAX_DEPTH {
+        if depth > self.max_depth {
             None
         } else if self.eat('[') {
             self.items(']', |parser| parser.value(depth + 1)).map(Value::List)
