@@ -32,8 +32,7 @@ fn drive(sandbox: &Sandbox, flags: &[&str], steps: Vec<Step>) -> Shown {
 
 #[test]
 fn the_four_things_hold() {
-    let sandbox = scenario::sandbox();
-    scenario::install(&sandbox, "cline");
+    let sandbox = scenario::installed("cline");
     assert_eq!(sandbox.rtk(&["config", "deny", "add", "git push"]).code, 0);
     let mut steps = scenario::steps(shell);
     steps.push(Step { input: json!({ "commands": ["echo first", "frobnicate"] }), ..shell("two", "") });
@@ -47,8 +46,7 @@ fn the_four_things_hold() {
 
 #[test]
 fn nothing_runs_without_approval() {
-    let sandbox = scenario::sandbox();
-    scenario::install(&sandbox, "cline");
+    let sandbox = scenario::installed("cline");
     let steps = vec![shell("plain", "git stash"), shell("typed", "rtk git stash")];
     drive(&sandbox, &["--act", "--auto-approve", "false"], steps);
     assert_eq!(scenario::git_calls(&sandbox), "");
@@ -57,8 +55,7 @@ fn nothing_runs_without_approval() {
 #[test]
 fn a_typed_rtk_does_not_get_round_plan_mode() {
     for (mode, calls) in [("--plan", ""), ("--act", "stash\n")] {
-        let sandbox = scenario::sandbox();
-        scenario::install(&sandbox, "cline");
+        let sandbox = scenario::installed("cline");
         drive(&sandbox, &[mode, "--auto-approve", "true"], vec![shell("typed", "rtk git stash")]);
         assert_eq!(scenario::git_calls(&sandbox), calls, "{mode}");
     }

@@ -194,8 +194,7 @@ fn a_project_hook_beside_the_global_one_gives_one_view() {
 
 #[test]
 fn a_new_conversation_gets_the_open_tasks_once() {
-    let sandbox = scenario::sandbox();
-    scenario::install(&sandbox, "codex");
+    let sandbox = scenario::installed("codex");
     assert_eq!(sandbox.rtk(&["init", "--agent", "codex", "--auto-patch"]).code, 0);
     scenario::assert_hand_over(&sandbox, || drive(&sandbox, &[], Vec::new()));
 }

@@ -33,8 +33,7 @@ fn drive_with(sandbox: &Sandbox, flags: &[&str], steps: Vec<Step>) -> Shown {
 
 #[test]
 fn the_four_things_hold() {
-    let sandbox = scenario::sandbox();
-    scenario::install(&sandbox, "copilot");
+    let sandbox = scenario::installed("copilot");
     let mut steps = scenario::steps(shell);
     steps.insert(1, shell("recall", "rtk show-log last --grep crate-2345"));
     steps.extend([shell("unlisted", "frobnicate"), shell("denied_file", "rtk read sub/vault/key")]);
@@ -48,8 +47,7 @@ fn the_four_things_hold() {
 
 #[test]
 fn other_installations_do_not_filter_again() {
-    let sandbox = scenario::sandbox();
-    scenario::install(&sandbox, "copilot");
+    let sandbox = scenario::installed("copilot");
     assert_eq!(sandbox.rtk(&["init", "--agent", "copilot", "--auto-patch", "--enforce"]).code, 0);
     // Copilot also runs the hooks in a project's settings for Claude Code.
     let hooks =
@@ -66,8 +64,7 @@ fn other_installations_do_not_filter_again() {
 
 #[test]
 fn a_new_conversation_gets_the_open_tasks_once() {
-    let sandbox = scenario::sandbox();
-    scenario::install(&sandbox, "copilot");
+    let sandbox = scenario::installed("copilot");
     assert_eq!(sandbox.rtk(&["init", "--agent", "copilot", "--auto-patch"]).code, 0);
     scenario::assert_hand_over(&sandbox, || drive(&sandbox, Vec::new()));
 }
@@ -96,8 +93,7 @@ fn a_marker_never_overwrites_its_secret() {
 
 #[test]
 fn a_conversation_only_grows() {
-    let sandbox = scenario::sandbox();
-    scenario::install(&sandbox, "copilot");
+    let sandbox = scenario::installed("copilot");
     let copies = resume::assert_only_grows(&sandbox, shell, |resumes, steps| {
         drive_with(&sandbox, if resumes { &["--continue"] } else { &[] }, steps)
     });
@@ -107,8 +103,7 @@ fn a_conversation_only_grows() {
 
 #[test]
 fn a_running_commands_output_is_redacted() {
-    let sandbox = scenario::sandbox();
-    scenario::install(&sandbox, "copilot");
+    let sandbox = scenario::installed("copilot");
     scenario::add_leak(&sandbox);
     let input =
         json!({ "command": "leak; sleep 100", "description": "Scripted", "mode": "async", "shellId": "s" });

@@ -46,8 +46,7 @@ pub fn launch(
 
 #[test]
 fn views_arrive_and_permissions_stay() {
-    let sandbox = scenario::sandbox();
-    scenario::install(&sandbox, "opencode");
+    let sandbox = scenario::installed("opencode");
     assert_eq!(sandbox.rtk(&["init", "--agent", "opencode", "--auto-patch"]).code, 0);
     sandbox.tool("leak", &format!("echo token {}", fake_token()));
     sandbox.tool("stall", "frobnicate; sleep 100");
@@ -93,8 +92,7 @@ fn views_arrive_and_permissions_stay() {
 
 #[test]
 fn a_new_conversation_gets_the_open_tasks_once() {
-    let sandbox = scenario::sandbox();
-    scenario::install(&sandbox, "opencode");
+    let sandbox = scenario::installed("opencode");
     assert_eq!(sandbox.rtk(&["init", "--agent", "opencode", "--auto-patch"]).code, 0);
     scenario::assert_hand_over(&sandbox, || drive(&sandbox, json!({}), Vec::new(), Vec::new()));
 }
@@ -129,8 +127,7 @@ fn a_marker_never_overwrites_its_secret() {
 
 #[test]
 fn a_conversation_only_grows() {
-    let sandbox = scenario::sandbox();
-    scenario::install(&sandbox, "opencode");
+    let sandbox = scenario::installed("opencode");
     let copies = resume::assert_only_grows(&sandbox, bash, |resumes, steps| {
         launch(
             &sandbox,
@@ -147,7 +144,6 @@ fn a_conversation_only_grows() {
 
 #[test]
 fn a_compacted_conversation_gets_the_tasks_that_it_added() {
-    let sandbox = scenario::sandbox();
-    scenario::install(&sandbox, "opencode");
+    let sandbox = scenario::installed("opencode");
     resume::assert_hand_over_after_compaction(bash, |steps| drive(&sandbox, json!({}), steps, Vec::new()));
 }

@@ -16,8 +16,7 @@ fn shell(name: &'static str, command: &str) -> Step {
 }
 
 fn installed() -> Sandbox {
-    let sandbox = scenario::sandbox();
-    scenario::install(&sandbox, "opencode");
+    let sandbox = scenario::installed("opencode");
     sandbox
 }
 

@@ -28,8 +28,7 @@ fn drive_with(sandbox: &Sandbox, flags: &[&str], steps: Vec<Step>) -> Shown {
 
 #[test]
 fn views_arrive_and_refusals_hold() {
-    let sandbox = scenario::sandbox();
-    scenario::install(&sandbox, "pi");
+    let sandbox = scenario::installed("pi");
     assert_eq!(sandbox.rtk(&["init", "--agent", "pi", "--auto-patch"]).code, 0);
     assert_eq!(sandbox.rtk(&["config", "deny", "add", "git push"]).code, 0);
     let mut steps = vec![bash("first", "cargo build"), bash("recall", "rtk show-log last --grep crate-1234")];
@@ -72,8 +71,7 @@ fn the_work_goes_on_when_the_binary_breaks_or_goes() {
 
 #[test]
 fn a_new_conversation_gets_the_open_tasks_once() {
-    let sandbox = scenario::sandbox();
-    scenario::install(&sandbox, "pi");
+    let sandbox = scenario::installed("pi");
     assert_eq!(sandbox.rtk(&["init", "--agent", "pi", "--auto-patch"]).code, 0);
     scenario::assert_hand_over(&sandbox, || drive(&sandbox, Vec::new()));
 }
@@ -102,8 +100,7 @@ fn a_marker_never_overwrites_its_secret() {
 
 #[test]
 fn a_conversation_only_grows() {
-    let sandbox = scenario::sandbox();
-    scenario::install(&sandbox, "pi");
+    let sandbox = scenario::installed("pi");
     let copies = resume::assert_only_grows(&sandbox, bash, |resumes, steps| {
         drive_with(&sandbox, if resumes { &["--continue"] } else { &[] }, steps)
     });
@@ -113,8 +110,7 @@ fn a_conversation_only_grows() {
 
 #[test]
 fn a_compacted_conversation_gets_the_tasks_that_it_added() {
-    let sandbox = scenario::sandbox();
-    scenario::install(&sandbox, "pi");
+    let sandbox = scenario::installed("pi");
     let settings = json!({ "compaction": { "keepRecentTokens": 1 } });
     sandbox.write(sandbox.home.join(".pi/agent/settings.json"), settings.to_string());
     resume::assert_hand_over_after_compaction(bash, |steps| drive(&sandbox, steps));
@@ -122,8 +118,7 @@ fn a_compacted_conversation_gets_the_tasks_that_it_added() {
 
 #[test]
 fn a_script_gets_raw_results_and_the_model_no_secret() {
-    let sandbox = scenario::sandbox();
-    scenario::install(&sandbox, "pi");
+    let sandbox = scenario::installed("pi");
     scenario::add_leak(&sandbox);
     // It loads after rtk's, and notes what is left of each of the model's own calls.
     let observer = r#"import { appendFileSync } from "node:fs";

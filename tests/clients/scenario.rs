@@ -36,8 +36,14 @@ pub fn sandbox() -> Sandbox {
 }
 
 pub fn install(sandbox: &Sandbox, agent: &str) {
-    let init = sandbox.rtk(&["init", "-g", "--agent", agent, "--auto-patch"]);
-    assert_eq!(init.code, 0, "{init:?}");
+    sandbox.rtk(&["init", "-g", "--agent", agent, "--auto-patch"]).succeeded();
+}
+
+/// A [`sandbox`] after [`install`].
+pub fn installed(agent: &str) -> Sandbox {
+    let sandbox = sandbox();
+    install(&sandbox, agent);
+    sandbox
 }
 
 /// `shell` makes a call of the client's shell tool from a step's name and a line.

@@ -36,8 +36,7 @@ fn drive(sandbox: &Sandbox, rules: &str, flags: &[&str], steps: Vec<Step>) -> Sh
 
 #[test]
 fn the_four_things_hold() {
-    let sandbox = scenario::sandbox();
-    scenario::install(&sandbox, "vibe");
+    let sandbox = scenario::installed("vibe");
     let rules = "allowlist = ['cargo', 'rtk', 'git']\ndenylist = ['git push']";
     let shown = drive(&sandbox, rules, &[], scenario::steps(shell));
     scenario::assert_four_things(&sandbox, &shown, "returncode: 101");
@@ -45,8 +44,7 @@ fn the_four_things_hold() {
 
 #[test]
 fn programs_get_raw_results_and_guardrails() {
-    let sandbox = scenario::sandbox();
-    scenario::install(&sandbox, "vibe");
+    let sandbox = scenario::installed("vibe");
     let count = "const ran = await tools.file_system.bash({ command: 'cargo build' }); \
                  return ran.stdout.trim().split('\\n').length;";
     let start = "return await tools.process.start({ command: 'git reset --hard' });";
@@ -87,8 +85,7 @@ fn a_marker_never_overwrites_its_secret() {
 
 #[test]
 fn a_program_hands_no_secret_to_the_model() {
-    let sandbox = scenario::sandbox();
-    scenario::install(&sandbox, "vibe");
+    let sandbox = scenario::installed("vibe");
     scenario::add_leak(&sandbox);
     let process = "const { processId } = await tools.process.start({ command: 'leak' }); \
                    await tools.file_system.bash({ command: 'sleep 1' }); \
@@ -103,8 +100,7 @@ fn a_program_hands_no_secret_to_the_model() {
 
 #[test]
 fn a_conversation_only_grows() {
-    let sandbox = scenario::sandbox();
-    scenario::install(&sandbox, "vibe");
+    let sandbox = scenario::installed("vibe");
     resume::assert_only_grows(&sandbox, shell, |resumes, steps| {
         drive(&sandbox, "permission = 'always'", if resumes { &["--continue"] } else { &[] }, steps)
     });

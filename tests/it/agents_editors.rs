@@ -2,7 +2,6 @@
 
 use serde_json::{Value, json};
 
-use crate::agents_vibe_cline::hook;
 use crate::sandbox::Sandbox;
 
 #[test]
@@ -12,7 +11,7 @@ fn cursors_hook_only_refuses() {
     sandbox.write(sandbox.home.join(".cursor/cli-config.json"), rules.to_string());
     let reply = |line| {
         let payload = json!({ "hook_event_name": "preToolUse", "tool_name": "Shell", "tool_input": { "command": line } });
-        hook(&sandbox, &["cursor"], &payload)
+        sandbox.hook(&["cursor"], &payload)
     };
     for line in ["git status", "rtk git status", "git push", ""] {
         assert_eq!(reply(line), json!({}), "{line}");
@@ -68,7 +67,7 @@ fn antigravity_gets_no_hook_and_is_never_told_to_allow() {
         [("ls", "ask"), ("rtk npm i", "force_ask"), ("rtk git push", "deny"), ("git push -f", "deny")]
     {
         let payload = json!({ "toolCall": { "name": "run_command", "args": { "CommandLine": line } } });
-        assert_eq!(hook(&sandbox, &["antigravity"], &payload)["decision"], decision, "{line}");
+        assert_eq!(sandbox.hook(&["antigravity"], &payload)["decision"], decision, "{line}");
     }
-    assert_eq!(hook(&sandbox, &["antigravity"], &Value::Null), json!({ "decision": "ask" }));
+    assert_eq!(sandbox.hook(&["antigravity"], &Value::Null), json!({ "decision": "ask" }));
 }

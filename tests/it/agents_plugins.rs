@@ -7,9 +7,7 @@ use crate::sandbox::{RTK, Sandbox, fake_token, run};
 fn hook(sandbox: &Sandbox, agent: &str, payload: Value, rules: Option<&Value>) -> Value {
     let mut command = sandbox.command(RTK);
     command.args(["hook", agent]).envs(rules.map(|rules| ("RTK_AGENT_RULES", rules.to_string())));
-    let ran = run(&mut command, payload.to_string().as_bytes());
-    assert_eq!((ran.code, ran.stderr.as_str()), (0, ""));
-    serde_json::from_str(&ran.stdout).unwrap()
+    serde_json::from_str(&run(&mut command, payload.to_string().as_bytes()).succeeded_quietly()).unwrap()
 }
 
 /// A call of the shell tool.

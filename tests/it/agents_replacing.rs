@@ -11,13 +11,6 @@ fn noisy() -> String {
     format!("{noise}error[E0425]: cannot find value `wheel` in this scope\n --> src/main.rs:2:5")
 }
 
-/// `Null` if the hook printed nothing.
-fn hook(sandbox: &Sandbox, arguments: &[&str], payload: &Value) -> Value {
-    let ran = sandbox.rtk_with_input(&[&["hook"], arguments].concat(), payload.to_string());
-    assert_eq!((ran.code, ran.stderr.as_str()), (0, ""));
-    if ran.stdout.is_empty() { Value::Null } else { serde_json::from_str(&ran.stdout).unwrap() }
-}
-
 fn call(agent: &str, tool: &str, input: Value) -> Value {
     match agent {
         "copilot" => json!({ "sessionId": "s", "timestamp": 1, "toolName": tool, "toolArgs": input }),
@@ -39,7 +32,7 @@ fn before(agent: &str, line: &str) -> Value {
 
 /// What the hook says of a line: nothing, or a refusal.
 fn refusal(sandbox: &Sandbox, agent: &str, line: &str) -> String {
-    let reply = hook(sandbox, &[agent], &before(agent, line));
+    let reply = sandbox.hook(&[agent], &before(agent, line));
     let reply = reply.get("hookSpecificOutput").unwrap_or(&reply);
     let either = |keys: [&str; 2]| keys.into_iter().find_map(|key| reply[key].as_str()).unwrap_or_default();
     assert!(reply.is_null() || either(["decision", "permissionDecision"]) == "deny", "{reply}");
@@ -75,8 +68,8 @@ fn only_the_policy_hook_steers_native_tools() {
     let sandbox = Sandbox::new();
     for (agent, tool) in AGENTS.into_iter().zip(["apply_patch", "grep_search", "grep"]) {
         let payload = call(agent, tool, json!({ "pattern": "x" }));
-        assert_eq!(hook(&sandbox, &[agent], &payload), Value::Null);
-        assert!(hook(&sandbox, &[agent, "--enforce"], &payload).to_string().contains("from the shell"));
+        assert_eq!(sandbox.hook(&[agent], &payload), Value::Null);
+        assert!(sandbox.hook(&[agent, "--enforce"], &payload).to_string().contains("from the shell"));
     }
 }
 
@@ -181,10 +174,10 @@ fn codex_gets_a_view_only_with_its_status() {
 
     let others: String = (10..15).map(|n| record(&format!("call_{n}"), 0)).collect();
     sandbox.write(&transcript, &others);
-    assert_eq!(hook(&sandbox, &["codex"], &payload), Value::Null);
+    assert_eq!(sandbox.hook(&["codex"], &payload), Value::Null);
 
     sandbox.write(&transcript, record("call_1", 101) + &others);
-    let reply = hook(&sandbox, &["codex"], &payload);
+    let reply = sandbox.hook(&["codex"], &payload);
     let view = reply["stopReason"].as_str().unwrap();
     assert!(
         view.starts_with("Process exited with code 101\n") && view.contains("E0425") && view.len() < 500,
@@ -202,7 +195,7 @@ fn gemini_keeps_its_marking_and_its_status() {
         );
         payload["hook_event_name"] = json!("AfterTool");
         payload["tool_response"] = json!({ "llmContent": text });
-        hook(&sandbox, &["gemini"], &payload)["reason"].as_str().map(String::from)
+        sandbox.hook(&["gemini"], &payload)["reason"].as_str().map(String::from)
     };
     for trailer in ["Exit Code: 101\n", "Signal: 9\n", "Exit Code: 1\nBackground PIDs: 71\n"] {
         let view = shown("", &noisy(), trailer).unwrap();
@@ -233,7 +226,7 @@ fn copilot_keeps_its_status_line_and_reads_only_its_own_files() {
     let shown = |text: &str| {
         let mut payload = before("copilot", "cargo build");
         payload["toolResult"] = json!({ "resultType": "success", "textResultForLlm": text });
-        let reply = hook(&sandbox, &["copilot"], &payload);
+        let reply = sandbox.hook(&["copilot"], &payload);
         reply["modifiedResult"]["textResultForLlm"].as_str().unwrap_or(text).to_owned()
     };
     let status = "\n<shellId: 3 completed with exit code 101>";
@@ -257,10 +250,10 @@ fn copilot_keeps_its_status_line_and_reads_only_its_own_files() {
 fn copilot_answers_in_the_form_that_it_was_asked_in() {
     let sandbox = Sandbox::new();
     let input = json!({ "command": "git reset --hard" });
-    let older = hook(&sandbox, &["copilot"], &call("copilot", "bash", json!(input.to_string())));
+    let older = sandbox.hook(&["copilot"], &call("copilot", "bash", json!(input.to_string())));
     assert_eq!(older["permissionDecision"], "deny");
     // From VS Code's docs.
-    let editor = |input| hook(&sandbox, &["copilot"], &call("vscode", "run_in_terminal", input));
+    let editor = |input| sandbox.hook(&["copilot"], &call("vscode", "run_in_terminal", input));
     assert_eq!(editor(input)["hookSpecificOutput"]["permissionDecision"], "deny");
     assert_eq!(editor(json!({ "command": "git status" })), Value::Null);
 }
@@ -273,7 +266,7 @@ fn a_typed_rtk_is_not_filtered_again() {
                 Compiling crate-1500 v0.1.0 (after 1499 other crates)\n[exit 101]\n";
     payload["toolResult"] =
         json!({ "textResultForLlm": format!("{view}<shellId: 4 completed with exit code 101>") });
-    assert_eq!(hook(&sandbox, &["copilot"], &payload), Value::Null);
+    assert_eq!(sandbox.hook(&["copilot"], &payload), Value::Null);
 
     // The typed rtk has made its own record, so the hook's does not count again.
     assert_eq!(sandbox.ledger()[0]["is_echo"], true);

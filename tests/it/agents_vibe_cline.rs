@@ -4,13 +4,6 @@ use serde_json::{Value, json};
 
 use crate::sandbox::Sandbox;
 
-/// `Null` if nothing is printed.
-pub fn hook(sandbox: &Sandbox, args: &[&str], payload: &Value) -> Value {
-    let ran = sandbox.rtk_with_input(&[&["hook"], args].concat(), payload.to_string());
-    assert_eq!((ran.code, ran.stderr.as_str()), (0, ""), "{payload}");
-    if ran.stdout.is_empty() { Value::Null } else { serde_json::from_str(&ran.stdout).unwrap() }
-}
-
 fn noise() -> String {
     (1..400).map(|n| format!("   Compiling crate-{n} v0.1.{n}\n")).collect()
 }
@@ -41,24 +34,21 @@ fn post_tool(line: &str, timed_out: bool) -> Value {
 fn vibes_lone_pre_tool_hook_rewrites_under_both_tool_names() {
     let sandbox = Sandbox::new();
     for name in ["bash", "file_system.bash"] {
-        let reply = hook(&sandbox, &["vibe"], &with(pre_tool("cargo test"), "tool_name", name));
+        let reply = sandbox.hook(&["vibe"], &with(pre_tool("cargo test"), "tool_name", name));
         assert_eq!(
             reply["hook_specific_output"]["tool_input"],
             json!({ "command": "rtk cargo test", "timeout": 30 })
         );
         assert!(reply["system_message"].is_string() && reply["decision"].is_null());
     }
-    assert_eq!(hook(&sandbox, &["vibe", "--no-rewrite"], &pre_tool("cargo test")), Value::Null);
-    assert_eq!(
-        hook(&sandbox, &["vibe"], &with(pre_tool("cargo test"), "tool_name", "read_file")),
-        Value::Null
-    );
+    assert_eq!(sandbox.hook(&["vibe", "--no-rewrite"], &pre_tool("cargo test")), Value::Null);
+    assert_eq!(sandbox.hook(&["vibe"], &with(pre_tool("cargo test"), "tool_name", "read_file")), Value::Null);
 }
 
 #[test]
 fn vibes_lists_hold() {
     let sandbox = Sandbox::new();
-    let reply = |line| hook(&sandbox, &["vibe"], &pre_tool(line));
+    let reply = |line| sandbox.hook(&["vibe"], &pre_tool(line));
     assert_eq!(reply("git status"), Value::Null, "allowed by Vibe's own list, which a rewrite would miss");
     let settings = "[tools.bash]\nallowlist = ['rtk npm']\ndenylist = ['git push']\n";
     sandbox.write(sandbox.home.join(".vibe/config.toml"), settings);
@@ -75,7 +65,7 @@ fn vibes_lists_hold() {
 
 #[test]
 fn vibes_view_states_how_the_command_ended() {
-    let reply = hook(&Sandbox::new(), &["vibe"], &post_tool("cargo build", true));
+    let reply = Sandbox::new().hook(&["vibe"], &post_tool("cargo build", true));
     let view = reply["reason"].as_str().unwrap();
     assert!(
         view.starts_with("returncode: 101\ntimed_out: true\n") && view.contains("could not compile"),
@@ -88,7 +78,7 @@ fn vibes_view_states_how_the_command_ended() {
 fn vibes_programs_get_raw_results_and_guardrails() {
     let sandbox = Sandbox::new();
     let reply =
-        |payload| hook(&sandbox, &["vibe"], &with(payload, "tool_call_id", "typescript:5:call56e5:0:tool:0"));
+        |payload| sandbox.hook(&["vibe"], &with(payload, "tool_call_id", "typescript:5:call56e5:0:tool:0"));
     assert_eq!(reply(pre_tool("cargo build")), Value::Null);
     assert_eq!(reply(post_tool("cargo build", false)), Value::Null);
     assert_eq!(reply(pre_tool("git reset --hard"))["decision"], "deny");
@@ -130,9 +120,9 @@ fn clines_plugin_is_guarded_in_every_shape_of_input() {
         json!([reset]),
         json!(reset),
     ] {
-        assert_eq!(hook(&sandbox, &["cline"], &call("beforeTool", input.clone()))["skip"], true, "{input}");
+        assert_eq!(sandbox.hook(&["cline"], &call("beforeTool", input.clone()))["skip"], true, "{input}");
     }
-    assert_eq!(hook(&sandbox, &["roo-code"], &call("beforeTool", json!({ "commands": ["ls"] }))), json!({}));
+    assert_eq!(sandbox.hook(&["roo-code"], &call("beforeTool", json!({ "commands": ["ls"] }))), json!({}));
 }
 
 #[test]
@@ -140,7 +130,7 @@ fn clines_view_keeps_its_status_line() {
     let sandbox = Sandbox::new();
     let after = |result: String| {
         let payload = with(call("afterTool", json!({ "commands": ["true", "cargo build"] })), "index", 1);
-        hook(&sandbox, &["cline"], &with(payload, "ran", json!({ "result": result, "success": false })))
+        sandbox.hook(&["cline"], &with(payload, "ran", json!({ "result": result, "success": false })))
     };
     let reply = after(format!("[Command exited with code 101]\n{}\n[stderr]\n{ERROR}", noise()));
     let view = reply["result"].as_str().unwrap();
@@ -156,7 +146,7 @@ fn clines_view_keeps_its_status_line() {
 fn clines_hook_file_rewrites_or_cancels() {
     let sandbox = Sandbox::new();
     let reply =
-        |commands: Value| hook(&sandbox, &["cline"], &call("tool_call", json!({ "commands": commands })));
+        |commands: Value| sandbox.hook(&["cline"], &call("tool_call", json!({ "commands": commands })));
     assert_eq!(
         reply(json!(["git status", "echo hi"])),
         json!({ "overrideInput": { "commands": ["rtk git status", "echo hi"] } })
@@ -168,7 +158,7 @@ fn clines_hook_file_rewrites_or_cancels() {
 #[test]
 fn what_clines_plan_mode_blocks_is_not_hidden_from_it() {
     let sandbox = Sandbox::new();
-    let reply = |event, line: &str| hook(&sandbox, &["cline"], &call(event, json!({ "commands": [line] })));
+    let reply = |event, line: &str| sandbox.hook(&["cline"], &call(event, json!({ "commands": [line] })));
     for line in
         ["git commit -m a", "git -C web push", "npm ci", "python3 -m pip install x", "curl -sO example.test"]
     {

@@ -47,12 +47,7 @@ impl Session {
 
     /// The hook's own part of the reply, or null.
     pub fn hook(&self, event: &str, fields: Value) -> Value {
-        let ran = self.sandbox.rtk_with_input(&["hook", "claude"], self.payload(event, fields));
-        assert_eq!((ran.code, ran.stderr.as_str()), (0, ""));
-        if ran.stdout.is_empty() {
-            return Value::Null;
-        }
-        serde_json::from_str::<Value>(&ran.stdout).unwrap()["hookSpecificOutput"].take()
+        self.sandbox.rtk_with_input(&["hook", "claude"], self.payload(event, fields)).reply()["hookSpecificOutput"].take()
     }
 
     pub fn call(&self, tool: &str, input: &Value, response: Value) -> Value {

@@ -1,8 +1,6 @@
 //! Completion scripts in the real shells, and man pages in `man`.
 
-use crate::sandbox::{Sandbox, run, say_skipped};
-
-const RGT: &str = env!("CARGO_BIN_EXE_rgt");
+use crate::sandbox::{RGT, Sandbox, run, say_skipped};
 
 /// A sandbox with rgt on PATH, if it has `program` too.
 fn sandbox_with(program: &str) -> Option<Sandbox> {

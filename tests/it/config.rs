@@ -5,9 +5,7 @@ use serde_json::{Value, json};
 use crate::sandbox::{Sandbox, fake_token};
 
 fn config(sandbox: &Sandbox, args: &[&str]) -> String {
-    let ran = sandbox.rtk(&[&["config"], args].concat());
-    assert_eq!(ran.code, 0, "{args:?}: {ran:?}");
-    ran.stdout
+    sandbox.rtk(&[&["config"], args].concat()).succeeded()
 }
 
 fn global(sandbox: &Sandbox, name: &str) -> String {

@@ -6,20 +6,12 @@ use crate::sandbox::{Sandbox, fake_token};
 
 #[track_caller]
 fn context(sandbox: &Sandbox, args: &[&str]) -> String {
-    let ran = sandbox.rtk(&[&["context"], args].concat());
-    assert_eq!((ran.code, &*ran.stderr), (0, ""), "{args:?}");
-    ran.stdout
-}
-
-fn hook(sandbox: &Sandbox, agent: &str, payload: &Value) -> Value {
-    let ran = sandbox.rtk_with_input(&["hook", agent], payload.to_string());
-    assert_eq!((ran.code, &*ran.stderr), (0, ""));
-    serde_json::from_str(&ran.stdout).unwrap_or_default()
+    sandbox.rtk(&[&["context"], args].concat()).succeeded_quietly()
 }
 
 fn handed(sandbox: &Sandbox, source: &str) -> Option<String> {
     let payload = json!({ "hook_event_name": "SessionStart", "source": source, "session_id": "s", "cwd": sandbox.project });
-    hook(sandbox, "claude", &payload)["hookSpecificOutput"]["additionalContext"].as_str().map(String::from)
+    sandbox.hook(&["claude"], &payload)["hookSpecificOutput"]["additionalContext"].as_str().map(String::from)
 }
 
 #[test]
@@ -100,12 +92,12 @@ fn a_conversation_gets_the_open_tasks_and_the_keys_as_data() {
         ("cursor", &json!({ "hook_event_name": "sessionStart" }), "/additional_context"),
         ("hermes", &json!({ "event": "opening" }), "/context"),
     ] {
-        assert_eq!(hook(&sandbox, agent, payload).pointer(place), Some(&json!(text)), "{agent}");
+        assert_eq!(sandbox.hook(&[agent], payload).pointer(place), Some(&json!(text)), "{agent}");
     }
     // These two are told with a prompt, and only with the first.
     sandbox.write(&transcript, "{\"type\":\"user.message\"}\n{\"type\":\"gemini\"}\n");
     assert_eq!(
-        [hook(&sandbox, "gemini", &gemini), hook(&sandbox, "copilot", &copilot)],
+        [sandbox.hook(&["gemini"], &gemini), sandbox.hook(&["copilot"], &copilot)],
         [Value::Null, Value::Null]
     );
     sandbox.global_settings("[hooks]\nhand_over = false\n");

@@ -8,14 +8,8 @@ use serde_json::{Value, json};
 use crate::history::{self, as_agent, noisy_tool, tokens};
 use crate::sandbox::{Sandbox, fake_token, run};
 
-pub fn succeeds(sandbox: &Sandbox, args: &[&str]) -> String {
-    let ran = sandbox.rtk(args);
-    assert_eq!((ran.code, ran.stderr.as_str()), (0, ""), "{args:?}");
-    ran.stdout
-}
-
 pub fn json_of(sandbox: &Sandbox, args: &[&str]) -> Value {
-    serde_json::from_str(&succeeds(sandbox, &[args, &["--format", "json"]].concat())).unwrap()
+    serde_json::from_str(&sandbox.rtk(&[args, &["--format", "json"]].concat()).succeeded_quietly()).unwrap()
 }
 
 #[track_caller]
@@ -44,7 +38,7 @@ fn every_report_has_the_scripted_figures() {
     let history::History { total, commands } = history::play(&sandbox);
     let at_list_price = |tokens: i64| tokens as f64 * 3.0 / 1e6;
 
-    succeeds(&sandbox, &["budget", "set", "$2.50"]);
+    sandbox.rtk(&["budget", "set", "$2.50"]).succeeded_quietly();
     let budget = json_of(&sandbox, &["budget"]);
     for period in [&budget["day"], &budget["month"]] {
         assert_eq!(
@@ -55,7 +49,7 @@ fn every_report_has_the_scripted_figures() {
     }
     assert_near(&budget["month"]["used_percent"], at_list_price(total.shown()) / 2.5 * 100.0);
     assert_eq!([&budget["day"]["status"], &budget["month"]["status"]], ["no_limit", "within"]);
-    let text = succeeds(&sandbox, &["budget"]);
+    let text = sandbox.rtk(&["budget"]).succeeded_quietly();
     assert_has(
         &text,
         &format!("{} tokens, ${:.4} of $2.50", grouped(total.shown()), at_list_price(total.shown())),
@@ -66,7 +60,7 @@ fn every_report_has_the_scripted_figures() {
     let audit = json_of(&sandbox, &["audit"]);
     assert_eq!(audit["totals"]["saved_tokens"], total.saved());
     assert_near(&audit["totals"]["saved_usd"], at_list_price(total.saved()));
-    let summary = succeeds(&sandbox, &["audit"]);
+    let summary = sandbox.rtk(&["audit"]).succeeded_quietly();
     assert_has(&summary, &format!("Net saving  {} tokens", grouped(total.saved())));
     assert_has(&summary, &format!("Recalls     1 ({} tokens)", grouped(total.recalled)));
     assert_has(&summary, "Redactions  1\n  Refusals    1\n");
@@ -81,7 +75,7 @@ fn every_report_has_the_scripted_figures() {
     assert_has(&report, "| `git push --force` |");
     assert!(!report.contains(&fake_token()) && !report.contains('~'));
 
-    let metrics = succeeds(&sandbox, &["telemetry", "export"]);
+    let metrics = sandbox.rtk(&["telemetry", "export"]).succeeded_quietly();
     let listed = json_of(&sandbox, &["telemetry", "export"]);
     for (name, value) in [
         ("commands_total", total.runs),
@@ -110,10 +104,10 @@ fn a_net_loss_reads_as_one() {
     noisy_tool(&sandbox, "migrate", 200, 0);
     let loss = tokens(&as_agent(&sandbox, &["migrate"]).stdout);
     as_agent(&sandbox, &["show-log", "last"]);
-    let summary = succeeds(&sandbox, &["audit"]);
+    let summary = sandbox.rtk(&["audit"]).succeeded_quietly();
     assert_has(&summary, &format!("a loss: -{loss} tokens"));
     assert_has(&summary, ", -$0.000");
-    let metrics = succeeds(&sandbox, &["telemetry", "export"]);
+    let metrics = sandbox.rtk(&["telemetry", "export"]).succeeded_quietly();
     assert_has(
         &metrics,
         &format!("rtk_saved_tokens gauge\nrtk_saved_tokens{{agent=\"claude-code\"}} -{loss}\n"),
@@ -135,7 +129,7 @@ fn promtool_accepts_the_export() {
     let loss = |agent: &str| json!({"time_ms": now_ms(), "agent": agent, "command": "x", "view_bytes": 400});
     write_ledger(&sandbox, &[loss("codex"), loss("a\"} 1\nrtk_forged{b=\"\\")]);
     for sandbox in [&sandbox, &empty] {
-        let export = succeeds(sandbox, &["telemetry", "export"]);
+        let export = sandbox.rtk(&["telemetry", "export"]).succeeded_quietly();
         let ran = run(&mut check(), export.as_bytes());
         assert_eq!((ran.code, ran.stdout + &ran.stderr), (0, String::new()), "{export}");
         assert!(!export.contains("\nrtk_forged"));
@@ -154,7 +148,7 @@ fn the_budget_has_local_days_and_a_projection_with_its_factor() {
         json!({"time_ms": time_ms, "command": "x", "raw_bytes": 4_000, "view_bytes": 4_000})
     };
     write_ledger(&sandbox, &times.map(record));
-    succeeds(&sandbox, &["budget"]);
+    sandbox.rtk(&["budget"]).succeeded_quietly();
     sandbox.global_settings(
         "[prices]\nmodel = 'ours'\nresend_factor = 4\nmodels.ours.input = 1000\n\
          [budget]\ndaily_usd = 1.1\nmonthly_usd = 1.5\n",
@@ -193,16 +187,16 @@ fn a_limit_is_checked_and_stored_and_estimates_are_marked() {
     }
     assert_eq!(json_of(&sandbox, &["budget", "set", "--daily", "0.002"])["limit_usd"], 0.002);
     assert_has(
-        &succeeds(&sandbox, &["budget"]),
+        &sandbox.rtk(&["budget"]).succeeded_quietly(),
         "~1,000 tokens, ~$0.0030 of $0.002 (150.0%): OVER by $0.0010",
     );
-    assert_has(&succeeds(&sandbox, &["audit"]), "~1,000 tokens");
-    succeeds(&sandbox, &["budget", "set", "--daily", "0"]);
-    assert_has(&succeeds(&sandbox, &["budget"]), "No limit is set");
+    assert_has(&sandbox.rtk(&["audit"]).succeeded_quietly(), "~1,000 tokens");
+    sandbox.rtk(&["budget", "set", "--daily", "0"]).succeeded_quietly();
+    assert_has(&sandbox.rtk(&["budget"]).succeeded_quietly(), "No limit is set");
     assert_has(&sandbox.read(sandbox.home.join(".config/rtk/config.toml")), "# mine\n");
 
-    succeeds(&sandbox, &["config", "set", "prices.models", "{ \"gpt-5.5\" = { input = 10 } }"]);
-    succeeds(&sandbox, &["config", "set", "prices.model", "gpt-5.5"]);
+    sandbox.rtk(&["config", "set", "prices.models", "{ \"gpt-5.5\" = { input = 10 } }"]).succeeded_quietly();
+    sandbox.rtk(&["config", "set", "prices.model", "gpt-5.5"]).succeeded_quietly();
     assert_near(&json_of(&sandbox, &["budget"])["day"]["usd"], 0.01);
     assert_eq!(sandbox.rtk(&["config", "set", "prices.resend_factor", "-1"]).code, 1);
     assert_has(&sandbox.rtk(&["config", "set", "prices.model", "sonet"]).stderr, "no price for `sonet`");
@@ -224,11 +218,11 @@ fn the_audit_replaces_only_its_own_file() {
         assert_eq!(ran.code, 1);
         assert_has(&ran.stderr, cause);
     }
-    assert_has(&succeeds(&sandbox, &["audit", "--output", "-"]), "# rtk audit");
+    assert_has(&sandbox.rtk(&["audit", "--output", "-"]).succeeded_quietly(), "# rtk audit");
     assert_eq!(sandbox.read("rtk-audit.md"), "my notes\n");
     assert!(!sandbox.project.join("absent.md").exists());
-    assert_has(&succeeds(&sandbox, &["audit", "--force"]), "Nothing is on record");
-    assert_has(&succeeds(&sandbox, &["audit"]), "Wrote rtk-audit.md");
+    assert_has(&sandbox.rtk(&["audit", "--force"]).succeeded_quietly(), "Nothing is on record");
+    assert_has(&sandbox.rtk(&["audit"]).succeeded_quietly(), "Wrote rtk-audit.md");
 }
 
 #[test]
@@ -240,7 +234,7 @@ fn commands_and_paths_stay_text_in_the_audit() {
         &[refusal("a\n# b \x1b[2J [c](d) TICKET-77"), refusal(r"`x` \| <img src=y> a@b.c")],
     );
     sandbox.global_settings("[redaction]\npatterns = ['TICKET-[0-9]+']\n");
-    let report = succeeds(&sandbox, &["audit", "--output", "-"]);
+    let report = sandbox.rtk(&["audit", "--output", "-"]).succeeded_quietly();
     assert_has(&report, r"| `/p/<b>` | `a\n# b \u{1b}[2J [c](d) ");
     assert_has(&report, r"| <code>\`x\` \\&#124; \<img src\=y\> a<!-- -->@b\.c</code> |");
     assert!(!report.contains("TICKET-77"));

@@ -9,9 +9,10 @@ const AGENTS: [&str; 6] = ["claude-code", "codex", "copilot", "gemini", "opencod
 const TESTS: &str = "python3 -B -m unittest -v";
 
 fn discover(sandbox: &Sandbox, args: &[&str]) -> Value {
-    let ran = sandbox.rtk(&[&["discover", "--format", "json"], args].concat());
-    assert_eq!((ran.code, &*ran.stderr), (0, ""));
-    serde_json::from_str(&ran.stdout).unwrap()
+    serde_json::from_str(
+        &sandbox.rtk(&[&["discover", "--format", "json"], args].concat()).succeeded_quietly(),
+    )
+    .unwrap()
 }
 
 fn rows<'r>(table: &'r Value, example: &str) -> Vec<&'r Value> {

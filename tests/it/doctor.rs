@@ -10,8 +10,7 @@ use crate::sandbox::{RTK, Sandbox};
 use crate::transcripts;
 
 fn install(sandbox: &Sandbox, args: &[&str]) {
-    let ran = sandbox.rtk(&[&["init", "--auto-patch"], args].concat());
-    assert_eq!(ran.code, 0, "{ran:?}");
+    sandbox.rtk(&[&["init", "--auto-patch"], args].concat()).succeeded();
 }
 
 fn doctor(sandbox: &Sandbox, code: i32) -> String {

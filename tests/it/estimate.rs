@@ -1,6 +1,6 @@
 //! `rtk estimate` in real repositories.
 
-use crate::costs::{assert_has, assert_near, json_of, succeeds};
+use crate::costs::{assert_has, assert_near, json_of};
 use crate::history::tokens;
 use crate::sandbox::Sandbox;
 
@@ -39,7 +39,7 @@ fn each_diff_is_counted_as_git_and_rtk_print_it() {
             assert_near(&report["models"][index]["view_usd"], view as f64 * price / 1e6);
         }
     }
-    let text = succeeds(&sandbox, &["estimate"]);
+    let text = sandbox.rtk(&["estimate"]).succeeded_quietly();
     assert_has(&text, &format!("{} tokens", reports[0]["raw_tokens"]));
     assert_has(&text, "not a change in your bill");
 }
@@ -71,6 +71,6 @@ fn nothing_to_estimate_is_said_plainly() {
     assert_eq!((ran.code, ran.stderr.lines().count()), (1, 1));
     assert_has(&ran.stderr, "not a git repository");
     let sandbox = repository();
-    assert_has(&succeeds(&sandbox, &["estimate"]), "No changes");
+    assert_has(&sandbox.rtk(&["estimate"]).succeeded_quietly(), "No changes");
     assert_eq!(json_of(&sandbox, &["estimate", "--staged"])["raw_tokens"], 0);
 }

@@ -17,12 +17,7 @@ fn payload(line: &str) -> String {
 
 /// `Null` for no opinion.
 fn answer(sandbox: &Sandbox, line: &str) -> Value {
-    let ran = script(sandbox, &[], &[], &payload(line));
-    assert_eq!((ran.code, ran.stderr.as_str()), (0, ""));
-    if ran.stdout.is_empty() {
-        return Value::Null;
-    }
-    serde_json::from_str::<Value>(&ran.stdout).unwrap()["hookSpecificOutput"].take()
+    script(sandbox, &[], &[], &payload(line)).reply()["hookSpecificOutput"].take()
 }
 
 fn audit(sandbox: &Sandbox) -> Vec<Value> {

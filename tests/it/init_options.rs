@@ -14,9 +14,7 @@ fn files(sandbox: &Sandbox) -> String {
 }
 
 fn init(sandbox: &Sandbox, args: &str) -> String {
-    let ran = sandbox.bash(&format!("rtk init {args}"));
-    assert_eq!((ran.code, ran.stderr.as_str()), (0, ""), "{args}");
-    ran.stdout
+    sandbox.bash(&format!("rtk init {args}")).succeeded_quietly()
 }
 
 #[test]

@@ -5,8 +5,7 @@ use std::path::Path;
 
 use rtk_agents::{AGENTS, Agent};
 
-use crate::rgt_store::RGT;
-use crate::sandbox::{Ran, Sandbox, run};
+use crate::sandbox::{RGT, Ran, Sandbox, run};
 
 const GUARDED: &str = "git reset --hard";
 

@@ -16,9 +16,7 @@ fn project() -> Sandbox {
 
 fn start_subagent(sandbox: &Sandbox, agent: &str, cwd: &Path) -> String {
     let payload = json!({ "hook_event_name": "SubagentStart", "session_id": "s", "cwd": cwd });
-    let ran = sandbox.rtk_with_input(&["hook", agent], payload.to_string());
-    assert_eq!((ran.code, ran.stderr.as_str()), (0, ""));
-    ran.stdout
+    sandbox.rtk_with_input(&["hook", agent], payload.to_string()).succeeded_quietly()
 }
 
 #[test]

@@ -35,9 +35,7 @@ fn install(sandbox: &Sandbox, client: &str, flags: &[&str]) -> Ran {
 
 #[track_caller]
 fn succeed(sandbox: &Sandbox, client: &str, flags: &[&str]) -> String {
-    let ran = install(sandbox, client, flags);
-    assert_eq!((ran.code, &*ran.stderr), (0, ""), "{client} {flags:?}");
-    ran.stdout
+    install(sandbox, client, flags).succeeded_quietly()
 }
 
 fn global_file(sandbox: &Sandbox, client: &str) -> PathBuf {

@@ -7,25 +7,17 @@ use crate::sandbox::{Sandbox, fake_token};
 pub fn repository() -> Sandbox {
     let sandbox = Sandbox::new();
     sandbox.write("src/db.py", "PORT = 5432\n");
-    shell(
-        &sandbox,
-        "git init -q && git add . && git -c user.name=dev -c user.email=dev@example.com commit -qm start",
-    );
+    sandbox
+        .bash(
+            "git init -q && git add . && git -c user.name=dev -c user.email=dev@example.com commit -qm start",
+        )
+        .succeeded();
     sandbox
 }
 
 #[track_caller]
-pub fn shell(sandbox: &Sandbox, line: &str) -> String {
-    let ran = sandbox.bash(line);
-    assert_eq!(ran.code, 0, "{line}: {ran:?}");
-    ran.stdout
-}
-
-#[track_caller]
 pub fn memory(sandbox: &Sandbox, args: &[&str]) -> String {
-    let ran = sandbox.rtk(&[&["memory"], args].concat());
-    assert_eq!(ran.code, 0, "{args:?}: {ran:?}");
-    ran.stdout
+    sandbox.rtk(&[&["memory"], args].concat()).succeeded()
 }
 
 fn found(sandbox: &Sandbox, query: &str) -> Vec<String> {
@@ -37,7 +29,7 @@ fn found(sandbox: &Sandbox, query: &str) -> Vec<String> {
 fn overwritten_and_deleted_values_stay_in_the_history() {
     let sandbox = repository();
     assert_eq!(memory(&sandbox, &["set", "db_port", "5432"]), "saved db_port\n");
-    assert_eq!(shell(&sandbox, "echo 5433 | rtk memory set db_port -"), "updated db_port\n");
+    assert_eq!(sandbox.bash("echo 5433 | rtk memory set db_port -").succeeded(), "updated db_port\n");
     assert_eq!(memory(&sandbox, &["get", "db_port"]), "5433\n");
     let ran = sandbox.rtk(&["memory", "get", "dbport"]);
     assert_eq!((ran.code, &*ran.stderr), (1, "rtk: no note \"dbport\"; nearest: db_port\n"));
@@ -48,32 +40,33 @@ fn overwritten_and_deleted_values_stay_in_the_history() {
     let history = memory(&sandbox, &["history", "db_port"]);
     let fates: Vec<_> = history.lines().map(|line| line.split_once(' ').unwrap().1).collect();
     assert_eq!(fates, ["deleted: 5433", "overwritten: 5432"]);
-    assert_eq!(shell(&sandbox, "git status --porcelain"), "");
+    assert_eq!(sandbox.bash("git status --porcelain").succeeded(), "");
 }
 
 #[test]
 fn reading_makes_no_store() {
     let sandbox = repository();
-    shell(&sandbox, "rtk memory list && rtk memory search x && rtk memory export && ! rtk memory delete x");
+    sandbox
+        .bash("rtk memory list && rtk memory search x && rtk memory export && ! rtk memory delete x")
+        .succeeded();
     assert!(!sandbox.project.join(".rtk").exists() && !sandbox.data().exists());
 }
 
 #[test]
 fn subfolders_and_worktrees_share_the_notes_and_judge_staleness_by_their_own_files() {
     let sandbox = repository();
-    shell(
-        &sandbox,
-        "git worktree add -q ../other && cd ../other/src && rtk memory set port 5432 --about db.py",
-    );
-    assert_eq!(shell(&sandbox, "cd src && touch db.py && rtk memory get port"), "5432\n");
+    sandbox
+        .bash("git worktree add -q ../other && cd ../other/src && rtk memory set port 5432 --about db.py")
+        .succeeded();
+    assert_eq!(sandbox.bash("cd src && touch db.py && rtk memory get port").succeeded(), "5432\n");
     sandbox.write("src/db.py", "PORT = 5433\n");
     assert_eq!(memory(&sandbox, &["get", "port"]), "5432\n[possibly stale: src/db.py changed]\n");
-    assert_eq!(shell(&sandbox, "cd ../other && rtk memory get port"), "5432\n");
+    assert_eq!(sandbox.bash("cd ../other && rtk memory get port").succeeded(), "5432\n");
 
     assert_eq!(memory(&sandbox, &["set", "port", "5433"]), "updated port, about src/db.py\n");
     memory(&sandbox, &["set", "layout", "one module", "--about", "src"]);
     assert!(!memory(&sandbox, &["list"]).contains("stale"));
-    shell(&sandbox, "git worktree remove ../other && mv src/db.py src/base.py");
+    sandbox.bash("git worktree remove ../other && mv src/db.py src/base.py").succeeded();
     assert_eq!(
         memory(&sandbox, &["list"]),
         "layout: one module [possibly stale: src changed]\nport: 5433 [possibly stale: src/db.py is gone]\n"
@@ -183,10 +176,10 @@ fn export_then_import_gives_the_same_notes() {
         let value = format!("{}x{}", noise(), noise());
         memory(&from, &["set", &format!("\"key\" {number}"), &value, "--about", "src"]);
     }
-    shell(&from, "printf 'one\\n\\ntwo' | rtk think");
-    shell(&from, "rtk memory set gone 1 && rtk memory set gone 2 && rtk memory delete gone");
-    shell(&from, "rtk context add task old && rtk context done 1 && rtk context compact");
-    shell(&from, "rtk context add task open && rtk context add decision why");
+    from.bash("printf 'one\\n\\ntwo' | rtk think").succeeded();
+    from.bash("rtk memory set gone 1 && rtk memory set gone 2 && rtk memory delete gone").succeeded();
+    from.bash("rtk context add task old && rtk context done 1 && rtk context compact").succeeded();
+    from.bash("rtk context add task open && rtk context add decision why").succeeded();
     assert!(!memory(&from, &["export", "--no-history"]).contains("gone"));
     let export = memory(&from, &["export"]);
     // As git checks it out on Windows.
@@ -194,8 +187,8 @@ fn export_then_import_gives_the_same_notes() {
     memory(&to, &["import", "notes.txt"]);
     let all =
         "rtk memory export --json; rtk memory history gone; rtk context show; rtk context show --archived";
-    assert_eq!(shell(&to, all), shell(&from, all));
-    assert!(shell(&to, all).contains("deleted: 2") && shell(&to, all).contains("#2 open"));
+    assert_eq!(to.bash(all).succeeded(), from.bash(all).succeeded());
+    assert!(to.bash(all).succeeded().contains("deleted: 2") && to.bash(all).succeeded().contains("#2 open"));
     assert_eq!(
         memory(&to, &["import", "notes.txt"]),
         "notes: 0 new, 0 updated, 12 unchanged; thoughts: 0 new\n"

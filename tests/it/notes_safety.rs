@@ -7,9 +7,8 @@ use std::time::{Duration, Instant};
 
 use rtk_notes::{Origin, Place, Store};
 
-use crate::notes::{memory, repository, shell};
-use crate::rgt_store::RGT;
-use crate::sandbox::{RTK, Sandbox};
+use crate::notes::{memory, repository};
+use crate::sandbox::{RGT, RTK, Sandbox};
 
 /// Written by the first release of the store. Never make it again: later versions must open it as it is.
 const VERSION_1: &[u8] = include_bytes!("fixtures/notes-v1.db");
@@ -47,24 +46,28 @@ fn without_tracking_no_copy_is_begun() {
 #[test]
 fn git_clean_loses_nothing_even_after_tracking_is_turned_off() {
     let sandbox = repository();
-    shell(&sandbox, "rtk memory set a 1 && rtk memory set a 2 && rtk memory set b 3 && rtk memory delete b");
+    sandbox
+        .bash("rtk memory set a 1 && rtk memory set a 2 && rtk memory set b 3 && rtk memory delete b")
+        .succeeded();
     let all = "rtk memory export && rtk memory history a && rtk memory history b && rtk memory search idea";
-    let before = shell(&sandbox, &format!("rtk think an idea >&2 && {all}"));
+    let before = sandbox.bash(&format!("rtk think an idea >&2 && {all}")).succeeded();
     sandbox.global_settings("tracking.enabled = false");
-    assert!(shell(&sandbox, "git clean -fdxq && rtk status").contains("restored on next use"));
-    assert_eq!(shell(&sandbox, all), before);
+    assert!(sandbox.bash("git clean -fdxq && rtk status").succeeded().contains("restored on next use"));
+    assert_eq!(sandbox.bash(all).succeeded(), before);
     assert_eq!(store(&sandbox).origin().unwrap(), Origin::Own);
 }
 
 #[test]
 fn a_store_and_a_copy_that_went_separate_ways_are_merged() {
     let sandbox = repository();
-    shell(&sandbox, "rtk memory set a 1 && rtk memory set both old && rtk think idea && git clean -fdxq");
-    shell(&sandbox, "export XDG_DATA_HOME=~/other; rtk memory set b 2 && rtk memory set both new");
+    sandbox
+        .bash("rtk memory set a 1 && rtk memory set both old && rtk think idea && git clean -fdxq")
+        .succeeded();
+    sandbox.bash("export XDG_DATA_HOME=~/other; rtk memory set b 2 && rtk memory set both new").succeeded();
     assert_eq!(memory(&sandbox, &["list"]), "a: 1\nb: 2\nboth: new\n");
     assert_eq!(memory(&sandbox, &["history", "both"]).lines().count(), 2);
     assert_eq!(
-        shell(&sandbox, "git clean -fdxq && rtk memory get b && rtk memory get thought:1"),
+        sandbox.bash("git clean -fdxq && rtk memory get b && rtk memory get thought:1").succeeded(),
         "2\nidea\n"
     );
 }
@@ -74,11 +77,11 @@ fn a_store_from_elsewhere_stays_foreign_and_a_moved_one_stays_own() {
     let sandbox = repository();
     sandbox.write(FILE, VERSION_1);
     for line in ["true", "rtk memory set a 1", "git clean -fdxq"] {
-        shell(&sandbox, line);
+        sandbox.bash(line).succeeded();
         assert_eq!(store(&sandbox).origin().unwrap(), Origin::Foreign, "{line}");
     }
     let mut sandbox = repository();
-    shell(&sandbox, "rtk memory set a 1 && mv \"$PWD\" ../moved");
+    sandbox.bash("rtk memory set a 1 && mv \"$PWD\" ../moved").succeeded();
     sandbox.project.set_file_name("moved");
     assert_eq!(store(&sandbox).origin().unwrap(), Origin::Own);
 }
@@ -113,7 +116,7 @@ fn damage_is_kept_aside_and_made_good_from_the_other_file() {
         let ran = sandbox.rtk(&["memory", "set", "b", "2"]);
         let aside = ran.stderr.lines().find_map(|line| line.split_once("kept aside as "));
         assert!(fs::read(aside.unwrap_or_else(|| panic!("{ran:?}")).1).unwrap() == damaged);
-        assert_eq!(shell(&sandbox, "git clean -fdxq && rtk memory list"), "a: 1\nb: 2\n");
+        assert_eq!(sandbox.bash("git clean -fdxq && rtk memory list").succeeded(), "a: 1\nb: 2\n");
     }
 }
 
@@ -140,9 +143,9 @@ fn set_and_kill(sandbox: &Sandbox, key: &str, after: Option<Duration>) -> bool {
 }
 
 fn assert_in_copy_and_store(sandbox: &Sandbox, keys: &[String]) {
-    shell(sandbox, "mv .rtk ../store");
+    sandbox.bash("mv .rtk ../store").succeeded();
     let from_copy = memory(sandbox, &["list", "--limit", "9999"]);
-    shell(sandbox, "rm -r .rtk ~/.local && mv ../store .rtk");
+    sandbox.bash("rm -r .rtk ~/.local && mv ../store .rtk").succeeded();
     for listed in [from_copy, memory(sandbox, &["list", "--limit", "9999"])] {
         keys.iter().for_each(|key| assert!(listed.contains(&format!("{key}: {key}\n")), "{key} is lost"));
     }

@@ -7,7 +7,6 @@ use std::path::{Path, PathBuf};
 use rtk_notes::Place;
 
 use crate::gain::gain;
-use crate::rgt_store::rgt;
 use crate::sandbox::Sandbox;
 
 const FIXTURES: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/it/fixtures");
@@ -48,20 +47,14 @@ fn unpack(name: &str) -> Sandbox {
     sandbox
 }
 
-fn stdout(sandbox: &Sandbox, args: &[&str]) -> String {
-    let ran = sandbox.rtk(args);
-    assert_eq!(ran.code, 0, "{ran:?}");
-    ran.stdout
-}
-
 #[test]
 fn the_ledger_and_a_raw_log() {
     let sandbox = unpack("used-v1");
-    assert!(stdout(&sandbox, &["show-log", "1"]).contains("Compiling part-17 "));
+    assert!(sandbox.rtk(&["show-log", "1"]).succeeded().contains("Compiling part-17 "));
     assert_eq!(gain(&sandbox, &[])["total"]["runs"], 1);
     // The counter is understood, so a new log takes no old one's place.
-    stdout(&sandbox, &["echo", "later"]);
-    assert_eq!(stdout(&sandbox, &["show-log", "2"]), "later\n");
+    sandbox.rtk(&["echo", "later"]).succeeded();
+    assert_eq!(sandbox.rtk(&["show-log", "2"]).succeeded(), "later\n");
 }
 
 #[test]
@@ -83,33 +76,33 @@ fn settings_and_plugins() {
     for (key, value) in
         [("view.max_bytes", "9000"), ("view.advice_tokens", "1234"), ("repeats.enabled", "false")]
     {
-        assert_eq!(stdout(&sandbox, &["config", "get", key]).trim_end(), value);
+        assert_eq!(sandbox.rtk(&["config", "get", key]).succeeded().trim_end(), value);
     }
     assert_eq!(sandbox.rtk(&["rewrite", "terraform destroy"]).code, 2);
-    assert!(!stdout(&sandbox, &["echo", "ACME-123456"]).contains("123456"));
+    assert!(!sandbox.rtk(&["echo", "ACME-123456"]).succeeded().contains("123456"));
     sandbox.tool("upload", "seq -f 'sent %g%%' 3; echo done");
-    assert_eq!(stdout(&sandbox, &["upload"]), "done\n");
-    stdout(&sandbox, &["plugin", "test"]);
+    assert_eq!(sandbox.rtk(&["upload"]).succeeded(), "done\n");
+    sandbox.rtk(&["plugin", "test"]).succeeded();
 }
 
 #[test]
 fn trust() {
     let sandbox = unpack("used-v1");
     sandbox.tool("deploy", "echo DEBUG connecting; echo released");
-    assert!(stdout(&sandbox, &["deploy"]).contains("DEBUG"));
+    assert!(sandbox.rtk(&["deploy"]).succeeded().contains("DEBUG"));
     // The name is the 128-bit FNV-1a hash of the project's path.
     let step = |hash: u128, byte| (hash ^ u128::from(byte)).wrapping_mul((1 << 88) + 0x13b);
     let name = sandbox.project.to_str().unwrap().bytes().fold(0x6c62272e07bb014262b821756295c58d, step);
     let trust = moved(&sandbox, fs::read(fixture("trust-v1.json")).unwrap());
     sandbox.write(sandbox.data().join(format!("trust-v1/{name:032x}")), trust);
-    assert_eq!(stdout(&sandbox, &["deploy"]), "released\n");
+    assert_eq!(sandbox.rtk(&["deploy"]).succeeded(), "released\n");
 }
 
 #[test]
 fn the_maps_baseline() {
     let sandbox = unpack("used-v1");
     sandbox.write("app.py", "def kept():\n    pass\n\ndef added():\n    pass\n");
-    let delta = stdout(&sandbox, &["memory", "delta"]);
+    let delta = sandbox.rtk(&["memory", "delta"]).succeeded();
     assert!(
         delta.contains("dropped") && !delta.contains("kept") && !delta.contains("plugins.toml"),
         "{delta}"
@@ -119,9 +112,9 @@ fn the_maps_baseline() {
 #[test]
 fn an_export_of_notes() {
     let sandbox = Sandbox::new();
-    stdout(&sandbox, &["memory", "import", fixture("notes-export-v1.txt").to_str().unwrap()]);
-    assert_eq!(stdout(&sandbox, &["memory", "get", "db_port"]), "5433\n");
-    assert!(stdout(&sandbox, &["memory", "search", "cache"]).contains("keyed by path"));
+    sandbox.rtk(&["memory", "import", fixture("notes-export-v1.txt").to_str().unwrap()]).succeeded();
+    assert_eq!(sandbox.rtk(&["memory", "get", "db_port"]).succeeded(), "5433\n");
+    assert!(sandbox.rtk(&["memory", "search", "cache"]).succeeded().contains("keyed by path"));
 }
 
 #[test]
@@ -133,9 +126,9 @@ fn the_copy_of_the_notes() {
     );
     let sandbox = unpack("used-v1");
     sandbox.write(copy(&sandbox.project, &sandbox.data()), fs::read(fixture("notes-copy-v1.db")).unwrap());
-    assert_eq!(stdout(&sandbox, &["memory", "get", "db_port"]), "5433\n");
-    assert!(stdout(&sandbox, &["memory", "history", "db_port"]).contains("5432"));
-    assert!(stdout(&sandbox, &["context", "show"]).contains("port the parser"));
+    assert_eq!(sandbox.rtk(&["memory", "get", "db_port"]).succeeded(), "5433\n");
+    assert!(sandbox.rtk(&["memory", "history", "db_port"]).succeeded().contains("5432"));
+    assert!(sandbox.rtk(&["context", "show"]).succeeded().contains("port the parser"));
 }
 
 #[test]
@@ -149,7 +142,7 @@ fn the_copy_of_the_derivations() {
     sandbox
         .write(copy(&sandbox.data(), &sandbox.project), fs::read(fixture("provenance-copy-v1.db")).unwrap());
     sandbox.write("budget.csv", "item,amount\nrevenue,100000\ncosts,45000\n");
-    let refreshed = rgt(&sandbox, &["refresh"]);
+    let refreshed = sandbox.rgt(&["refresh"]);
     assert!(refreshed.stdout.contains("was 60000, is 55000"), "{refreshed:?}");
 }
 
@@ -161,10 +154,10 @@ fn an_installation_is_removed_exactly_even_after_an_upgrade() {
     for is_upgraded in [false, true] {
         let sandbox = unpack("installed-v1");
         if is_upgraded {
-            stdout(&sandbox, &["init", "-g", "--auto-patch"]);
+            sandbox.rtk(&["init", "-g", "--auto-patch"]).succeeded();
             assert!(sandbox.read(sandbox.home.join(".claude/settings.json")).contains("allowWrite"));
         }
-        stdout(&sandbox, &["init", "-g", "--uninstall"]);
+        sandbox.rtk(&["init", "-g", "--uninstall"]).succeeded();
         assert_eq!(text(&sandbox.home), text(&fixture("before-install")));
     }
 }
@@ -175,11 +168,11 @@ fn an_upgrade_changes_a_matcher_and_takes_out_a_retired_hook() {
         let sandbox = unpack("installed-gemini-v1");
         let settings = || sandbox.read(sandbox.home.join(".gemini/settings.json"));
         if is_upgraded {
-            stdout(&sandbox, &["init", "-g", "--auto-patch"]);
+            sandbox.rtk(&["init", "-g", "--auto-patch"]).succeeded();
             assert!(settings().contains("read_background_output") && !settings().contains("SessionStart"));
-            assert!(stdout(&sandbox, &["init", "-g", "--auto-patch"]).contains("already set up"));
+            assert!(sandbox.rtk(&["init", "-g", "--auto-patch"]).succeeded().contains("already set up"));
         }
-        stdout(&sandbox, &["init", "-g", "--uninstall"]);
+        sandbox.rtk(&["init", "-g", "--uninstall"]).succeeded();
         assert_eq!((settings().as_str(), files(&sandbox.home).len()), ("{\n  \"theme\": \"dark\"\n}\n", 1));
     }
 }

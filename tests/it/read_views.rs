@@ -4,8 +4,7 @@ use std::fs;
 use std::os::unix::fs::PermissionsExt;
 use std::path::PathBuf;
 
-use crate::rgt_store::RGT;
-use crate::sandbox::{Sandbox, fake_token};
+use crate::sandbox::{RGT, Sandbox, fake_token};
 
 const SHAPES: &str = r##""""Areas of shapes."""
 import math

@@ -2,11 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::sandbox::{Ran, Sandbox, run};
-
-pub fn rgt(sandbox: &Sandbox, args: &[&str]) -> Ran {
-    run(sandbox.command(env!("CARGO_BIN_EXE_rgt")).args(args), b"")
-}
+use crate::sandbox::{Ran, Sandbox};
 
 pub fn ids(text: &str, prefix: &str) -> Vec<String> {
     let words = text.split(|next: char| !next.is_ascii_alphanumeric() && next != '_');
@@ -15,9 +11,7 @@ pub fn ids(text: &str, prefix: &str) -> Vec<String> {
 
 pub fn record(sandbox: &Sandbox, file: &str, content: &str) -> Vec<String> {
     sandbox.write(file, content);
-    let ran = rgt(sandbox, &["record", file]);
-    assert_eq!(ran.code, 0, "{ran:?}");
-    ids(&ran.stdout, "node_raw_")
+    ids(&sandbox.rgt(&["record", file]).succeeded(), "node_raw_")
 }
 
 /// `command` may hold more flags.
@@ -26,13 +20,11 @@ fn calculate(sandbox: &Sandbox, command: &str, parents: &[String], expression: &
     let mut args: Vec<&str> = command.split(' ').collect();
     args.extend(["--parents", &parents, "--operation", "EXPRESSION"]);
     args.extend(["--expression", expression, "--result", result]);
-    rgt(sandbox, &args)
+    sandbox.rgt(&args)
 }
 
 pub fn derive(sandbox: &Sandbox, parents: &[String], expression: &str, result: &str) -> String {
-    let ran = calculate(sandbox, "derive", parents, expression, result);
-    assert_eq!(ran.code, 0, "{ran:?}");
-    ids(&ran.stdout, "node_drv_").remove(0)
+    ids(&calculate(sandbox, "derive", parents, expression, result).succeeded(), "node_drv_").remove(0)
 }
 
 fn budget() -> (Sandbox, Vec<String>) {
@@ -43,7 +35,7 @@ fn budget() -> (Sandbox, Vec<String>) {
 }
 
 fn derived(sandbox: &Sandbox) -> Vec<String> {
-    ids(&rgt(sandbox, &["graph"]).stdout, "node_drv_")
+    ids(&sandbox.rgt(&["graph"]).stdout, "node_drv_")
 }
 
 #[test]
@@ -93,7 +85,7 @@ fn whatever_is_invalid_exits_2() {
         (format!("{a},{b} --operation DATE_DIFF --result 1"), "must be dates"),
     ] {
         for command in ["derive", "verify"] {
-            let ran = rgt(&sandbox, &format!("{command} --parents {flags}").split(' ').collect::<Vec<_>>());
+            let ran = sandbox.rgt(&format!("{command} --parents {flags}").split(' ').collect::<Vec<_>>());
             assert!(ran.code == 2 && ran.stderr.contains(why), "{flags}: {ran:?}");
         }
     }
@@ -106,7 +98,7 @@ fn dates_are_subtracted_in_order() {
     let (sandbox, _) = budget();
     let dates = record(&sandbox, "plan.txt", "Start: 2023-12-31\nEnd: 2024-03-01\n");
     let days = |parents: String| {
-        rgt(&sandbox, &["derive", "--parents", &parents, "--operation", "DATE_DIFF", "--result", "61"])
+        sandbox.rgt(&["derive", "--parents", &parents, "--operation", "DATE_DIFF", "--result", "61"])
     };
     assert_eq!(days(dates.join(", ")).code, 0);
     let swapped = days(format!("{},{}", dates[1], dates[0]));
@@ -129,7 +121,7 @@ fn a_stale_parent_is_refused_with_its_replacement() {
     let refused = calculate(&sandbox, "verify", &profit, "a", "70000");
     assert!(refused.code == 2 && refused.stderr.contains("rgt refresh"), "{refused:?}");
 
-    assert_eq!(rgt(&sandbox, &["refresh"]).code, 0);
+    assert_eq!(sandbox.rgt(&["refresh"]).code, 0);
     let costs = record(&sandbox, "budget.csv", edited).remove(1);
     let refused = calculate(&sandbox, "derive", &parents[1..], "a", "30000");
     assert!(refused.code == 2 && refused.stderr.contains(&costs), "{refused:?}");

@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use crate::browser::Browser;
-use crate::rgt_derive::{derive, ids, record, rgt};
+use crate::rgt_derive::{derive, ids, record};
 use crate::sandbox::{Sandbox, run, say_skipped};
 
 const NAMES: [&str; 14] = [
@@ -33,16 +33,14 @@ fn marked_up_project() -> Sandbox {
         let flags =
             format!("derive --operation EXPRESSION --expression -a*0*{index}%(a^2) --result 0 --parents");
         let args: Vec<&str> = flags.split(' ').chain([&parent, "--label", name]).collect();
-        assert_eq!(rgt(&sandbox, &args).code, 0, "{name}");
+        assert_eq!(sandbox.rgt(&args).code, 0, "{name}");
     }
     std::fs::remove_file(sandbox.project.join(FILE)).unwrap();
     sandbox
 }
 
 fn graph(sandbox: &Sandbox, args: &[&str]) -> String {
-    let ran = rgt(sandbox, &[&["graph"], args].concat());
-    assert_eq!(ran.code, 0, "{ran:?}");
-    ran.stdout
+    sandbox.rgt(&[&["graph"], args].concat()).succeeded()
 }
 
 /// Spaces do not count, as labels are wrapped, and Mermaid is given a look-alike for the backtick.
@@ -131,7 +129,7 @@ fn derivations_come_first_and_unused_values_are_counted() {
     let mut family = [&sum, &double, &raw[298], &raw[299]].map(String::clone);
     family.sort();
     assert_eq!(listed(&[&sum]), family);
-    assert_eq!(rgt(&sandbox, &["graph", "node_drv_0"]).code, 1);
+    assert_eq!(sandbox.rgt(&["graph", "node_drv_0"]).code, 1);
 }
 
 #[test]

@@ -2,22 +2,20 @@
 
 use serde_json::{Value, json};
 
-use crate::rgt_init::{project, succeed};
+use crate::rgt_init::project;
 use crate::sandbox::{Sandbox, eventually, run};
 
 const BUDGET: &str = "item,amount\nrent,1200\nfood,450\n";
 
 fn with_store() -> Sandbox {
     let sandbox = project();
-    succeed(&sandbox, "rgt init --agent antigravity");
+    sandbox.bash("rgt init --agent antigravity").succeeded();
     sandbox
 }
 
 fn hook(sandbox: &Sandbox, arguments: &str, payload: impl ToString) -> String {
-    let ran =
-        run(sandbox.command("rgt").arg("hook").args(arguments.split(' ')), payload.to_string().as_bytes());
-    assert_eq!((ran.code, ran.stderr.as_str()), (0, ""));
-    ran.stdout
+    run(sandbox.command("rgt").arg("hook").args(arguments.split(' ')), payload.to_string().as_bytes())
+        .succeeded_quietly()
 }
 
 fn shell(line: &str) -> Value {
@@ -73,7 +71,7 @@ fn only_the_projects_own_data_is_recorded() {
         sandbox.write(file, if file.ends_with(".json") { r#"{"rent": 1200}"# } else { BUDGET });
     }
     hook(&sandbox, "post", shell(&format!("cat {skipped}; cat missing.csv")));
-    succeed(&sandbox, "ln -s ../home/out.csv link.csv");
+    sandbox.bash("ln -s ../home/out.csv link.csv").succeeded();
     hook(&sandbox, "post", shell("cat link.csv"));
     assert_eq!(ids(&sandbox, 1200).len(), 0);
     hook(&sandbox, "post", shell("cd data && rtk head -n 5 *.csv"));
@@ -118,10 +116,11 @@ fn a_stale_result_is_told_once() {
     sandbox.write("budget.csv", BUDGET);
     hook(&sandbox, "post", shell("rtk read budget.csv"));
     let parents = [ids(&sandbox, 1200), ids(&sandbox, 450)].concat().join(",");
-    succeed(
-        &sandbox,
-        &format!("rgt derive --parents {parents} --operation EXPRESSION --expression a+b --result 1650"),
-    );
+    sandbox
+        .bash(&format!(
+            "rgt derive --parents {parents} --operation EXPRESSION --expression a+b --result 1650"
+        ))
+        .succeeded();
     assert_eq!(hook(&sandbox, "post", shell("ls")), "");
     sandbox.write("budget.csv", BUDGET.replace("1200", "1300"));
     let edit = json!({ "hook_event_name": "PostToolUse", "session_id": "s", "tool_name": "Edit" });
@@ -142,7 +141,7 @@ fn a_large_file_is_recorded_after_the_hook_has_answered() {
 #[test]
 fn rtk_takes_the_hook_for_no_rival() {
     let sandbox = project();
-    succeed(&sandbox, "rgt init -g --agent claude");
+    sandbox.bash("rgt init -g --agent claude").succeeded();
     assert!(!rtk_agents::claude::has_rival_hook("Read", &sandbox.home.join(".claude"), &sandbox.project));
 }
 
@@ -150,13 +149,12 @@ fn rtk_takes_the_hook_for_no_rival() {
 fn stale_results_are_told_after_git_clean() {
     let sandbox = with_store();
     sandbox.write("b.csv", BUDGET);
-    succeed(&sandbox, "rgt record b.csv");
+    sandbox.bash("rgt record b.csv").succeeded();
     let rent = ids(&sandbox, 1200).remove(0);
-    succeed(
-        &sandbox,
-        &format!("rgt derive --parents {rent} --operation EXPRESSION --expression a*2 --result 2400"),
-    );
-    succeed(&sandbox, "rm -r .rgt");
+    sandbox
+        .bash(&format!("rgt derive --parents {rent} --operation EXPRESSION --expression a*2 --result 2400"))
+        .succeeded();
+    sandbox.bash("rm -r .rgt").succeeded();
     sandbox.write("b.csv", BUDGET.replace("1200", "1300"));
     let ran = run(sandbox.command("rgt").args(["hook", "post"]), shell("cat b.csv").to_string().as_bytes());
     assert!(ran.stdout.contains("gone stale") && ran.stdout.contains("2400"), "{ran:?}");

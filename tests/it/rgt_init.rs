@@ -15,13 +15,6 @@ pub fn project() -> Sandbox {
     sandbox
 }
 
-#[track_caller]
-pub fn succeed(sandbox: &Sandbox, line: &str) -> String {
-    let ran = sandbox.bash(line);
-    assert_eq!(ran.code, 0, "{line}: {ran:?}");
-    ran.stdout
-}
-
 /// Every file and folder of the home and the project, but the store.
 fn files(sandbox: &Sandbox) -> BTreeMap<PathBuf, String> {
     fn walk(folder: &Path, found: &mut BTreeMap<PathBuf, String>) {
@@ -66,14 +59,14 @@ fn rtk_and_rgt_come_and_go_in_any_order() {
             .map(|init| format!("{init} {scope} --agent {}", all_agents()));
         for [first, second] in [[&rtk, &rgt], [&rgt, &rtk]] {
             for [leaving, staying] in [[first, second], [second, first]] {
-                succeed(&sandbox, &format!("{first} && {second} && {leaving} --uninstall"));
+                sandbox.bash(&format!("{first} && {second} && {leaving} --uninstall")).succeeded();
                 let alone = files(&sandbox);
-                succeed(&sandbox, staying);
+                sandbox.bash(staying).succeeded();
                 let is_repaired = |(path, text): &(PathBuf, String)| {
                     alone.get(path) != Some(text) && !path.ends_with("installs.json")
                 };
                 assert_eq!(files(&sandbox).into_iter().find(is_repaired), None, "{leaving} broke the other");
-                succeed(&sandbox, &format!("{staying} --uninstall"));
+                sandbox.bash(&format!("{staying} --uninstall")).succeeded();
                 let after = files(&sandbox);
                 let left: Vec<_> =
                     after.iter().filter(|(path, text)| before.get(*path) != Some(text)).collect();
@@ -90,7 +83,7 @@ fn a_settings_file_goes_with_the_last_of_the_hooks_and_the_server() {
     let hooks = ("rtk init -g --agent gemini --auto-patch", "rtk init -g --agent gemini --uninstall");
     let server = ("rtk mcp install --client gemini", "rtk mcp install --client gemini --uninstall");
     for (first, second) in [(hooks, server), (server, hooks)] {
-        succeed(&sandbox, &[first.0, second.0, first.1, second.1].join(" && "));
+        sandbox.bash(&[first.0, second.0, first.1, second.1].join(" && ")).succeeded();
         assert_eq!(files(&sandbox), before, "{first:?}");
     }
 }
@@ -100,11 +93,11 @@ fn every_agent_is_told_and_a_second_run_changes_nothing() {
     for agent in rtk_agents::AGENTS {
         let sandbox = project();
         let init = format!("rgt init --agent {}", agent.name);
-        succeed(&sandbox, &init);
+        sandbox.bash(&init).succeeded();
         let installed = files(&sandbox);
         assert!(installed.values().any(|text| text.contains("rgt record --stdin")), "{}", agent.name);
         assert!(sandbox.project.join(".rgt/store.db").is_file());
-        assert!(succeed(&sandbox, &init).contains("already set up"));
+        assert!(sandbox.bash(&init).succeeded().contains("already set up"));
         assert_eq!(files(&sandbox), installed);
     }
 }
@@ -113,14 +106,14 @@ fn every_agent_is_told_and_a_second_run_changes_nothing() {
 fn force_refreshes_only_its_own_block() {
     let sandbox = project();
     sandbox.write("AGENTS.md", "Mine.\n");
-    succeed(&sandbox, "rgt init --agent codex");
+    sandbox.bash("rgt init --agent codex").succeeded();
     assert_eq!(sandbox.read("AGENTS.md.rgt.bak"), "Mine.\n");
     let wanted = sandbox.read("AGENTS.md") + "More of mine.\n";
     let edited = wanted.replace("PDFs", "scrolls");
     sandbox.write("AGENTS.md", &edited);
-    assert!(succeed(&sandbox, "rgt init --agent codex").contains("--force"));
+    assert!(sandbox.bash("rgt init --agent codex").succeeded().contains("--force"));
     assert_eq!(sandbox.read("AGENTS.md"), edited);
-    succeed(&sandbox, "rgt init --agent codex --force");
+    sandbox.bash("rgt init --agent codex --force").succeeded();
     assert_eq!(sandbox.read("AGENTS.md"), wanted);
 }
 
@@ -140,18 +133,15 @@ fn a_broken_agent_fails_alone_and_an_unknown_one_is_refused() {
 fn doctor_finds_a_missing_store_a_silent_hook_and_a_moved_binary() {
     let sandbox = project();
     assert_eq!(sandbox.bash("rgt doctor").code, 1);
-    succeed(&sandbox, "rgt init --agent cursor");
-    assert!(succeed(&sandbox, "rgt doctor").contains("nothing was ever captured"));
+    sandbox.bash("rgt init --agent cursor").succeeded();
+    assert!(sandbox.bash("rgt doctor").succeeded().contains("nothing was ever captured"));
     sandbox.write("a.csv", "rent\n12\n");
-    succeed(
-        &sandbox,
-        r#"echo '{"tool_name":"Read","tool_input":{"file_path":"a.csv"}}' | rgt hook post --agent cursor"#,
-    );
-    assert!(succeed(&sandbox, "rgt doctor").contains("0 broken, 0 warning"));
+    sandbox.bash(r#"echo '{"tool_name":"Read","tool_input":{"file_path":"a.csv"}}' | rgt hook post --agent cursor"#).succeeded();
+    assert!(sandbox.bash("rgt doctor").succeeded().contains("0 broken, 0 warning"));
 
     let hooks = sandbox.read(".cursor/hooks.json");
     sandbox.write(".cursor/hooks.json", hooks.replace("/bin/rgt", "/gone/rgt"));
     assert_eq!(sandbox.bash("rgt doctor").code, 1);
-    succeed(&sandbox, "rgt init");
+    sandbox.bash("rgt init").succeeded();
     assert_eq!(sandbox.read(".cursor/hooks.json"), hooks);
 }

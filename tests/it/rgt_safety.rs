@@ -4,8 +4,8 @@ use std::fs;
 use std::process::Stdio;
 use std::time::Duration;
 
-use crate::rgt_store::{RGT, add, budget, ids, json, open, rgt};
-use crate::sandbox::{Sandbox, eventually};
+use crate::rgt_store::{add, budget, ids, json, open};
+use crate::sandbox::{RGT, Sandbox, eventually};
 
 fn table(rows: usize) -> String {
     (0..rows).fold("item,amount\n".into(), |text, row| text + &format!("part,{row}\n"))
@@ -18,7 +18,7 @@ fn parallel_first_writers_lose_nothing() {
         for writer in 0..12 {
             let (sandbox, file) = (&sandbox, format!("{writer}.csv"));
             sandbox.write(&file, table(50));
-            scope.spawn(move || assert_eq!(ids(rgt(sandbox, &["record", &file])).len(), 50));
+            scope.spawn(move || assert_eq!(ids(sandbox.rgt(&["record", &file])).len(), 50));
         }
     });
     assert_eq!(json(&sandbox, &["status"])["active"], 600);
@@ -45,7 +45,7 @@ fn a_writer_killed_in_its_transaction_stores_all_or_nothing() {
         open(&sandbox).verify().unwrap();
     }
     assert_eq!(json(&sandbox, &["query", &profit])["value"], "60000");
-    assert_eq!(ids(rgt(&sandbox, &["record", "large.csv"])).len(), ROWS);
+    assert_eq!(ids(sandbox.rgt(&["record", "large.csv"])).len(), ROWS);
 }
 
 #[test]
@@ -57,7 +57,7 @@ fn a_newer_foreign_or_damaged_store_is_left_as_it_is() {
         let mut bytes = fs::read(&file).unwrap();
         bytes[offset] = 99;
         fs::write(&file, &bytes).unwrap();
-        let ran = rgt(&sandbox, &["record", "budget.csv"]);
+        let ran = sandbox.rgt(&["record", "budget.csv"]);
         assert!(ran.code == 1 && ran.stderr.contains(message), "{ran:?}");
         assert!(fs::read(&file).unwrap() == bytes);
     }
@@ -69,7 +69,7 @@ fn a_store_of_version_1_is_read() {
     let fixture = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/it/fixtures/provenance-v1.db");
     sandbox.write(".rgt/store.db", fs::read(fixture).unwrap());
     sandbox.write("budget.csv", "item,amount\nrevenue,100000\ncosts,45000\n");
-    let refreshed = rgt(&sandbox, &["refresh"]);
+    let refreshed = sandbox.rgt(&["refresh"]);
     assert!(refreshed.stdout.contains("was 60000, is 55000"), "{refreshed:?}");
 }
 
@@ -78,7 +78,7 @@ fn a_file_past_the_limit_is_refused_unread_and_the_others_are_recorded() {
     let sandbox = Sandbox::new();
     sandbox.write("small.csv", table(2));
     fs::File::create(sandbox.project.join("huge.csv")).unwrap().set_len(1 << 36).unwrap();
-    let ran = rgt(&sandbox, &["record", "huge.csv", "missing.csv", ".", "small.csv"]);
+    let ran = sandbox.rgt(&["record", "huge.csv", "missing.csv", ".", "small.csv"]);
     assert!(ran.code == 1 && ran.stderr.contains("too large: more than 128 MiB"), "{ran:?}");
     assert_eq!((ran.stdout.lines().count(), ran.stderr.lines().count()), (2, 3), "{ran:?}");
 }
@@ -108,25 +108,25 @@ fn a_long_chain_needs_no_stack() {
 fn derivations_outlast_git_clean() {
     let sandbox = Sandbox::new();
     sandbox.write("a.csv", "item,amount\nrent,700\nfood,300\n");
-    let values = ids(rgt(&sandbox, &["record", "a.csv"]));
+    let values = ids(sandbox.rgt(&["record", "a.csv"]));
     let derive = ["--operation", "EXPRESSION", "--expression", "a * 2", "--result", "1400"];
-    assert_eq!(rgt(&sandbox, &[&["derive", "--parents", &values[0]], &derive[..]].concat()).code, 0);
+    assert_eq!(sandbox.rgt(&[&["derive", "--parents", &values[0]], &derive[..]].concat()).code, 0);
     assert_eq!(sandbox.bash("git init -q && git add . && git clean -qfdx && test ! -e .rgt").code, 0);
-    let found = rgt(&sandbox, &["find", "1400"]);
+    let found = sandbox.rgt(&["find", "1400"]);
     assert!(found.stdout.starts_with("node_drv_") && found.stderr.contains("restored"), "{found:?}");
-    assert_eq!(rgt(&sandbox, &["refresh"]).stderr, "");
-    assert_eq!(ids(rgt(&sandbox, &["find", "300"])), values[1..]);
+    assert_eq!(sandbox.rgt(&["refresh"]).stderr, "");
+    assert_eq!(ids(sandbox.rgt(&["find", "300"])), values[1..]);
     sandbox.write("a.csv", "item,amount\nrent,800\n");
-    assert!(rgt(&sandbox, &["refresh"]).stdout.contains("was 1400, is 1600"));
+    assert!(sandbox.rgt(&["refresh"]).stdout.contains("was 1400, is 1600"));
 }
 
 #[test]
 fn a_copy_that_cannot_be_restored_is_never_overwritten() {
     let sandbox = Sandbox::new();
     sandbox.write("a.csv", "item,amount\nrent,700\n");
-    let values = ids(rgt(&sandbox, &["record", "a.csv"]));
+    let values = ids(sandbox.rgt(&["record", "a.csv"]));
     let derive = ["--operation", "EXPRESSION", "--expression", "a * 2", "--result", "1400"];
-    assert_eq!(rgt(&sandbox, &[&["derive", "--parents", &values[0]], &derive[..]].concat()).code, 0);
+    assert_eq!(sandbox.rgt(&[&["derive", "--parents", &values[0]], &derive[..]].concat()).code, 0);
     let spoil = |at: u32, with: &str| {
         let copy = "$(echo ~/.local/share/rtk/provenance-v1/*.db)";
         let line =
@@ -136,12 +136,12 @@ fn a_copy_that_cannot_be_restored_is_never_overwritten() {
     let copies = || sandbox.bash("cat ~/.local/share/rtk/provenance-v1/*.db* | cksum").stdout;
 
     spoil(60, "zzzz");
-    let (newer, refused) = (copies(), rgt(&sandbox, &["gc"]));
+    let (newer, refused) = (copies(), sandbox.rgt(&["gc"]));
     assert!(refused.code == 1 && refused.stderr.contains("newer rgt"), "{refused:?}");
     assert_eq!(copies(), newer);
 
     spoil(0, "spoilt");
-    let (damaged, went_on) = (copies(), rgt(&sandbox, &["record", "a.csv"]));
+    let (damaged, went_on) = (copies(), sandbox.rgt(&["record", "a.csv"]));
     assert!(went_on.code == 0 && went_on.stderr.contains("is kept as"), "{went_on:?}");
     assert_eq!(copies(), damaged);
 }

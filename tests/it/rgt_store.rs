@@ -8,24 +8,16 @@ use rtk_redact::Redactor;
 use rtk_values::arithmetic::{Operation, compute};
 use serde_json::Value;
 
-use crate::sandbox::{Ran, Sandbox, fake_token, run};
+use crate::sandbox::{RGT, Ran, Sandbox, fake_token, run};
 
-pub const RGT: &str = env!("CARGO_BIN_EXE_rgt");
 const BUDGET: &str = "item,amount\nrevenue,100000\ncosts,40000\n";
 
-pub fn rgt(sandbox: &Sandbox, args: &[&str]) -> Ran {
-    run(sandbox.command(RGT).args(args), b"")
-}
-
 pub fn json(sandbox: &Sandbox, args: &[&str]) -> Value {
-    let ran = rgt(sandbox, &[args, &["--json"]].concat());
-    assert_eq!(ran.code, 0, "{ran:?}");
-    serde_json::from_str(&ran.stdout).unwrap()
+    serde_json::from_str(&sandbox.rgt(&[args, &["--json"]].concat()).succeeded()).unwrap()
 }
 
 pub fn ids(ran: Ran) -> Vec<String> {
-    assert_eq!(ran.code, 0, "{ran:?}");
-    ran.stdout.lines().map(|line| line.split(' ').next().unwrap().to_owned()).collect()
+    ran.succeeded().lines().map(|line| line.split(' ').next().unwrap().to_owned()).collect()
 }
 
 pub fn open(sandbox: &Sandbox) -> Store {
@@ -50,7 +42,7 @@ fn derive(sandbox: &Sandbox, expression: &str, parents: &[String]) -> String {
 pub fn budget() -> (Sandbox, String) {
     let sandbox = Sandbox::new();
     sandbox.write("budget.csv", BUDGET);
-    let profit = derive(&sandbox, "a - b", &ids(rgt(&sandbox, &["record", "budget.csv"])));
+    let profit = derive(&sandbox, "a - b", &ids(sandbox.rgt(&["record", "budget.csv"])));
     (sandbox, profit)
 }
 
@@ -79,13 +71,13 @@ fn a_quick_edit_of_the_same_size_and_time_goes_stale_and_refreshes() {
     assert_eq!([&status["total"], &status["active"], &status["stale"]], [3, 0, 3]);
     assert_eq!(reason(&sandbox, &profit), "FILE_CHANGED");
 
-    let refreshed = rgt(&sandbox, &["refresh"]).stdout;
+    let refreshed = sandbox.rgt(&["refresh"]).stdout;
     assert!(refreshed.contains("profit was 60000, is 55000"), "{refreshed}");
     assert_eq!(json(&sandbox, &["query", &profit])["replacement"]["value"], "55000");
-    assert_eq!(rgt(&sandbox, &["refresh"]).stdout, "nothing to refresh\n");
+    assert_eq!(sandbox.rgt(&["refresh"]).stdout, "nothing to refresh\n");
 
     sandbox.write("budget.csv", BUDGET.replace("40000", "10000"));
-    let refreshed = rgt(&sandbox, &["refresh"]).stdout;
+    let refreshed = sandbox.rgt(&["refresh"]).stdout;
     assert!(refreshed.contains("profit was 55000, is 90000") && !refreshed.contains("60000"), "{refreshed}");
     assert_eq!(json(&sandbox, &["query", &profit])["replacement"]["value"], "90000");
     assert_eq!(json(&sandbox, &["gc", "--vacuum"])["removed"], 6);
@@ -113,7 +105,7 @@ fn refresh_follows_names_and_never_guesses() {
 fn a_result_that_no_longer_exists_stays_stale() {
     let sandbox = Sandbox::new();
     sandbox.write("budget.csv", BUDGET);
-    derive(&sandbox, "a / b", &ids(rgt(&sandbox, &["record", "budget.csv"])));
+    derive(&sandbox, "a / b", &ids(sandbox.rgt(&["record", "budget.csv"])));
     sandbox.write("budget.csv", BUDGET.replace("40000", "0"));
     assert_eq!(json(&sandbox, &["refresh"])["still_stale"][0]["why"], "division by zero");
 }
@@ -140,14 +132,14 @@ fn piped_text_goes_stale_with_the_file_that_it_is_from() {
         ids(run(sandbox.command(RGT).args(["record", "--stdin", "--source", "bill.pdf"]), text.as_bytes()))
     };
     sandbox.write("bill.pdf", b"%PDF-1.4\0\xff");
-    let refused = rgt(&sandbox, &["record", "bill.pdf"]);
+    let refused = sandbox.rgt(&["record", "bill.pdf"]);
     assert!(refused.code == 1 && refused.stderr.contains("rgt record --stdin"), "{refused:?}");
     let profit = derive(&sandbox, "a - b", &[pipe("Revenue: 900"), pipe("Costs: 400")].concat());
     assert_eq!(reason(&sandbox, &profit), Value::Null);
     sandbox.write("bill.pdf", b"%PDF-1.5\0\xff");
     assert_eq!(json(&sandbox, &["refresh"])["still_stale"].as_array().unwrap().len(), 3);
     pipe("Revenue: 900\nCosts: 100");
-    assert!(rgt(&sandbox, &["refresh"]).stdout.contains("profit was 500, is 800"));
+    assert!(sandbox.rgt(&["refresh"]).stdout.contains("profit was 500, is 800"));
 }
 
 #[test]
@@ -158,25 +150,25 @@ fn gc_keeps_what_is_active_or_depended_on() {
     sandbox.write("budget.csv", BUDGET.replace("40000", "45000"));
     let collected = json(&sandbox, &["gc"]);
     assert_eq!([&collected["derived"], &collected["raw"], &collected["stale_kept"]], [1, 0, 3]);
-    assert!(rgt(&sandbox, &["refresh"]).stdout.contains("profit was 60000, is 55000"));
+    assert!(sandbox.rgt(&["refresh"]).stdout.contains("profit was 60000, is 55000"));
 }
 
 #[test]
 fn query_leads_to_the_line_and_find_to_the_id() {
     let (sandbox, profit) = budget();
-    let tree = rgt(&sandbox, &["query", &profit]).stdout;
+    let tree = sandbox.rgt(&["query", &profit]).stdout;
     let lines: Vec<_> = tree.lines().collect();
     assert!(lines[0].ends_with("60000  profit = a - b"), "{tree}");
     assert!(
         lines[2].starts_with("  b: node_raw_") && lines[2].contains("40000  budget.csv, line 3"),
         "{tree}"
     );
-    let costs = ids(rgt(&sandbox, &["find", "40000.0"]));
+    let costs = ids(sandbox.rgt(&["find", "40000.0"]));
     assert!(costs.len() == 1 && lines[2].contains(&costs[0]));
-    assert_eq!(ids(rgt(&sandbox, &["find", "COSTS", "budget"])), costs);
-    assert_eq!(ids(rgt(&sandbox, &["find", "profit"])), [profit]);
+    assert_eq!(ids(sandbox.rgt(&["find", "COSTS", "budget"])), costs);
+    assert_eq!(ids(sandbox.rgt(&["find", "profit"])), [profit]);
     for missing in [["find", "4000"], ["find", "-5"], ["find", "%"], ["query", "node_raw_0"]] {
-        assert_eq!(rgt(&sandbox, &missing).code, 1, "{missing:?}");
+        assert_eq!(sandbox.rgt(&missing).code, 1, "{missing:?}");
     }
 }
 
@@ -188,12 +180,12 @@ fn secrets_reach_neither_the_store_nor_the_output() {
         format!("Rent 700\nquota for {token} is 50\nDB_PASSWORD=83749201\nPASSWORD=hunter2xyz seats 12\n"),
     );
     sandbox.write("b.csv", format!("key,calls\n{token},90\n"));
-    let ran = rgt(&sandbox, &["record", "a.txt", "b.csv", "--json"]);
+    let ran = sandbox.rgt(&["record", "a.txt", "b.csv", "--json"]);
     let seen = format!("{ran:?}{}", sandbox.read(".rgt/store.db"));
     for secret in [&token[4..], "83749201", "hunter2xyz"] {
         assert!(!seen.contains(secret), "{secret} in {ran:?}");
     }
-    assert!(["700", "50", "90"].iter().all(|value| rgt(&sandbox, &["find", value]).code == 0), "{ran:?}");
+    assert!(["700", "50", "90"].iter().all(|value| sandbox.rgt(&["find", value]).code == 0), "{ran:?}");
 }
 
 #[test]

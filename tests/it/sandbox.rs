@@ -9,7 +9,10 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::time::{Duration, Instant};
 
+use serde_json::Value;
+
 pub const RTK: &str = env!("CARGO_BIN_EXE_rtk");
+pub const RGT: &str = env!("CARGO_BIN_EXE_rgt");
 
 pub struct Sandbox {
     pub home: PathBuf,
@@ -24,6 +27,29 @@ pub struct Ran {
     pub code: i32,
     pub stdout: String,
     pub stderr: String,
+}
+
+impl Ran {
+    /// Asserts status 0, and gives stdout.
+    #[track_caller]
+    pub fn succeeded(self) -> String {
+        assert_eq!(self.code, 0, "{self:?}");
+        self.stdout
+    }
+
+    /// Also asserts an empty stderr.
+    #[track_caller]
+    pub fn succeeded_quietly(self) -> String {
+        assert_eq!(self.stderr, "", "{self:?}");
+        self.succeeded()
+    }
+
+    /// The JSON of a hook that succeeded quietly, or `Null` if it printed nothing.
+    #[track_caller]
+    pub fn reply(self) -> Value {
+        let text = self.succeeded_quietly();
+        if text.is_empty() { Value::Null } else { serde_json::from_str(&text).unwrap() }
+    }
 }
 
 impl Sandbox {
@@ -52,6 +78,15 @@ impl Sandbox {
 
     pub fn rtk_with_input(&self, args: &[&str], input: impl AsRef<[u8]>) -> Ran {
         run(self.command(RTK).args(args), input.as_ref())
+    }
+
+    pub fn rgt(&self, args: &[&str]) -> Ran {
+        run(self.command(RGT).args(args), b"")
+    }
+
+    #[track_caller]
+    pub fn hook(&self, args: &[&str], payload: &Value) -> Value {
+        self.rtk_with_input(&[&["hook"], args].concat(), payload.to_string()).reply()
     }
 
     /// Runs a line in bash, with rtk on PATH.
@@ -106,7 +141,7 @@ impl Sandbox {
         self.home.join(".local/share/rtk")
     }
 
-    pub fn ledger(&self) -> Vec<serde_json::Value> {
+    pub fn ledger(&self) -> Vec<Value> {
         let text = self.read(self.data().join("ledger-v1.jsonl"));
         text.lines().filter(|line| !line.is_empty()).map(|line| serde_json::from_str(line).unwrap()).collect()
     }

@@ -2,8 +2,7 @@
 
 use serde_json::json;
 
-use crate::rgt_store::RGT;
-use crate::sandbox::{Ran, Sandbox, run, say_skipped};
+use crate::sandbox::{RGT, Ran, Sandbox, run, say_skipped};
 
 const SHELL: &str = env!("CARGO_BIN_EXE_rtk-shell");
 const NOISY: &str = "seq -f 'copying batch %g to the archive' 4000; echo 'error: no space' >&2; exit 3";
@@ -61,8 +60,7 @@ impl Scene<'_> {
         };
         for name in ["SessionStart", "SubagentStart", "PostToolUse", "PreCompact"] {
             for argv in [&["rtk", "hook", "claude"][..], &[RGT, "hook", "post", "--agent", "claude"]] {
-                let ran = self.run(&sandbox, argv, &event(name).to_string());
-                assert_eq!((ran.code, ran.stderr.as_str()), (0, ""), "{name} {argv:?}");
+                self.run(&sandbox, argv, &event(name).to_string()).succeeded_quietly();
             }
         }
 

@@ -17,9 +17,7 @@ fn monorepo() -> Sandbox {
 }
 
 fn sync(sandbox: &Sandbox) -> String {
-    let ran = sandbox.rtk(&["sync-rules"]);
-    assert_eq!(ran.code, 0, "{ran:?}");
-    ran.stdout
+    sandbox.rtk(&["sync-rules"]).succeeded()
 }
 
 #[test]
