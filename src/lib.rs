@@ -12,6 +12,7 @@ mod discover;
 mod embeddings;
 mod execute;
 mod expiry;
+mod git;
 mod graph_query;
 mod hooks;
 mod marker_guard;

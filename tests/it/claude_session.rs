@@ -47,7 +47,8 @@ impl Session {
 
     /// The hook's own part of the reply, or null.
     pub fn hook(&self, event: &str, fields: Value) -> Value {
-        self.sandbox.rtk_with_input(&["hook", "claude"], self.payload(event, fields)).reply()["hookSpecificOutput"].take()
+        let ran = self.sandbox.rtk_with_input(&["hook", "claude"], self.payload(event, fields));
+        ran.reply()["hookSpecificOutput"].take()
     }
 
     pub fn call(&self, tool: &str, input: &Value, response: Value) -> Value {

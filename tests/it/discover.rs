@@ -9,10 +9,7 @@ const AGENTS: [&str; 6] = ["claude-code", "codex", "copilot", "gemini", "opencod
 const TESTS: &str = "python3 -B -m unittest -v";
 
 fn discover(sandbox: &Sandbox, args: &[&str]) -> Value {
-    serde_json::from_str(
-        &sandbox.rtk(&[&["discover", "--format", "json"], args].concat()).succeeded_quietly(),
-    )
-    .unwrap()
+    crate::costs::json_of(sandbox, &[&["discover"], args].concat())
 }
 
 fn rows<'r>(table: &'r Value, example: &str) -> Vec<&'r Value> {

@@ -3,7 +3,7 @@
 use std::io::{BufRead, BufReader, Seek};
 use std::process::{Command, Stdio};
 
-use anyhow::{Context as _, bail, ensure};
+use anyhow::{Context as _, ensure};
 use rtk_filters::{Status, ViewInput, WorkingSet};
 use serde::Serialize;
 
@@ -45,19 +45,15 @@ impl Diff<'_> {
             ensure!(!base.is_empty() && !base.starts_with('-'), "`{base}` is not a revision");
         }
         // Outside a repository `git diff` would print its usage instead.
-        run(git().args(["rev-parse", "--show-toplevel"]), |out| Ok(out.read_to_end(&mut Vec::new())?))
-            .context("there is no diff to estimate here")?;
-        let mut diff = git();
+        run(crate::git::command().args(["rev-parse", "--show-toplevel"]), |out| {
+            Ok(out.read_to_end(&mut Vec::new())?)
+        })
+        .context("there is no diff to estimate here")?;
+        let mut diff = crate::git::command();
         // A submodule's own diff would be made by another git, without these flags.
         diff.args(["diff", "--no-ext-diff", "--no-textconv", "--no-color", "--submodule=short"]);
         run(diff.args(self.words()).arg("--"), |output| size_of(app, output))
     }
-}
-
-fn git() -> Command {
-    let mut git = Command::new("git");
-    git.args(["-c", "core.fsmonitor=false"]).stdin(Stdio::null());
-    git
 }
 
 fn run<T>(git: &mut Command, read: impl FnOnce(&mut dyn BufRead) -> anyhow::Result<T>) -> anyhow::Result<T> {
@@ -68,9 +64,7 @@ fn run<T>(git: &mut Command, read: impl FnOnce(&mut dyn BufRead) -> anyhow::Resu
     let result = read(&mut BufReader::new(child.stdout.take().expect("stdout is piped")));
     if !child.wait()?.success() {
         complaints.rewind()?;
-        let mut lines = BufReader::new(complaints).lines().map_while(Result::ok);
-        let cause = lines.find(|line| !line.starts_with("warning: "));
-        bail!("git: {}", cause.as_deref().unwrap_or("it failed").trim_start_matches("fatal: "));
+        return Err(crate::git::failure(BufReader::new(complaints)));
     }
     result
 }

@@ -2,7 +2,7 @@
 
 use std::ffi::OsStr;
 use std::path::Path;
-use std::process::{Command, Output, Stdio};
+use std::process::Output;
 
 use anyhow::{Context as _, bail, ensure};
 
@@ -53,14 +53,9 @@ fn checkout_filter(folder: &Path, file: &OsStr) -> anyhow::Result<Option<String>
 }
 
 fn git(folder: &Path, args: &[&OsStr]) -> anyhow::Result<Output> {
-    let mut git = Command::new("git");
-    git.arg("--literal-pathspecs").args(args).current_dir(folder).stdin(Stdio::null());
-    git.output().context("cannot run git")
+    crate::git::command().args(args).current_dir(folder).output().context("cannot run git")
 }
 
 fn stdout(ran: Output) -> anyhow::Result<Vec<u8>> {
-    let complaint = String::from_utf8_lossy(&ran.stderr);
-    let cause = complaint.lines().next().unwrap_or("it failed").trim_start_matches("fatal: ");
-    ensure!(ran.status.success(), "git: {cause}");
-    Ok(ran.stdout)
+    if ran.status.success() { Ok(ran.stdout) } else { Err(crate::git::failure(&*ran.stderr)) }
 }
