@@ -62,7 +62,12 @@ pub fn file(app: &App) -> anyhow::Result<PathBuf> {
 }
 
 fn import(accounts: Accounts, ledger: &Ledger, logs: &Logs) -> Result<Accounts, Error> {
-    accounts.import(&Sources { ledger, logs, instructions: &instructions })
+    accounts.import(&Sources {
+        ledger,
+        logs,
+        instructions: &instructions,
+        output_limit: rtk_agents::output_limit,
+    })
 }
 
 fn cannot_use(path: &Path) -> String {

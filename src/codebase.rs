@@ -5,8 +5,8 @@ use std::io::{self, IsTerminal};
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
-use rtk_agents::claude::GuardedFiles;
 use rtk_index::{Index, Options, Scope};
+use rtk_permissions::claude::GuardedFiles;
 
 use crate::app::App;
 use crate::output;

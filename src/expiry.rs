@@ -5,7 +5,6 @@ use std::time::{Duration, SystemTime};
 
 use anyhow::Context as _;
 use clap::{CommandFactory, Parser};
-use rtk_agents::claude;
 use rtk_run::Exit;
 use rtk_store::{Expired, LogWriter, MarkerNumbers};
 
@@ -27,7 +26,7 @@ struct Args {}
 /// Starts the expiry of old logs in the background, if that is due.
 pub fn close_log(log: LogWriter) {
     // Claude Code's sandbox ends every process with the command, so there the expiry is left to a hook.
-    if std::env::var_os(claude::sandbox::VARIABLE).is_some() {
+    if std::env::var_os(rtk_install::claude::SANDBOX_VARIABLE).is_some() {
         log.close_deferring_expiry();
     } else if log.close() {
         start();

@@ -6,8 +6,8 @@ use std::collections::{HashMap, HashSet};
 use std::path::Path;
 use std::rc::Rc;
 
-use rtk_agents::RealDisk;
 use rtk_edit::Overwritten;
+use rtk_permissions::RealDisk;
 use rtk_sh::{Disk, NewContent, Refusal, Source};
 
 use crate::app::App;
@@ -150,7 +150,7 @@ fn unescaped(text: &str) -> String {
 fn is_test(app: &App, file: &Path) -> bool {
     let in_project = app.project_root.as_ref().and_then(|root| file.strip_prefix(root).ok());
     let path = in_project.or(file.file_name().map(Path::new)).unwrap_or(file);
-    rtk_text::paths::is_surely_test(&rtk_agents::shell_text(path.into()))
+    rtk_text::paths::is_surely_test(&rtk_permissions::shell_text(path.into()))
 }
 
 fn is_code_or_document(app: &App, file: &Path) -> bool {

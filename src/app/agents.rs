@@ -16,7 +16,9 @@ const STATUS_LINE_BYTES: usize = 100;
 impl App {
     /// Where Claude Code cuts a result, if it is the agent.
     pub fn claude_limit(&self) -> Option<usize> {
-        let read = || *self.claude_limit.get_or_init(|| self.with_environment(output_limit::bytes));
+        let read = || {
+            *self.claude_limit.get_or_init(|| self.with_environment(rtk_permissions::claude::output_limit))
+        };
         (self.agent.as_deref() == Some(claude::AGENT.name)).then(read)
     }
 
@@ -39,7 +41,7 @@ impl App {
 
     /// The user's rules for shell commands.
     pub fn permission_rules(&self) -> Rules {
-        self.with_environment(claude::permission_rules)
+        self.with_environment(rtk_permissions::claude::permission_rules)
     }
 }
 

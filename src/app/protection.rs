@@ -16,7 +16,7 @@ impl App {
     /// Why the line must not run, if a guardrail says so or it would destroy a secret.
     pub fn refusal(&self, line: &str) -> Option<Refusal> {
         let [folder, home] = [self.working_folder(), self.places.home.as_deref()]
-            .map(|path| path.map(|path| rtk_agents::shell_text(path.into())));
+            .map(|path| path.map(|path| rtk_permissions::shell_text(path.into())));
         let disk = &MarkedFiles(self);
         let parsed = Line::new(line, Place { folder: folder.as_deref(), home: home.as_deref(), disk });
         let built_in = self.settings.guardrails.then(|| parsed.refusal()).flatten();

@@ -10,8 +10,8 @@ use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use clap::{CommandFactory, Parser, value_parser};
 use jiff::{SignedDuration, Timestamp};
 use rtk_agents::Agent;
-use rtk_agents::transcript::{READERS, Reader};
 use rtk_run::Exit;
+use rtk_transcripts::{READERS, Reader};
 
 use super::form::Form;
 use crate::app::{App, Flags};
@@ -79,7 +79,7 @@ fn run(flags: Flags, args: &[OsString]) -> anyhow::Result<Exit> {
     status_line("");
     findings.unreadable.extend(unlisted);
 
-    let report = findings.report(&selection, places, rtk_agents::guidance::ESSENTIALS, shown);
+    let report = findings.report(&selection, places, rtk_install::guidance::ESSENTIALS, shown);
     if args.form.is_json() {
         output::say(serde_json::to_string_pretty(&report)?)?;
     } else {

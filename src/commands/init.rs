@@ -4,9 +4,9 @@ use std::ffi::OsString;
 use std::io;
 
 use clap::{CommandFactory, Parser};
-use rtk_agents::guidance::{Choices, Profile, Text};
-use rtk_agents::install::{Change, Draft, Installation, Rivals, State};
 use rtk_agents::{AGENTS, Agent, Scope, claude};
+use rtk_install::guidance::{Choices, Profile, Text};
+use rtk_install::{Change, Draft, Installation, Rivals, State};
 use rtk_run::Exit;
 
 use crate::app::{App, Flags};

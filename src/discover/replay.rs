@@ -6,10 +6,10 @@ use std::sync::{Mutex, PoisonError};
 
 use rtk_agents::Way;
 use rtk_agents::hook::Whole;
-use rtk_agents::transcript::{Call, Extent, READERS, Reader};
 use rtk_filters::{Access, Options, Plan, Status, Treatment, View, ViewInput, WorkingSet};
 use rtk_redact::Redactor;
 use rtk_settings::MutatingPolicy;
+use rtk_transcripts::{Call, Extent, READERS, Reader};
 
 use super::printable;
 use super::tally::{Count, Row, Tally};

@@ -10,7 +10,7 @@ use std::thread;
 use std::time::Duration;
 
 use jiff::Timestamp;
-use rtk_agents::transcript::{Call, Listener, Reader, Skip, Start};
+use rtk_transcripts::{Call, Listener, Reader, Skip, Start};
 
 use super::Findings;
 use super::replay::Rules;

@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 use std::collections::HashMap;
 
-use rtk_agents::transcript::Skip;
+use rtk_transcripts::Skip;
 use serde::Serialize;
 
 const MAX_ROWS: usize = 10_000;

@@ -72,7 +72,7 @@ fn decide(app: &App, agent: &Agent, way: Way, line: &str, access: Access) -> Ans
     let hides_command = line.contains("rtk") && rtk_sh::typed_rtk(line);
     let rewrites = way == Way::Rewrites;
     let decision = if hides_command || rewrites {
-        app.with_environment(|environment| (agent.hooks.decide)(environment, line))
+        app.with_environment(|environment| rtk_permissions::decide(agent, environment, line))
     } else {
         Decision::Default
     };
@@ -114,12 +114,13 @@ pub fn file_rule(app: &App, agent: &Agent, line: &str) -> Decision {
     if !line.contains("rtk") && !line.contains("rgt") {
         return Decision::Default;
     }
-    app.with_environment(|environment| (agent.hooks.decide_files)(environment, line))
+    app.with_environment(|environment| rtk_permissions::decide_files(agent, environment, line))
 }
 
 /// The new line could meet a rule that the old one did not: one that allows `rtk` would approve anything.
 fn meets_no_rule(app: &App, agent: &Agent, line: &str, new: &str) -> bool {
-    let mut decisions = vec![app.with_environment(|environment| (agent.hooks.decide)(environment, new))];
+    let mut decisions =
+        vec![app.with_environment(|environment| rtk_permissions::decide(agent, environment, new))];
     decisions.push(file_rule(app, agent, new));
     if agent.way == Way::ShellPrefix {
         let rules = app.permission_rules();

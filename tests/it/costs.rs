@@ -162,7 +162,12 @@ fn the_budget_has_local_days_and_a_projection_with_its_factor() {
     );
     let logs = rtk_store::Logs::new(&sandbox.data(), retention);
     let accounts = accounts
-        .import(&rtk_accounts::Sources { ledger: &ledger, logs: &logs, instructions: &|_, _| None })
+        .import(&rtk_accounts::Sources {
+            ledger: &ledger,
+            logs: &logs,
+            instructions: &|_, _| None,
+            output_limit: rtk_agents::output_limit,
+        })
         .unwrap();
     let prices = rtk_accounts::Prices::new(&settings).unwrap();
     let budget = json!(

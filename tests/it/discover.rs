@@ -62,7 +62,7 @@ fn the_saving_is_what_was_received_less_the_real_views_and_the_instructions() {
 
     let saved: i64 =
         report["missed"].as_array().unwrap().iter().map(|row| row["saved_tokens"].as_i64().unwrap()).sum();
-    let instructions = 7 * rtk_tokens::count(rtk_agents::guidance::ESSENTIALS) as i64;
+    let instructions = 7 * rtk_tokens::count(rtk_install::guidance::ESSENTIALS) as i64;
     assert_eq!(report["tokens"]["saved"], saved - instructions);
 }
 

@@ -3,7 +3,7 @@
 use std::fs;
 
 use rtk_agents::AGENTS;
-use rtk_agents::guidance::{COMMANDS, ESSENTIALS, PREFIX_RULE};
+use rtk_install::guidance::{COMMANDS, ESSENTIALS, PREFIX_RULE};
 use serde_json::json;
 
 use crate::sandbox::{Sandbox, run};

@@ -26,6 +26,8 @@ pub struct Sources<'s> {
     pub logs: &'s Logs,
     /// Given an agent and a project, the instructions that rtk has installed for its conversations.
     pub instructions: &'s dyn Fn(&str, &str) -> Option<String>,
+    /// How many bytes of a result the model gets, given the client's name, its configured limit and the exit status.
+    pub output_limit: fn(Option<&str>, Option<usize>, i32) -> usize,
 }
 
 impl Accounts {

@@ -10,7 +10,7 @@ use xxhash_rust::xxh3::xxh3_64_with_seed;
 use crate::command::Command;
 use crate::measure::{self, Count};
 use crate::sums::{Heading, Sums};
-use crate::{Error, Figures, Kind, Sources, output_limit};
+use crate::{Error, Figures, Kind, Sources};
 
 /// The command that the maps handed to subagents are filed under.
 pub const MAP_HOOK: &str = "project map hook";
@@ -90,7 +90,7 @@ impl<'c> Clerk<'c> {
         let record = posting.record;
         let is_refold = record.filter == Record::REFOLDED;
         // A hook folds what the agent has already cut.
-        let limit = if is_refold { MAX_WHOLE_BYTES } else { limit_for(record) };
+        let limit = if is_refold { MAX_WHOLE_BYTES } else { self.limit_for(record) };
         let (mut raw, view) = measure::raw_and_view(self.sources.logs, record, limit);
         // Without rtk its own commands would print nothing, so the cap on their output is no saving.
         if command.is_rtks_own && record.event != Event::Read && record.repeated_lines == 0 {
@@ -120,10 +120,14 @@ impl<'c> Clerk<'c> {
         Ok(())
     }
 
+    fn limit_for(&self, record: &Record) -> u64 {
+        (self.sources.output_limit)(record.agent.as_deref(), record.output_limit_bytes, record.status) as u64
+    }
+
     /// Charged to the run whose view fell short.
     fn recall(&self, posting: &mut Posting) -> Result<(), Error> {
         let record = posting.record;
-        let count = measure::recall(self.sources.logs, record, limit_for(record));
+        let count = measure::recall(self.sources.logs, record, self.limit_for(record));
         let figures = &mut posting.figures;
         (figures.recalls, figures.recalled_tokens) = (1, count.tokens);
         (posting.kind, figures.estimated_tokens) = (Kind::Recall, count.estimated());
@@ -239,10 +243,6 @@ impl<'p> Posting<'p> {
         let figures = Figures { additions: 1, added_tokens, estimated_tokens, ..Figures::default() };
         Self { kind: Kind::Added, figures, ..Self::new(record, command, filter) }
     }
-}
-
-fn limit_for(record: &Record) -> u64 {
-    output_limit(record.agent.as_deref(), record.output_limit_bytes, record.status) as u64
 }
 
 /// Clamps a number so that it is a valid time, and so that sums of it cannot overflow.

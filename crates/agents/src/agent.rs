@@ -1,15 +1,32 @@
-//! What an agent's file declares: how rtk gets in, where it installs, what its hooks say, where its transcripts are.
+//! What an adapter declares of its client: its names, its folders, and what its hooks can do.
 
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
 use crate::capture::Capture;
 use crate::hook::Hooks;
-use crate::install::{Error, Piece};
-use crate::mcp::ServerList;
 use crate::opening::Opening;
 
+/// Lets other crates match on every client, so that the compiler finds each place that a new one must be added to.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum AgentId {
+    Antigravity,
+    Claude,
+    Cline,
+    Codex,
+    Copilot,
+    Cursor,
+    Gemini,
+    Hermes,
+    Kilo,
+    OpenCode,
+    Pi,
+    Vibe,
+    Windsurf,
+}
+
 pub struct Agent {
+    pub id: AgentId,
     pub name: &'static str,
     pub aliases: &'static [&'static str],
     pub title: &'static str,
@@ -20,12 +37,9 @@ pub struct Agent {
     /// What the user must still do or know, for `init` to say and the docs to list.
     pub notes: &'static [&'static str],
     pub is_present: fn(&Environment) -> bool,
-    /// The hooks and plugins.
-    pub pieces: fn(&Target) -> Result<Vec<Piece>, Error>,
-    /// Where instructions go so that the agent loads them. `None` if it has no such file in this scope.
-    pub rules_file: fn(&Target) -> Option<RulesFile>,
-    /// Where it lists its MCP servers. `None` if it has no such file in this scope.
-    pub mcp: fn(&Environment, Scope) -> Option<ServerList>,
+    pub global_folder: fn(&Environment) -> PathBuf,
+    /// Relative to the project's root. Empty if the client has none.
+    pub project_folder: &'static str,
     /// The folder or database of its conversations.
     pub transcripts: fn(&Environment) -> Option<PathBuf>,
     pub hooks: Hooks,
@@ -37,7 +51,15 @@ pub struct Agent {
 impl Agent {
     /// Whether a hook refuses by exiting with 2, its reply on stderr. Such an agent gets no other reply.
     pub fn refuses_by_status(&self) -> bool {
-        self.name == crate::windsurf::AGENT.name
+        self.id == AgentId::Windsurf
+    }
+
+    /// The folder of its settings in this scope.
+    pub fn folder(&self, environment: &Environment, scope: Scope) -> PathBuf {
+        match scope {
+            Scope::Global => (self.global_folder)(environment),
+            Scope::Project => environment.project_root.join(self.project_folder),
+        }
     }
 }
 
@@ -52,15 +74,6 @@ pub enum Way {
     Rewrites,
     /// There is no safe hook for views, so a rules file asks the agent to type `rtk`.
     RulesOnly,
-}
-
-pub enum RulesFile {
-    /// A file of the user's, such as `AGENTS.md`, which gets a delimited block.
-    Shared(PathBuf),
-    /// A file of the program's own in a folder of rules, with the front matter that makes the agent load it.
-    Own { path: PathBuf, front_matter: &'static str },
-    /// A file of the user's, which gets a block with an `@` line that loads the program's own.
-    Imports { path: PathBuf, own: PathBuf },
 }
 
 /// The surroundings, as the binary read them.
@@ -91,28 +104,4 @@ impl Environment<'_> {
 pub enum Scope {
     Global,
     Project,
-}
-
-/// One installation to make or remove.
-#[derive(Clone, Copy)]
-pub struct Target<'t> {
-    pub environment: Environment<'t>,
-    pub scope: Scope,
-    /// The installing program's name, which marks its entries.
-    pub program: &'static str,
-    /// Its absolute path: login shells reset PATH.
-    pub binary: &'t Path,
-    /// The files and folders that a command writes to as it runs under the program. A sandbox must let it.
-    pub command_stores: &'t [PathBuf],
-    /// Add nothing that the model reads.
-    pub hook_only: bool,
-    /// Also steer the agent's own search, read and write tools to the program's commands.
-    pub enforce: bool,
-}
-
-impl Target<'_> {
-    pub(crate) fn binary_text(&self) -> Result<&str, Error> {
-        let cause = "the path is not UTF-8, so an agent's settings cannot name it";
-        self.binary.to_str().ok_or_else(|| Error::Unusable { path: self.binary.into(), cause: cause.into() })
-    }
 }

@@ -1,23 +1,18 @@
-//! rgt's side of an agent: hooks that report what was read, and the instructions that tell the model of rgt.
+//! What a client tells rgt through its hooks: which files were read.
 
 use std::path::{Path, PathBuf};
 
+use rtk_files::glob;
 use serde_json::Value;
 
-use crate::agent::{Agent, RulesFile, Target};
-use crate::glob;
-use crate::install::{Error, Piece};
-
 pub const PROGRAM: &str = "rgt";
-pub const GUIDANCE: &str = include_str!("../guidance/RGT.md");
+
+/// Whether a hook's command line is one that `rgt init` wrote.
+pub fn is_capture_hook(line: &str) -> bool {
+    line.ends_with(" 2>/dev/null || true # rgt")
+}
 
 pub struct Capture {
-    /// What the user must still do or know, for `init` to say.
-    pub notes: &'static [&'static str],
-    /// The hooks and plugins. They run after a tool, so that a read which was refused is never recorded.
-    pub pieces: fn(&Target) -> Result<Vec<Piece>, Error>,
-    /// Where the instructions go, if not where rtk's do.
-    pub rules_files: fn(&Target) -> Option<Vec<RulesFile>>,
     /// `None` for a payload of another shape.
     pub read: fn(&Value) -> Option<Activity>,
     /// The reply that adds a note to the conversation. `None` where the reply to this payload cannot.
@@ -58,20 +53,6 @@ impl Read {
             }
         }
     }
-}
-
-/// The agent's hooks, and then its instructions.
-pub fn pieces(agent: &Agent, target: &Target) -> Result<Vec<Piece>, Error> {
-    let files =
-        (agent.capture.rules_files)(target).unwrap_or_else(|| Vec::from_iter((agent.rules_file)(target)));
-    let sections = [(crate::guidance::LABEL, GUIDANCE.to_owned())];
-    let rules = files.into_iter().flat_map(|file| file.pieces(&sections));
-    Ok((agent.capture.pieces)(target)?.into_iter().chain(rules).collect())
-}
-
-/// What follows `rgt hook` in an installed hook.
-pub(crate) fn arguments(agent: &str) -> String {
-    format!("post --agent {agent}")
 }
 
 /// The file at the first of these keys that a tool's input has.

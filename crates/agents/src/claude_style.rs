@@ -6,8 +6,6 @@ use serde_json::{Value, json};
 
 use crate::capture::{Activity, Read, Telling};
 use crate::hook::{Answer, ENFORCE_KEY, Moment, Native, Payload};
-use crate::hook_site::{NestedHook, Role};
-use crate::install::EACH;
 use crate::native_write;
 
 pub const CANNOT_ASK_NOTE: &str = "A hook cannot ask here, so hooks.mutating = ask has no effect.";
@@ -28,15 +26,6 @@ pub fn activity(raw: &Value, read: Option<Read>) -> Activity {
         *session = format!("{session}/{subagent}");
     }
     activity
-}
-
-/// rgt's hooks: after these tools, and at each prompt, since the user may have edited a file between turns.
-pub fn capture_hooks(tools: &'static str) -> [NestedHook; 2] {
-    let hook = |label, path, matcher| NestedHook { label, path, matcher, role: Role::Capture };
-    [
-        hook("PostToolUse hook", &["hooks", "PostToolUse", EACH, "hooks", EACH, "command"], tools),
-        hook("UserPromptSubmit hook", &["hooks", "UserPromptSubmit", EACH, "hooks", EACH, "command"], ""),
-    ]
 }
 
 pub const ADD_CONTEXT: Telling = |raw, note| {

@@ -3,18 +3,15 @@
 
 use std::path::PathBuf;
 
-use rtk_sh::{Decision, Invocation};
 use serde_json::{Value, json};
 
-use crate::agent::{Agent, Environment, RulesFile, Scope, Target, Way};
+use crate::agent::{Agent, AgentId, Environment, Way};
 use crate::capture::{Activity, Capture, Read};
 use crate::hook::{Answer, Hooks, Moment, Native, Output, Payload};
-use crate::install::{Error, Piece};
-use crate::mcp::{Client, ServerList};
-use crate::plugin::Plugin;
-use crate::{hidden_files, native_write};
+use crate::native_write;
 
 pub static AGENT: Agent = Agent {
+    id: AgentId::Cline,
     name: "cline",
     aliases: &["roo-code"],
     title: "Cline",
@@ -33,53 +30,22 @@ pub static AGENT: Agent = Agent {
                 .iter()
                 .any(|name| environment.project_root.join(name).exists())
     },
-    pieces,
-    rules_file,
     opening: None,
-    mcp: server_list,
+    global_folder: home,
+    project_folder: ".cline",
     transcripts: |environment| Some(home(environment).join("data/sessions")),
-    hooks: Hooks { sample, read, reply, decide, decide_files, can_ask: false, output_limit_bytes: 47_000 },
+    hooks: Hooks { sample, read, reply, can_ask: false, output_limit_bytes: 47_000 },
     capture: CAPTURE,
 };
 
-const PLUGIN: &str = include_str!("../plugins/cline.js");
-const SHELL_TOOL: &str = "run_commands";
-const WRITE_TOOLS: [&str; 2] = ["editor", "apply_patch"];
-const NATIVE_TOOLS: [(&str, Native); 2] = [("search_codebase", Native::Search), ("read_files", Native::Read)];
+pub const SHELL_TOOL: &str = "run_commands";
+pub const WRITE_TOOLS: [&str; 2] = ["editor", "apply_patch"];
+pub const NATIVE_TOOLS: [(&str, Native); 2] =
+    [("search_codebase", Native::Search), ("read_files", Native::Read)];
 const STATUS_START: &str = "[Command exited with code ";
 
 fn home(environment: &Environment) -> PathBuf {
     environment.folder("CLINE_DIR", ".cline")
-}
-
-fn rules_file(target: &Target) -> Option<RulesFile> {
-    Some(match target.scope {
-        Scope::Global => RulesFile::Own {
-            path: home(&target.environment).join(format!("rules/{}.md", target.program)),
-            front_matter: "",
-        },
-        // Cline and Roo Code both read this one.
-        Scope::Project => RulesFile::Shared(target.environment.project_root.join("AGENTS.md")),
-    })
-}
-
-fn folder(target: &Target) -> PathBuf {
-    match target.scope {
-        Scope::Global => home(&target.environment),
-        Scope::Project => target.environment.project_root.join(".cline"),
-    }
-}
-
-fn pieces(target: &Target) -> Result<Vec<Piece>, Error> {
-    let folder = folder(target);
-    let native = NATIVE_TOOLS.iter().filter(|_| target.enforce).map(|(name, _)| *name);
-    let tools: Vec<&str> = std::iter::once(SHELL_TOOL).chain(WRITE_TOOLS).chain(native).collect();
-    let text = PLUGIN
-        .replace("__PROGRAM__", target.program)
-        .replace("[\"__TOOLS__\"]", &json!(tools).to_string())
-        .replace("\"__BINARY__\"", &json!(target.binary_text()?).to_string());
-    let path = folder.join(format!("plugins/{}.js", target.program));
-    Ok(vec![Piece::File { label: "plugin", path, text, executable: false }])
 }
 
 /// The commands of a call, in any of the shapes that Cline accepts from a model.
@@ -110,22 +76,6 @@ fn split_status(ran: &Value) -> Option<(&str, Option<i32>, &str)> {
     let (head, output) = result.split_at(STATUS_START.len() + code.len() + "]\n".len());
     Some((head, code.parse().ok(), output))
 }
-
-fn server_list(environment: &Environment, scope: Scope) -> Option<ServerList> {
-    let named = (environment.variable)("CLINE_MCP_SETTINGS_PATH").filter(|path| !path.is_empty());
-    let path =
-        named.map_or_else(|| home(environment).join("data/settings/cline_mcp_settings.json"), PathBuf::from);
-    (scope == Scope::Global).then(|| ServerList::usual(path))
-}
-
-pub(crate) const ROO_CODE: Client = Client {
-    name: "roo-code",
-    aliases: &[],
-    title: "Roo Code",
-    file: |environment, scope| {
-        (scope == Scope::Project).then(|| ServerList::usual(environment.project_root.join(".roo/mcp.json")))
-    },
-};
 
 fn sample(line: &str) -> Value {
     json!({ "hookName": "beforeTool", "tool_call": { "name": SHELL_TOOL, "input": { "commands": [line] } } })
@@ -185,79 +135,7 @@ fn reply(payload: &Value, answer: Answer) -> Option<String> {
     Some(reply.to_string())
 }
 
-/// The plugin says which mode the conversation is in. A hook file is not told.
-const MODE_VARIABLE: &str = "RTK_CLINE_MODE";
-const PLAN_RULE: &str = "against changes in plan mode";
-const FILE_CHANGERS: &str = "rm rmdir unlink mv cp dd touch mkdir ln link chmod chown chgrp truncate shred install \
-    patch rsync mkfifo mknod tee wget";
-const PACKAGE_MANAGERS: &str =
-    "npm pnpm yarn bun pip pip3 pipx uv cargo apt apt-get dnf yum apk brew snap gem composer go dotnet nuget";
-const PACKAGE_CHANGES: &str = "add autoremove ci cleanup dedupe del delete get i init install link new prune publish \
-    purge push reinstall remove require rm uninstall unlink up update upgrade";
-const GIT_CHANGES: &str = "add am apply checkout cherry-pick clean clone commit init merge mv pull push rebase reset \
-    restore revert rm stash submodule switch worktree";
-
-/// Plan mode blocks commands by their first word, which `rtk` would hide. This errs towards leaving a line as typed,
-/// for Cline's own check.
-fn decide(environment: &Environment, line: &str) -> Decision {
-    let may_be_planning =
-        (environment.variable)(MODE_VARIABLE).is_none_or(|mode| mode.is_empty() || mode == "plan");
-    if may_be_planning && rtk_sh::commands(line).is_none_or(|commands| commands.iter().any(changes_files)) {
-        return Decision::Ask(PLAN_RULE.into());
-    }
-    Decision::Default
-}
-
-fn decide_files(environment: &Environment, line: &str) -> Decision {
-    let is_planning = (environment.variable)(MODE_VARIABLE).is_some_and(|mode| mode == "plan");
-    match is_planning
-        && hidden_files::of_line(environment, line).iter().any(|file| file.is_own() && file.writes)
-    {
-        true => Decision::Deny(PLAN_RULE.into()),
-        false => Decision::Default,
-    }
-}
-
-fn changes_files(Invocation { program, args, .. }: &Invocation) -> bool {
-    let is_in = |list: &str, word: &str| list.split(' ').any(|listed| listed == word);
-    let has_any = |list: &str| args.iter().any(|arg| is_in(list, arg));
-    let has_flag = |letters: &[char], long: &[&str]| {
-        args.iter().any(|arg| match arg.strip_prefix("--") {
-            Some(name) => long.iter().any(|start| name.starts_with(start)),
-            None => arg.starts_with('-') && arg.contains(letters),
-        })
-    };
-    match program.as_str() {
-        "git" => has_any(GIT_CHANGES),
-        "yarn" if args.is_empty() => true,
-        "sed" | "gsed" | "perl" | "awk" | "gawk" => has_flag(&['i'], &["in-place", "include"]),
-        "curl" | "sort" => has_flag(&['o', 'O'], &["output", "remote-name"]),
-        "find" => has_any("-delete"),
-        other => is_in(FILE_CHANGERS, other) || (is_in(PACKAGE_MANAGERS, other) && has_any(PACKAGE_CHANGES)),
-    }
-}
-
-const CAPTURE: Capture = Capture {
-    notes: &["Roo Code has no hooks, and gets only the instructions in a project."],
-    pieces: |target| {
-        let path = folder(target).join(format!("plugins/{}.js", target.program));
-        Ok(vec![
-            Plugin::for_capture(AGENT.name, include_str!("../plugins/cline-rgt.js"), path, None)
-                .piece(target),
-        ])
-    },
-    // Roo Code reads `.clinerules` only as a fallback, so `AGENTS.md` has the text too.
-    rules_files: |target| {
-        let path = target.environment.project_root.join(".clinerules");
-        let own = match path.is_dir() {
-            true => RulesFile::Own { path: path.join(format!("{}.md", target.program)), front_matter: "" },
-            false => RulesFile::Shared(path),
-        };
-        (target.scope == Scope::Project).then(|| [own].into_iter().chain(rules_file(target)).collect())
-    },
-    read: activity,
-    tell: |_| None,
-};
+const CAPTURE: Capture = Capture { read: activity, tell: |_| None };
 
 fn activity(raw: &Value) -> Option<Activity> {
     let input = &raw["tool_call"]["input"];

@@ -1,26 +1,18 @@
 //! GitHub Copilot: the CLI, whose output is replaced, and VS Code, which reads the same hooks but can only refuse.
 
-pub(crate) mod transcript;
-
 use std::path::{Path, PathBuf};
 
-use rtk_sh::Decision;
 use serde_json::{Value, json};
 
-use crate::agent::{Agent, Environment, RulesFile, Scope, Target, Way};
-use crate::caller;
+use crate::agent::{Agent, AgentId, Environment, Way};
 use crate::capture::{self, Activity, Capture};
 use crate::claude_style;
-use crate::foreign_rules::{option_values, runs};
 use crate::hook::{Answer, Hooks, Moment, Native, Output, Payload, Whole};
-use crate::hook_site::{HookSite, Role};
-use crate::install::{Error, Piece};
-use crate::mcp::{self, Client, ServerList};
+use crate::native_write;
 use crate::opening::{self, CLAUDE_STYLE, Opening};
-use crate::path_rules::{Anchors, PathRules};
-use crate::{hidden_files, native_write};
 
 pub static AGENT: Agent = Agent {
+    id: AgentId::Copilot,
     name: "copilot",
     aliases: &[],
     title: "GitHub Copilot (CLI and VS Code)",
@@ -35,25 +27,23 @@ pub static AGENT: Agent = Agent {
         claude_style::ENFORCE_NOTE,
     ],
     is_present: |environment| folder(environment).is_dir(),
-    pieces,
-    rules_file,
     opening: Some(OPENING),
-    mcp: server_list,
+    global_folder: folder,
+    project_folder: ".github",
     transcripts: |environment| Some(folder(environment).join(SESSIONS)),
-    hooks: Hooks { sample, read, reply, decide, decide_files, can_ask: true, output_limit_bytes: 20 * 1024 },
+    hooks: Hooks { sample, read, reply, can_ask: true, output_limit_bytes: 20 * 1024 },
     capture: CAPTURE,
 };
 
-const TIMEOUT_SECONDS: u32 = 10;
-const WRITE_TOOLS: &str = "create|edit|apply_patch|str_replace_editor";
+pub const WRITE_TOOLS: &str = "create|edit|apply_patch|str_replace_editor";
 /// VS Code's, and the CLI's under Claude Code's names.
 const CLAUDE_STYLE_WRITE_TOOLS: [&str; 6] =
     ["create_file", "replace_string_in_file", "multi_replace_string_in_file", "apply_patch", "Write", "Edit"];
 const SESSIONS: &str = "session-state";
-const SAVED_NOTICE: &str = "Output too large to read at once";
+pub const SAVED_NOTICE: &str = "Output too large to read at once";
 const SAVED_FILE_MARK: &str = "-copilot-tool-output-";
 
-const SHELL_TOOLS: &str = "bash|read_bash|write_bash|stop_bash";
+pub const SHELL_TOOLS: &str = "bash|read_bash|write_bash|stop_bash";
 
 /// The CLI forgets on a resume what `sessionStart` added, but stores what is added to a prompt. VS Code gets the former.
 const OPENING: Opening = Opening {
@@ -78,86 +68,10 @@ fn is_first_prompt(environment: &Environment, raw: &Value) -> bool {
     session.is_dir() && !opening::has_record(&session.join("events.jsonl"), "user.message")
 }
 
-fn site<'t>(target: &'t Target) -> HookSite<'t> {
-    HookSite {
-        target,
-        agent: AGENT.name,
-        global_folder: folder(&target.environment),
-        global_folder_in_shell: "${COPILOT_HOME:-$HOME/.copilot}",
-        project_folder: ".github",
-    }
-}
-
-fn pieces(target: &Target) -> Result<Vec<Piece>, Error> {
-    let site = site(target);
-    let file = |label, suffix, matcher, events: &[(&str, Role)]| {
-        let name = format!("hooks/{}{suffix}.json", target.program);
-        let mut hooks = json!({});
-        for &(event, role) in events {
-            // Under `bash` the line is not handed to PowerShell, where it would fail and so block every command.
-            let line = site.line(&name, role)?;
-            hooks[event] = json!([{ "type": "command", "bash": line, "timeoutSec": TIMEOUT_SECONDS }]);
-            match role {
-                Role::Start => {}
-                Role::BeforeCommand => hooks[event][0]["matcher"] = json!(format!("{matcher}|{WRITE_TOOLS}")),
-                _ => hooks[event][0]["matcher"] = json!(matcher),
-            }
-        }
-        let text = format!("{:#}\n", json!({ "version": 1, "hooks": hooks }));
-        Ok(Piece::File { label, path: site.folder().join(name), text, executable: false })
-    };
-    let shell = file(
-        "hooks",
-        "",
-        SHELL_TOOLS,
-        &[
-            ("preToolUse", Role::BeforeCommand),
-            ("postToolUse", Role::AfterCommand),
-            ("sessionStart", Role::Start),
-            ("userPromptSubmitted", Role::Start),
-        ],
-    );
-    let policy = || file("policy hook", "-enforce", "grep|rg", &[("preToolUse", Role::Policy)]);
-    [shell].into_iter().chain(target.enforce.then(policy)).collect()
-}
-
-fn rules_file(target: &Target) -> Option<RulesFile> {
-    Some(RulesFile::Shared(site(target).folder().join("copilot-instructions.md")))
-}
-
 /// The CLI's own payloads name no event. VS Code's, and the CLI's for a hook registered as `PreToolUse`, are Claude's.
 fn is_claude_style(raw: &Value) -> bool {
     raw["toolName"].is_null()
 }
-
-fn server_list(environment: &Environment, scope: Scope) -> Option<ServerList> {
-    let path = match scope {
-        Scope::Global => folder(environment).join("mcp-config.json"),
-        Scope::Project => environment.project_root.join(".github/mcp.json"),
-    };
-    Some(ServerList {
-        defaults: json!({ "type": "stdio", "tools": ["*"] }),
-        note: Some("This is for the CLI; VS Code has its own list, which --client vscode edits."),
-        ..ServerList::usual(path)
-    })
-}
-
-pub(crate) const VS_CODE: Client = Client {
-    name: "vscode",
-    aliases: &[],
-    title: "VS Code",
-    file: |environment, scope| {
-        let path = match scope {
-            Scope::Global => mcp::application_folder(environment).join("Code/User/mcp.json"),
-            Scope::Project => environment.project_root.join(".vscode/mcp.json"),
-        };
-        Some(ServerList {
-            keys: &["servers", mcp::NAME],
-            defaults: json!({ "type": "stdio" }),
-            ..ServerList::usual(path)
-        })
-    },
-};
 
 fn sample(line: &str) -> Value {
     json!({ "toolName": "bash", "toolArgs": { "command": line } })
@@ -207,14 +121,14 @@ fn finished(raw: &Value) -> Option<(&str, &str, i32)> {
     split_status(raw["toolResult"]["textResultForLlm"].as_str()?)
 }
 
-fn split_status(text: &str) -> Option<(&str, &str, i32)> {
+pub fn split_status(text: &str) -> Option<(&str, &str, i32)> {
     let (output, last) = text.split_at(text.rfind('\n')? + 1);
     let (_, status) = last.strip_prefix('<')?.strip_suffix('>')?.rsplit_once(" with exit code ")?;
     Some((output, last, status.parse().ok()?))
 }
 
 /// A command could print this notice itself, so only a file that is named as Copilot names them counts.
-fn saved_file(output: &str) -> Option<PathBuf> {
+pub fn saved_file(output: &str) -> Option<PathBuf> {
     let (_, path) = output.strip_prefix(SAVED_NOTICE)?.lines().next()?.split_once("Saved to: ")?;
     let path = Path::new(path);
     let is_copilots = path.file_name()?.to_str()?.contains(SAVED_FILE_MARK);
@@ -239,46 +153,13 @@ fn reply(raw: &Value, answer: Answer) -> Option<String> {
     Some(reply.to_string())
 }
 
-/// The CLI takes rules that deny only on its command line: `--deny-tool 'shell(git push)'`.
-fn decide(_: &Environment, line: &str) -> Decision {
-    let denies = |rule: &&str| {
-        let command = rule.strip_prefix("shell(").and_then(|rest| rest.strip_suffix(')'));
-        command.is_some_and(|command| runs(line, command.trim_end_matches(":*").trim_end_matches(" *")))
-    };
-    let arguments = caller::arguments();
-    let rule = option_values(&arguments, "--deny-tool").into_iter().find(denies);
-    rule.map_or(Decision::Default, |rule| Decision::Deny(rule.into()))
-}
-
-/// `--deny-tool 'read(.env)'` and `'write(*.lock)'`. A relative pattern holds at any depth.
-fn decide_files(environment: &Environment, line: &str) -> Decision {
-    hidden_files::denied(environment, line, || {
-        let entries: Vec<String> =
-            option_values(&caller::arguments(), "--deny-tool").into_iter().map(String::from).collect();
-        ["read", "write"].map(|tool| {
-            PathRules::new(&entries, tool, Anchors { is_any_depth: true, ..Anchors::project(environment) })
-        })
-    })
-}
-
 const CAPTURE: Capture = Capture {
-    notes: &["The CLI runs a project's hooks only in a folder that you have trusted."],
-    pieces: capture_pieces,
-    rules_files: |_| None,
     read: activity,
     tell: |raw| match is_claude_style(raw) {
         true => Some(claude_style::ADD_CONTEXT),
         false => Some(|_, note| json!({ "additionalContext": note })),
     },
 };
-
-fn capture_pieces(target: &Target) -> Result<Vec<Piece>, Error> {
-    let (site, name) = (site(target), format!("hooks/{}.json", target.program));
-    let hook =
-        json!({ "type": "command", "bash": site.line(&name, Role::Capture)?, "timeoutSec": TIMEOUT_SECONDS });
-    let text = format!("{:#}\n", json!({ "version": 1, "hooks": { "postToolUse": [hook] } }));
-    Ok(vec![Piece::File { label: "hooks", path: site.folder().join(name), text, executable: false }])
-}
 
 fn activity(raw: &Value) -> Option<Activity> {
     let (tool, input, session) = match is_claude_style(raw) {

@@ -2,19 +2,16 @@
 
 use std::path::PathBuf;
 
-use rtk_sh::Decision;
 use serde_json::{Value, json};
 
-use crate::agent::{Agent, Environment, RulesFile, Scope, Target, Way};
+use crate::agent::{Agent, AgentId, Environment, Way};
 use crate::capture::{self, Activity, Capture};
-use crate::glob;
 use crate::hook::{Answer, Hooks, Moment, Native, Output, Payload};
-use crate::install::{Error, Piece, SectionSyntax};
-use crate::mcp::{self, ServerList};
 use crate::native_write;
-use crate::plugin::{self, Plugin};
+use crate::plugin;
 
 pub static AGENT: Agent = Agent {
+    id: AgentId::Hermes,
     name: "hermes",
     aliases: &[],
     title: "Hermes",
@@ -27,104 +24,22 @@ pub static AGENT: Agent = Agent {
         "Output from a remote terminal backend, a background process or an execute_code script is only redacted.",
     ],
     is_present: |environment| folder(environment).is_dir(),
-    pieces,
-    rules_file,
     opening: Some(crate::opening::PLUGIN),
-    mcp: server_list,
+    global_folder: folder,
+    project_folder: "",
     transcripts: |environment| Some(folder(environment).join("state.db")),
-    hooks: Hooks {
-        sample,
-        read,
-        reply,
-        decide,
-        decide_files: |_, _| Decision::Default,
-        can_ask: true,
-        output_limit_bytes: 50_000,
-    },
+    hooks: Hooks { sample, read, reply, can_ask: true, output_limit_bytes: 50_000 },
     capture: CAPTURE,
 };
 
-const SHELL_TOOL: &str = "terminal";
+pub const SHELL_TOOL: &str = "terminal";
 const SCRIPT_TOOL: &str = "execute_code";
-const WRITE_TOOLS: &[&str] = &["write_file", "patch", SCRIPT_TOOL];
-const SEARCH_TOOL: &str = "search_files";
+pub const WRITE_TOOLS: &[&str] = &["write_file", "patch", SCRIPT_TOOL];
+pub const SEARCH_TOOL: &str = "search_files";
 const CUT_NOTICE: &str = "... [OUTPUT TRUNCATED - ";
-/// Hermes loads only the first of these that a project has.
-const PROJECT_RULES: [&str; 5] = [".hermes.md", "HERMES.md", "AGENTS.md", "CLAUDE.md", ".cursorrules"];
 
 fn folder(environment: &Environment) -> PathBuf {
     environment.folder("HERMES_HOME", ".hermes")
-}
-
-fn pieces(target: &Target) -> Result<Vec<Piece>, Error> {
-    plugin_pieces(target, include_str!("../plugins/hermes.py"))
-}
-
-fn plugin_pieces(target: &Target, source: &'static str) -> Result<Vec<Piece>, Error> {
-    if target.scope == Scope::Project {
-        return Ok(Vec::new());
-    }
-    let (home, program) = (folder(&target.environment), target.program);
-    let own = home.join("plugins").join(program);
-    let plugin = Plugin {
-        agent: "hermes",
-        source,
-        path: own.join("__init__.py"),
-        shell_tool: SHELL_TOOL,
-        write_tools: WRITE_TOOLS,
-        native_tools: &[SEARCH_TOOL],
-        rules: Some(plugin::rules_path(target, home.clone())),
-    };
-    let manifest = format!("name: {program}\ndescription: Passes tool calls to {program} hook hermes\n");
-    Ok(vec![
-        plugin.piece(target),
-        Piece::File {
-            label: "plugin manifest",
-            path: own.join("plugin.yaml"),
-            text: manifest,
-            executable: false,
-        },
-        Piece::YamlItem {
-            label: "enabled plugin",
-            path: home.join("config.yaml"),
-            keys: &["plugins", "enabled"],
-            item: program.into(),
-        },
-    ])
-}
-
-fn rules_file(target: &Target) -> Option<RulesFile> {
-    if target.scope == Scope::Global {
-        return plugin::rules_file(target, folder(&target.environment));
-    }
-    let root = target.environment.project_root;
-    let loaded = PROJECT_RULES.iter().map(|name| root.join(name)).find(|path| path.is_file());
-    Some(RulesFile::Shared(loaded.unwrap_or_else(|| root.join("AGENTS.md"))))
-}
-
-/// `approvals.deny` holds patterns for a whole command, in any case.
-fn decide(environment: &Environment, line: &str) -> Decision {
-    let Some(Value::Array(patterns)) = plugin::handed_rules(environment) else { return Decision::Default };
-    let commands = rtk_sh::spelled_commands(line);
-    let spellings: Vec<String> = (commands.iter())
-        .flat_map(|command| command.spellings().chain(command.without_rtk.as_deref()))
-        .map(str::to_lowercase)
-        .collect();
-    let is_broken = |pattern: &&str| {
-        let pattern = pattern.trim().to_lowercase().replace('\\', "\\\\");
-        spellings.iter().any(|command| glob::matches_name(&pattern, command))
-    };
-    let broken = patterns.iter().filter_map(Value::as_str).find(is_broken);
-    broken.map_or(Decision::Default, |pattern| Decision::Deny(format!("\"{pattern}\"")))
-}
-
-fn server_list(environment: &Environment, scope: Scope) -> Option<ServerList> {
-    let path = folder(environment).join("config.yaml");
-    (scope == Scope::Global).then(|| ServerList {
-        syntax: SectionSyntax::Yaml,
-        keys: &["mcp_servers", mcp::NAME],
-        ..ServerList::usual(path)
-    })
 }
 
 fn sample(line: &str) -> Value {
@@ -185,13 +100,8 @@ fn reply(payload: &Value, answer: Answer) -> Option<String> {
     Some(reply.to_string())
 }
 
-const CAPTURE: Capture = Capture {
-    notes: &["Hermes enables plugins only globally, so its hook needs rgt init -g."],
-    pieces: |target| plugin_pieces(target, include_str!("../plugins/hermes_rgt.py")),
-    rules_files: |_| None,
-    read: activity,
-    tell: |raw| (raw["event"] == "pre_llm_call").then_some(plugin::ADD_CONTEXT),
-};
+const CAPTURE: Capture =
+    Capture { read: activity, tell: |raw| (raw["event"] == "pre_llm_call").then_some(plugin::ADD_CONTEXT) };
 
 fn activity(raw: &Value) -> Option<Activity> {
     let (args, result) = (&raw["args"], result(raw).unwrap_or_default());

@@ -2,10 +2,8 @@
 
 use std::path::PathBuf;
 
-use rtk_sh::{Decision, NewContent};
+use rtk_sh::NewContent;
 use serde_json::Value;
-
-use crate::agent::Environment;
 
 /// `rtk hook AGENT --enforce` adds this key to the payload, for agents whose hooks may be sent any tool's calls.
 pub const ENFORCE_KEY: &str = "rtk_enforce";
@@ -17,10 +15,6 @@ pub struct Hooks {
     pub read: fn(&Value) -> Option<Payload>,
     /// What to print for the payload, which is `Null` if it was no JSON. `None` prints nothing.
     pub reply: fn(&Value, Answer) -> Option<String>,
-    /// What the user's own rules say of a line, as far as they are in files.
-    pub decide: fn(&Environment, &str) -> Decision,
-    /// What its checks on paths would say of the files that a line names to rtk. Never `Allow`.
-    pub decide_files: fn(&Environment, &str) -> Decision,
     /// Whether the agent asks the user on [`Answer::Ask`].
     pub can_ask: bool,
     /// The agent cuts a longer result, or a longer replacement.

@@ -1,24 +1,17 @@
 //! OpenCode: a plugin refuses a command beforehand, and replaces its output afterwards. Kilo Code shares all this.
 
-mod rules;
-pub(crate) mod transcript;
+use std::path::PathBuf;
 
-use std::path::{Path, PathBuf};
-
-use rtk_sh::Decision;
 use serde_json::{Value, json};
 
-use crate::agent::{Agent, Environment, Scope, Target, Way};
+use crate::agent::{Agent, AgentId, Environment, Scope, Way};
 use crate::capture::{self, Activity, Capture};
 use crate::hook::{Answer, Hooks, Moment, Native, Output, Payload, Whole};
-use crate::install::Piece;
-use crate::json::DIALECT;
-use crate::mcp::{self, ServerList};
-use crate::plugin::{self, Plugin};
-use crate::prefix_rules::read_settings;
+use crate::plugin;
 use crate::{claude_style, native_write};
 
 pub static AGENT: Agent = Agent {
+    id: AgentId::OpenCode,
     name: "opencode",
     aliases: &[],
     title: "OpenCode",
@@ -30,155 +23,61 @@ pub static AGENT: Agent = Agent {
         claude_style::ENFORCE_NOTE,
         "OpenCode 1 can drop the end of an output over 50 KiB; with bash on Linux the plugin makes such a command wait 0.2 s for it, and elsewhere use rtk-shell.",
     ],
-    is_present: |environment| OPENCODE.global_folder(environment).is_dir(),
-    pieces: |target| {
-        let rules = plugin::rules_path(target, OPENCODE.folder(target));
-        Ok(OPENCODE.pieces(target, Some(rules)))
-    },
-    rules_file: |target| plugin::rules_file(target, OPENCODE.folder(target)),
+    is_present: |environment| global_folder(&AGENT, environment).is_dir(),
     opening: Some(crate::opening::PLUGIN),
-    mcp: |environment, scope| Some(OPENCODE.server_list(environment, scope)),
-    transcripts: |environment| Some(OPENCODE.database(environment)),
-    hooks: hooks(
-        |environment, line| OPENCODE.decide(environment, line),
-        |environment, line| OPENCODE.decide_files(environment, line),
-    ),
+    global_folder: |environment| global_folder(&AGENT, environment),
+    project_folder: ".opencode",
+    transcripts: |environment| Some(database(&AGENT, environment)),
+    hooks: HOOKS,
     capture: CAPTURE,
-};
-
-const OPENCODE: Client = Client {
-    agent: "opencode",
-    name: "opencode",
-    folder_variable: "OPENCODE_CONFIG_DIR",
-    plugins: "plugins",
 };
 
 pub(crate) const CANNOT_ASK: &str =
     "A plugin cannot ask, so a typed rtk that would hide a command from an ask rule is refused.";
 
-const SHELL_TOOL: &str = "bash";
-const WRITE_TOOLS: &[&str] = &["write", "edit", "patch", "apply_patch"];
-const SEARCH_TOOL: &str = "grep";
-const NO_OUTPUT: &str = "(no output)";
+pub const SHELL_TOOL: &str = "bash";
+pub const WRITE_TOOLS: &[&str] = &["write", "edit", "patch", "apply_patch"];
+pub const SEARCH_TOOL: &str = "grep";
+pub const NO_OUTPUT: &str = "(no output)";
 /// Each opens the client's remark that the command timed out or was aborted, in versions 1 and 2.
 const REMARKS: [&str; 2] = ["\n\n<shell_metadata>\n", "\n\nCommand exceeded timeout of "];
 const SAVED_NOTICE: &str = "; full output saved to ";
 
-/// OpenCode, or a fork that differs in its names.
-pub(crate) struct Client {
-    pub agent: &'static str,
-    /// Names its folders, its settings file and its database.
-    pub name: &'static str,
-    pub folder_variable: &'static str,
-    pub plugins: &'static str,
+/// The name in the folders, settings files and database of OpenCode or its fork.
+pub fn program(agent: &Agent) -> &'static str {
+    if agent.id == AgentId::Kilo { "kilo" } else { "opencode" }
 }
 
-impl Client {
-    pub fn global_folder(&self, environment: &Environment) -> PathBuf {
-        let named = (environment.variable)(self.folder_variable).filter(|value| !value.is_empty());
-        named.map_or_else(|| environment.folder("XDG_CONFIG_HOME", ".config").join(self.name), PathBuf::from)
-    }
-
-    fn project_folder(&self, environment: &Environment) -> PathBuf {
-        environment.project_root.join(format!(".{}", self.name))
-    }
-
-    fn folder(&self, target: &Target) -> PathBuf {
-        match target.scope {
-            Scope::Global => self.global_folder(&target.environment),
-            Scope::Project => self.project_folder(&target.environment),
-        }
-    }
-
-    pub fn database(&self, environment: &Environment) -> PathBuf {
-        environment.folder("XDG_DATA_HOME", ".local/share").join(self.name).join(format!("{}.db", self.name))
-    }
-
-    pub fn pieces(&self, target: &Target, rules: Option<PathBuf>) -> Vec<Piece> {
-        let stem = self.folder(target).join(self.plugins).join(target.program);
-        let plugin = Plugin {
-            agent: self.agent,
-            source: include_str!("../plugins/opencode.ts"),
-            path: stem.with_extension("ts"),
-            shell_tool: SHELL_TOOL,
-            write_tools: WRITE_TOOLS,
-            native_tools: &[SEARCH_TOOL],
-            rules,
-        };
-        let (path, text) = (stem.with_extension("bash"), include_str!("../plugins/linger.bash").into());
-        vec![plugin.piece(target), Piece::File { label: "plugin's script", path, text, executable: false }]
-    }
-
-    pub fn capture_pieces(&self, target: &Target, rules: Option<PathBuf>) -> Vec<Piece> {
-        let path = self.folder(target).join(self.plugins).join(target.program).with_extension("ts");
-        vec![
-            Plugin::for_capture(self.agent, include_str!("../plugins/opencode-rgt.ts"), path, rules)
-                .piece(target),
-        ]
-    }
-
-    /// The file that has the server already, else one that exists.
-    pub fn server_list(&self, environment: &Environment, scope: Scope) -> ServerList {
-        let folders = match scope {
-            Scope::Global => vec![self.global_folder(environment)],
-            Scope::Project => vec![environment.project_root.into(), self.project_folder(environment)],
-        };
-        let files: Vec<PathBuf> = folders.iter().flat_map(|folder| self.settings_files(folder)).collect();
-        let has_server = |file: &&PathBuf| read_settings(file)["mcp"].get(mcp::NAME).is_some();
-        let file = files.iter().find(has_server).or_else(|| files.iter().find(|file| file.is_file()));
-        ServerList {
-            keys: &["mcp", mcp::NAME],
-            launch: |binary, args| json!({ "command": ([&[binary], args].concat()) }),
-            defaults: json!({ "type": "local" }),
-            ..ServerList::usual(file.unwrap_or(&files[0]).clone())
-        }
-    }
-
-    fn settings_files(&self, folder: &Path) -> [PathBuf; 2] {
-        ["json", "jsonc"].map(|extension| folder.join(self.name).with_extension(extension))
-    }
-
-    pub fn decide(&self, environment: &Environment, line: &str) -> Decision {
-        rules::decide(&self.permissions(environment), line)
-    }
-
-    pub fn decide_files(&self, environment: &Environment, line: &str) -> Decision {
-        let data = environment.folder("XDG_DATA_HOME", ".local/share").join(self.name);
-        let own_folders = [data.join("tool-output"), std::env::temp_dir().join(self.name)];
-        rules::decide_files(&self.permissions(environment), &own_folders, environment, line)
-    }
-
-    /// The plugin knows the rules best: they also come from variables, agents' files and an organisation's server.
-    fn permissions(&self, environment: &Environment) -> Vec<Value> {
-        match plugin::handed_rules(environment) {
-            Some(Value::Array(layers)) => layers,
-            _ => self.permissions_in_files(environment),
-        }
-    }
-
-    fn permissions_in_files(&self, environment: &Environment) -> Vec<Value> {
-        let folders = [
-            self.global_folder(environment),
-            environment.project_root.into(),
-            self.project_folder(environment),
-        ];
-        let files = folders.iter().flat_map(|folder| self.settings_files(folder));
-        let permission = |file| {
-            let text = rtk_files::read_utf8(file).ok()?;
-            let mut settings = jsonc_parser::parse_to_serde_value::<Value>(&text, &DIALECT).ok()?;
-            Some(settings.get_mut("permission")?.take())
-        };
-        files.filter_map(permission).collect()
-    }
+pub(crate) fn global_folder(agent: &Agent, environment: &Environment) -> PathBuf {
+    let variable = format!("{}_CONFIG_DIR", program(agent).to_uppercase());
+    let named = (environment.variable)(&variable).filter(|value| !value.is_empty());
+    named.map_or_else(|| environment.folder("XDG_CONFIG_HOME", ".config").join(program(agent)), PathBuf::from)
 }
 
-pub(crate) const fn hooks(
-    decide: fn(&Environment, &str) -> Decision,
-    decide_files: fn(&Environment, &str) -> Decision,
-) -> Hooks {
-    let read = |payload: &Value| plugin::redaction(payload).or_else(|| read(payload));
-    Hooks { sample, read, reply, decide, decide_files, can_ask: false, output_limit_bytes: 50 * 1024 }
+pub fn data_folder(agent: &Agent, environment: &Environment) -> PathBuf {
+    environment.folder("XDG_DATA_HOME", ".local/share").join(program(agent))
 }
+
+pub(crate) fn database(agent: &Agent, environment: &Environment) -> PathBuf {
+    data_folder(agent, environment).join(program(agent)).with_extension("db")
+}
+
+/// In the order in which the client loads them.
+pub fn settings_files(agent: &Agent, environment: &Environment, scope: Scope) -> Vec<PathBuf> {
+    let root = (scope == Scope::Project).then(|| environment.project_root.into());
+    let folders = root.into_iter().chain([agent.folder(environment, scope)]);
+    folders
+        .flat_map(|folder| ["json", "jsonc"].map(|end| folder.join(program(agent)).with_extension(end)))
+        .collect()
+}
+
+pub(crate) const HOOKS: Hooks = Hooks {
+    sample,
+    read: |payload| plugin::redaction(payload).or_else(|| read(payload)),
+    reply,
+    can_ask: false,
+    output_limit_bytes: 50 * 1024,
+};
 
 fn sample(line: &str) -> Value {
     json!({ "event": "tool.execute.before", "tool": SHELL_TOOL, "args": { "command": line } })
@@ -207,7 +106,7 @@ fn read(payload: &Value) -> Option<Payload> {
     Some(Payload { moment, cwd, session: payload["sessionID"].as_str().map(String::from), member: None })
 }
 
-fn status(payload: &Value) -> Option<i32> {
+pub fn status(payload: &Value) -> Option<i32> {
     payload["metadata"]["exit"].as_i64()?.try_into().ok()
 }
 
@@ -219,7 +118,7 @@ fn split_remark(payload: &Value) -> Option<(&str, &str)> {
 }
 
 /// The file with the whole of an output that was cut. Version 2 names it only in the text's last line.
-fn saved_output(metadata: &Value, text: &str) -> Option<Whole> {
+pub fn saved_output(metadata: &Value, text: &str) -> Option<Whole> {
     let in_text = || {
         let (_, path) = text.lines().next_back()?.strip_suffix(']')?.split_once(SAVED_NOTICE)?;
         (metadata["truncated"] == true).then_some(path)
@@ -242,11 +141,6 @@ fn reply(payload: &Value, answer: Answer) -> Option<String> {
 }
 
 pub(crate) const CAPTURE: Capture = Capture {
-    notes: &[],
-    pieces: |target| {
-        Ok(OPENCODE.capture_pieces(target, Some(plugin::rules_path(target, OPENCODE.folder(target)))))
-    },
-    rules_files: |_| None,
     read: activity,
     // rtk makes its view of a cut result from the saved file, which has no note.
     tell: |raw| raw["metadata"]["outputPath"].is_null().then_some(plugin::ADD_CONTEXT),

@@ -1,20 +1,17 @@
 //! Pi: an extension refuses a command beforehand, and replaces its output afterwards.
 
-pub(crate) mod transcript;
-
 use std::path::{Path, PathBuf};
 
-use rtk_sh::Decision;
 use serde_json::{Value, json};
 
-use crate::agent::{Agent, Environment, Scope, Target, Way};
+use crate::agent::{Agent, AgentId, Environment, Way};
 use crate::capture::{self, Activity, Capture};
 use crate::hook::{Answer, Hooks, Moment, Native, Output, Payload, Whole};
-use crate::mcp::ServerList;
-use crate::plugin::{self, Plugin};
+use crate::plugin;
 use crate::{claude_style, native_write};
 
 pub static AGENT: Agent = Agent {
+    id: AgentId::Pi,
     name: "pi",
     aliases: &[],
     title: "Pi",
@@ -27,52 +24,27 @@ pub static AGENT: Agent = Agent {
         "A codemode script's commands are guarded and give it raw output; what the script hands to the model is redacted.",
     ],
     is_present: |environment| global_folder(environment).is_dir(),
-    pieces: |target| {
-        let plugin = Plugin {
-            agent: "pi",
-            source: include_str!("../plugins/pi.ts"),
-            path: folder(target).join("extensions").join(format!("{}.ts", target.program)),
-            shell_tool: SHELL_TOOL,
-            write_tools: &["edit", "write"],
-            native_tools: &["grep", "read"],
-            rules: Some(plugin::rules_path(target, folder(target))),
-        };
-        Ok(vec![plugin.piece(target)])
-    },
-    rules_file: |target| plugin::rules_file(target, folder(target)),
     opening: Some(crate::opening::PLUGIN),
-    mcp: |environment, scope| Some(ServerList::usual(folder_in(environment, scope).join("mcp.json"))),
+    global_folder,
+    project_folder: ".pi",
     transcripts: |environment| Some(global_folder(environment).join("sessions")),
     hooks: Hooks {
         sample,
         read: |payload| plugin::redaction(payload).or_else(|| read(payload)),
         reply,
-        decide: |_, _| Decision::Default,
-        decide_files: |_, _| Decision::Default,
         can_ask: false,
         output_limit_bytes: 50 * 1024,
     },
     capture: CAPTURE,
 };
 
-const SHELL_TOOL: &str = "bash";
-const NO_OUTPUT: &str = "(no output)";
+pub const SHELL_TOOL: &str = "bash";
+pub const NO_OUTPUT: &str = "(no output)";
 /// Pi's own read tool shows these to the model, which no command can.
 const PICTURES: [&str; 5] = ["png", "jpg", "jpeg", "gif", "webp"];
 
 fn global_folder(environment: &Environment) -> PathBuf {
     environment.folder("PI_CODING_AGENT_DIR", ".pi/agent")
-}
-
-fn folder(target: &Target) -> PathBuf {
-    folder_in(&target.environment, target.scope)
-}
-
-fn folder_in(environment: &Environment, scope: Scope) -> PathBuf {
-    match scope {
-        Scope::Global => global_folder(environment),
-        Scope::Project => environment.project_root.join(".pi"),
-    }
 }
 
 fn sample(line: &str) -> Value {
@@ -111,14 +83,14 @@ fn is_picture(path: &str) -> bool {
 }
 
 /// The output, and the line that Pi adds to a failure: its status, a timeout or an abort.
-fn split_ending(payload: &Value) -> Option<(&str, &str)> {
+pub fn split_ending(payload: &Value) -> Option<(&str, &str)> {
     let [block] = payload["content"].as_array()?.as_slice() else { return None };
     let text = block["text"].as_str()?;
     let end = if payload["isError"] == true { text.rfind("\n\nCommand ")? } else { text.len() };
     Some(text.split_at(end))
 }
 
-fn status_in(ending: &str) -> Option<i32> {
+pub fn status_in(ending: &str) -> Option<i32> {
     match ending {
         "" => Some(0),
         _ => ending.trim_start().strip_prefix("Command exited with code ")?.parse().ok(),
@@ -126,7 +98,7 @@ fn status_in(ending: &str) -> Option<i32> {
 }
 
 /// A failure names the file with all its output only in the text, so the name must be one that Pi gives.
-fn whole(text: &str) -> Option<PathBuf> {
+pub fn whole(text: &str) -> Option<PathBuf> {
     let (_, notice) = text.strip_suffix(']')?.rsplit_once("\n\n[Showing ")?;
     let path = Path::new(notice.split_once(". Full output: ")?.1);
     let name = path.file_name()?.to_str()?;
@@ -141,19 +113,7 @@ fn reply(payload: &Value, answer: Answer) -> Option<String> {
     Some(plugin::reply(answer, wrap).to_string())
 }
 
-const CAPTURE: Capture = Capture {
-    notes: &[],
-    pieces: |target| {
-        let path = folder(target).join("extensions").join(format!("{}.ts", target.program));
-        let rules = Some(plugin::rules_path(target, folder(target)));
-        Ok(vec![
-            Plugin::for_capture(AGENT.name, include_str!("../plugins/pi-rgt.ts"), path, rules).piece(target),
-        ])
-    },
-    rules_files: |_| None,
-    read: activity,
-    tell: |_| Some(plugin::ADD_CONTEXT),
-};
+const CAPTURE: Capture = Capture { read: activity, tell: |_| Some(plugin::ADD_CONTEXT) };
 
 fn activity(raw: &Value) -> Option<Activity> {
     let read = match raw["toolName"].as_str().or(raw["type"].as_str())? {

@@ -2,21 +2,15 @@
 
 use std::path::PathBuf;
 
-use rtk_sh::{Decision, Rules};
-use serde::Deserialize;
 use serde_json::{Value, json};
 
-use crate::agent::{Agent, Environment, RulesFile, Scope, Target, Way};
+use crate::agent::{Agent, AgentId, Environment, Way};
 use crate::capture::{self, Activity, Capture};
-use crate::foreign_rules::gravest;
-use crate::hidden_files::{self, HiddenFile};
+use crate::claude_style;
 use crate::hook::{Answer, Hooks, Moment, Native, Output, Payload};
-use crate::install::{BlockSyntax, Error, Piece, SectionSyntax};
-use crate::mcp::{self, ServerList};
-use crate::prefix_rules::PrefixRules;
-use crate::{claude_style, glob, guidance};
 
 pub static AGENT: Agent = Agent {
+    id: AgentId::Vibe,
     name: "vibe",
     aliases: &[],
     title: "Mistral Vibe",
@@ -29,110 +23,16 @@ pub static AGENT: Agent = Agent {
         "A typed rtk meets the deny lists in config.toml, but not those of an agent profile or a VIBE_ variable.",
     ],
     is_present: |environment| home(environment).is_dir(),
-    pieces,
-    rules_file,
     opening: None,
-    mcp: server_list,
+    global_folder: home,
+    project_folder: ".vibe",
     transcripts: |environment| Some(home(environment).join("logs/session")),
-    hooks: Hooks { sample, read, reply, decide, decide_files, can_ask: false, output_limit_bytes: 15_000 },
+    hooks: Hooks { sample, read, reply, can_ask: false, output_limit_bytes: 15_000 },
     capture: CAPTURE,
 };
 
-const PROMPT_FILE: &str = "prompts/rtk.md";
-
 fn home(environment: &Environment) -> PathBuf {
     environment.folder("VIBE_HOME", ".vibe")
-}
-
-fn rules_file(target: &Target) -> Option<RulesFile> {
-    Some(RulesFile::Shared(instructions(target)))
-}
-
-fn instructions(target: &Target) -> PathBuf {
-    match target.scope {
-        Scope::Global => home(&target.environment).join("AGENTS.md"),
-        Scope::Project => target.environment.project_root.join("AGENTS.md"),
-    }
-}
-
-fn folder(target: &Target) -> PathBuf {
-    match target.scope {
-        Scope::Global => home(&target.environment),
-        Scope::Project => target.environment.project_root.join(".vibe"),
-    }
-}
-
-fn pieces(target: &Target) -> Result<Vec<Piece>, Error> {
-    let folder = folder(target);
-    let mut hooks = vec![
-        ("guard", "pre_tool", "bash", " --no-rewrite"),
-        ("view", "post_tool", "bash", ""),
-        ("guard-write", "pre_tool", "write_file", ""),
-        ("guard-edit", "pre_tool", "edit", ""),
-        ("guard-process", "pre_tool", "process.start", ""),
-        ("redact-process", "post_tool", "process.*", ""),
-    ];
-    if target.enforce {
-        hooks.extend([
-            ("search", "pre_tool", "grep", " --enforce"),
-            ("read", "pre_tool", "read_file", " --enforce"),
-        ]);
-    }
-    let mut pieces = vec![hooks_block(target, "vibe", &hooks)?];
-    if !target.hook_only {
-        // Vibe does not load that file by itself.
-        let place = match target.scope {
-            Scope::Global => folder.join(PROMPT_FILE).display().to_string(),
-            Scope::Project => format!(".vibe/{PROMPT_FILE}"),
-        };
-        let pointer =
-            format!("In Vibe, if long command output arrives unfiltered, read `{place}` and follow it.\n");
-        let (path, text) = (folder.join(PROMPT_FILE), guidance::fallback_prompt());
-        let syntax = BlockSyntax::Markdown;
-        pieces.extend([
-            Piece::File { label: "fallback prompt", path, text, executable: false },
-            Piece::Block {
-                label: "Vibe's fallback prompt",
-                path: instructions(target),
-                text: pointer,
-                syntax,
-            },
-        ]);
-    }
-    Ok(pieces)
-}
-
-/// Each hook is a name, an event, the tools, and a flag to follow `arguments`.
-fn hooks_block(target: &Target, arguments: &str, hooks: &[(&str, &str, &str, &str)]) -> Result<Piece, Error> {
-    let binary = rtk_sh::quote(target.binary_text()?);
-    // Of two hooks with one name, Vibe keeps the project's, so a command is not handled twice.
-    let table = |(name, event, tools, flag): &(&str, &str, &str, &str)| {
-        let (program, command) = (target.program, json!(format!("{binary} hook {arguments}{flag}")));
-        format!(
-            "[[hooks]]\nname = \"{program}-{name}\"\ntype = \"{event}\"\nmatch = \"{tools}\"\n\
-             command = {command}\ntimeout = 10.0\nstrict = false\n"
-        )
-    };
-    let text = hooks.iter().map(table).collect::<Vec<_>>().join("\n");
-    Ok(Piece::Block {
-        label: "hooks",
-        path: folder(target).join("hooks.toml"),
-        text,
-        syntax: BlockSyntax::Toml,
-    })
-}
-
-/// A new `config.toml` in a project would hide the user's own.
-fn server_list(environment: &Environment, scope: Scope) -> Option<ServerList> {
-    let path = home(environment).join("config.toml");
-    (scope == Scope::Global).then(|| ServerList {
-        syntax: SectionSyntax::TomlList,
-        keys: &["mcp_servers", mcp::NAME],
-        // Vibe splits the command into words.
-        launch: |binary, args| json!({ "command": rtk_sh::quote(binary), "args": args }),
-        defaults: json!({ "transport": "stdio" }),
-        ..ServerList::usual(path)
-    })
 }
 
 fn sample(line: &str) -> Value {
@@ -198,96 +98,7 @@ fn reply(payload: &Value, answer: Answer) -> Option<String> {
     Some(reply.to_string())
 }
 
-/// A table under `tools` in `config.toml`. A list that is given takes the place of Vibe's own.
-#[derive(Default, Deserialize)]
-struct ToolSettings {
-    allowlist: Option<Vec<String>>,
-    denylist: Option<Vec<String>>,
-    denylist_standalone: Option<Vec<String>>,
-    sensitive_patterns: Option<Vec<String>>,
-}
-
-const ALLOWED: &str = "cd,echo,git diff,git log,git status,tree,whoami,basename,cat,comm,cut,date,diff,dirname,du,\
-    file,find,fmt,fold,grep,head,join,less,ls,md5sum,more,nl,od,paste,pwd,readlink,sha1sum,sha256sum,shasum,sort,\
-    stat,sum,tac,tail,tr,uname,uniq,wc,which";
-const DENIED: &str = "gdb,pdb,passwd,nano,vim,vi,emacs,bash -i,sh -i,zsh -i,fish -i,dash -i,screen,tmux";
-const DENIED_ALONE: &str = "python,python3,ipython,bash,sh,nohup,vi,vim,emacs,nano,su";
-const SENSITIVE: &str = "sudo";
-
-/// What the file tools ask about even inside the project.
-const SENSITIVE_FILES: [&str; 6] = ["*/.env", "*/.env.*", "*/.env~", "*/.envrc", "*/.envrc.*", "*/.envrc~"];
-
-impl ToolSettings {
-    /// The user's and the project's.
-    fn both(environment: &Environment, tool: &str) -> [ToolSettings; 2] {
-        [home(environment), environment.project_root.join(".vibe")]
-            .map(|folder| Self::read(folder, tool).unwrap_or_default())
-    }
-
-    fn read(folder: PathBuf, tool: &str) -> Option<ToolSettings> {
-        let mut config: toml::Table =
-            toml::from_str(&rtk_files::read_utf8(folder.join("config.toml")).ok()?).ok()?;
-        config.get_mut("tools")?.as_table_mut()?.remove(tool)?.try_into().ok()
-    }
-}
-
-/// Whether Vibe trusts the project's file is not known here, so the lists of both files count.
-fn decide(environment: &Environment, line: &str) -> Decision {
-    let [user, project] = ToolSettings::both(environment, "bash");
-    let list = |of: fn(&ToolSettings) -> &Option<Vec<String>>, built_in: &str| -> Vec<String> {
-        let global = of(&user).clone().unwrap_or_else(|| built_in.split(',').map(String::from).collect());
-        [global, of(&project).clone().unwrap_or_default()].concat()
-    };
-    let alone = list(|bash| &bash.denylist_standalone, DENIED_ALONE);
-    let exact: Vec<String> = alone.iter().map(|name| format!("Bash({name})")).collect();
-    if let Decision::Deny(entry) = Rules::new(&[], &[], &exact).decide(line) {
-        let name = entry.trim_start_matches("Bash(").trim_end_matches(')');
-        return Decision::Deny(format!("`{name}` (without arguments)"));
-    }
-    PrefixRules {
-        allow: list(|bash| &bash.allowlist, ALLOWED),
-        ask: list(|bash| &bash.sensitive_patterns, SENSITIVE),
-        deny: list(|bash| &bash.denylist, DENIED),
-    }
-    .decide(line)
-}
-
-fn decide_files(environment: &Environment, line: &str) -> Decision {
-    let verdict = |file: &HiddenFile| {
-        let Some(path) = file.real.as_ref().map(|path| path.to_string_lossy()) else {
-            return Decision::Default;
-        };
-        let tools = [(file.reads, "read_file"), (file.writes, "edit"), (file.writes, "write_file")];
-        let tools = tools.into_iter().filter(|(applies, _)| *applies && file.is_own());
-        let settings: Vec<_> = tools.flat_map(|(_, tool)| ToolSettings::both(environment, tool)).collect();
-        let listed = |list: fn(&ToolSettings) -> &Option<Vec<String>>| {
-            settings
-                .iter()
-                .filter_map(|tool| list(tool).as_ref())
-                .flatten()
-                .find(|pattern| glob::matches_name(pattern, &path))
-        };
-        if let Some(pattern) = listed(|tool| &tool.denylist) {
-            return Decision::Deny(format!("`{pattern}`"));
-        }
-        let is_sensitive = file.is_own()
-            && SENSITIVE_FILES.iter().any(|pattern| glob::matches_name(pattern, &path.to_lowercase()));
-        let asks = (is_sensitive || file.is_outside(environment)) && listed(|tool| &tool.allowlist).is_none();
-        // Vibe asks by itself about a line that its allow list does not name.
-        match asks && decide(environment, line) == Decision::Allow {
-            true => Decision::Ask(format!("for sensitive files and those outside the project ({path})")),
-            false => Decision::Default,
-        }
-    };
-    gravest(hidden_files::of_line(environment, line).iter().map(verdict))
-}
-
 const CAPTURE: Capture = Capture {
-    notes: &["Vibe loads a project's hooks only in a folder that you have trusted."],
-    pieces: |target| {
-        Ok(vec![hooks_block(target, &capture::arguments(AGENT.name), &[("capture", "post_tool", "*", "")])?])
-    },
-    rules_files: |_| None,
     read: activity,
     // What a program that the model wrote gets back must stay parsable.
     tell: |raw| {

@@ -2,19 +2,15 @@
 
 use std::path::PathBuf;
 
-use rtk_sh::Decision;
 use serde_json::{Value, json};
 
-use crate::agent::{Agent, Environment, RulesFile, Scope, Target, Way};
+use crate::agent::{Agent, AgentId, Environment, Way};
 use crate::capture::{self, Activity, Capture};
-use crate::flat_hooks;
 use crate::hook::{Answer, Hooks, Moment, Payload};
-use crate::install::{EACH, Error, Piece};
-use crate::mcp::ServerList;
 use crate::native_write;
-use crate::prefix_rules::{PrefixRules, read_settings, strings};
 
 pub static AGENT: Agent = Agent {
+    id: AgentId::Windsurf,
     name: "windsurf",
     aliases: &[],
     title: "Windsurf",
@@ -28,58 +24,16 @@ pub static AGENT: Agent = Agent {
     is_present: |environment| {
         home(environment).is_dir() || environment.project_root.join(".windsurf").is_dir()
     },
-    pieces,
-    rules_file,
     opening: None,
-    mcp: server_list,
+    global_folder: home,
+    project_folder: ".windsurf",
     transcripts: |_| None,
-    hooks: Hooks {
-        sample,
-        read,
-        reply,
-        decide,
-        decide_files: |_, _| Decision::Default,
-        can_ask: false,
-        output_limit_bytes: usize::MAX,
-    },
+    hooks: Hooks { sample, read, reply, can_ask: false, output_limit_bytes: usize::MAX },
     capture: CAPTURE,
 };
 
 fn home(environment: &Environment) -> PathBuf {
     environment.home.join(".codeium/windsurf")
-}
-
-fn rules_file(target: &Target) -> Option<RulesFile> {
-    Some(match target.scope {
-        Scope::Global => RulesFile::Shared(home(&target.environment).join("memories/global_rules.md")),
-        Scope::Project => RulesFile::Own {
-            path: target.environment.project_root.join(format!(".windsurf/rules/{}.md", target.program)),
-            front_matter: "---\ntrigger: always_on\n---\n",
-        },
-    })
-}
-
-fn folder(target: &Target) -> PathBuf {
-    match target.scope {
-        Scope::Global => home(&target.environment),
-        Scope::Project => target.environment.project_root.join(".windsurf"),
-    }
-}
-
-fn pieces(target: &Target) -> Result<Vec<Piece>, Error> {
-    let folder = folder(target);
-    let hook =
-        |label, path| flat_hooks::entry(target, label, path, "windsurf", json!({ "show_output": true }));
-    let entries = vec![
-        hook("pre_run_command hook", &["hooks", "pre_run_command", EACH, "command"])?,
-        hook("pre_write_code hook", &["hooks", "pre_write_code", EACH, "command"])?,
-    ];
-    Ok(vec![flat_hooks::piece(target, folder, entries)])
-}
-
-fn server_list(environment: &Environment, scope: Scope) -> Option<ServerList> {
-    let path = home(environment).join("mcp_config.json");
-    (scope == Scope::Global).then(|| ServerList { needs_root: true, ..ServerList::usual(path) })
 }
 
 fn sample(line: &str) -> Value {
@@ -109,36 +63,7 @@ fn reply(_: &Value, answer: Answer) -> Option<String> {
     }
 }
 
-/// What Windsurf calls its deny list holds the commands that it always asks about.
-fn decide(environment: &Environment, line: &str) -> Decision {
-    let folders = [
-        environment.folder("XDG_CONFIG_HOME", ".config"),
-        environment.home.join("Library/Application Support"),
-    ];
-    let files = folders.map(|folder| read_settings(&folder.join("Windsurf/User/settings.json")));
-    let ask =
-        files.iter().flat_map(|file| strings(&file["windsurf.cascadeCommandsDenyList"])).map(String::from);
-    PrefixRules { ask: ask.collect(), ..PrefixRules::default() }.decide(line)
-}
-
-const CAPTURE: Capture = Capture {
-    notes: &[],
-    pieces: |target| {
-        let hook =
-            |label, path| flat_hooks::entry(target, label, path, &capture::arguments(AGENT.name), json!({}));
-        let hooks = vec![
-            hook("post_read_code hook", &["hooks", "post_read_code", EACH, "command"])?,
-            hook("post_run_command hook", &["hooks", "post_run_command", EACH, "command"])?,
-        ];
-        Ok(vec![flat_hooks::piece(target, folder(target), hooks)])
-    },
-    rules_files: |target| {
-        let path = target.environment.project_root.join(".windsurfrules");
-        (target.scope == Scope::Project).then(|| vec![RulesFile::Shared(path)])
-    },
-    read: activity,
-    tell: |_| None,
-};
+const CAPTURE: Capture = Capture { read: activity, tell: |_| None };
 
 fn activity(raw: &Value) -> Option<Activity> {
     let call = &raw["tool_info"];

@@ -1,6 +1,7 @@
 //! Portable file permissions, file identity and change times, and a read that cannot hang.
 
 mod bounded;
+pub mod glob;
 #[cfg_attr(unix, path = "unix.rs")]
 #[cfg_attr(windows, path = "windows.rs")]
 mod platform;

@@ -3,9 +3,9 @@
 use std::fs;
 use std::path::Path;
 
-use rtk_agents::guidance::{Choices, Profile, Text};
-use rtk_agents::install::{Draft, Installation, Installer, Piece, Rivals, State};
-use rtk_agents::{AGENTS, Agent, Environment, Scope, Target, mcp};
+use rtk_agents::{AGENTS, Agent, Environment, Scope};
+use rtk_install::guidance::{Choices, Profile, Text};
+use rtk_install::{Draft, Installation, Installer, Piece, Rivals, State, Target, mcp};
 
 use crate::input::joined;
 use crate::seeds;

@@ -69,7 +69,7 @@ fn read_rules(agent: &str, line: &str, text: &str) {
     installs::write(&home.join(file), text);
     let environment =
         Environment { home, project_root: &home.join("project"), variable: &|_| None, permission_mode: None };
-    (rtk_agents::find(agent).expect("a known agent").hooks.decide)(&environment, line);
+    rtk_permissions::decide(rtk_agents::find(agent).expect("a known agent"), &environment, line);
 }
 
 pub fn seeds() -> Vec<Vec<u8>> {

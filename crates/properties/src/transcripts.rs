@@ -4,7 +4,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use rtk_agents::claude::Bookmark;
-use rtk_agents::transcript::{Call, Listener, READERS, Reader, Skip, Start};
+use rtk_transcripts::{Call, Listener, READERS, Reader, Skip, Start};
 
 use crate::input::joined;
 use crate::seeds;

@@ -3,8 +3,8 @@
 use std::ffi::OsString;
 
 use clap::{CommandFactory, Parser};
-use rtk_agents::install::{Part, State};
 use rtk_agents::{AGENTS, Agent, Scope};
+use rtk_install::{Part, State};
 use rtk_provenance::{Store, find_root, store_file};
 use rtk_run::Exit;
 

@@ -3,8 +3,8 @@
 use std::ffi::OsString;
 
 use clap::{CommandFactory, Parser};
-use rtk_agents::install::Rivals;
 use rtk_agents::{AGENTS, Agent, Scope};
+use rtk_install::Rivals;
 use rtk_run::Exit;
 use rtk_values::NumberFormat;
 
@@ -118,7 +118,7 @@ fn install(installs: &Installs, agent: &Agent, scope: Scope, force: bool) -> any
             part.path.display()
         ))?;
     }
-    let mut notes = agent.capture.notes.iter().filter(|_| !changes.is_empty());
+    let mut notes = rtk_install::recipe(agent).rgt_notes.iter().filter(|_| !changes.is_empty());
     Ok(notes.try_for_each(|note| say(format_args!("  {note}")))?)
 }
 

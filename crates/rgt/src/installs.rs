@@ -1,7 +1,7 @@
 //! rgt's installations: what `init` changes and `doctor` checks.
 
-use rtk_agents::install::{Error, Installation, Part, State};
-use rtk_agents::{Agent, Scope, capture, guidance};
+use rtk_agents::{Agent, Scope, capture};
+use rtk_install::{Error, Installation, Part, State, guidance, recipe, rgt};
 
 use rtk_cli::Host;
 use rtk_cli::installs::Installs;
@@ -16,7 +16,7 @@ pub fn open(host: &Host) -> anyhow::Result<Installs<'_>> {
 }
 
 pub fn installation(installs: &Installs, agent: &Agent, scope: Scope) -> Result<Installation, Error> {
-    let pieces = installs.with_target(scope, |target| capture::pieces(agent, target))?;
+    let pieces = installs.with_target(scope, |target| rgt::pieces(agent, target))?;
     Ok(Installation { owner: installs.owner(agent, scope), pieces, choices: Default::default() })
 }
 
@@ -25,7 +25,7 @@ pub fn is_installed(installs: &Installs, agent: &Agent, scope: Scope) -> Result<
 }
 
 pub fn has_hooks(installs: &Installs, agent: &Agent, scope: Scope) -> Result<bool, Error> {
-    Ok(!installs.with_target(scope, agent.capture.pieces)?.is_empty())
+    Ok(!installs.with_target(scope, recipe(agent).rgt_pieces)?.is_empty())
 }
 
 /// Instructions that the user has edited, or another version wrote.

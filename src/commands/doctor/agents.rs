@@ -2,9 +2,9 @@
 
 use std::collections::BTreeSet;
 
-use rtk_agents::guidance::{Choices, Text};
-use rtk_agents::install::{Part, Piece, Rival, State};
-use rtk_agents::{AGENTS, Agent, Scope, claude};
+use rtk_agents::{AGENTS, Agent, AgentId, Scope};
+use rtk_install::guidance::{Choices, Text};
+use rtk_install::{Part, Piece, Rival, State, claude};
 
 use super::evidence;
 use super::probe::Prober;
@@ -163,7 +163,7 @@ impl Check<'_> {
 
     /// What makes Claude Code pass over an installation that is whole.
     fn claude_settings(&self, hooks: &[Piece]) -> Vec<Finding> {
-        let Some(settings) = hooks.first().map(Piece::path).filter(|_| self.agent.name == claude::AGENT.name)
+        let Some(settings) = hooks.first().map(Piece::path).filter(|_| self.agent.id == AgentId::Claude)
         else {
             return Vec::new();
         };

@@ -4,9 +4,9 @@ use std::path::Path;
 
 use jiff::Timestamp;
 use jiff::tz::TimeZone;
-use rtk_agents::install::Piece;
-use rtk_agents::transcript::{Call, Listener, READERS, Skip, Start};
-use rtk_agents::{Agent, Scope, obstacle};
+use rtk_agents::{Agent, Scope};
+use rtk_install::{Piece, obstacle};
+use rtk_transcripts::{Call, Listener, READERS, Skip, Start};
 
 use crate::app::App;
 use rtk_cli::findings::{Finding, broken, ok, warning};

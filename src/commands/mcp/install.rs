@@ -6,8 +6,8 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context as _, bail, ensure};
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use rtk_agents::Scope;
-use rtk_agents::install::{Installation, Rivals};
-use rtk_agents::mcp::{self, Client, ServerList};
+use rtk_install::mcp::{self, Client, ServerList};
+use rtk_install::{Installation, Rivals};
 use rtk_run::Exit;
 
 use crate::app::{App, Flags};

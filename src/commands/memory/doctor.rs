@@ -1,8 +1,8 @@
 //! `rtk memory doctor`. It changes nothing.
 
-use rtk_agents::guidance::{Choices, Text};
-use rtk_agents::install::State;
 use rtk_agents::{AGENTS, Agent, Scope, subagent};
+use rtk_install::State;
+use rtk_install::guidance::{Choices, Text};
 use rtk_run::Exit;
 
 use super::Target;

@@ -2,8 +2,8 @@
 
 use std::ffi::OsString;
 
-use rtk_agents::guidance::Text;
 use rtk_agents::{Scope, claude};
+use rtk_install::guidance::Text;
 use rtk_run::Exit;
 
 use super::{Target, doctor};

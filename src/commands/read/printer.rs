@@ -88,7 +88,7 @@ impl<'a> Printer<'a> {
 
     /// A first read is whole wherever it can be. This is data that the agent's client would cut short anyway.
     fn is_too_large_data(&self, path: &Path, input: &Input) -> bool {
-        let clients_limit = rtk_accounts::output_limit(self.app.agent.as_deref(), self.app.claude_limit(), 0);
+        let clients_limit = rtk_agents::output_limit(self.app.agent.as_deref(), self.app.claude_limit(), 0);
         let limit = clients_limit.max(self.app.settings.output_limit_bytes) as u64;
         self.args.leaves_the_view_open()
             && self.reader == OutputReader::Agent

@@ -5,8 +5,7 @@ use std::path::Path;
 use rtk_sh::NewContent;
 use serde_json::Value;
 
-use crate::prefix_rules::read_settings;
-use crate::transcript::lines::items;
+use crate::settings::{items, read_settings};
 
 /// `None` unless a cell's source is replaced by a text with a marker.
 pub(super) fn new_content(input: &Value) -> Option<NewContent> {

@@ -4,24 +4,22 @@ use std::path::{Path, PathBuf};
 
 use serde_json::Value;
 
-use super::permissions::managed_files;
-use crate::hook_site;
-use crate::prefix_rules::read_settings;
+use super::settings::{PROJECT_SETTINGS, SETTINGS_FILE, is_our_hook, managed_files};
+use crate::capture::is_capture_hook;
+use crate::settings::{items, read_settings};
 
 /// Whether the settings, or a plugin that they enable, have another PostToolUse hook that may match `tool`.
 pub fn has_rival_hook(tool: &str, config_dir: &Path, project_root: &Path) -> bool {
-    let project = super::PROJECT_SETTINGS.map(|file| project_root.join(file));
-    project.into_iter().chain([config_dir.join(super::SETTINGS_FILE)]).chain(managed_files(config_dir)).any(
-        |file| {
-            let settings = read_settings(&file);
-            lists_rival(&settings, tool)
-                || plugin_folders(&settings, config_dir).iter().any(|plugin| plugin_has_rival(plugin, tool))
-        },
-    )
+    let project = PROJECT_SETTINGS.map(|file| project_root.join(file));
+    project.into_iter().chain([config_dir.join(SETTINGS_FILE)]).chain(managed_files(config_dir)).any(|file| {
+        let settings = read_settings(&file);
+        lists_rival(&settings, tool)
+            || plugin_folders(&settings, config_dir).iter().any(|plugin| plugin_has_rival(plugin, tool))
+    })
 }
 
 fn lists_rival(settings: &Value, tool: &str) -> bool {
-    let is_harmless = |line| super::setup::is_our_hook(line) || hook_site::is_capture(line);
+    let is_harmless = |line| is_our_hook(line) || is_capture_hook(line);
     items(&settings["hooks"]["PostToolUse"])
         .filter(|group| may_match(group["matcher"].as_str().unwrap_or_default(), tool))
         .flat_map(|group| items(&group["hooks"]))
@@ -43,10 +41,6 @@ fn plugin_has_rival(plugin: &Path, tool: &str) -> bool {
     let named = items(&manifest["hooks"]).chain([&manifest["hooks"]]).filter_map(Value::as_str);
     lists_rival(&manifest, tool)
         || named.chain(["hooks/hooks.json"]).any(|file| lists_rival(&read_settings(&plugin.join(file)), tool))
-}
-
-fn items(list: &Value) -> impl Iterator<Item = &Value> {
-    list.as_array().into_iter().flatten()
 }
 
 /// A matcher is a list of names, or else a regular expression, which is taken to match.

@@ -1,24 +1,19 @@
 //! Codex CLI. Its rules see only a rewritten line, so the line runs untouched and its output is replaced.
 
-mod rollout;
-mod rules;
-mod script;
-pub(crate) mod transcript;
-pub(crate) mod trust;
+pub mod rollout;
+pub mod script;
 
 use std::path::{Path, PathBuf};
 
 use serde_json::{Value, json};
 
-use crate::agent::{Agent, Environment, RulesFile, Scope, Target, Way};
+use crate::agent::{Agent, AgentId, Environment, Way};
 use crate::capture::{self, Activity, Capture};
 use crate::claude_style;
 use crate::hook::{Answer, Hooks, Moment, Native, Output, Payload, Whole, is_worth_replacing};
-use crate::hook_site::{HookSite, NestedHook, Role};
-use crate::install::{EACH, Error, Piece, SectionSyntax};
-use crate::mcp::{self, ServerList};
 
 pub static AGENT: Agent = Agent {
+    id: AgentId::Codex,
     name: "codex",
     aliases: &[],
     title: "Codex CLI",
@@ -34,85 +29,20 @@ pub static AGENT: Agent = Agent {
         claude_style::CANNOT_ASK_NOTE,
     ],
     is_present: |environment| folder(environment).is_dir(),
-    pieces,
-    rules_file,
     opening: Some(crate::opening::CLAUDE_STYLE),
-    mcp: server_list,
+    global_folder: folder,
+    project_folder: ".codex",
     transcripts: |environment| Some(folder(environment).join("sessions")),
-    hooks: Hooks {
-        sample,
-        read,
-        reply,
-        decide: rules::decide,
-        decide_files: |_, _| rtk_sh::Decision::Default,
-        can_ask: false,
-        output_limit_bytes: 10_000,
-    },
+    hooks: Hooks { sample, read, reply, can_ask: false, output_limit_bytes: 10_000 },
     capture: CAPTURE,
 };
 
-const PROJECT_FOLDER: &str = ".codex";
-const TIMEOUT_SECONDS: u32 = 10;
-const CUT_NOTICE: &str = "Warning: truncated output";
+pub const CUT_NOTICE: &str = "Warning: truncated output";
 const NO_STATUS: &str =
     "The exit code is unknown: rtk hid a secret here, and Codex did not tell it the code.";
-const BEFORE: &[&str] = &["hooks", "PreToolUse", EACH, "hooks", EACH, "command"];
-const AFTER: &[&str] = &["hooks", "PostToolUse", EACH, "hooks", EACH, "command"];
-const SUBAGENT: &[&str] = &["hooks", "SubagentStart", EACH, "hooks", EACH, "command"];
-const START: &[&str] = &["hooks", "SessionStart", EACH, "hooks", EACH, "command"];
-const HOOKS: [NestedHook; 5] = [
-    NestedHook {
-        label: "PreToolUse hook",
-        path: BEFORE,
-        matcher: "Bash|apply_patch",
-        role: Role::BeforeCommand,
-    },
-    NestedHook { label: "PostToolUse hook", path: AFTER, matcher: "Bash", role: Role::AfterCommand },
-    NestedHook { label: crate::subagent::HOOK_LABEL, path: SUBAGENT, matcher: "", role: Role::Start },
-    NestedHook { label: "SessionStart hook", path: START, matcher: "", role: Role::Start },
-    NestedHook { label: "policy hook", path: BEFORE, matcher: "apply_patch", role: Role::Policy },
-];
 
 fn folder(environment: &Environment) -> PathBuf {
     environment.folder("CODEX_HOME", ".codex")
-}
-
-fn site<'t>(target: &'t Target) -> HookSite<'t> {
-    HookSite {
-        target,
-        agent: AGENT.name,
-        global_folder: folder(&target.environment),
-        global_folder_in_shell: "${CODEX_HOME:-$HOME/.codex}",
-        project_folder: PROJECT_FOLDER,
-    }
-}
-
-fn pieces(target: &Target) -> Result<Vec<Piece>, Error> {
-    Ok(vec![site(target).nested("hooks.json", &HOOKS, TIMEOUT_SECONDS)?])
-}
-
-fn rules_file(target: &Target) -> Option<RulesFile> {
-    let folder = match target.scope {
-        Scope::Global => folder(&target.environment),
-        Scope::Project => target.environment.project_root.into(),
-    };
-    // Where there is an override, Codex reads nothing else in that folder.
-    let overriding = Some(folder.join("AGENTS.override.md")).filter(|path| path.is_file());
-    Some(RulesFile::Shared(overriding.unwrap_or_else(|| folder.join("AGENTS.md"))))
-}
-
-fn server_list(environment: &Environment, scope: Scope) -> Option<ServerList> {
-    let path = match scope {
-        Scope::Global => folder(environment).join("config.toml"),
-        Scope::Project => environment.project_root.join(PROJECT_FOLDER).join("config.toml"),
-    };
-    Some(ServerList {
-        syntax: SectionSyntax::Toml,
-        keys: &["mcp_servers", mcp::NAME],
-        note: (scope == Scope::Project)
-            .then_some("Codex reads this file only in a project that you have trusted."),
-        ..ServerList::usual(path)
-    })
 }
 
 fn sample(line: &str) -> Value {
@@ -187,19 +117,7 @@ fn reply(raw: &Value, answer: Answer) -> Option<String> {
         .then(|| json!({ "decision": "block", "reason": format!("{heading}{result}") }).to_string())
 }
 
-const CAPTURE: Capture = Capture {
-    notes: &["Codex skips a hook until you trust it: run /hooks there."],
-    pieces: |target| {
-        Ok(vec![site(target).nested(
-            "hooks.json",
-            &claude_style::capture_hooks("Bash|apply_patch"),
-            TIMEOUT_SECONDS,
-        )?])
-    },
-    rules_files: |_| None,
-    read: activity,
-    tell: |_| Some(claude_style::ADD_CONTEXT),
-};
+const CAPTURE: Capture = Capture { read: activity, tell: |_| Some(claude_style::ADD_CONTEXT) };
 
 /// Codex reads only through its shell.
 fn activity(raw: &Value) -> Option<Activity> {

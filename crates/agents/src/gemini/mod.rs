@@ -1,24 +1,20 @@
 //! Gemini CLI. Its policies see only a rewritten line, so the line runs untouched and its output is replaced.
 
-mod policy;
-mod result;
-pub(crate) mod transcript;
+pub mod result;
 
 use std::path::PathBuf;
 
 use serde_json::{Value, json};
 
-use crate::agent::{Agent, Environment, RulesFile, Scope, Target, Way};
+use crate::agent::{Agent, AgentId, Environment, Way};
 use crate::capture::{self, Activity, Capture};
 use crate::claude_style;
 use crate::hook::{Answer, Hooks, Moment, Native, Output, Payload};
-use crate::hook_site::{HookSite, NestedHook, Role};
-use crate::install::{EACH, Error, Piece};
-use crate::mcp::ServerList;
 use crate::opening::{self, Opening};
 use result::ShellResult;
 
 pub static AGENT: Agent = Agent {
+    id: AgentId::Gemini,
     name: "gemini",
     aliases: &[],
     title: "Gemini CLI",
@@ -33,42 +29,18 @@ pub static AGENT: Agent = Agent {
         claude_style::ENFORCE_NOTE,
     ],
     is_present,
-    pieces,
-    rules_file,
     opening: Some(OPENING),
-    mcp: server_list,
+    global_folder: folder,
+    project_folder: FOLDER,
     transcripts: |environment| Some(folder(environment).join("tmp")),
-    hooks: Hooks {
-        sample,
-        read,
-        reply,
-        decide: policy::decide,
-        decide_files: policy::decide_files,
-        can_ask: false,
-        output_limit_bytes: 40_000,
-    },
+    hooks: Hooks { sample, read, reply, can_ask: false, output_limit_bytes: 40_000 },
     capture: CAPTURE,
 };
 
 const FOLDER: &str = ".gemini";
-const SETTINGS_FILE: &str = "settings.json";
-const SHELL_TOOL: &str = "run_shell_command";
-const TIMEOUT_MS: u32 = 10_000;
-const BEFORE: &[&str] = &["hooks", "BeforeTool", EACH, "hooks", EACH, "command"];
-const AFTER: &[&str] = &["hooks", "AfterTool", EACH, "hooks", EACH, "command"];
-const START: &[&str] = &["hooks", "SessionStart", EACH, "hooks", EACH, "command"];
-const GUARDED_TOOLS: &str = "^(run_shell_command|write_file|replace)$";
-const PROMPT: &[&str] = &["hooks", "BeforeAgent", EACH, "hooks", EACH, "command"];
+pub const SETTINGS_FILE: &str = "settings.json";
+pub const SHELL_TOOL: &str = "run_shell_command";
 const BACKGROUND_TOOL: &str = "read_background_output";
-const OUTPUT_TOOLS: &str = "^(run_shell_command|read_background_output)$";
-const SEARCH_TOOLS: &str = "^(grep_search|search_file_content)$";
-const HOOKS: [NestedHook; 5] = [
-    NestedHook { label: "BeforeTool hook", path: BEFORE, matcher: GUARDED_TOOLS, role: Role::BeforeCommand },
-    NestedHook { label: "AfterTool hook", path: AFTER, matcher: OUTPUT_TOOLS, role: Role::AfterCommand },
-    NestedHook { label: "BeforeAgent hook", path: PROMPT, matcher: "", role: Role::Start },
-    NestedHook { label: "SessionStart hook", path: START, matcher: "", role: Role::Retired },
-    NestedHook { label: "policy hook", path: BEFORE, matcher: SEARCH_TOOLS, role: Role::Policy },
-];
 
 /// On a resume, Gemini drops what `SessionStart` added, and the user's first prompt with it. It keeps what this adds.
 const OPENING: Opening = Opening {
@@ -90,38 +62,6 @@ fn is_present(environment: &Environment) -> bool {
     let folder = folder(environment);
     folder.join(SETTINGS_FILE).is_file()
         || folder.is_dir() && !["antigravity", "config"].iter().any(|name| folder.join(name).exists())
-}
-
-fn site<'t>(target: &'t Target) -> HookSite<'t> {
-    HookSite {
-        target,
-        agent: AGENT.name,
-        global_folder: folder(&target.environment),
-        global_folder_in_shell: "${GEMINI_CLI_HOME:-$HOME}/.gemini",
-        project_folder: FOLDER,
-    }
-}
-
-fn pieces(target: &Target) -> Result<Vec<Piece>, Error> {
-    Ok(vec![site(target).nested(SETTINGS_FILE, &HOOKS, TIMEOUT_MS)?])
-}
-
-fn rules_file(target: &Target) -> Option<RulesFile> {
-    Some(RulesFile::Shared(match target.scope {
-        Scope::Global => folder(&target.environment).join("GEMINI.md"),
-        Scope::Project => target.environment.project_root.join("GEMINI.md"),
-    }))
-}
-
-fn server_list(environment: &Environment, scope: Scope) -> Option<ServerList> {
-    let path = match scope {
-        Scope::Global => folder(environment).join(SETTINGS_FILE),
-        Scope::Project => environment.project_root.join(FOLDER).join(SETTINGS_FILE),
-    };
-    Some(ServerList {
-        note: Some("Gemini starts servers only in a folder that you have trusted."),
-        ..ServerList::usual(path)
-    })
 }
 
 fn sample(line: &str) -> Value {
@@ -159,9 +99,6 @@ fn reply(raw: &Value, answer: Answer) -> Option<String> {
 }
 
 const CAPTURE: Capture = Capture {
-    notes: &[],
-    pieces: |target| Ok(vec![site(target).nested(SETTINGS_FILE, &CAPTURE_HOOKS, TIMEOUT_MS)?]),
-    rules_files: |_| None,
     read: activity,
     // Gemini drops a note from a result that rtk replaces, so it waits for one that is too short for that.
     tell: |raw| {
@@ -173,11 +110,6 @@ const CAPTURE: Capture = Capture {
 };
 
 const SHORT_OUTPUT_BYTES: usize = 400;
-const CAPTURED_TOOLS: &str = "^(read_file|read_many_files|run_shell_command|replace|write_file)$";
-const CAPTURE_HOOKS: [NestedHook; 2] = [
-    NestedHook { label: "AfterTool hook", path: AFTER, matcher: CAPTURED_TOOLS, role: Role::Capture },
-    NestedHook { label: "BeforeAgent hook", path: PROMPT, matcher: "", role: Role::Capture },
-];
 
 fn activity(raw: &Value) -> Option<Activity> {
     let (input, response) = (&raw["tool_input"], &raw["tool_response"]);

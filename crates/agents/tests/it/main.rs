@@ -1,7 +1,4 @@
-//! The agents' payloads and installers, on real files in scratch folders.
+//! What Claude Code hands to rtk besides payloads: its shell scripts and its transcript.
 
-mod claude_rules;
 mod claude_script;
 mod claude_transcript;
-mod install;
-mod installer;

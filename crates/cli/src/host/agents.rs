@@ -3,8 +3,9 @@
 use std::env;
 use std::path::{Path, PathBuf};
 
-use rtk_agents::claude::{self, GuardedFiles};
+use rtk_agents::claude;
 use rtk_agents::{Agent, Environment, Scope};
+use rtk_permissions::claude::GuardedFiles;
 
 use super::Host;
 

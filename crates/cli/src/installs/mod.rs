@@ -7,9 +7,11 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Context as _;
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
-use rtk_agents::guidance::{Choices, Profile, Text};
-use rtk_agents::install::{BlockSyntax, Draft, Error, Installation, Installer, Part, Piece, Rival, State};
-use rtk_agents::{AGENTS, Agent, Scope, Target, claude};
+use rtk_agents::{AGENTS, Agent, AgentId, Scope};
+use rtk_install::guidance::{Choices, Profile, Text};
+use rtk_install::{
+    BlockSyntax, Draft, Error, Installation, Installer, Part, Piece, Rival, State, Target, claude, recipe,
+};
 
 use crate::Host;
 
@@ -136,8 +138,8 @@ impl<'c> Installs<'c> {
 
     /// Before an uninstall, so that Claude Code's commands go on working without a restart.
     pub fn release_sessions(&self, agent: &Agent, scope: Scope) -> Result<(), Error> {
-        self.with_target(scope, |target| match (agent.pieces)(target)?.first() {
-            Some(Piece::Json(setup)) if agent.name == claude::AGENT.name => {
+        self.with_target(scope, |target| match (recipe(agent).pieces)(target)?.first() {
+            Some(Piece::Json(setup)) if agent.id == AgentId::Claude => {
                 claude::release_sessions(&target.environment, setup)
             }
             _ => Ok(()),

@@ -2,9 +2,9 @@
 
 use std::io;
 
-use rtk_agents::guidance::{Choices, Text};
-use rtk_agents::install::{Change, Piece, Rival, State};
-use rtk_agents::{Agent, Scope, Way, claude};
+use rtk_agents::{Agent, AgentId, Scope, Way};
+use rtk_install::guidance::{Choices, Text};
+use rtk_install::{Change, Piece, Rival, State, claude};
 
 use super::{Installs, Status, Summary};
 use crate::Host;
@@ -94,7 +94,7 @@ pub fn warn_of_path(installs: &Installs) {
 
 /// What else in Claude Code's settings bears on its views.
 pub fn particulars(host: &Host, agent: &Agent, pieces: &[Piece]) -> io::Result<()> {
-    let Some(Piece::Json(setup)) = pieces.first().filter(|_| agent.name == claude::AGENT.name) else {
+    let Some(Piece::Json(setup)) = pieces.first().filter(|_| agent.id == AgentId::Claude) else {
         return Ok(());
     };
     let settings = &setup.site.settings;

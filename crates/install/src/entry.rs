@@ -1,0 +1,301 @@
+//! Adds entries to the text of a JSON settings file, and takes them out again. Pure.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::Path;
+
+use rtk_agents::settings::BYTE_ORDER_MARK;
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
+
+use super::State;
+use crate::json::{Document, Kind, Node};
+
+/// In a path, stands for each element of an array.
+pub const EACH: &str = "*";
+const MATCHER: &str = "matcher";
+
+/// One string that an installer wants in a settings file: a hook's command, a rule, a variable's value.
+#[derive(Debug, Clone)]
+pub struct Entry {
+    /// What people call it.
+    pub label: &'static str,
+    /// The keys that lead to the string, with [`EACH`] for an array. Without an array the entry has the
+    /// place to itself: a value that is there gives way, and comes back on uninstall.
+    pub path: &'static [&'static str],
+    pub text: String,
+    /// What is put at the path's first [`EACH`], or else at its end. It holds `text`.
+    pub value: Value,
+    pub owner: Owner,
+}
+
+/// How to tell whether a string in the file is the installer's own.
+#[derive(Debug, Clone, Copy)]
+pub enum Owner {
+    /// By its look, wherever the program was when it wrote it.
+    Marked(fn(&str) -> bool),
+    /// The path of one of the program's stores, known by its last two parts wherever the data folder was.
+    Store,
+    /// The user may have written the same text, so only the receipt can say.
+    Recorded,
+    /// The same, but another program's entries may need it too, so the last to leave removes it.
+    Shared,
+}
+
+/// What an uninstall needs beyond the entries themselves. Paths are joined with dots.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub(super) struct Undo {
+    /// The entries, objects and arrays that were added.
+    added: BTreeSet<String>,
+    /// The source of values that gave way to an entry, and of objects and arrays that were empty.
+    replaced: BTreeMap<String, String>,
+    /// What was appended to a file that held no value.
+    root: Option<String>,
+}
+
+impl Undo {
+    /// For entries that were added by hand, with no receipt: all that holds only them goes with them.
+    pub fn assumed(entries: &[Entry]) -> Undo {
+        let paths =
+            entries.iter().flat_map(|entry| (1..=entry.path.len()).map(|n| entry.path[..n].join(".")));
+        Undo { added: paths.collect(), ..Undo::default() }
+    }
+
+    pub fn has_added(&self, entry: &Entry) -> bool {
+        self.added.contains(&entry.path.join("."))
+    }
+
+    pub fn adopt(&mut self, entry: &Entry) {
+        self.added.insert(entry.path.join("."));
+    }
+
+    pub fn merge(&mut self, other: Undo) {
+        self.added.extend(other.added);
+        self.replaced.extend(other.replaced);
+        self.root = self.root.take().or(other.root);
+    }
+
+    /// The text with each object and array that is now empty made what it was before, the innermost first.
+    pub fn tidy_all(&self, text: &str) -> Result<String, String> {
+        let names: BTreeSet<&String> = self.added.iter().chain(self.replaced.keys()).collect();
+        let mut containers = names.into_iter().rev().filter(|name| !name.contains(EACH));
+        containers.try_fold(text.to_owned(), |text, name| tidy(&text, &keys_of(name), self))
+    }
+
+    /// Forgets all but the objects and arrays that hold something.
+    pub fn keep_occupied(&mut self, text: &str) {
+        let Ok(document) = Document::parse(text) else { return };
+        let is_occupied = |name: &str| {
+            let node = trails(&document, &keys_of(name)).pop().and_then(|mut trail| trail.pop());
+            !name.contains(EACH)
+                && node.is_some_and(|node| {
+                    matches!(node.kind, Kind::Object | Kind::Array) && !document.is_blank(node)
+                })
+        };
+        self.added.retain(|name| is_occupied(name));
+        self.replaced.retain(|name, _| is_occupied(name));
+        self.root.take_if(|_| !is_occupied(""));
+    }
+}
+
+impl Entry {
+    /// The keys of the object or array that `value` goes into, and its key there.
+    fn container(&self) -> (&'static [&'static str], Option<&'static str>) {
+        match self.path.iter().position(|&step| step == EACH) {
+            Some(index) => (&self.path[..index], None),
+            None => (&self.path[..self.path.len() - 1], self.path.last().copied()),
+        }
+    }
+
+    pub(super) fn owns(&self, text: &str) -> bool {
+        let ending = |path| Path::new(path).components().rev().take(2);
+        text == self.text
+            || match self.owner {
+                Owner::Marked(is_ours) => is_ours(text),
+                Owner::Store => ending(text).eq(ending(&self.text)),
+                Owner::Recorded | Owner::Shared => false,
+            }
+    }
+
+    /// The string at the end of the trail, or the source there if the entry is a number.
+    fn spelling<'d>(&self, document: &'d Document, trail: &[&'d Node]) -> Option<&'d str> {
+        let leaf = trail[self.path.len()];
+        if self.value.is_number() { Some(document.source(leaf)) } else { leaf.text() }
+    }
+
+    /// The nodes from the root down to the entry's string.
+    fn find<'d>(&self, document: &'d Document) -> Option<Vec<&'d Node>> {
+        let ours = |trail: &Vec<&Node>| self.spelling(document, trail).is_some_and(|text| self.owns(text));
+        trails(document, self.path).into_iter().rfind(ours)
+    }
+
+    pub(super) fn state(&self, document: &Document) -> State {
+        match self.find(document) {
+            None => State::Missing,
+            Some(trail) if self.has_other_matcher(&trail) => State::Outdated,
+            Some(trail) if self.spelling(document, &trail) == Some(&self.text) => State::Current,
+            Some(_) => State::Outdated,
+        }
+    }
+
+    /// Whether a hook is there for other tools than it should be. One without a matcher gets them all.
+    fn has_other_matcher(&self, trail: &[&Node]) -> bool {
+        let found = trail.get(self.container().0.len() + 1).and_then(|hook| hook.get(MATCHER)?.text());
+        found
+            .zip(self.value[MATCHER].as_str())
+            .is_some_and(|(found, wanted)| !found.is_empty() && found != wanted)
+    }
+
+    /// The text with this entry in it and up to date.
+    pub(super) fn add(&self, text: &str, undo: &mut Undo) -> Result<String, String> {
+        let document = Document::parse(text)?;
+        let Some(root) = &document.root else {
+            let is_mid_line = !text.trim_start_matches(BYTE_ORDER_MARK).is_empty() && !text.ends_with('\n');
+            let newline = document.newline();
+            let root = format!("{}{{}}{newline}", if is_mid_line { newline } else { "" });
+            return self.add(&format!("{text}{}", undo.root.insert(root).as_str()), undo);
+        };
+        if let Some(trail) = self.find(&document) {
+            // The user's own hooks may share the matcher, so the entry moves out instead.
+            if self.has_other_matcher(&trail) {
+                return self.add(&self.remove(text, undo)?, undo);
+            }
+            let leaf = trail[self.path.len()];
+            let is_current = self.spelling(&document, &trail) == Some(&self.text);
+            return Ok(if is_current {
+                text.into()
+            } else {
+                document.replace(leaf, &json!(self.text).to_string())
+            });
+        }
+
+        let (keys, key) = self.container();
+        let (mut container, mut depth) = (root, 0);
+        loop {
+            let (kind, name) = if self.path[depth] == EACH {
+                (Kind::Array, "an array")
+            } else {
+                (Kind::Object, "an object")
+            };
+            if container.kind != kind {
+                let place = if depth == 0 {
+                    "the top level".into()
+                } else {
+                    format!("`{}`", keys[..depth].join("."))
+                };
+                return Err(format!("{place} is not {name}"));
+            }
+            let Some(inner) = keys.get(depth).and_then(|key| container.get(key)) else { break };
+            (container, depth) = (inner, depth + 1);
+        }
+
+        let name = self.path.join(".");
+        if let Some(theirs) = key.filter(|_| depth == keys.len()).and_then(|key| container.get(key)) {
+            undo.replaced.insert(name, document.source(theirs).into());
+            return Ok(document.replace(theirs, &self.value.to_string()));
+        }
+        undo.replaced.remove(&name);
+        undo.added.insert(name);
+        undo.added.extend((depth + 1..=keys.len()).map(|n| keys[..n].join(".")));
+        if document.is_blank(container) {
+            undo.replaced.insert(keys[..depth].join("."), document.source(container).into());
+        }
+        let missing = &self.path[depth + 1..=keys.len()];
+        let value = missing.iter().rfold(self.value.clone(), |value, &step| match step {
+            EACH => json!([value]),
+            key => json!({ key: value }),
+        });
+        Ok(document.append(container, Some(self.path[depth]).filter(|&step| step != EACH), &value))
+    }
+
+    /// The text without this entry, and without what was only there to hold it.
+    pub(super) fn remove(&self, text: &str, undo: &Undo) -> Result<String, String> {
+        let mut text = text.to_owned();
+        let name = self.path.join(".");
+        let is_marked = matches!(self.owner, Owner::Marked(_) | Owner::Store);
+        // A marked entry is ours in every copy. Of a recorded one, we wrote one at most.
+        let is_recorded = undo.added.contains(&name) || undo.replaced.contains_key(&name);
+        let copies = if is_marked { usize::MAX } else { usize::from(is_recorded) };
+        for _ in 0..copies {
+            let document = Document::parse(&text)?;
+            let Some(trail) = self.find(&document) else { break };
+            if let Some(theirs) = undo.replaced.get(&name) {
+                return Ok(document.replace(trail[self.path.len()], theirs));
+            }
+            text = document.remove(self.removable(&trail));
+        }
+        let keys = self.container().0;
+        for depth in (0..=keys.len()).rev() {
+            text = tidy(&text, &keys[..depth], undo)?;
+        }
+        Ok(text)
+    }
+
+    /// The text without the first string at this entry's path that `is_rival` picks, and that string.
+    pub(super) fn remove_rival(
+        &self,
+        text: &str,
+        is_rival: &dyn Fn(&str) -> bool,
+    ) -> Result<Option<(String, String)>, String> {
+        let document = Document::parse(text)?;
+        Ok(trails(&document, self.path).into_iter().find_map(|trail| {
+            let command = trail[self.path.len()].text().filter(|command| is_rival(command))?;
+            Some((document.remove(self.removable(&trail)), command.to_owned()))
+        }))
+    }
+
+    /// The outermost element that holds this entry and nobody else's.
+    fn removable<'d>(&self, trail: &[&'d Node]) -> &'d Node {
+        let arrays = || (0..self.path.len()).rev().filter(|&depth| self.path[depth] == EACH);
+        let array = arrays().find(|&depth| trail[depth].items.len() > 1).or(arrays().next_back());
+        trail[array.map_or(self.path.len(), |depth| depth + 1)]
+    }
+}
+
+fn keys_of(name: &str) -> Vec<&str> {
+    name.split('.').filter(|key| !key.is_empty()).collect()
+}
+
+/// Every way to follow `path`, each as the nodes from the root down.
+fn trails<'d>(document: &'d Document, path: &[&str]) -> Vec<Vec<&'d Node>> {
+    let start = document.root.iter().map(|root| vec![root]).collect();
+    path.iter().fold(start, |trails: Vec<Vec<&Node>>, &step| {
+        let longer = trails.iter().flat_map(|trail| {
+            let node = trail[trail.len() - 1];
+            let next: Vec<&Node> = match (step, &node.kind) {
+                (EACH, Kind::Array) => node.items.iter().collect(),
+                _ => node.get(step).into_iter().collect(),
+            };
+            next.into_iter().map(move |next| [trail.as_slice(), &[next]].concat())
+        });
+        longer.collect()
+    })
+}
+
+/// The string at `path`.
+pub(super) fn text_at(document: &Document, path: &[&str]) -> Option<String> {
+    trails(document, path).pop()?.pop()?.text().map(String::from)
+}
+
+/// The text with this source for the value at `path`, and the source that was there.
+pub(super) fn swap(text: &str, path: &[&str], source: &str) -> Result<(String, String), String> {
+    let document = Document::parse(text)?;
+    let node = trails(&document, path).pop().and_then(|mut trail| trail.pop());
+    let node = node.ok_or_else(|| format!("`{}` is gone", path.join(".")))?;
+    Ok((document.replace(node, source), document.source(node).into()))
+}
+
+/// If the object or array at `keys` is now empty, makes it what it was before the install.
+pub(super) fn tidy(text: &str, keys: &[&str], undo: &Undo) -> Result<String, String> {
+    let document = Document::parse(text)?;
+    let node = trails(&document, keys).pop().and_then(|mut trail| trail.pop());
+    let is_empty = |node: &&Node| matches!(node.kind, Kind::Object | Kind::Array) && document.is_blank(node);
+    let Some(container) = node.filter(is_empty) else { return Ok(text.into()) };
+    let name = keys.join(".");
+    if undo.added.contains(&name) {
+        return Ok(document.remove(container));
+    }
+    let text = undo.replaced.get(&name).map_or(text.into(), |source| document.replace(container, source));
+    let root = undo.root.as_deref().filter(|_| keys.is_empty());
+    Ok(root.and_then(|root| text.strip_suffix(root)).unwrap_or(&text).into())
+}

@@ -1,0 +1,168 @@
+//! The instructions that rtk gives a model, and the pieces that make an agent load them.
+
+use std::collections::BTreeMap;
+
+use rtk_agents::{Agent, AgentId, Way};
+
+use crate::{BlockSyntax, Error, Piece, RulesFile, Target, claude, recipe};
+
+/// Of the file or block that holds the instructions.
+pub const LABEL: &str = "instructions";
+/// The ten lines of `RTK.md`.
+pub const ESSENTIALS: &str = include_str!("../guidance/RTK.md");
+/// For a model whose output no hook shortens.
+pub const PREFIX_RULE: &str = include_str!("../guidance/prefix.md");
+pub const COMMANDS: &str = include_str!("../guidance/commands.md");
+
+/// Each profile has its own rules and those of the ones before it.
+const PROFILE_RULES: [&str; 4] = [
+    "- Lead with the answer. Leave out greetings, praise, and a restatement of the request.\n\
+     - Change only what the task needs, and look for existing code before writing new code.\n",
+    "- Do not announce steps or retell a diff. Name a file and a line instead of quoting it.\n\
+     - Prefer the standard library and present dependencies. Add no option or abstraction for a need that has not come.\n",
+    "- Use short lists instead of paragraphs. Give one recommendation, and alternatives only on request.\n\
+     - Make the smallest complete change: no new file, wrapper or comment that the code can do without.\n",
+    "- Fragments will do. Report in at most five lines, unless asked for more.\n\
+     - Before adding code, try deleting some, or a setting that already exists.\n",
+];
+const PROFILE_LIMITS: &str = "- Brevity never outranks correctness. Keep every warning, error message, needed check and test, \
+                              and write in full about security and whatever cannot be undone.\n";
+
+/// Rising rules for terse replies and minimal code.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Profile {
+    Low,
+    Medium,
+    High,
+    Max,
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub enum Text {
+    None,
+    #[default]
+    Essentials,
+    /// The essentials and every command.
+    Guide,
+}
+
+/// What the user asked `init` for.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Choices {
+    pub hooks: bool,
+    pub enforce: bool,
+    pub text: Text,
+    pub profile: Option<Profile>,
+}
+
+/// All that a model needs where no hook is at work.
+pub fn fallback_prompt() -> String {
+    format!("{ESSENTIALS}\n{PREFIX_RULE}")
+}
+
+impl RulesFile {
+    /// What makes the agent load these texts, each with its label.
+    pub(crate) fn pieces(self, sections: &[(&'static str, String)]) -> Vec<Piece> {
+        let whole = sections.iter().map(|(_, text)| text.as_str()).collect::<Vec<_>>().join("\n");
+        let file = |path, text| Piece::File { label: LABEL, path, text, executable: false };
+        let block = |label, path, text| Piece::Block { label, path, text, syntax: BlockSyntax::Markdown };
+        match self {
+            RulesFile::Own { path, front_matter } => vec![file(path, format!("{front_matter}{whole}"))],
+            RulesFile::Imports { path, own } => {
+                let import = format!(
+                    "@{}",
+                    own.strip_prefix(path.parent().unwrap_or(&path)).unwrap_or(&own).display()
+                );
+                vec![file(own, whole), block("import", path, import)]
+            }
+            RulesFile::Shared(path) => {
+                sections.iter().map(|(label, text)| block(label, path.clone(), text.clone())).collect()
+            }
+        }
+    }
+}
+
+impl Profile {
+    pub fn name(self) -> &'static str {
+        ["low", "medium", "high", "max"][self as usize]
+    }
+
+    pub fn named(name: &str) -> Option<Profile> {
+        [Self::Low, Self::Medium, Self::High, Self::Max].into_iter().find(|profile| profile.name() == name)
+    }
+
+    fn text(self) -> String {
+        format!("# Style ({})\n{}{PROFILE_LIMITS}", self.name(), PROFILE_RULES[..=self as usize].concat())
+    }
+}
+
+impl Text {
+    fn name(self) -> &'static str {
+        ["none", "essentials", "guide"][self as usize]
+    }
+}
+
+impl Default for Choices {
+    fn default() -> Self {
+        Choices { hooks: true, enforce: false, text: Text::default(), profile: None }
+    }
+}
+
+impl Choices {
+    pub fn from_record(record: &BTreeMap<String, String>) -> Choices {
+        let value = |name: &str| record.get(name).map_or("", String::as_str);
+        Choices {
+            hooks: value("hooks") != "false",
+            enforce: value("enforce") == "true",
+            text: [Text::None, Text::Guide]
+                .into_iter()
+                .find(|text| text.name() == value("text"))
+                .unwrap_or_default(),
+            profile: Profile::named(value("profile")),
+        }
+    }
+
+    pub fn record(self) -> BTreeMap<String, String> {
+        BTreeMap::from([
+            ("hooks".into(), self.hooks.to_string()),
+            ("enforce".into(), self.enforce.to_string()),
+            ("text".into(), self.text.name().into()),
+            ("profile".into(), self.profile.map_or("", Profile::name).into()),
+        ])
+    }
+
+    /// The agent's hooks, and then its rules.
+    pub fn pieces(self, agent: &Agent, target: &Target) -> Result<Vec<Piece>, Error> {
+        let target = Target { hook_only: self.text == Text::None, enforce: self.enforce, ..*target };
+        let mut pieces = if self.hooks { (recipe(agent).pieces)(&target)? } else { Vec::new() };
+        let has_views = !pieces.is_empty() && agent.way != Way::RulesOnly;
+        let sections = self.sections(has_views);
+        let rules_file = if self.text == Text::Guide && agent.id == AgentId::Claude {
+            Some(RulesFile::Shared(claude::memory_file(&target)))
+        } else {
+            (recipe(agent).rules_file)(&target)
+        };
+        pieces.extend(
+            rules_file.filter(|_| !sections.is_empty()).into_iter().flat_map(|file| file.pieces(&sections)),
+        );
+        Ok(pieces)
+    }
+
+    /// What the agent loads into each conversation.
+    pub fn instructions(self, agent: &Agent) -> String {
+        let sections = self.sections(self.hooks && agent.way != Way::RulesOnly);
+        sections.into_iter().map(|(_, text)| text).collect::<Vec<_>>().join("\n")
+    }
+
+    /// Apart, so that agents which share a file share what they have in common.
+    fn sections(self, has_views: bool) -> Vec<(&'static str, String)> {
+        let has_text = self.text != Text::None;
+        let sections = [
+            has_text.then(|| (LABEL, ESSENTIALS.into())),
+            (has_text && !has_views).then(|| ("prefix rule", PREFIX_RULE.into())),
+            (self.text == Text::Guide).then(|| ("command guide", COMMANDS.into())),
+            self.profile.map(|profile| ("profile", profile.text())),
+        ];
+        sections.into_iter().flatten().collect()
+    }
+}

@@ -1,0 +1,38 @@
+//! What in an agent's own settings keeps it from calling hooks that are installed whole.
+
+use std::path::Path;
+
+use rtk_agents::settings::read_settings;
+use rtk_agents::{Agent, AgentId, Environment};
+
+use crate::Piece;
+use crate::clients::codex;
+
+pub struct Obstacle {
+    pub what: String,
+    pub fix: String,
+}
+
+impl Obstacle {
+    pub(crate) fn turned_off(file: &Path, key: &str) -> Obstacle {
+        Obstacle {
+            what: format!("{key} turns its hooks off"),
+            fix: format!("take {key} out of {}", file.display()),
+        }
+    }
+}
+
+/// `hooks` are the agent's pieces in one scope.
+pub fn find(agent: &Agent, environment: &Environment, hooks: &[Piece]) -> Option<Obstacle> {
+    let Piece::Json(setup) = hooks.first()? else { return None };
+    let file = &setup.site.settings;
+    if agent.id == AgentId::Codex {
+        codex::trust::obstacle(environment, setup)
+    } else if agent.id == AgentId::Claude {
+        let is_off = read_settings(file)["disableAllHooks"] == true;
+        is_off.then(|| Obstacle::turned_off(file, "disableAllHooks"))
+    } else {
+        let is_off = agent.id == AgentId::Gemini && read_settings(file)["hooksConfig"]["enabled"] == false;
+        is_off.then(|| Obstacle::turned_off(file, "hooksConfig.enabled"))
+    }
+}

@@ -1,0 +1,4 @@
+//! Installs into scratch folders, and uninstalls again.
+
+mod install;
+mod installer;

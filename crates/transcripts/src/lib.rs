@@ -1,0 +1,115 @@
+//! Reads the shell commands, and what came back, from agents' transcripts. It streams, and changes nothing.
+
+mod claude;
+mod codex;
+mod copilot;
+mod gemini;
+mod lines;
+mod opencode;
+mod pi;
+
+use std::io;
+use std::path::{Path, PathBuf};
+
+use jiff::Timestamp;
+use rtk_agents::Agent;
+use rtk_agents::hook::Whole;
+
+/// A longer record is skipped. Agents cut a command's output far below this.
+pub const MAX_RECORD_BYTES: usize = 8 << 20;
+/// No agent nests its transcripts deeper, and links may form a circle.
+const MAX_DEPTH: usize = 7;
+
+pub static READERS: &[&Reader] =
+    &[&claude::READER, &codex::READER, &copilot::READER, &gemini::READER, &opencode::READER, &pi::READER];
+
+pub struct Reader {
+    pub agent: &'static Agent,
+    /// rtk's hook leaves a result as it is for a smaller saving.
+    pub least_saving_bytes: Option<usize>,
+    pub(crate) is_transcript: fn(&Path) -> bool,
+    pub read: fn(&Path, &mut dyn Listener) -> io::Result<()>,
+}
+
+pub trait Listener {
+    /// A conversation begins, and any before it has ended. False if it is not wanted.
+    fn start(&mut self, start: Start) -> bool;
+    fn call(&mut self, call: Call);
+    /// Text that a hook or the client added to the context.
+    fn added(&mut self, text: &str);
+    fn skipped(&mut self, why: Skip);
+    /// About this many more bytes of the file have been read.
+    fn advanced(&mut self, bytes: u64);
+}
+
+#[derive(Default)]
+pub struct Start<'s> {
+    pub folder: Option<&'s Path>,
+    pub time: Option<Timestamp>,
+    /// Set only for agents whose subagents a hook can give the project map.
+    pub is_subagent: bool,
+}
+
+pub struct Call {
+    pub id: String,
+    pub line: String,
+    pub time: Option<Timestamp>,
+    pub outcome: Outcome,
+}
+
+pub struct Outcome {
+    /// As the model received it, less the client's lines about status and process.
+    pub text: String,
+    /// `None` if the command was refused, interrupted or left running.
+    pub status: Option<i32>,
+    pub extent: Extent,
+    /// The record itself shows that a hook replaced the output.
+    pub is_replaced: bool,
+    /// A script of the model's took the output, where no view can replace it.
+    pub is_for_script: bool,
+}
+
+pub enum Extent {
+    Complete,
+    /// The client cut it. It may have kept the whole.
+    Cut(Option<Whole>),
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Skip {
+    /// Of a kind that this version does not know.
+    Unknown,
+    /// Cut off, or no JSON.
+    Damaged,
+    /// Longer than [`MAX_RECORD_BYTES`].
+    Oversized,
+}
+
+impl Outcome {
+    pub(crate) fn new(text: &str, status: Option<i32>) -> Self {
+        Self { text: text.into(), status, extent: Extent::Complete, is_replaced: false, is_for_script: false }
+    }
+
+    pub(crate) fn cut_if(self, is_cut: bool, whole: impl FnOnce() -> Option<Whole>) -> Self {
+        if is_cut { Self { extent: Extent::Cut(whole()), ..self } } else { self }
+    }
+}
+
+impl Reader {
+    /// The transcripts at or below a place, and the folders there that cannot be listed.
+    pub fn files(&self, place: &Path) -> (Vec<PathBuf>, Vec<(PathBuf, io::Error)>) {
+        let (mut files, mut problems) = (Vec::new(), Vec::new());
+        let mut pending = vec![(place.to_owned(), 0)];
+        while let Some((path, depth)) = pending.pop() {
+            if path.is_dir() && depth < MAX_DEPTH {
+                match path.read_dir() {
+                    Ok(entries) => pending.extend(entries.flatten().map(|entry| (entry.path(), depth + 1))),
+                    Err(error) => problems.push((path, error)),
+                }
+            } else if (self.is_transcript)(&path) && path.is_file() {
+                files.push(path);
+            }
+        }
+        (files, problems)
+    }
+}

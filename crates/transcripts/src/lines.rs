@@ -1,0 +1,130 @@
+//! Transcripts that hold one JSON record a line.
+
+use std::collections::HashMap;
+use std::fs::File;
+use std::io::{self, BufRead, BufReader, Read};
+use std::path::Path;
+
+use jiff::Timestamp;
+use serde::Deserialize;
+use serde_json::Value;
+
+use super::{Call, Listener, MAX_RECORD_BYTES, Outcome, Skip, Start};
+
+/// Calls that were never answered are forgotten once there are this many.
+const MAX_PENDING: usize = 1_000;
+
+/// Kinds are the values of a record's `type`. One that ends in a dot stands for all that start so.
+pub struct Format {
+    pub read_kinds: &'static [&'static str],
+    /// Known to hold no command and no result.
+    pub other_kinds: &'static [&'static str],
+    pub read: fn(&mut Conversation, &Value),
+}
+
+/// What a format's reader keeps between records.
+pub struct Conversation<'c> {
+    pub path: &'c Path,
+    pub listener: &'c mut dyn Listener,
+    /// Outputs that the client recorded ahead of their results, by call.
+    pub kept_outputs: HashMap<String, String>,
+    lines: HashMap<String, String>,
+    time: Option<Timestamp>,
+    /// `None` until it has started.
+    is_wanted: Option<bool>,
+}
+
+#[derive(Deserialize)]
+struct Head {
+    #[serde(rename = "type", default)]
+    kind: String,
+}
+
+pub fn is_jsonl(path: &Path) -> bool {
+    path.extension().is_some_and(|extension| extension == "jsonl")
+}
+
+pub fn time(value: &Value) -> Option<Timestamp> {
+    value.as_str()?.parse().ok()
+}
+
+impl Format {
+    pub fn read_file(&self, path: &Path, listener: &mut dyn Listener) -> io::Result<()> {
+        let mut file = BufReader::with_capacity(1 << 16, File::open(path)?);
+        let (kept_outputs, lines, time, is_wanted) = Default::default();
+        let mut conversation = Conversation { path, listener, kept_outputs, lines, time, is_wanted };
+        let mut line = Vec::new();
+        while conversation.is_wanted != Some(false) {
+            line.clear();
+            let mut bytes = file.by_ref().take(MAX_RECORD_BYTES as u64).read_until(b'\n', &mut line)?;
+            let outcome = match bytes {
+                0 => break,
+                MAX_RECORD_BYTES if !line.ends_with(b"\n") => {
+                    bytes += file.skip_until(b'\n')?;
+                    Err(Skip::Oversized)
+                }
+                _ if line.trim_ascii().is_empty() => Ok(()),
+                _ => self.read_record(&line, &mut conversation),
+            };
+            outcome.unwrap_or_else(|why| conversation.listener.skipped(why));
+            conversation.listener.advanced(bytes as u64);
+        }
+        Ok(())
+    }
+
+    /// Most records are of no use, and are only scanned for their kind.
+    fn read_record(&self, line: &[u8], conversation: &mut Conversation) -> Result<(), Skip> {
+        let why = |error: serde_json::Error| if error.is_data() { Skip::Unknown } else { Skip::Damaged };
+        let Head { kind } = serde_json::from_slice(line).map_err(why)?;
+        let is_among = |kinds: &[&str]| {
+            kinds.iter().any(|&known| kind == known || known.ends_with('.') && kind.starts_with(known))
+        };
+        if !is_among(self.read_kinds) {
+            return if is_among(self.other_kinds) { Ok(()) } else { Err(Skip::Unknown) };
+        }
+        let record: Value = serde_json::from_slice(line).map_err(why)?;
+        conversation.time = time(&record["timestamp"]).or(conversation.time);
+        (self.read)(conversation, &record);
+        Ok(())
+    }
+}
+
+impl Conversation<'_> {
+    /// Only the first start counts.
+    pub fn start(&mut self, folder: Option<&str>, is_subagent: bool) -> bool {
+        let start = Start { folder: folder.map(Path::new), time: self.time, is_subagent };
+        *self.is_wanted.get_or_insert_with(|| self.listener.start(start))
+    }
+
+    pub fn has_started(&self) -> bool {
+        self.is_wanted.is_some()
+    }
+
+    pub fn asked(&mut self, id: &Value, line: Option<&str>) {
+        if self.lines.len() >= MAX_PENDING {
+            self.lines.clear();
+            self.kept_outputs.clear();
+        }
+        self.lines.extend(id.as_str().zip(line).map(|(id, line)| (id.into(), line.into())));
+    }
+
+    pub fn is_waiting_for(&self, id: &str) -> bool {
+        self.lines.contains_key(id)
+    }
+
+    /// The id of a call of this line that has no result yet.
+    pub fn call_waiting_with(&self, line: &str) -> Option<String> {
+        self.lines.iter().find(|(_, waiting)| *waiting == line).map(|(id, _)| id.clone())
+    }
+
+    /// Does nothing for the result of another tool. `outcome` gives `None` for a shape that it does not know.
+    pub fn answered(&mut self, id: &Value, outcome: impl FnOnce() -> Option<Outcome>) {
+        let Some((id, line)) = id.as_str().and_then(|id| self.lines.remove_entry(id)) else { return };
+        if self.start(None, false) {
+            match outcome() {
+                Some(outcome) => self.listener.call(Call { id, line, time: self.time, outcome }),
+                None => self.listener.skipped(Skip::Unknown),
+            }
+        }
+    }
+}
