@@ -11,7 +11,7 @@ use rtk_permissions::claude::GuardedFiles;
 use crate::app::App;
 use crate::output;
 
-/// A large first index takes longer, and a query then does better to make its own.
+/// How long a query waits for another to finish indexing. After that, it builds a temporary index.
 const PATIENCE: Duration = Duration::from_secs(10);
 const REDRAW: Duration = Duration::from_millis(100);
 const BAR_WIDTH: usize = 30;
@@ -26,7 +26,7 @@ pub struct Codebase<'c> {
 }
 
 impl<'c> Codebase<'c> {
-    /// The project round `path`, which is also the scope. Without a path: all of the working folder's project.
+    /// The project that holds `path`, which is also the scope. Without a path: all of the working folder's project.
     pub fn at(app: &'c App, path: Option<&Path>) -> anyhow::Result<Self> {
         let named = path.unwrap_or(".".as_ref());
         let place = app.resolve(named)?;

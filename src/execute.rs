@@ -7,11 +7,12 @@ use rtk_filters::{Plan, Treatment};
 use rtk_run::{Capture, Exit, OutputReader, Running, Stream};
 use rtk_store::{Event, Record};
 
-use crate::app::{App, INSIDE_VARIABLE};
+use crate::app::App;
 use crate::output;
 use crate::relay;
 use crate::viewer::{self, Viewer};
 use crate::watch::{self, Watch};
+use rtk_cli::INSIDE_VARIABLE;
 
 /// The status of a line that a guardrail stopped, as `rtk rewrite` gives it.
 pub const REFUSED: Exit = Exit::Code(2);

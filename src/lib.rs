@@ -8,7 +8,6 @@ mod codebase;
 mod commands;
 mod conversation;
 mod digest;
-mod discover;
 mod embeddings;
 mod execute;
 mod expiry;

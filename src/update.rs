@@ -50,7 +50,7 @@ fn run(program: &str, args: &UpdateArgs, warn: &dyn Fn(&str)) -> anyhow::Result<
         return Ok(Exit::SUCCESS);
     }
     let app = App::load();
-    // A mistake in the settings would otherwise mean another address or trust root, unsaid.
+    // Otherwise a mistake in the settings would silently select another address or trust root.
     app.problems().for_each(|problem| warn(problem));
     let releases = releases(&app)?;
     let release = releases.find(version.as_ref())?;

@@ -18,9 +18,6 @@ use rtk_filters::{Layout, Options};
 
 pub use stores::unlogged;
 
-/// Set for whatever rtk captures, so that an rtk inside leaves the view to the outer one.
-pub const INSIDE_VARIABLE: &str = "RTK_ACTIVE";
-
 /// rtk's global flags.
 #[derive(Debug, Clone, Copy, Default)]
 pub struct Flags {
@@ -75,14 +72,6 @@ impl App {
 
     pub fn installs(&self) -> anyhow::Result<Installs<'_>> {
         Installs::of_rtk(self, self.command_stores())
-    }
-
-    pub fn is_inside_rtk(&self) -> bool {
-        env::var_os(INSIDE_VARIABLE).is_some_and(|value| value == "1")
-    }
-
-    pub fn filtering_is_disabled(&self) -> bool {
-        env::var_os("RTK_DISABLED").is_some_and(|value| value == "1")
     }
 
     pub fn view_options(&self) -> Options {

@@ -4,7 +4,7 @@ use std::env;
 use std::path::{Path, PathBuf};
 
 use anyhow::Context as _;
-use rtk_embed::{Embedder, Model};
+use rtk_embed::Model;
 
 use super::App;
 
@@ -38,13 +38,5 @@ impl App {
         // A relative one would let any project bring its own model.
         anyhow::ensure!(folder.is_absolute(), "embeddings.model_folder must be an absolute path");
         Ok(Some(Model::in_folder(&folder).context("embeddings.model_folder")?))
-    }
-
-    /// Says so on stderr if an accelerator was built in and cannot be used.
-    pub fn embedder(&self, model: &Model) -> anyhow::Result<Embedder> {
-        let library = env::var_os("ORT_DYLIB_PATH").filter(|path| !path.is_empty()).map(PathBuf::from);
-        let embedder = Embedder::load(model, library.as_deref())?;
-        embedder.fallback().into_iter().for_each(crate::output::warn);
-        Ok(embedder)
     }
 }

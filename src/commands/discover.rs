@@ -10,14 +10,16 @@ use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use clap::{CommandFactory, Parser, value_parser};
 use jiff::{SignedDuration, Timestamp};
 use rtk_agents::Agent;
+use rtk_redact::Redactor;
 use rtk_run::Exit;
+use rtk_settings::MutatingPolicy;
 use rtk_transcripts::{READERS, Reader};
 
 use super::form::Form;
 use crate::app::{App, Flags};
 use crate::cli::{self, Command};
-use crate::discover::{self, Place, Progress, Rules, Selection, Source};
-use crate::output;
+use crate::{hooks, output, plugins};
+use rtk_discover::{Place, Progress, Rules, Selection, Source};
 
 pub const COMMAND: Command = Command { name: "discover", definition: Args::command, run };
 const ERASE_LINE: &str = "\r\x1b[K";
@@ -50,8 +52,8 @@ fn run(flags: Flags, args: &[OsString]) -> anyhow::Result<Exit> {
     let mut app = App::with_flags(flags);
     app.problems().for_each(output::warn);
     let selection = selection(&args, &app)?;
-    let rules = Rules::new(&mut app);
-    let shown = |text: &str| discover::printable(&rules.redactor, text);
+    let rules = rules(&mut app);
+    let shown = |text: &str| rtk_discover::printable(&rules.redactor, text);
 
     let (mut places, mut sources, mut unlisted) = (Vec::new(), Vec::new(), Vec::new());
     for &reader in READERS {
@@ -72,7 +74,7 @@ fn run(flags: Flags, args: &[OsString]) -> anyhow::Result<Exit> {
         }
     };
     let mut findings =
-        discover::scan(&sources, &selection, &rules, |Progress { read_bytes, total_bytes }| {
+        rtk_discover::scan(&sources, &selection, &rules, |Progress { read_bytes, total_bytes }| {
             let percent = 100 * read_bytes / total_bytes.max(1);
             status_line(&format!("Reading transcripts: {percent}% of {:.1} MB", total_bytes as f64 / 1e6));
         });
@@ -86,6 +88,27 @@ fn run(flags: Flags, args: &[OsString]) -> anyhow::Result<Exit> {
         output::to_stdout(report.to_string().as_bytes())?;
     }
     Ok(Exit::SUCCESS)
+}
+
+fn rules(app: &mut App) -> Rules {
+    let options = READERS.iter().map(|reader| {
+        let agent = reader.agent;
+        app.agent = Some(agent.name.into());
+        let mut options = app.view_options();
+        if agent.way == rtk_agents::Way::ReplacesOutput {
+            options.max_bytes = options.max_bytes.min(hooks::view_limit_bytes(agent));
+        }
+        (agent.name, options)
+    });
+    let (options, files) = (options.collect(), plugins::automatic(app));
+    Rules {
+        options,
+        // Transcripts hold what was never redacted, and reports get shared: this is on whatever the setting.
+        redactor: Redactor::new(&app.settings.secret_patterns).0,
+        excluded_commands: app.settings.excluded_commands.clone(),
+        leaves_mutating: app.settings.mutating == MutatingPolicy::Leave,
+        plugins: Box::new(move |commands| plugins::matching(&files, commands)),
+    }
 }
 
 fn selection(args: &Args, app: &App) -> anyhow::Result<Selection> {

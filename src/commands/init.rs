@@ -121,7 +121,7 @@ impl Init<'_> {
         AGENTS.iter().copied().filter(is_found).collect()
     }
 
-    /// One agent's trouble does not keep the others from their turn.
+    /// Reports a failure and goes on, so that the other agents are still handled.
     fn attempt<T>(&mut self, title: &str, work: impl FnOnce(&mut Self) -> anyhow::Result<T>) -> Option<T> {
         let result = work(self).inspect_err(|error| output::warn(format_args!("{title}: {error}")));
         self.has_failed |= result.is_err();

@@ -49,7 +49,7 @@ fn backends() -> impl TypedValueParser<Value = SearchBackend> {
     PossibleValuesParser::new(["grepai", "rg", "builtin"]).try_map(|name| serde_json::from_value(name.into()))
 }
 
-/// "--force handling" is a query, but a lone `--jsn` is a slip.
+/// "--force handling" is a query, but a lone `--jsn` is a mistyped flag.
 fn not_a_flag(query: &str) -> Result<String, &'static str> {
     if query.starts_with('-') && !query.contains(' ') {
         return Err("there is no such flag; to search for it, leave out the dashes");

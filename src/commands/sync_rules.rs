@@ -1,30 +1,17 @@
-//! `rtk sync-rules`: mirrors `.cursor/rules` into subprojects. A record of hashes tells a mirrored rule from
-//! a subproject's own, and only a rule that is still as it was mirrored is ever replaced or removed.
+//! `rtk sync-rules`
 
-use std::collections::BTreeMap;
 use std::ffi::OsString;
-use std::fs;
-use std::path::{Path, PathBuf};
 
-use anyhow::{Context as _, ensure};
+use anyhow::Context as _;
 use clap::{CommandFactory, Parser};
-use rtk_edit::{Hash, whole_file};
+use rtk_install::mirror::Source;
 use rtk_run::Exit;
-use rtk_text::{is_among, paths};
 
 use crate::app::{App, Flags};
 use crate::cli::{self, Command};
 use crate::output;
 
 pub const COMMAND: Command = Command { name: "sync-rules", definition: Args::command, run };
-
-const RULES: &str = ".cursor/rules";
-const RECORD: &str = ".cursor/rtk-mirror-v1.json";
-const PROJECT_FILES: &str = ".git .cursor Cargo.toml package.json deno.json pyproject.toml setup.py requirements.txt \
-    go.mod pom.xml build.gradle build.gradle.kts composer.json Gemfile mix.exs pubspec.yaml Package.swift";
-const PROJECT_EXTENSIONS: &str = "csproj fsproj sln";
-/// Beside installed and vendored code, these hold copies of projects, or made-up ones.
-const PASSED_OVER: &str = "target build venv fixtures testdata";
 
 /// Mirror .cursor/rules into subprojects, keeping their own rules
 #[derive(Parser)]
@@ -35,183 +22,26 @@ struct Args {
     dry_run: bool,
 }
 
-/// Contents by their path below the rules folder.
-type Rules = BTreeMap<String, Vec<u8>>;
-/// The hash of each mirrored rule, as it was mirrored.
-type Record = BTreeMap<String, String>;
-
 fn run(flags: Flags, args: &[OsString]) -> anyhow::Result<Exit> {
     let args: Args = cli::parse(args);
-    let top = top_folder(&App::with_flags(flags)).context("the working folder no longer exists")?;
-    let (mut rules, mut subprojects) = (Rules::new(), Vec::new());
-    read_rules(&top.join(RULES), "", &mut rules)?;
-    find_subprojects(&top, &mut subprojects);
-    let (mut changes, mut failures) = (0, 0);
-    for folder in &subprojects {
-        match (Mirror { top: &top, folder, dry_run: args.dry_run }).sync(&rules) {
+    let app = App::with_flags(flags);
+    let (root, current) = app
+        .project_root
+        .as_deref()
+        .zip(app.working_folder())
+        .context("the working folder no longer exists")?;
+    let source = Source::find(root, current)?;
+    let (mut changes, mut has_failed) = (0, false);
+    for folder in &source.subprojects {
+        match source.mirror_into(folder, args.dry_run, output::say, output::warn) {
             Ok(count) => changes += count,
             Err(error) => {
                 output::warn(format_args!("{error:#}"));
-                failures += 1;
+                has_failed = true;
             }
         }
     }
     let verb = if args.dry_run { "would change" } else { "changed" };
-    output::say(format_args!(
-        "{} rule(s) in {}, {} subproject(s): {changes} file(s) {verb}",
-        rules.len(),
-        top.join(RULES).display(),
-        subprojects.len()
-    ))?;
-    Ok(Exit::Code(i32::from(failures > 0)))
-}
-
-/// The nearest folder in the project that has rules and is no mirror; else the project's root.
-fn top_folder(app: &App) -> Option<PathBuf> {
-    let (root, current) = (app.project_root.as_deref()?, std::env::current_dir().ok()?);
-    let mut inside = current.ancestors().take_while(|folder| folder.starts_with(root));
-    Some(
-        inside
-            .find(|folder| folder.join(RULES).is_dir() && !folder.join(RECORD).exists())
-            .unwrap_or(root)
-            .into(),
-    )
-}
-
-fn read_rules(folder: &Path, prefix: &str, rules: &mut Rules) -> anyhow::Result<()> {
-    if prefix.is_empty() && folder.symlink_metadata().is_err() {
-        return Ok(());
-    }
-    for entry in folder.read_dir().with_context(|| format!("cannot read {}", folder.display()))? {
-        let (entry, path) = entry.map(|entry| (entry.file_name(), entry.path()))?;
-        let Some(name) = entry.to_str().filter(|name| !name.starts_with('.')) else { continue };
-        if path.is_dir() && !path.is_symlink() {
-            read_rules(&path, &format!("{prefix}{name}/"), rules)?;
-        } else if path.is_file() {
-            rules.extend(whole_file::read(&path)?.map(|content| (format!("{prefix}{name}"), content)));
-        }
-    }
-    Ok(())
-}
-
-fn find_subprojects(folder: &Path, found: &mut Vec<PathBuf>) {
-    let entries = |folder: &Path| folder.read_dir().into_iter().flatten().flatten();
-    let is_searched = |entry: &fs::DirEntry| {
-        let name = entry.file_name().to_string_lossy().into_owned();
-        entry.file_type().is_ok_and(|kind| kind.is_dir())
-            && !name.starts_with('.')
-            && !paths::is_installed_folder(&name)
-            && !paths::is_vendored_or_built_folder(&name)
-            && !is_among(PASSED_OVER, &name)
-    };
-    let marks_project = |entry: fs::DirEntry| {
-        let name = entry.file_name().to_string_lossy().into_owned();
-        is_among(PROJECT_FILES, &name)
-            || name.rsplit_once('.').is_some_and(|(_, end)| is_among(PROJECT_EXTENSIONS, end))
-    };
-    let mut folders: Vec<_> = entries(folder).filter(is_searched).map(|entry| entry.path()).collect();
-    folders.sort();
-    for folder in folders {
-        if entries(&folder).any(marks_project) {
-            found.push(folder.clone());
-        }
-        find_subprojects(&folder, found);
-    }
-}
-
-struct Mirror<'m> {
-    top: &'m Path,
-    folder: &'m Path,
-    dry_run: bool,
-}
-
-impl Mirror<'_> {
-    /// Gives the number of rules that changed.
-    fn sync(&self, rules: &Rules) -> anyhow::Result<usize> {
-        let path = self.folder.join(RECORD);
-        if self.is_linked(&path) || self.is_linked(&self.folder.join(RULES)) {
-            return self.say("kept", &self.folder.join(RULES), " (a link)").map(|()| 0);
-        }
-        let bytes = whole_file::read(&path)?;
-        let before: Record = serde_json::from_slice(bytes.as_deref().unwrap_or(b"{}"))
-            .with_context(|| format!("{} is damaged; delete it to start afresh", path.display()))?;
-        let is_inside = |name: &String| {
-            !name.contains(['\\', ':']) && name.split('/').all(|part| !matches!(part, "" | ".."))
-        };
-        ensure!(before.keys().all(is_inside), "{} names a file outside {RULES}", path.display());
-
-        let mut record = before.clone();
-        let mut names = rules.keys().chain(before.keys().filter(|name| !rules.contains_key(*name)));
-        let changes = names.try_fold(0, |count, name| {
-            self.sync_rule(name, rules.get(name), &mut record).map(|changed| count + usize::from(changed))
-        });
-        // Even after a failure, what was mirrored must be on record.
-        if !self.dry_run && record != before {
-            if record.is_empty() {
-                self.remove(&path)?;
-            } else {
-                whole_file::write(
-                    &path,
-                    bytes.as_deref(),
-                    (serde_json::to_string_pretty(&record)? + "\n").into(),
-                    output::warn,
-                )?;
-            }
-        }
-        changes
-    }
-
-    fn sync_rule(&self, name: &str, wanted: Option<&Vec<u8>>, record: &mut Record) -> anyhow::Result<bool> {
-        let path = self.folder.join(RULES).join(name);
-        if self.is_linked(&path) || path.is_dir() {
-            return self.say("kept", &path, " (its own)").map(|()| false);
-        }
-        let held = whole_file::read(&path)?;
-        let hash = |content: &Vec<u8>| Hash::of(content).to_string();
-        let was_mirrored = record.contains_key(name);
-        let is_ours = held.as_ref().is_none_or(|held| record.get(name) == Some(&hash(held)));
-        let changes = held.as_ref() != wanted;
-        if changes && !is_ours {
-            self.say("kept", &path, if was_mirrored { " (edited here)" } else { " (its own)" })?;
-        } else if changes {
-            match wanted {
-                _ if self.dry_run => {}
-                Some(content) => whole_file::write(&path, held.as_deref(), content.clone(), output::warn)?,
-                None => self.remove(&path)?,
-            }
-            let verb = match (&held, wanted) {
-                (None, _) => "added",
-                (_, None) => "removed",
-                _ => "updated",
-            };
-            self.say(verb, &path, "")?;
-        }
-        match wanted {
-            Some(content) if is_ours || (was_mirrored && !changes) => {
-                drop(record.insert(name.into(), hash(content)))
-            }
-            Some(_) => {}
-            None => drop(record.remove(name)),
-        }
-        Ok(changes && is_ours)
-    }
-
-    /// A write through a link could land anywhere, even on the rules at the top.
-    fn is_linked(&self, path: &Path) -> bool {
-        path.ancestors().take_while(|&path| path != self.folder).any(Path::is_symlink)
-    }
-
-    /// With the folders that this leaves empty.
-    fn remove(&self, path: &Path) -> anyhow::Result<()> {
-        fs::remove_file(path).with_context(|| format!("cannot remove {}", path.display()))?;
-        let _ =
-            path.ancestors().skip(1).take_while(|&folder| folder != self.folder).try_for_each(fs::remove_dir);
-        Ok(())
-    }
-
-    fn say(&self, verb: &str, path: &Path, remark: &str) -> anyhow::Result<()> {
-        let tense = if self.dry_run && verb != "kept" { "would be " } else { "" };
-        let path = path.strip_prefix(self.top).unwrap_or(path).display();
-        Ok(output::say(format_args!("{path}: {tense}{verb}{remark}"))?)
-    }
+    output::say(format_args!("{}: {changes} file(s) {verb}", source.summary()))?;
+    Ok(Exit::Code(has_failed.into()))
 }

@@ -47,7 +47,7 @@ pub fn with_store(
     }
 }
 
-/// A write is not repeated for its reply's next page, so an `offset` there is a slip.
+/// A write is not repeated for its reply's next page, so an `offset` there is a mistake.
 pub fn refuse_offset(arguments: &Arguments) -> anyhow::Result<()> {
     anyhow::ensure!(arguments.number(OFFSET.name).unwrap_or(0) == 0, "`offset` is only for reading");
     Ok(())

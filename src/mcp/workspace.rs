@@ -8,7 +8,7 @@ use crate::app::App;
 use crate::codebase::{self, Codebase};
 
 pub struct Workspace {
-    /// As a command would have it in the chosen folder.
+    /// The settings and folders that a command would have in the chosen folder.
     pub app: App,
     root: Option<PathBuf>,
 }

@@ -38,7 +38,7 @@ pub fn here<T>(app: &App, work: impl FnOnce(&Store) -> anyhow::Result<T>) -> any
 /// By words, and by meaning too where there is a model.
 pub fn search(app: &App, store: &Store, query: &str, limit: usize) -> anyhow::Result<Found> {
     let by_meaning = |model: rtk_embed::Model| {
-        let embed = |texts: &[String]| anyhow::Ok(app.embedder(&model)?.embed(texts)?);
+        let embed = |texts: &[String]| anyhow::Ok(crate::embeddings::embedder(&model)?.embed(texts)?);
         store.search_by_meaning(query, limit, &model.edition(), embed)
     };
     match app.model().and_then(|model| model.map(by_meaning).transpose()) {

@@ -7,6 +7,9 @@ use serde_json::{Value, json};
 use crate::agent::Agent;
 use crate::{claude, codex};
 
+/// Opens the project map that a subagent is handed.
+pub const MAP_TAG: &str = "<project-map>";
+
 pub const HOOK_LABEL: &str = "SubagentStart hook";
 const EVENT: &str = "SubagentStart";
 

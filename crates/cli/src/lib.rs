@@ -9,4 +9,4 @@ pub mod installs;
 pub mod output;
 pub mod payload;
 
-pub use host::Host;
+pub use host::{Host, INSIDE_VARIABLE};

@@ -17,6 +17,7 @@ mod installer;
 mod journal;
 mod json;
 pub mod mcp;
+pub mod mirror;
 pub mod obstacle;
 mod piece;
 mod plugin;

@@ -47,7 +47,7 @@ pub fn open(host: &Host) -> anyhow::Result<Store> {
     open_or_create(host)
 }
 
-/// Due after any change to the derivations.
+/// Call it after any change to the derivations.
 pub fn save_copy(host: &Host, store: &Store) {
     if let Some(copy) = copy_of(host, store.root())
         && let Err(error) = store.save_copy(&copy)

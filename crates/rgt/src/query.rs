@@ -56,7 +56,7 @@ fn run(args: &[OsString]) -> anyhow::Result<Exit> {
     Ok(Exit::SUCCESS)
 }
 
-/// Each parent has the letter that the expression knows it by. One that is used twice is unfolded once.
+/// Each parent has the letter that the expression knows it by. One that is used twice is expanded once.
 fn tree(top: &Node, ancestors: &[Node]) -> Vec<String> {
     let by_id: HashMap<_, _> = ancestors.iter().map(|node| (&node.id, node)).collect();
     let (mut lines, mut unfolded) = (Vec::new(), HashSet::new());

@@ -59,7 +59,7 @@ pub fn run(flags: Flags, args: Args) -> anyhow::Result<Exit> {
     let app = App::with_flags(flags);
     let install = Install { args: &args, app: &app, installs: app.installs()? };
     let mut exit = Exit::SUCCESS;
-    // One client's trouble does not keep the others from their turn.
+    // A failure is reported, and the other clients are still handled.
     for client in &args.client {
         if let Err(error) = install.edit(client) {
             output::warn(format_args!("{}: {error:#}", client.title));

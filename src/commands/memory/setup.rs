@@ -22,7 +22,7 @@ pub struct Args {
 
 pub fn run(app: &App, args: &Args) -> anyhow::Result<Exit> {
     let (codebase, installs) = (args.target.open(app)?, app.installs()?);
-    let mut agents = doctor::agents_with_subagent_hooks();
+    let mut agents = rtk_doctor::subagents::agents_with_subagent_hooks();
     agents.retain(|agent| app.has_agent(agent, Scope::Global));
     if agents.is_empty() {
         agents.push(&claude::AGENT);

@@ -11,6 +11,8 @@ use anyhow::Context as _;
 use rtk_redact::Redactor;
 use rtk_settings::{Loaded, Places, Settings};
 
+/// Set for whatever rtk captures, so that an rtk inside leaves the view to the outer one.
+pub const INSIDE_VARIABLE: &str = "RTK_ACTIVE";
 /// The variable by which each agent names its conversation to the commands that it runs.
 const SESSION_VARIABLES: [(&str, &str); 2] =
     [("CLAUDE_CODE_SESSION_ID", "claude-code"), ("CODEX_THREAD_ID", "codex")];
@@ -72,6 +74,14 @@ impl Host {
             "the working folder no longer exists"
         );
         path.canonicalize().with_context(|| path.display().to_string())
+    }
+
+    pub fn is_inside_rtk(&self) -> bool {
+        env::var_os(INSIDE_VARIABLE).is_some_and(|value| value == "1")
+    }
+
+    pub fn filtering_is_disabled(&self) -> bool {
+        env::var_os("RTK_DISABLED").is_some_and(|value| value == "1")
     }
 
     pub fn project_name(&self) -> String {

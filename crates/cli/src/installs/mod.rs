@@ -16,7 +16,7 @@ use rtk_install::{
 use crate::Host;
 
 const PROGRAM: &str = "rtk";
-/// It is beside the settings, since a sandboxed agent may be let write to the data folder.
+/// It is beside the settings, since a sandboxed agent may be allowed to write to the data folder.
 const JOURNAL_FILE: &str = "installs.json";
 const ALIASED: &str = "git cargo pytest ls npm yarn pnpm dotnet composer terraform";
 
@@ -57,7 +57,7 @@ impl<'c> Installs<'c> {
         Self::of_program(host, PROGRAM, "bak", command_stores)
     }
 
-    /// For rtk or rgt, whichever is running. They share the journal, so the last to leave clears up for both.
+    /// For rtk or rgt, whichever is running. They share the journal, so whichever is uninstalled last removes what both needed.
     pub fn of_program(
         host: &'c Host,
         program: &'static str,
@@ -146,7 +146,7 @@ impl<'c> Installs<'c> {
         })
     }
 
-    /// Whatever was chosen then, all that any choice installs is looked for.
+    /// Removes what any choice of options installs, whichever was made at the time.
     pub fn uninstall(&self, agent: &Agent, scope: Scope) -> Result<Draft, Error> {
         let mut all = self.installation(agent, scope, Choices { enforce: true, ..Choices::default() })?;
         let rules = Choices { hooks: false, enforce: false, text: Text::Guide, profile: Some(Profile::Low) };

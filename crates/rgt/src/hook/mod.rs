@@ -90,7 +90,7 @@ fn parse(words: &[OsString]) -> Option<Args> {
     }
 }
 
-/// Agents borrow each other's fields, so the first that finds a read wins.
+/// Clients' payloads look alike, so the sender is taken to be the first whose adapter finds a read.
 fn sender(payload: &Value) -> Option<&'static Agent> {
     let readings = AGENTS.iter().filter_map(|&agent| Some((agent, (agent.capture.read)(payload)?)));
     readings.min_by_key(|(_, activity)| activity.reads.is_empty()).map(|(agent, _)| agent)
@@ -140,7 +140,7 @@ fn data_read(host: &Host, root: &Path, activity: &Activity, phase: Phase) -> Vec
     files
 }
 
-/// What is large, or meets a busy store, goes to a process that nobody waits for.
+/// Large files, and all files if the store is busy, are left to a background process.
 fn record(store: Option<Store>, root: &Path, files: Vec<(PathBuf, u64)>) {
     let (mut allowance, mut later) = (INLINE_BYTES, Vec::new());
     let mut store = store;

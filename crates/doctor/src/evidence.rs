@@ -8,15 +8,15 @@ use rtk_agents::{Agent, Scope};
 use rtk_install::{Piece, obstacle};
 use rtk_transcripts::{Call, Listener, READERS, Skip, Start};
 
-use crate::app::App;
+use rtk_cli::Host;
 use rtk_cli::findings::{Finding, broken, ok, warning};
 
 /// For `hooks` that have passed their probe.
-pub fn check(app: &App, agent: &Agent, scope: Scope, hooks: &[Piece], title: &str) -> Finding {
-    if let Some(found) = app.with_environment(|environment| obstacle::find(agent, environment, hooks)) {
+pub fn check(host: &Host, agent: &Agent, scope: Scope, hooks: &[Piece], title: &str) -> Finding {
+    if let Some(found) = host.with_environment(|environment| obstacle::find(agent, environment, hooks)) {
         return broken(format_args!("{title}: installed, but {}", found.what), found.fix);
     }
-    let Ok(log) = app.audit_log() else {
+    let Ok(log) = host.tracking_folder().map(|folder| rtk_store::AuditLog::new(folder)) else {
         return ok(format_args!(
             "{title}: installed. With tracking off, no record says whether it calls rtk"
         ));
@@ -27,8 +27,8 @@ pub fn check(app: &App, agent: &Agent, scope: Scope, hooks: &[Piece], title: &st
     let called = called.filter(|called| called.as_second() >= installed.as_second());
     let since =
         called.and_then(|called| Timestamp::from_second(called.as_second() + 1).ok()).unwrap_or(installed);
-    let project = app.project_root.as_deref().filter(|_| scope == Scope::Project);
-    match (ran_commands_since(app, agent, since, project), called) {
+    let project = host.project_root.as_deref().filter(|_| scope == Scope::Project);
+    match (ran_commands_since(host, agent, since, project), called) {
         (Some(started), _) => broken(
             format_args!(
                 "{title}: installed, but its conversation of {} ran commands without calling rtk's hook",
@@ -62,13 +62,13 @@ fn local(time: Timestamp) -> String {
 
 /// The start of a conversation that began after `since`, and so had the hooks to load, and that ran a command.
 fn ran_commands_since(
-    app: &App,
+    host: &Host,
     agent: &Agent,
     since: Timestamp,
     project: Option<&Path>,
 ) -> Option<Timestamp> {
     let reader = READERS.iter().find(|reader| reader.agent.name == agent.name)?;
-    let (files, _) = reader.files(&app.with_environment(agent.transcripts)?);
+    let (files, _) = reader.files(&host.with_environment(agent.transcripts)?);
     let mut search = Search { since, project, started: None, found: None };
     // A database's latest changes are in its journal.
     let changed = |file: &Path| modified(file).max(modified(&file.with_extension("db-wal")));

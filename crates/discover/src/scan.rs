@@ -15,7 +15,6 @@ use rtk_transcripts::{Call, Listener, Reader, Skip, Start};
 use super::Findings;
 use super::replay::Rules;
 use super::tally::{Skipped, Tally};
-use crate::project_map;
 
 /// Each may hold a record of several megabytes, and reading is the lighter half of the work.
 const MAX_READERS: usize = 3;
@@ -44,7 +43,7 @@ pub struct Progress {
 struct Shared<'s> {
     selection: &'s Selection,
     total: Mutex<Tally>,
-    /// Of the calls so far: resuming or forking a conversation copies its history to another file.
+    /// The calls seen so far, since resuming or forking a conversation copies its history to another file.
     hashes: Mutex<HashSet<u64>>,
     read_bytes: AtomicU64,
 }
@@ -183,7 +182,8 @@ impl Listener for Reading<'_> {
     }
 
     fn added(&mut self, text: &str) {
-        if let Some(conversation) = self.current.as_ref().filter(|_| text.contains(project_map::OPENING_TAG))
+        if let Some(conversation) =
+            self.current.as_ref().filter(|_| text.contains(rtk_agents::subagent::MAP_TAG))
         {
             conversation.has_map.store(true, Relaxed);
         }

@@ -121,7 +121,7 @@ impl Skipped {
 }
 
 impl Tally {
-    /// Takes back the credit: rtk's hook was at work, so what looked raw were views too.
+    /// Counts no saving: rtk's hook was at work, so even the outputs that looked raw were views.
     pub fn credit_nothing(&mut self) {
         self.through_rtk +=
             std::mem::take(&mut self.replayed).commands + std::mem::take(&mut self.cut_by_agent);

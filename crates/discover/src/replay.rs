@@ -4,37 +4,37 @@ use std::fs::File;
 use std::io::{self, BufRead, BufReader};
 use std::sync::{Mutex, PoisonError};
 
-use rtk_agents::Way;
 use rtk_agents::hook::Whole;
-use rtk_filters::{Access, Options, Plan, Status, Treatment, View, ViewInput, WorkingSet};
-use rtk_redact::Redactor;
-use rtk_settings::MutatingPolicy;
-use rtk_transcripts::{Call, Extent, READERS, Reader};
+use rtk_filters::{Access, Content, Options, Plan, Plugin, Status, Treatment, View, ViewInput, WorkingSet};
+use rtk_redact::{Mode, Redactor};
+use rtk_sh::Invocation;
+use rtk_transcripts::{Call, Extent, Reader};
 
 use super::printable;
 use super::tally::{Count, Row, Tally};
-use crate::app::App;
-use crate::plugins::{self, Loaded};
-use crate::{hooks, viewer};
 
-/// Stands for a log's id, whose line costs tokens too.
+/// A typical log id. The line that names the log costs tokens too.
 const RECALL: &str = "1000";
 const EXAMPLE_CHARS: usize = 100;
 /// Longer outputs are filtered one at a time, or memory would grow with the number of cores.
 const LARGE_BYTES: u64 = 256 << 10;
+static LARGE_OUTPUT: Mutex<()> = Mutex::new(());
+
+pub type PluginFinder = Box<dyn Fn(&[Invocation]) -> Vec<Plugin> + Sync>;
 
 /// The user's settings, in a form that threads can share.
 pub struct Rules {
     pub redactor: Redactor,
-    excluded_commands: Vec<String>,
-    leaves_mutating: bool,
-    plugins: Vec<Loaded>,
-    options: Vec<(&'static str, Options)>,
-    large_output: Mutex<()>,
+    pub excluded_commands: Vec<String>,
+    pub leaves_mutating: bool,
+    /// Finds the plugins for the commands of a line.
+    pub plugins: PluginFinder,
+    /// By the client's name.
+    pub options: Vec<(&'static str, Options)>,
 }
 
 /// Whether the text ends as only a view does: `[exit 1]`, `[12 lines left out] rtk show-log 7`.
-pub fn has_footer(text: &str) -> bool {
+fn has_footer(text: &str) -> bool {
     let is_number = |word: &str| word.parse::<u64>().is_ok();
     let Some(last) = text.trim_end().lines().next_back().and_then(|line| line.strip_prefix('[')) else {
         return false;
@@ -44,26 +44,6 @@ pub fn has_footer(text: &str) -> bool {
 }
 
 impl Rules {
-    pub fn new(app: &mut App) -> Self {
-        let options = READERS.iter().map(|Reader { agent, .. }| {
-            app.agent = Some(agent.name.into());
-            let mut options = app.view_options();
-            if agent.way == Way::ReplacesOutput {
-                options.max_bytes = options.max_bytes.min(hooks::view_limit_bytes(agent));
-            }
-            (agent.name, options)
-        });
-        Self {
-            options: options.collect(),
-            // Transcripts hold what was never redacted, and reports get shared: this is on whatever the setting.
-            redactor: Redactor::new(&app.settings.secret_patterns).0,
-            excluded_commands: app.settings.excluded_commands.clone(),
-            leaves_mutating: app.settings.mutating == MutatingPolicy::Leave,
-            plugins: plugins::automatic(app),
-            large_output: Mutex::new(()),
-        }
-    }
-
     /// The call's part of the sums, and whether it shows rtk's hook at work.
     pub fn replay(&self, reader: &Reader, call: &Call) -> (Tally, bool) {
         let mut tally = Tally::default();
@@ -75,7 +55,7 @@ impl Rules {
         let received_tokens = rtk_tokens::count(received) as u64;
         let unchanged = Count { commands: 1, received_tokens, view_tokens: received_tokens };
         let row = |count| {
-            // Before a name is cut short, which could leave half a secret.
+            // Redact before shortening, since half a secret is not recognised.
             let redacted = self.redactor.redact_command(&call.line);
             let [name, example] = [&rtk_accounts::command_name(&redacted), &redacted]
                 .map(|text| rtk_text::shortened(&printable(&self.redactor, text), EXAMPLE_CHARS));
@@ -130,12 +110,12 @@ impl Rules {
             plan.decline();
         }
         if plan.treatment == Treatment::Filtered {
-            plan.plugins = plugins::matching(&self.plugins, &plan.producers);
+            plan.plugins = (self.plugins)(&plan.producers);
         }
         plan
     }
 
-    /// rtk would have had the whole output, so `None` if that is gone.
+    /// `None` if the client cut the output and the whole of it is gone, since rtk would have seen all of it.
     fn view(
         &self,
         reader: &Reader,
@@ -153,7 +133,7 @@ impl Rules {
             Extent::Cut(None) => return None,
         };
         let _alone =
-            (bytes > LARGE_BYTES).then(|| self.large_output.lock().unwrap_or_else(PoisonError::into_inner));
+            (bytes > LARGE_BYTES).then(|| LARGE_OUTPUT.lock().unwrap_or_else(PoisonError::into_inner));
         let held = self.redacted(raw, plan).ok()?;
         let (output, omitted_before) = held.contents();
         let &(_, options) = self.options.iter().find(|(name, _)| *name == reader.agent.name)?;
@@ -162,7 +142,8 @@ impl Rules {
     }
 
     fn redacted(&self, mut raw: impl BufRead, plan: &Plan) -> io::Result<WorkingSet> {
-        let mut redactor = self.redactor.stream(viewer::redaction_mode(plan.content));
+        let mut redactor =
+            self.redactor.stream(if plan.content == Content::Source { Mode::Source } else { Mode::Output });
         let (mut held, mut text) = (WorkingSet::default(), Vec::new());
         while let chunk @ [_, ..] = raw.fill_buf()? {
             let length = chunk.len();

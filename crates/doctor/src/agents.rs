@@ -8,16 +8,16 @@ use rtk_install::{Part, Piece, Rival, State, claude};
 
 use super::evidence;
 use super::probe::Prober;
-use crate::app::App;
+use rtk_cli::Host;
 use rtk_cli::findings::{Finding, Health, broken, ok, warning};
 use rtk_cli::installs::{Installs, Status, Summary};
 
-pub fn check(app: &App, installs: &Installs) -> anyhow::Result<Vec<Finding>> {
+pub fn check(host: &Host, installs: &Installs) -> anyhow::Result<Vec<Finding>> {
     let (prober, mut findings) = (&Prober::new()?, Vec::new());
     for &agent in AGENTS {
-        let each = installs.scopes().iter().map(|&scope| Check { app, installs, prober, agent, scope });
+        let each = installs.scopes().iter().map(|&scope| Check { host, installs, prober, agent, scope });
         let found: Vec<_> = each.flat_map(|check| check.findings()).collect();
-        if found.is_empty() && app.with_environment(agent.is_present) {
+        if found.is_empty() && host.with_environment(agent.is_present) {
             let fix = format!("rtk init -g --agent {} --auto-patch", agent.name);
             findings.push(warning(format_args!("{}: found, but not set up", agent.title), fix));
         }
@@ -38,7 +38,7 @@ pub fn check(app: &App, installs: &Installs) -> anyhow::Result<Vec<Finding>> {
 }
 
 struct Check<'c> {
-    app: &'c App,
+    host: &'c Host,
     installs: &'c Installs<'c>,
     prober: &'c Prober,
     agent: &'static Agent,
@@ -79,7 +79,7 @@ impl Check<'_> {
                 format!("another rtk's hook, `{line}`")
             });
             warning(
-                format_args!("{title}: {}: {hook}", self.app.short_path(path)),
+                format_args!("{title}: {}: {hook}", self.host.short_path(path)),
                 format_args!("{fix} --replace"),
             )
         };
@@ -114,7 +114,7 @@ impl Check<'_> {
             }
             None => findings.extend([
                 ok(format_args!("{title}: probed the {}", Vec::from_iter(names).join(" and the "))),
-                evidence::check(self.app, self.agent, self.scope, &hooks, &title),
+                evidence::check(self.host, self.agent, self.scope, &hooks, &title),
             ]),
         }
         Ok(findings)
@@ -131,7 +131,7 @@ impl Check<'_> {
                 "{}: {word}: {} in {}{more}",
                 self.title(),
                 first.label,
-                self.app.short_path(&first.path)
+                self.host.short_path(&first.path)
             );
             let lacks_hook = state == State::Missing && parts.iter().any(|part| hooks.contains(part));
             Some(if lacks_hook { broken(what, fix) } else { warning(what, fix) })
@@ -167,18 +167,18 @@ impl Check<'_> {
         else {
             return Vec::new();
         };
-        let (title, name) = (self.title(), self.app.short_path(settings));
+        let (title, name) = (self.title(), self.host.short_path(settings));
         let ignored = claude::is_ignored(settings).then(|| {
             broken(
                 format_args!("{title}: it ignores all of {name}"),
                 "take the comments and trailing commas out of that file",
             )
         });
-        let overriding = self.app.claude_project().as_deref().and_then(claude::overriding_settings);
+        let overriding = self.host.claude_project().as_deref().and_then(claude::overriding_settings);
         let overridden = overriding.filter(|path| path != settings).map(|path| {
             let what = format!(
                 "{title}: {} names another shell prefix, so this project gets no views",
-                self.app.short_path(&path)
+                self.host.short_path(&path)
             );
             warning(what, "rtk init --agent claude-code --auto-patch")
         });

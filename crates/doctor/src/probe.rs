@@ -10,7 +10,7 @@ use anyhow::{Context as _, bail, ensure};
 use rtk_agents::{Agent, claude, subagent};
 use tempfile::TempDir;
 
-use crate::app::INSIDE_VARIABLE;
+use rtk_cli::INSIDE_VARIABLE;
 
 /// No such program exists, and no hook runs it.
 const DENIED_LINE: &str = "rtk-doctor-probe";

@@ -1,13 +1,13 @@
 //! Checks the project's notes, and repairs nothing.
 
-use rtk_notes::Error;
+use rtk_notes::{Error, Store};
 
-use crate::app::App;
+use rtk_cli::Host;
 use rtk_cli::findings::{Finding, broken, ok, warning};
 
-pub fn check(app: &App) -> Option<Finding> {
-    let store = crate::notes::open(app, ".".as_ref()).ok().filter(|store| store.place().exists())?;
-    let file = app.short_path(&store.place().file());
+pub fn check(host: &Host, store: &Store) -> Option<Finding> {
+    store.place().exists().then_some(())?;
+    let file = host.short_path(&store.place().file());
     let has_copy = store.place().copy().is_some_and(|copy| copy.exists());
     Some(match store.inspect(true) {
         Ok(None) => {

@@ -1,4 +1,4 @@
-//! Checks PATH, the settings, the plugins and the stores.
+//! Checks PATH, the settings and the stores.
 
 use std::fs::File;
 use std::io::{self, Write};
@@ -6,8 +6,7 @@ use std::path::Path;
 
 use rtk_store::{Store, StoreKind};
 
-use crate::app::App;
-use crate::plugins;
+use rtk_cli::Host;
 use rtk_cli::findings::{Finding, broken, ok, warning};
 use rtk_cli::installs::{self, Installs};
 
@@ -47,17 +46,17 @@ pub fn path(installs: &Installs) -> Vec<Finding> {
     findings
 }
 
-pub fn settings(app: &App) -> Vec<Finding> {
-    let loaded = app.read_settings();
+pub fn settings<'p>(host: &Host, problems: impl Iterator<Item = &'p String>) -> Vec<Finding> {
+    let loaded = host.read_settings();
     let mend = "correct or remove it; `rtk config` names each value's file. Until then, output is shown raw";
     let mut findings: Vec<_> =
-        app.problems().map(|problem| broken(format_args!("settings: {problem}"), mend)).collect();
+        problems.map(|problem| broken(format_args!("settings: {problem}"), mend)).collect();
     for origin in &loaded.ignored {
         findings.push(warning(
             format_args!(
                 "settings: {} in {} is ignored, as a project may not set it",
                 origin.key,
-                app.short_path(&origin.file)
+                host.short_path(&origin.file)
             ),
             format_args!("rtk config unset --project {}", origin.key),
         ));
@@ -72,7 +71,7 @@ pub fn settings(app: &App) -> Vec<Finding> {
             ));
         }
     }
-    if app.filtering_is_disabled() {
+    if host.filtering_is_disabled() {
         findings.push(warning("settings: RTK_DISABLED=1 turns all filtering off", "unset RTK_DISABLED"));
     }
     if findings.is_empty() {
@@ -81,36 +80,8 @@ pub fn settings(app: &App) -> Vec<Finding> {
     findings
 }
 
-pub fn plugins(app: &App) -> Vec<Finding> {
-    let check = |path: &Path| -> anyhow::Result<Option<Finding>> {
-        let Some(text) = plugins::read(path)? else { return Ok(None) };
-        let name = app.short_path(path);
-        let is_in_force = plugins::global_path(app).as_deref() == Some(path)
-            || plugins::trusted_text(app).as_ref() == Some(&text);
-        if !is_in_force {
-            return Ok(Some(warning(
-                format_args!("plugins: {name} is not trusted as it is now"),
-                "read it, then run `rtk trust`",
-            )));
-        }
-        let examples = plugins::parse(path, text)?.file.examples()?;
-        Ok(Some(match examples.iter().filter(|example| !example.holds()).count() {
-            0 => ok(format_args!("plugins: {name}, {} example(s) hold", examples.len())),
-            failed => warning(
-                format_args!("plugins: {failed} example(s) fail in {name}"),
-                "`rtk plugin test` shows them",
-            ),
-        }))
-    };
-    let finding = |path: &Path| {
-        let fix = format!("correct {}; `rtk plugin test` checks it", app.short_path(path));
-        check(path).unwrap_or_else(|error| Some(broken(format_args!("plugins: {error:#}"), fix)))
-    };
-    plugins::paths(app).filter_map(|path| finding(&path)).collect()
-}
-
-pub fn stores(app: &App) -> Vec<Finding> {
-    let (Ok(folder), Ok(database)) = (app.tracking_folder(), crate::accounts::file(app)) else {
+pub fn stores(host: &Host, database: Option<&Path>) -> Vec<Finding> {
+    let (Ok(folder), Some(database)) = (host.tracking_folder(), database) else {
         return vec![ok(
             "stores: tracking is off, so no command or output is stored; notes and derivations keep their copies",
         )];
@@ -123,12 +94,11 @@ pub fn stores(app: &App) -> Vec<Finding> {
             "make it a folder that you can write to, or set XDG_DATA_HOME to one",
         )];
     }
-    let stores = rtk_store::stores(folder, &database)
-        .into_iter()
-        .filter(|store| store.path.symlink_metadata().is_ok());
+    let stores =
+        rtk_store::stores(folder, database).into_iter().filter(|store| store.path.symlink_metadata().is_ok());
     let mut findings: Vec<_> = stores.filter_map(|store| check_store(&store)).collect();
     if findings.is_empty() {
-        findings.push(ok(format_args!("stores: {} can be written", app.short_path(folder))));
+        findings.push(ok(format_args!("stores: {} can be written", host.short_path(folder))));
     }
     findings
 }
