@@ -18,6 +18,21 @@ pub struct Command {
     pub run: fn(Flags, &[OsString]) -> anyhow::Result<Exit>,
 }
 
+/// A [`Command`] whose function takes the loaded `App` and its parsed flags.
+macro_rules! command {
+    ($name:expr, $args:ty, $run:path) => {
+        $crate::cli::Command {
+            name: $name,
+            definition: <$args as clap::CommandFactory>::command,
+            run: |flags, words| {
+                let args = $crate::cli::parse::<$args>(words);
+                $run(&$crate::app::App::with_flags(flags), args)
+            },
+        }
+    };
+}
+pub(crate) use command;
+
 pub fn main(args: &[OsString]) -> Exit {
     let (mut flags, args) = leading_flags(args);
     let own = args.first().and_then(|name| commands::all().find(|command| name == command.name));

@@ -5,32 +5,28 @@ use std::path::Path;
 use std::{env, fs};
 
 use anyhow::{Context as _, anyhow, bail, ensure};
-use clap::CommandFactory;
 use rtk_cli::args::{UPDATE_FOR_RGT, USAGE, UpdateArgs, exit_of};
 use rtk_run::Exit;
 use rtk_update::{Address, Checks, Error, Installation, PROGRAMS, Release, Releases, TrustRoot, Version};
 
 use crate::app::App;
-use crate::cli;
+use crate::cli::{Command, command};
 use crate::codebase::ProgressBar;
 use crate::output::{self, say};
 
-pub const RTK: cli::Command = cli::Command {
-    name: "update",
-    definition: UpdateArgs::command,
-    run: |_, args| run("rtk", &cli::parse(args), &|message| output::warn(message)),
-};
+pub const RTK: Command = command!("update", UpdateArgs, as_rtk);
+pub const RGT: Command = command!(UPDATE_FOR_RGT, UpdateArgs, as_rgt);
 
-pub const RGT: cli::Command = cli::Command {
-    name: UPDATE_FOR_RGT,
-    definition: UpdateArgs::command,
-    run: |_, args| {
-        let warn = |message: String| output::warn_as("rgt", message);
-        Ok(exit_of(run("rgt", &cli::parse(args), &|message| warn(message.into())), warn))
-    },
-};
+fn as_rtk(app: &App, args: UpdateArgs) -> anyhow::Result<Exit> {
+    run("rtk", app, &args)
+}
 
-fn run(program: &str, args: &UpdateArgs, warn: &dyn Fn(&str)) -> anyhow::Result<Exit> {
+fn as_rgt(app: &App, args: UpdateArgs) -> anyhow::Result<Exit> {
+    Ok(exit_of(run("rgt", app, &args), |message| output::warn_as("rgt", message)))
+}
+
+fn run(program: &str, app: &App, args: &UpdateArgs) -> anyhow::Result<Exit> {
+    let warn = &|message: &str| output::warn_as(program, message);
     let version = match args.version.as_deref().map(Release::version_in).transpose() {
         Ok(version) => version,
         Err(error) => {
@@ -49,10 +45,9 @@ fn run(program: &str, args: &UpdateArgs, warn: &dyn Fn(&str)) -> anyhow::Result<
         ))?;
         return Ok(Exit::SUCCESS);
     }
-    let app = App::load();
     // Otherwise a mistake in the settings would silently select another address or trust root.
     app.problems().for_each(|problem| warn(problem));
-    let releases = releases(&app)?;
+    let releases = releases(app)?;
     let release = releases.find(version.as_ref())?;
     let (installed, offered) = (Version::parse(env!("CARGO_PKG_VERSION"))?, &release.version);
     let order = offered.cmp_precedence(&installed);
@@ -79,7 +74,7 @@ fn run(program: &str, args: &UpdateArgs, warn: &dyn Fn(&str)) -> anyhow::Result<
         return Ok(Exit::SUCCESS);
     }
 
-    let (file, checks) = (rtk_update::archive_name()?, checks(&app, args, warn)?);
+    let (file, checks) = (rtk_update::archive_name()?, checks(app, args, warn)?);
     let binaries = format!("{} in {}", PROGRAMS.join(", "), app.short_path(&installation.folder));
     let plan = format!("Replace {binaries} ({installed}) with {offered}.\n");
     ensure!(

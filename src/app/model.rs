@@ -11,8 +11,7 @@ use super::App;
 impl App {
     /// Where `rtk model pull` puts it.
     pub fn pulled_model_folder(&self) -> anyhow::Result<PathBuf> {
-        let data = self.places.data.as_ref().context("there is no data folder: set HOME or XDG_DATA_HOME")?;
-        Ok(data.join("models").join(rtk_embed::MINI_LM.repository))
+        Ok(self.data_folder()?.join("models").join(rtk_embed::MINI_LM.repository))
     }
 
     pub fn model_endpoint(&self) -> String {

@@ -1,8 +1,6 @@
 //! `rtk budget`: the tool output that agents were shown this day and month, against the user's limits.
 
-use std::ffi::OsString;
-
-use clap::{CommandFactory, Parser, Subcommand};
+use clap::{Parser, Subcommand};
 use rtk_accounts::limit_text;
 use rtk_run::Exit;
 use rtk_settings::Amount;
@@ -10,11 +8,11 @@ use serde_json::json;
 
 use super::config;
 use super::form::Form;
-use crate::app::{App, Flags};
-use crate::cli::{self, Command};
+use crate::app::App;
+use crate::cli::{Command, command};
 use crate::{accounts, output};
 
-pub const COMMAND: Command = Command { name: "budget", definition: Args::command, run };
+pub const COMMAND: Command = command!("budget", Args, run);
 
 /// Show the tokens that agents were shown this day and month, and their list price against a limit
 #[derive(Parser)]
@@ -46,14 +44,12 @@ fn parse_limit(typed: &str) -> Result<Amount, String> {
     number.map_err(|_| "expected dollars, such as 50 or 2.50")?.try_into()
 }
 
-fn run(flags: Flags, args: &[OsString]) -> anyhow::Result<Exit> {
-    let Args { action, form } = cli::parse(args);
-    let app = App::with_flags(flags);
+fn run(app: &App, Args { action, form }: Args) -> anyhow::Result<Exit> {
     let report = match action {
-        Some(Action::Set { limit, daily, form }) => set(&app, limit.get(), daily, &form)?,
+        Some(Action::Set { limit, daily, form }) => set(app, limit.get(), daily, &form)?,
         None => {
             app.problems().for_each(output::warn);
-            let budget = accounts::budget(&app)?;
+            let budget = accounts::budget(app)?;
             if form.is_json() { format!("{:#}", json!(budget)) } else { budget.text(app.settings.tracking) }
         }
     };

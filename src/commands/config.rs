@@ -1,20 +1,19 @@
 //! `rtk config`: shows and edits the settings.
 
-use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context as _, bail, ensure};
-use clap::{CommandFactory, Parser, Subcommand};
+use clap::{Parser, Subcommand};
 use rtk_config::{SettingsFile, show, transfer, value};
 use rtk_run::Exit;
 use rtk_settings::{Key, Owner, Scope};
 use serde_json::Value;
 
-use crate::app::{App, Flags};
-use crate::cli::{self, Command};
+use crate::app::App;
+use crate::cli::{Command, command};
 use crate::output;
 
-pub const COMMAND: Command = Command { name: "config", definition: Args::command, run };
+pub const COMMAND: Command = command!("config", Args, run);
 
 /// Show and change settings, deny patterns and secret patterns
 #[derive(Parser)]
@@ -101,9 +100,7 @@ impl Place {
     }
 }
 
-fn run(flags: Flags, args: &[OsString]) -> anyhow::Result<Exit> {
-    let Args { action, form } = cli::parse(args);
-    let app = &App::with_flags(flags);
+fn run(app: &App, Args { action, form }: Args) -> anyhow::Result<Exit> {
     match action.unwrap_or(Action::Show(form)) {
         Action::Show(Form { json: true }) => {
             output::say(format_args!(

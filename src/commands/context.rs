@@ -1,20 +1,19 @@
 //! `rtk context`
 
-use std::ffi::OsString;
 use std::time::Duration;
 
-use clap::{CommandFactory, Parser, Subcommand, ValueEnum};
+use clap::{Parser, Subcommand, ValueEnum};
 use rtk_notes::{ItemKind, Store};
 use rtk_run::Exit;
 use serde_json::{json, to_value};
 
-use crate::app::{App, Flags};
-use crate::cli::{self, Command};
+use crate::app::App;
+use crate::cli::{Command, command};
 use crate::notes;
 use crate::output::say;
 use rtk_notes::state_view;
 
-pub const COMMAND: Command = Command { name: "context", definition: Args::command, run };
+pub const COMMAND: Command = command!("context", Args, run);
 
 const SECONDS_A_DAY: u64 = 24 * 60 * 60;
 
@@ -68,9 +67,8 @@ enum Kind {
     Decision,
 }
 
-fn run(flags: Flags, args: &[OsString]) -> anyhow::Result<Exit> {
-    let Args { action, json } = cli::parse(args);
-    let (text, data) = notes::here(&App::with_flags(flags), |store| act(store, action))?;
+fn run(app: &App, Args { action, json }: Args) -> anyhow::Result<Exit> {
+    let (text, data) = notes::here(app, |store| act(store, action))?;
     say(if json { data.to_string() } else { text })?;
     Ok(Exit::SUCCESS)
 }

@@ -6,9 +6,8 @@ use std::io;
 use std::sync::{Mutex, PoisonError};
 
 use clap::{CommandFactory, Parser};
-use jiff::ToSpan;
-use rtk_accounts::{Accounts, By, Entry, Kind, Prices, Selection, TOKENIZER};
-use rtk_dashboard::{Figures, Group, Output, Overview, Recalled, Run, Server, Source};
+use rtk_accounts::{Accounts, Prices};
+use rtk_dashboard::{Output, Server, Source};
 use rtk_run::{BROWSER_OPENER, Exit};
 use rtk_store::RecallError;
 
@@ -17,9 +16,6 @@ use crate::cli::{self, Command};
 use crate::{accounts, output};
 
 pub const COMMAND: Command = Command { name: "dashboard", definition: Args::command, run };
-const RECENT_RUNS: usize = 50;
-/// How far back the recalls of those runs are looked for. A recall is always newer than its run.
-const RECENT_ENTRIES: usize = 500;
 
 /// Serve a live page of the savings, and of each command's raw output beside its view, on 127.0.0.1
 #[derive(Parser)]
@@ -71,8 +67,8 @@ impl Stores {
 }
 
 impl Source for Stores {
-    fn overview(&self, days: Option<u16>) -> anyhow::Result<Overview> {
-        self.query(|accounts| overview(accounts, days))
+    fn overview(&self, days: Option<u16>) -> anyhow::Result<serde_json::Value> {
+        self.query(|accounts| Ok(rtk_accounts::overview(accounts, days)?))
     }
 
     fn output(&self, id: &str) -> anyhow::Result<Output> {
@@ -92,70 +88,5 @@ impl Source for Stores {
     fn metrics(&self) -> anyhow::Result<String> {
         let prices = Prices::new(&App::with_flags(self.flags).settings)?;
         self.query(|accounts| Ok(rtk_accounts::prometheus_text(accounts, &prices)?))
-    }
-}
-
-fn overview(accounts: &Accounts, days: Option<u16>) -> anyhow::Result<Overview> {
-    let today = accounts.today();
-    let since = days.map(|days| today.saturating_sub((i64::from(days) - 1).days()));
-    let selection = Selection { since, ..Selection::default() };
-    let groups = |by| -> anyhow::Result<_> {
-        Ok(accounts.by(by, &selection)?.into_iter().map(|it| group(it.name, it.figures)).collect())
-    };
-    let mut filters = accounts.by(By::Filter, &selection)?;
-    filters.retain(|filter| filter.figures.recalls > 0);
-    filters.sort_by_key(|filter| (-filter.figures.recalls, -filter.figures.recalled_tokens));
-    let recalled = filters.into_iter().map(|rtk_accounts::Group { name, figures }| Recalled {
-        name,
-        runs: figures.runs,
-        recalls: figures.recalls,
-        tokens: figures.recalled_tokens,
-    });
-    let days = accounts.by_day(&selection)?;
-    let (runs, entries) =
-        (accounts.recent_runs(&selection, RECENT_RUNS)?, accounts.recent(&selection, RECENT_ENTRIES)?);
-    Ok(Overview {
-        tokenizer: TOKENIZER,
-        today: today.to_string(),
-        totals: figures(accounts.totals(&selection)?),
-        days: days.into_iter().map(|day| group(day.date.to_string(), day.figures)).collect(),
-        tools: groups(By::Command)?,
-        projects: groups(By::Project)?,
-        recalled: recalled.collect(),
-        recent: runs.into_iter().map(|run| net_of_recalls(run, &entries)).collect(),
-    })
-}
-
-fn net_of_recalls(mut run: Entry, entries: &[Entry]) -> Run {
-    for recall in entries.iter().filter(|entry| entry.kind == Kind::Recall && entry.log == run.log) {
-        run.figures += recall.figures;
-    }
-    Run {
-        id: run.id,
-        time_ms: run.time.as_millisecond(),
-        command: run.line,
-        project: run.project,
-        filter: run.filter,
-        status: run.status,
-        log: run.log.map(|id| id.to_string()),
-        cut_bytes: run.figures.cut_bytes,
-        figures: figures(run.figures),
-    }
-}
-
-fn group(name: String, sums: rtk_accounts::Figures) -> Group {
-    Group { name, figures: figures(sums) }
-}
-
-fn figures(sums: rtk_accounts::Figures) -> Figures {
-    Figures {
-        runs: sums.runs,
-        baseline: sums.raw_tokens,
-        views: sums.view_tokens,
-        recalls: sums.recalled_tokens,
-        reruns: sums.rerun_tokens,
-        added: sums.added_tokens,
-        saved: sums.saved(),
-        estimated: sums.is_estimated(),
     }
 }

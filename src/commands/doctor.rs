@@ -1,27 +1,24 @@
 //! `rtk doctor`: checks that rtk works as installed, and says how to mend what does not. It changes nothing.
 
-use std::ffi::OsString;
 use std::path::Path;
 
-use clap::{CommandFactory, Parser};
-use rtk_run::Exit;
-
-use crate::app::{App, Flags};
-use crate::cli::{self, Command};
-use crate::{accounts, plugins};
+use clap::Parser;
 use rtk_cli::findings::{Finding, Health, broken, ok, report, warning};
 use rtk_doctor::{agents, notes, surroundings};
+use rtk_run::Exit;
 
-pub const COMMAND: Command = Command { name: "doctor", definition: Args::command, run };
+use crate::app::App;
+use crate::cli::{Command, command};
+use crate::{accounts, plugins};
+
+pub const COMMAND: Command = command!("doctor", Args, run);
 
 /// Probe each installed hook, and see whether its agent calls it; check the stores, settings, plugins and PATH; and print the fix for each finding
 #[derive(Parser)]
 #[command(name = "doctor", after_help = "Exit status: 0 healthy, or warnings only; 1 something is broken")]
 struct Args {}
 
-fn run(flags: Flags, args: &[OsString]) -> anyhow::Result<Exit> {
-    let Args {} = cli::parse(args);
-    let app = &App::with_flags(flags);
+fn run(app: &App, _: Args) -> anyhow::Result<Exit> {
     let installs = &app.installs()?;
     let mut findings = agents::check(app, installs)?;
     findings.extend(surroundings::path(installs));

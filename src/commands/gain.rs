@@ -1,6 +1,5 @@
 //! `rtk gain`, also `rtk stats`
 
-use std::ffi::OsString;
 use std::io::{self, IsTerminal};
 use std::path::PathBuf;
 
@@ -8,15 +7,19 @@ use anyhow::Context as _;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{CommandFactory, Parser, ValueEnum};
 use rtk_accounts::Prices;
-use rtk_accounts::gain::{Contents, Page, Report, Since, Style, Tier};
+use rtk_accounts::gain::{Contents, Page, Report, Since, Style, Tier, csv};
 use rtk_run::Exit;
 
-use crate::app::{App, Flags};
-use crate::cli::{self, Command};
+use crate::app::App;
+use crate::cli::{Command, command};
 use crate::{accounts, output};
 
-pub const COMMAND: Command = Command { name: "gain", definition: Args::command, run };
-pub const STATS: Command = Command { name: "stats", definition: stats_definition, run };
+pub const COMMAND: Command = command!("gain", Args, run);
+pub const STATS: Command = Command {
+    name: "stats",
+    definition: || Args::command().name("stats").about("Another name for gain"),
+    ..COMMAND
+};
 
 /// Show the tokens saved, net of recalls, re-runs and all that rtk added
 #[derive(Parser)]
@@ -47,7 +50,7 @@ struct Args {
     #[arg(short, long)]
     quota: bool,
     /// The subscription; implies --quota, which alone takes pro
-    #[arg(short, long, value_parser = tier_parser())]
+    #[arg(short, long, value_parser = tiers())]
     tier: Option<Tier>,
     /// JSON and CSV have every row; text has the largest
     #[arg(short, long, default_value = "text")]
@@ -64,21 +67,11 @@ enum Format {
     Csv,
 }
 
-fn tier_parser() -> impl TypedValueParser<Value = Tier> {
-    PossibleValuesParser::new(["pro", "5x", "20x"]).map(|name| match name.as_str() {
-        "5x" => Tier::Five,
-        "20x" => Tier::Twenty,
-        _ => Tier::Pro,
-    })
+fn tiers() -> impl TypedValueParser<Value = Tier> {
+    PossibleValuesParser::new(["pro", "5x", "20x"]).try_map(|name| serde_json::from_value(name.into()))
 }
 
-fn stats_definition() -> clap::Command {
-    Args::command().name("stats").about("Another name for gain")
-}
-
-fn run(flags: Flags, words: &[OsString]) -> anyhow::Result<Exit> {
-    let args: Args = cli::parse(words);
-    let app = App::with_flags(flags);
+fn run(app: &App, args: Args) -> anyhow::Result<Exit> {
     let prices = Prices::new(&app.settings)?;
     let project = args.project.as_ref().map(|path| {
         let folder = path
@@ -92,10 +85,10 @@ fn run(flags: Flags, words: &[OsString]) -> anyhow::Result<Exit> {
     let contents =
         Contents { project: project.transpose()?, since, graph, history, daily, weekly, monthly, quota };
     let (home, is_tracking) = (app.places.home.as_deref(), app.settings.tracking);
-    let report = accounts::query(&app, |accounts| Report::new(accounts, &prices, &contents))?;
+    let report = accounts::query(app, |accounts| Report::new(accounts, &prices, &contents))?;
     let text = match if args.json { Format::Json } else { args.format } {
         Format::Json => serde_json::to_string_pretty(&report)? + "\n",
-        Format::Csv => report.csv(),
+        Format::Csv => csv(&report),
         Format::Text => Page { report: &report, home, is_tracking, style: style() }.to_string(),
     };
     output::to_stdout(text.as_bytes())?;

@@ -1,20 +1,19 @@
 //! `rtk index run|status`
 
 use std::collections::BTreeMap;
-use std::ffi::OsString;
 use std::path::PathBuf;
 
-use clap::{CommandFactory, Parser};
+use clap::Parser;
 use rtk_index::{Place, Status, Update};
 use rtk_run::Exit;
 use serde_json::json;
 
-use crate::app::{App, Flags};
-use crate::cli::{self, Command};
+use crate::app::App;
+use crate::cli::{Command, command};
 use crate::codebase::Codebase;
 use crate::{embeddings, output};
 
-pub const COMMAND: Command = Command { name: "index", definition: Args::command, run };
+pub const COMMAND: Command = command!("index", Args, run);
 
 /// Build or inspect the code index. Queries keep it up to date by themselves
 #[derive(Parser)]
@@ -41,11 +40,10 @@ struct Target {
     json: bool,
 }
 
-fn run(flags: Flags, args: &[OsString]) -> anyhow::Result<Exit> {
-    let app = App::with_flags(flags);
-    match cli::parse(args) {
+fn run(app: &App, args: Args) -> anyhow::Result<Exit> {
+    match args {
         Args::Run { target, rebuild } => {
-            let mut codebase = Codebase::at(&app, target.path.as_deref())?;
+            let mut codebase = Codebase::at(app, target.path.as_deref())?;
             codebase.rebuild = rebuild;
             let (files, update, place) =
                 codebase.query(|index| Ok((index.files()?.len(), index.update, index.place.clone())))?;
@@ -56,7 +54,7 @@ fn run(flags: Flags, args: &[OsString]) -> anyhow::Result<Exit> {
             let Update { added, changed, removed } = update;
             let seconds = app.elapsed().unwrap_or_default().as_secs_f64();
             codebase.rebuild = false;
-            let embedded = embeddings::fill(&app, &codebase)?;
+            let embedded = embeddings::fill(app, &codebase)?;
             if target.json {
                 let mut report =
                     json!({ "files": files, "added": added, "changed": changed, "removed": removed });
@@ -75,12 +73,12 @@ fn run(flags: Flags, args: &[OsString]) -> anyhow::Result<Exit> {
             }
         }
         Args::Status(target) => {
-            let codebase = Codebase::at(&app, target.path.as_deref())?;
+            let codebase = Codebase::at(app, target.path.as_deref())?;
             match codebase.with_options(|options| rtk_index::status(&codebase.root, options))? {
                 status if target.json => {
                     output::say(json!({ "root": codebase.root.to_string_lossy(), "index": status }))?
                 }
-                Some(status) => output::say(describe(&app, &status))?,
+                Some(status) => output::say(describe(app, &status))?,
                 None => output::say("no index yet: the first query builds it, or run rtk index run")?,
             }
         }

@@ -1,20 +1,19 @@
 //! `rtk init`
 
-use std::ffi::OsString;
 use std::io;
 
-use clap::{CommandFactory, Parser};
+use clap::Parser;
 use rtk_agents::{AGENTS, Agent, Scope, claude};
+use rtk_cli::installs::{Installs, Summary, agent_parser, report};
 use rtk_install::guidance::{Choices, Profile, Text};
 use rtk_install::{Change, Draft, Installation, Rivals, State};
 use rtk_run::Exit;
 
-use crate::app::{App, Flags};
-use crate::cli::{self, Command};
+use crate::app::App;
+use crate::cli::{Command, command};
 use crate::output::{self, say};
-use rtk_cli::installs::{Installs, Summary, agent_parser, report};
 
-pub const COMMAND: Command = Command { name: "init", definition: Args::command, run };
+pub const COMMAND: Command = command!("init", Args, run);
 
 const ALIASES_TITLE: &str = "Shell aliases";
 
@@ -72,9 +71,7 @@ struct Init<'i> {
     to_restart: Vec<&'static str>,
 }
 
-fn run(flags: Flags, args: &[OsString]) -> anyhow::Result<Exit> {
-    let args: Args = cli::parse(args);
-    let app = App::with_flags(flags);
+fn run(app: &App, args: Args) -> anyhow::Result<Exit> {
     let installs = app.installs()?;
     let scope = if args.global { Scope::Global } else { Scope::Project };
     let has_project = installs.scopes().contains(&Scope::Project);
@@ -82,14 +79,8 @@ fn run(flags: Flags, args: &[OsString]) -> anyhow::Result<Exit> {
         args.global || args.show || has_project,
         "this folder is no project: go to one, or add -g for all of them"
     );
-    let mut init = Init {
-        args: &args,
-        app: &app,
-        installs: &installs,
-        scope,
-        has_failed: false,
-        to_restart: Vec::new(),
-    };
+    let mut init =
+        Init { args: &args, app, installs: &installs, scope, has_failed: false, to_restart: Vec::new() };
     if args.show {
         init.show(if args.global || !has_project {
             &[Scope::Global]

@@ -1,17 +1,15 @@
 //! `rtk model pull`
 
-use std::ffi::OsString;
-
-use clap::{CommandFactory, Parser};
+use clap::Parser;
 use rtk_embed::MINI_LM;
 use rtk_run::Exit;
 
-use crate::app::{App, Flags};
-use crate::cli::{self, Command};
+use crate::app::App;
+use crate::cli::{Command, command};
 use crate::codebase::ProgressBar;
 use crate::output;
 
-pub const COMMAND: Command = Command { name: "model", definition: Args::command, run };
+pub const COMMAND: Command = command!("model", Args, run);
 
 /// Get the model that search uses in a build with `--features embeddings`
 #[derive(Parser)]
@@ -21,10 +19,8 @@ enum Args {
     Pull,
 }
 
-fn run(flags: Flags, args: &[OsString]) -> anyhow::Result<Exit> {
-    let Args::Pull = cli::parse(args);
+fn run(app: &App, Args::Pull: Args) -> anyhow::Result<Exit> {
     anyhow::ensure!(rtk_embed::IS_BUILT_IN, rtk_embed::Error::NotBuilt);
-    let app = App::with_flags(flags);
     let folder = app.pulled_model_folder()?;
     rtk_files::create_private_folder(&folder)?;
     let bar = ProgressBar::new("downloading");

@@ -1,20 +1,19 @@
 //! `rtk pack`
 
-use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
-use clap::{CommandFactory, Parser};
+use clap::Parser;
 use rtk_index::pack::{Form, Limit};
 use rtk_index::pack::{refusal, remarks};
 use rtk_run::Exit;
 
-use crate::app::{App, Flags};
-use crate::cli::{self, Command};
+use crate::app::App;
+use crate::cli::{Command, command};
 use crate::codebase::Codebase;
 use crate::output;
 use crate::packing::document;
 
-pub const COMMAND: Command = Command { name: "pack", definition: Args::command, run };
+pub const COMMAND: Command = command!("pack", Args, run);
 
 /// Print the text files of a folder as one XML document
 #[derive(Parser)]
@@ -40,10 +39,8 @@ struct Args {
     focus: Option<String>,
 }
 
-fn run(flags: Flags, args: &[OsString]) -> anyhow::Result<Exit> {
-    let Args { path, strip, skeleton, limit, fit, focus } = cli::parse(args);
-    let app = App::with_flags(flags);
-    if let Ok(own) = Codebase::at(&app, None)
+fn run(app: &App, Args { path, strip, skeleton, limit, fit, focus }: Args) -> anyhow::Result<Exit> {
+    if let Ok(own) = Codebase::at(app, None)
         && let Some((link, target)) = link_out_of(&own.root, &path)
     {
         anyhow::bail!(
@@ -52,7 +49,7 @@ fn run(flags: Flags, args: &[OsString]) -> anyhow::Result<Exit> {
             target.display()
         );
     }
-    let codebase = Codebase::at(&app, Some(&path))?;
+    let codebase = Codebase::at(app, Some(&path))?;
     let form = match (skeleton, strip) {
         (true, _) => Form::Skeleton,
         (_, true) => Form::Stripped,
@@ -60,7 +57,7 @@ fn run(flags: Flags, args: &[OsString]) -> anyhow::Result<Exit> {
     };
     let bound =
         |tokens| if fit { Limit::Fit { tokens, focus: focus.as_deref() } } else { Limit::Fail { tokens } };
-    let packed = document(&app, &codebase, form, limit.map(bound))?;
+    let packed = document(app, &codebase, form, limit.map(bound))?;
     let pack =
         packed.map_err(|over| anyhow::anyhow!(refusal(&over, limit.unwrap_or_default(), form, fit)))?;
     output::to_stdout(pack.xml.as_bytes())?;

@@ -5,15 +5,15 @@ use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
 use anyhow::Context as _;
-use clap::{CommandFactory, Parser};
+use clap::Parser;
 use rtk_run::Exit;
 
-use crate::app::{App, Flags};
-use crate::cli::{self, Command};
+use crate::app::App;
+use crate::cli::{Command, command};
 use crate::execute;
 
-pub const VALIDATE: Command = Command { name: "validate", definition: ValidateArgs::command, run: validate };
-pub const BUILD: Command = Command { name: "build", definition: BuildArgs::command, run: build };
+pub const VALIDATE: Command = command!("validate", ValidateArgs, validate);
+pub const BUILD: Command = command!("build", BuildArgs, build);
 
 const GATE_SCRIPT: &str = "scripts/dev-gate.sh";
 const BUILD_SCRIPT: &str = "rtk-build.sh";
@@ -41,13 +41,11 @@ enum BuildArgs {
     },
 }
 
-fn validate(flags: Flags, args: &[OsString]) -> anyhow::Result<Exit> {
-    let ValidateArgs {} = cli::parse(args);
-    run_script(&App::with_flags(flags), GATE_SCRIPT, Vec::new())
+fn validate(app: &App, _: ValidateArgs) -> anyhow::Result<Exit> {
+    run_script(app, GATE_SCRIPT, Vec::new())
 }
 
-fn build(flags: Flags, args: &[OsString]) -> anyhow::Result<Exit> {
-    let BuildArgs::Sh { set_version, install, dir } = cli::parse(args);
+fn build(app: &App, BuildArgs::Sh { set_version, install, dir }: BuildArgs) -> anyhow::Result<Exit> {
     let mut words = Vec::new();
     if let Some(version) = set_version {
         words.extend(["--set-version".into(), version]);
@@ -58,7 +56,7 @@ fn build(flags: Flags, args: &[OsString]) -> anyhow::Result<Exit> {
     if let Some(dir) = dir {
         words.extend(["--dir".into(), std::path::absolute(dir)?.into()]);
     }
-    run_script(&App::with_flags(flags), BUILD_SCRIPT, words)
+    run_script(app, BUILD_SCRIPT, words)
 }
 
 /// Runs the nearest `script` within the project, in the folder that has it.

@@ -1,22 +1,21 @@
 //! `rtk rgai QUERY [PATH]`: ranks code by intent.
 
-use std::ffi::OsString;
 use std::num::NonZeroUsize;
 use std::path::Path;
 
+use clap::Parser;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use clap::{CommandFactory, Parser};
 use rtk_index::search::{Detail, SearchRequest};
 use rtk_run::Exit;
 use rtk_settings::SearchBackend;
 
-use crate::app::{App, Flags};
-use crate::cli::{self, Command};
+use crate::app::App;
+use crate::cli::{Command, command};
 use crate::codebase::Codebase;
 use crate::output;
 use crate::searching::{FILES, answer};
 
-pub const COMMAND: Command = Command { name: "rgai", definition: Args::command, run };
+pub const COMMAND: Command = command!("rgai", Args, run);
 
 const COMPACT_FILES: usize = 5;
 const NOTHING_FOUND: Exit = Exit::Code(1);
@@ -57,11 +56,9 @@ fn not_a_flag(query: &str) -> Result<String, &'static str> {
     Ok(query.into())
 }
 
-fn run(flags: Flags, args: &[OsString]) -> anyhow::Result<Exit> {
-    let args: Args = cli::parse(args);
-    let app = App::with_flags(flags);
+fn run(app: &App, args: Args) -> anyhow::Result<Exit> {
     let (query, path) = query_and_path(&args.query, &args.rest);
-    let codebase = Codebase::at(&app, path)?;
+    let codebase = Codebase::at(app, path)?;
     let (files, detail) =
         if args.compact { (COMPACT_FILES, Detail::Compact) } else { (FILES, Detail::Normal) };
     let request = SearchRequest {
@@ -69,7 +66,7 @@ fn run(flags: Flags, args: &[OsString]) -> anyhow::Result<Exit> {
         detail,
         ..SearchRequest::new(&query)
     };
-    let answer = answer(&app, &codebase, request, args.backend.unwrap_or(app.settings.search_backend))?;
+    let answer = answer(app, &codebase, request, args.backend.unwrap_or(app.settings.search_backend))?;
     answer.notice.iter().for_each(output::warn);
     output::say(if args.json {
         serde_json::to_string(&answer)?

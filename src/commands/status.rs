@@ -1,26 +1,22 @@
 //! `rtk status`
 
-use std::ffi::OsString;
-
-use clap::{CommandFactory, Parser};
+use clap::Parser;
 use rtk_agents::{AGENTS, Agent, Scope, Way};
+use rtk_cli::installs::{Installs, Status, Summary};
 use rtk_run::Exit;
 
-use crate::app::{App, Flags};
-use crate::cli::{self, Command};
+use crate::app::App;
+use crate::cli::{Command, command};
 use crate::{accounts, output};
-use rtk_cli::installs::{Installs, Status, Summary};
 
-pub const COMMAND: Command = Command { name: "status", definition: Args::command, run };
+pub const COMMAND: Command = command!("status", Args, run);
 
 /// Say what is installed for which agent, the profile, and the size of the stores
 #[derive(Parser)]
 #[command(name = "status")]
 struct Args {}
 
-fn run(flags: Flags, args: &[OsString]) -> anyhow::Result<Exit> {
-    let Args {} = cli::parse(args);
-    let app = &App::with_flags(flags);
+fn run(app: &App, _: Args) -> anyhow::Result<Exit> {
     let installs = app.installs()?;
     let mut rows = vec![("rtk", format!("{} at {}", env!("CARGO_PKG_VERSION"), installs.binary.display()))];
     rows.extend(installations(app, &installs));

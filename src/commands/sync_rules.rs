@@ -1,17 +1,15 @@
 //! `rtk sync-rules`
 
-use std::ffi::OsString;
-
 use anyhow::Context as _;
-use clap::{CommandFactory, Parser};
+use clap::Parser;
 use rtk_install::mirror::Source;
 use rtk_run::Exit;
 
-use crate::app::{App, Flags};
-use crate::cli::{self, Command};
+use crate::app::App;
+use crate::cli::{Command, command};
 use crate::output;
 
-pub const COMMAND: Command = Command { name: "sync-rules", definition: Args::command, run };
+pub const COMMAND: Command = command!("sync-rules", Args, run);
 
 /// Mirror .cursor/rules into subprojects, keeping their own rules
 #[derive(Parser)]
@@ -22,9 +20,7 @@ struct Args {
     dry_run: bool,
 }
 
-fn run(flags: Flags, args: &[OsString]) -> anyhow::Result<Exit> {
-    let args: Args = cli::parse(args);
-    let app = App::with_flags(flags);
+fn run(app: &App, args: Args) -> anyhow::Result<Exit> {
     let (root, current) = app
         .project_root
         .as_deref()

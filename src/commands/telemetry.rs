@@ -1,18 +1,16 @@
 //! `rtk telemetry export`: the accounts as metrics, on stdout and nowhere else.
 
-use std::ffi::OsString;
-
-use clap::{CommandFactory, Parser, Subcommand};
+use clap::{Parser, Subcommand};
 use rtk_accounts::Prices;
 use rtk_run::Exit;
 use serde_json::json;
 
 use super::form::Form;
-use crate::app::{App, Flags};
-use crate::cli::{self, Command};
+use crate::app::App;
+use crate::cli::{Command, command};
 use crate::{accounts, output};
 
-pub const COMMAND: Command = Command { name: "telemetry", definition: Args::command, run };
+pub const COMMAND: Command = command!("telemetry", Args, run);
 
 /// Print rtk's figures as metrics. Nothing is ever sent anywhere
 #[derive(Parser)]
@@ -28,16 +26,14 @@ enum Action {
     Export(Form),
 }
 
-fn run(flags: Flags, args: &[OsString]) -> anyhow::Result<Exit> {
-    let Args { action: Action::Export(form) } = cli::parse(args);
-    let app = App::with_flags(flags);
+fn run(app: &App, Args { action: Action::Export(form) }: Args) -> anyhow::Result<Exit> {
     app.problems().for_each(output::warn);
     let prices = Prices::new(&app.settings)?;
     if form.is_json() {
-        let metrics = accounts::query(&app, |accounts| rtk_accounts::metrics(accounts, &prices))?;
+        let metrics = accounts::query(app, |accounts| rtk_accounts::metrics(accounts, &prices))?;
         output::say(format_args!("{:#}", json!({ "metrics": metrics })))?;
     } else {
-        let text = accounts::query(&app, |accounts| rtk_accounts::prometheus_text(accounts, &prices))?;
+        let text = accounts::query(app, |accounts| rtk_accounts::prometheus_text(accounts, &prices))?;
         output::to_stdout(text.as_bytes())?;
     }
     Ok(Exit::SUCCESS)

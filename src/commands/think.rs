@@ -1,17 +1,15 @@
 //! `rtk think`
 
-use std::ffi::OsString;
-
-use clap::{CommandFactory, Parser};
+use clap::Parser;
 use rtk_run::Exit;
 
-use crate::app::{App, Flags};
-use crate::cli::{self, Command};
+use crate::app::App;
+use crate::cli::{Command, command};
 use crate::notes;
 use crate::output;
 use rtk_notes::view;
 
-pub const COMMAND: Command = Command { name: "think", definition: Args::command, run };
+pub const COMMAND: Command = command!("think", Args, run);
 
 /// Store stdin as a thought that `rtk memory search` finds, without printing it back
 #[derive(Parser)]
@@ -24,13 +22,12 @@ struct Args {
     json: bool,
 }
 
-fn run(flags: Flags, args: &[OsString]) -> anyhow::Result<Exit> {
-    let args: Args = cli::parse(args);
+fn run(app: &App, args: Args) -> anyhow::Result<Exit> {
     let text = match args.text.join(" ") {
         text if text.is_empty() || text == "-" => notes::text_from_stdin("thought")?,
         text => text,
     };
-    let (id, redacted) = notes::here(&App::with_flags(flags), |store| Ok(store.think(&text)?))?;
+    let (id, redacted) = notes::here(app, |store| Ok(store.think(&text)?))?;
     if args.json {
         output::say(serde_json::json!({ "id": id, "redacted": redacted }))?;
     } else {

@@ -1,17 +1,15 @@
 //! `rtk trust` and `rtk untrust`.
 
-use std::ffi::OsString;
-
 use anyhow::Context as _;
-use clap::{CommandFactory, Parser};
+use clap::Parser;
 use rtk_run::Exit;
 
-use crate::app::{App, Flags};
-use crate::cli::{self, Command};
+use crate::app::App;
+use crate::cli::{Command, command};
 use crate::{output, plugins};
 
-pub const TRUST: Command = Command { name: "trust", definition: TrustArgs::command, run: trust };
-pub const UNTRUST: Command = Command { name: "untrust", definition: UntrustArgs::command, run: untrust };
+pub const TRUST: Command = command!("trust", TrustArgs, trust);
+pub const UNTRUST: Command = command!("untrust", UntrustArgs, untrust);
 
 /// Let this project's plugins.toml apply by itself, until it is edited, and notes that came with it be handed over
 #[derive(Parser)]
@@ -23,10 +21,8 @@ struct TrustArgs {}
 #[command(name = "untrust")]
 struct UntrustArgs {}
 
-fn trust(flags: Flags, args: &[OsString]) -> anyhow::Result<Exit> {
-    let TrustArgs {} = cli::parse(args);
-    let app = App::with_flags(flags);
-    let (trust, path) = (app.trust()?, plugins::project_path(&app).unwrap_or_default());
+fn trust(app: &App, _: TrustArgs) -> anyhow::Result<Exit> {
+    let (trust, path) = (app.trust()?, plugins::project_path(app).unwrap_or_default());
     let text = plugins::read(&path)?;
     let what = match text.clone() {
         Some(text) => {
@@ -42,9 +38,7 @@ fn trust(flags: Flags, args: &[OsString]) -> anyhow::Result<Exit> {
     Ok(Exit::SUCCESS)
 }
 
-fn untrust(flags: Flags, args: &[OsString]) -> anyhow::Result<Exit> {
-    let UntrustArgs {} = cli::parse(args);
-    let app = App::with_flags(flags);
+fn untrust(app: &App, _: UntrustArgs) -> anyhow::Result<Exit> {
     let state = if app.trust()?.revoke()? { "is no longer trusted" } else { "was not trusted" };
     output::say(format_args!("{} {state}", app.project_name()))?;
     Ok(Exit::SUCCESS)

@@ -3,20 +3,18 @@
 mod access;
 mod comparison;
 mod http;
-mod overview;
 mod routes;
 mod server;
 
 use std::fs::File;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
-pub use overview::{Figures, Group, Overview, Recalled, Run};
 pub use server::{ListenError, Server};
 
 /// What the page shows. It is asked anew for each request.
 pub trait Source {
     /// The last so many local days, today among them, or all time.
-    fn overview(&self, days: Option<u16>) -> anyhow::Result<Overview>;
+    fn overview(&self, days: Option<u16>) -> anyhow::Result<serde_json::Value>;
     /// Takes a log's id as the client sent it. Looking is not a recall.
     fn output(&self, id: &str) -> anyhow::Result<Output>;
     /// Prometheus text.

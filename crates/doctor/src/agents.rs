@@ -3,14 +3,14 @@
 use std::collections::BTreeSet;
 
 use rtk_agents::{AGENTS, Agent, AgentId, Scope};
+use rtk_cli::Host;
+use rtk_cli::findings::{Finding, Health, broken, ok, warning};
+use rtk_cli::installs::{Installs, Status, Summary};
 use rtk_install::guidance::{Choices, Text};
 use rtk_install::{Part, Piece, Rival, State, claude};
 
 use super::evidence;
 use super::probe::Prober;
-use rtk_cli::Host;
-use rtk_cli::findings::{Finding, Health, broken, ok, warning};
-use rtk_cli::installs::{Installs, Status, Summary};
 
 pub fn check(host: &Host, installs: &Installs) -> anyhow::Result<Vec<Finding>> {
     let (prober, mut findings) = (&Prober::new()?, Vec::new());

@@ -5,11 +5,10 @@ use std::path::Path;
 use jiff::Timestamp;
 use jiff::tz::TimeZone;
 use rtk_agents::{Agent, Scope};
-use rtk_install::{Piece, obstacle};
-use rtk_transcripts::{Call, Listener, READERS, Skip, Start};
-
 use rtk_cli::Host;
 use rtk_cli::findings::{Finding, broken, ok, warning};
+use rtk_install::{Piece, obstacle};
+use rtk_transcripts::{Call, Listener, READERS, Skip, Start};
 
 /// For `hooks` that have passed their probe.
 pub fn check(host: &Host, agent: &Agent, scope: Scope, hooks: &[Piece], title: &str) -> Finding {

@@ -1,9 +1,8 @@
 //! Checks the project's notes, and repairs nothing.
 
-use rtk_notes::{Error, Store};
-
 use rtk_cli::Host;
 use rtk_cli::findings::{Finding, broken, ok, warning};
+use rtk_notes::{Error, Store};
 
 pub fn check(host: &Host, store: &Store) -> Option<Finding> {
     store.place().exists().then_some(())?;

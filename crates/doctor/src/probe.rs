@@ -8,9 +8,8 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Context as _, bail, ensure};
 use rtk_agents::{Agent, claude, subagent};
-use tempfile::TempDir;
-
 use rtk_cli::INSIDE_VARIABLE;
+use tempfile::TempDir;
 
 /// No such program exists, and no hook runs it.
 const DENIED_LINE: &str = "rtk-doctor-probe";

@@ -4,11 +4,10 @@ use std::fs::File;
 use std::io::{self, Write};
 use std::path::Path;
 
-use rtk_store::{Store, StoreKind};
-
 use rtk_cli::Host;
 use rtk_cli::findings::{Finding, broken, ok, warning};
 use rtk_cli::installs::{self, Installs};
+use rtk_store::{Store, StoreKind};
 
 fn quoted(path: &Path) -> String {
     rtk_sh::quote(&path.to_string_lossy()).into_owned()

@@ -4,6 +4,7 @@ use std::ffi::OsString;
 
 use anyhow::bail;
 use clap::{CommandFactory, Parser};
+use rtk_cli::Host;
 use rtk_provenance::{NewDerivation, Node, Store};
 use rtk_run::Exit;
 use rtk_values::Value;
@@ -11,7 +12,6 @@ use rtk_values::arithmetic::{self, Claim, Operation, Verdict, letter};
 use serde_json::json;
 
 use super::{Command, project, view};
-use rtk_cli::Host;
 
 pub const DERIVE: Command = Command { name: "derive", definition: DeriveArgs::command, run: derive };
 pub const VERIFY: Command = Command { name: "verify", definition: VerifyArgs::command, run: verify };

@@ -1,28 +1,25 @@
 //! `rgt doctor`
 
-use std::ffi::OsString;
-
-use clap::{CommandFactory, Parser};
+use clap::Parser;
 use rtk_agents::{AGENTS, Agent, Scope};
+use rtk_cli::Host;
+use rtk_cli::findings::{Finding, Health, broken, ok, report, warning};
+use rtk_cli::installs::Installs;
 use rtk_install::{Part, State};
 use rtk_provenance::{Store, find_root, store_file};
 use rtk_run::Exit;
 
 use super::{Command, installs, project};
-use rtk_cli::Host;
-use rtk_cli::findings::{Finding, Health, broken, ok, report, warning};
-use rtk_cli::installs::Installs;
 
-pub const COMMAND: Command = Command { name: "doctor", definition: Args::command, run };
+pub const COMMAND: Command = command!("doctor", Args, run);
 
 /// Checks the store, the agents' hooks and PATH, and prints the fix for each finding
 #[derive(Parser)]
 #[command(name = "doctor", after_help = "Exit status: 0 healthy, or warnings only; 1 something is broken")]
 struct Args {}
 
-fn run(args: &[OsString]) -> anyhow::Result<Exit> {
-    let Args {} = super::parse(args);
-    let host = &installs::host()?;
+fn run(host: &Host, _: Args) -> anyhow::Result<Exit> {
+    let host = &installs::at_store(host)?;
     let installs = &installs::open(host)?;
     let (store, finding) = check_store(host);
     let mut findings = vec![finding];

@@ -1,15 +1,13 @@
 //! `rgt find`.
 
-use std::ffi::OsString;
-
-use clap::{CommandFactory, Parser};
+use clap::Parser;
+use rtk_cli::Host;
 use rtk_run::Exit;
 use serde_json::json;
 
 use super::{Command, project, view};
-use rtk_cli::Host;
 
-pub const COMMAND: Command = Command { name: "find", definition: Args::command, run };
+pub const COMMAND: Command = command!("find", Args, run);
 
 /// Gives the ids of a value, or of the values that some words name. Exits 1 if there are none
 #[derive(Parser)]
@@ -26,9 +24,8 @@ struct Args {
     json: bool,
 }
 
-fn run(args: &[OsString]) -> anyhow::Result<Exit> {
-    let args: Args = super::parse(args);
-    let matches = project::open_checked(&Host::load())?.find(&args.query.join(" "), args.limit)?;
+fn run(host: &Host, args: Args) -> anyhow::Result<Exit> {
+    let matches = project::open_checked(host)?.find(&args.query.join(" "), args.limit)?;
     if args.json {
         view::print_json(&json!({"total": matches.total, "values": view::json_list(&matches.nodes)}))?;
     } else if matches.total == 0 {

@@ -1,16 +1,14 @@
 //! `rgt gc`.
 
-use std::ffi::OsString;
-
-use clap::{CommandFactory, Parser};
+use clap::Parser;
+use rtk_cli::Host;
 use rtk_provenance::Collected;
 use rtk_run::Exit;
 use serde_json::json;
 
 use super::{Command, project, view};
-use rtk_cli::Host;
 
-pub const COMMAND: Command = Command { name: "gc", definition: Args::command, run };
+pub const COMMAND: Command = command!("gc", Args, run);
 
 /// Removes the stale values that nothing depends on. Run `rgt refresh` first
 #[derive(Parser)]
@@ -24,12 +22,10 @@ struct Args {
     json: bool,
 }
 
-fn run(args: &[OsString]) -> anyhow::Result<Exit> {
-    let args: Args = super::parse(args);
-    let host = Host::load();
-    let store = project::open_checked(&host)?;
+fn run(host: &Host, args: Args) -> anyhow::Result<Exit> {
+    let store = project::open_checked(host)?;
     let Collected { raw, derived } = store.collect()?;
-    project::save_copy(&host, &store);
+    project::save_copy(host, &store);
     if args.vacuum {
         store.vacuum()?;
     }

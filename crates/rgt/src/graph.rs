@@ -1,16 +1,14 @@
 //! `rgt graph`.
 
-use std::ffi::OsString;
-
-use clap::{CommandFactory, Parser, ValueEnum};
+use clap::{Parser, ValueEnum};
+use rtk_cli::Host;
+use rtk_cli::output;
 use rtk_provenance::{Bounds, Figure, Node, Picture};
 use rtk_run::Exit;
 
 use super::{Command, project, view};
-use rtk_cli::Host;
-use rtk_cli::output;
 
-pub const COMMAND: Command = Command { name: "graph", definition: Args::command, run };
+pub const COMMAND: Command = command!("graph", Args, run);
 
 /// Shows what came from what, as text or for Mermaid or Graphviz
 #[derive(Parser)]
@@ -33,10 +31,9 @@ enum Format {
     Dot,
 }
 
-fn run(args: &[OsString]) -> anyhow::Result<Exit> {
-    let args: Args = super::parse(args);
+fn run(host: &Host, args: Args) -> anyhow::Result<Exit> {
     let bounds = if args.all { Bounds::NONE } else { Bounds::READABLE };
-    let store = project::open_checked(&Host::load())?;
+    let store = project::open_checked(host)?;
     let excerpt = match &args.id {
         Some(id) => store.family(id, bounds)?,
         None => store.overview(bounds)?,

@@ -1,19 +1,17 @@
 //! `rgt init`
 
-use std::ffi::OsString;
-
-use clap::{CommandFactory, Parser};
+use clap::Parser;
 use rtk_agents::{AGENTS, Agent, Scope};
+use rtk_cli::Host;
+use rtk_cli::installs::{Installs, agent_parser, report};
+use rtk_cli::output::say;
 use rtk_install::Rivals;
 use rtk_run::Exit;
 use rtk_values::NumberFormat;
 
 use super::{Command, installs, project};
-use rtk_cli::Host;
-use rtk_cli::installs::{Installs, agent_parser, report};
-use rtk_cli::output::say;
 
-pub const COMMAND: Command = Command { name: "init", definition: Args::command, run };
+pub const COMMAND: Command = command!("init", Args, run);
 
 /// Creates this project's store, and sets agents up to record what they read
 #[derive(Parser)]
@@ -39,9 +37,8 @@ struct Args {
     uninstall: bool,
 }
 
-fn run(args: &[OsString]) -> anyhow::Result<Exit> {
-    let args: Args = super::parse(args);
-    let host = &installs::host()?;
+fn run(host: &Host, args: Args) -> anyhow::Result<Exit> {
+    let host = &installs::at_store(host)?;
     let installs = &installs::open(host)?;
     let scope = if args.global { Scope::Global } else { Scope::Project };
     let has_project = installs.scopes().contains(&Scope::Project);

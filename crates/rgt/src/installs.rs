@@ -1,14 +1,13 @@
 //! rgt's installations: what `init` changes and `doctor` checks.
 
 use rtk_agents::{Agent, Scope, capture};
-use rtk_install::{Error, Installation, Part, State, guidance, recipe, rgt};
-
 use rtk_cli::Host;
 use rtk_cli::installs::Installs;
+use rtk_install::{Error, Installation, Part, State, guidance, recipe, rgt};
 
 /// As seen from the store's folder, so that it makes no difference which subfolder the user is in.
-pub fn host() -> anyhow::Result<Host> {
-    Ok(Host::in_folder(Some(super::project::root(&Host::load())?)))
+pub fn at_store(host: &Host) -> anyhow::Result<Host> {
+    Ok(Host::in_folder(Some(super::project::root(host)?)))
 }
 
 pub fn open(host: &Host) -> anyhow::Result<Installs<'_>> {

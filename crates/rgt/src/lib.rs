@@ -1,6 +1,16 @@
 //! The `rgt` command line. No clap definition is built until one is needed, as its hook runs after every read.
 
-mod completions;
+/// A [`Command`] whose function takes the loaded `Host` and its parsed flags.
+macro_rules! command {
+    ($name:literal, $args:ty, $run:path) => {
+        $crate::Command {
+            name: $name,
+            definition: <$args as clap::CommandFactory>::command,
+            run: |words| $run(&rtk_cli::Host::load(), $crate::parse(words)),
+        }
+    };
+}
+
 mod derive;
 mod doctor;
 mod find;
@@ -20,10 +30,9 @@ mod view;
 use std::ffi::OsString;
 use std::fmt::Display;
 
-use rtk_run::Exit;
-
 use rtk_cli::args::{USAGE, exit_of, parse_for};
-use rtk_cli::output;
+use rtk_cli::{Host, completion, output};
+use rtk_run::Exit;
 
 struct Command {
     name: &'static str,
@@ -45,7 +54,7 @@ const COMMANDS: &[Command] = &[
     query::COMMAND,
     graph::COMMAND,
     gc::COMMAND,
-    completions::COMMAND,
+    command!("completions", completion::Args, completions),
     init::COMMAND,
     doctor::COMMAND,
     update::COMMAND,
@@ -61,6 +70,10 @@ pub fn main(args: &[OsString]) -> Exit {
         return USAGE;
     };
     exit_of((command.run)(&args[1..]), warn)
+}
+
+fn completions(_: &Host, args: completion::Args) -> anyhow::Result<Exit> {
+    args.generate(definition(), |_, script| script)
 }
 
 fn parse<Args: clap::Parser>(args: &[OsString]) -> Args {

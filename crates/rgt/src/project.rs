@@ -3,10 +3,10 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::Context as _;
+use rtk_cli::Host;
 use rtk_provenance::{Error, FailedCheck, LOCK_TIMEOUT, Store, copy_file, find_root, set_copy_aside};
 
 use super::view::printable;
-use rtk_cli::Host;
 
 /// Where the store is, or else where it would be made.
 pub fn root(host: &Host) -> anyhow::Result<PathBuf> {

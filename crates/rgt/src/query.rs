@@ -1,16 +1,15 @@
 //! `rgt query`.
 
 use std::collections::{HashMap, HashSet};
-use std::ffi::OsString;
 
-use clap::{CommandFactory, Parser};
+use clap::Parser;
+use rtk_cli::Host;
 use rtk_provenance::Node;
 use rtk_run::Exit;
 
 use super::{Command, project, view};
-use rtk_cli::Host;
 
-pub const COMMAND: Command = Command { name: "query", definition: Args::command, run };
+pub const COMMAND: Command = command!("query", Args, run);
 
 /// Shows a value's lineage, down to file and line
 #[derive(Parser)]
@@ -35,9 +34,8 @@ struct Report<'a> {
     lineage: Vec<view::NodeJson<'a>>,
 }
 
-fn run(args: &[OsString]) -> anyhow::Result<Exit> {
-    let args: Args = super::parse(args);
-    let store = project::open_checked(&Host::load())?;
+fn run(host: &Host, args: Args) -> anyhow::Result<Exit> {
+    let store = project::open_checked(host)?;
     let lineage = store.lineage(&args.id)?;
     let (node, ancestors) = lineage.split_last().expect("a lineage ends with its node");
     let replacement = store.replacement(node)?;

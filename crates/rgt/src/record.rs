@@ -1,19 +1,18 @@
 //! `rgt record`.
 
-use std::ffi::OsString;
 use std::io::Read;
 use std::path::PathBuf;
 
-use clap::{CommandFactory, Parser};
+use clap::Parser;
+use rtk_cli::Host;
 use rtk_provenance::Recorded;
 use rtk_run::Exit;
 use rtk_values::{MAX_BYTES, NumberFormat};
 use serde_json::json;
 
 use super::{Command, project, view};
-use rtk_cli::Host;
 
-pub const COMMAND: Command = Command { name: "record", definition: Args::command, run };
+pub const COMMAND: Command = command!("record", Args, run);
 
 /// Records the numbers and dates in files, and prints each one's id, value and place
 #[derive(Parser)]
@@ -43,9 +42,8 @@ struct Report<'a> {
     errors: &'a [String],
 }
 
-fn run(args: &[OsString]) -> anyhow::Result<Exit> {
-    let args: Args = super::parse(args);
-    let (recorded, errors) = record(&args)?;
+fn run(host: &Host, args: Args) -> anyhow::Result<Exit> {
+    let (recorded, errors) = record(host, &args)?;
     errors.iter().for_each(|error| super::warn(view::printable(error)));
     let nodes = recorded.iter().flat_map(|source| &source.nodes);
     if args.json {
@@ -72,13 +70,13 @@ fn run(args: &[OsString]) -> anyhow::Result<Exit> {
 }
 
 /// A file that fails does not stop the others.
-fn record(args: &Args) -> anyhow::Result<(Vec<Recorded>, Vec<String>)> {
+fn record(host: &Host, args: &Args) -> anyhow::Result<(Vec<Recorded>, Vec<String>)> {
     // Read before the lock is taken, as the writer may be slow, or another rgt.
     let mut text = Vec::new();
     if args.stdin {
         std::io::stdin().take(MAX_BYTES as u64 + 1).read_to_end(&mut text)?;
     }
-    let store = project::open_or_create(&Host::load())?;
+    let store = project::open_or_create(host)?;
     let piped = args.stdin.then(|| store.record_text(args.source.as_deref(), &text, args.number_format));
     let files = args.files.iter().map(|file| store.record_file(file, args.number_format));
     let (mut recorded, mut errors) = (Vec::new(), Vec::new());

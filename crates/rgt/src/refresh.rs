@@ -1,16 +1,14 @@
 //! `rgt refresh`.
 
-use std::ffi::OsString;
-
-use clap::{CommandFactory, Parser};
+use clap::Parser;
+use rtk_cli::Host;
 use rtk_provenance::{FailedCheck, Node, Origin, Refreshed, Unrefreshed, Update};
 use rtk_run::Exit;
 use serde_json::json;
 
 use super::{Command, project, view};
-use rtk_cli::Host;
 
-pub const COMMAND: Command = Command { name: "refresh", definition: Args::command, run };
+pub const COMMAND: Command = command!("refresh", Args, run);
 
 /// Records changed files again and recomputes what was derived. What cannot be matched by name stays stale
 #[derive(Parser)]
@@ -24,12 +22,10 @@ struct Args {
 /// How many lines of each kind are shown as text. The last are shown, as they hold the final results.
 const MAX_LINES: usize = 100;
 
-fn run(args: &[OsString]) -> anyhow::Result<Exit> {
-    let args: Args = super::parse(args);
-    let host = Host::load();
-    let store = project::open(&host)?;
+fn run(host: &Host, args: Args) -> anyhow::Result<Exit> {
+    let store = project::open(host)?;
     let report = store.refresh()?;
-    project::save_copy(&host, &store);
+    project::save_copy(host, &store);
     drop(store);
     for (source, _, warnings) in &report.sources {
         view::warn_of_skipped(source, warnings);

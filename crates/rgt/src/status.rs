@@ -1,16 +1,14 @@
 //! `rgt status`.
 
-use std::ffi::OsString;
-
-use clap::{CommandFactory, Parser};
+use clap::Parser;
+use rtk_cli::Host;
 use rtk_provenance::{Counts, FailedCheck, Node};
 use rtk_run::Exit;
 use serde_json::json;
 
 use super::{Command, project, view};
-use rtk_cli::Host;
 
-pub const COMMAND: Command = Command { name: "status", definition: Args::command, run };
+pub const COMMAND: Command = command!("status", Args, run);
 
 /// Checks the sources, and says which values are stale and why
 #[derive(Parser)]
@@ -27,9 +25,8 @@ struct Args {
     json: bool,
 }
 
-fn run(args: &[OsString]) -> anyhow::Result<Exit> {
-    let args: Args = super::parse(args);
-    let store = project::open(&Host::load())?;
+fn run(host: &Host, args: Args) -> anyhow::Result<Exit> {
+    let store = project::open(host)?;
     let failed = store.check()?;
     let mut status = store.status()?;
     status.sources.retain(|source| !args.stale_only || source.counts.stale > 0);

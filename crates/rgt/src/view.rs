@@ -2,12 +2,11 @@
 
 use std::io;
 
+use rtk_cli::output;
 use rtk_provenance::{Derivation, Node, Origin, Raw};
+use rtk_text::is_hidden;
 use rtk_values::{Names, Place, Warning};
 use serde::Serialize;
-
-use rtk_cli::output;
-use rtk_text::is_hidden;
 
 /// How many of a source's warnings are shown as text.
 const MAX_WARNINGS: usize = 20;

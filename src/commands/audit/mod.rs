@@ -2,21 +2,20 @@
 
 mod file;
 
-use std::ffi::OsString;
 use std::path::PathBuf;
 
 use anyhow::{Context as _, ensure};
-use clap::{CommandFactory, Parser};
+use clap::Parser;
 use rtk_accounts::audit::Audit;
 use rtk_accounts::{Prices, Selection};
 use rtk_run::Exit;
 
 use super::form::Form;
-use crate::app::{App, Flags};
-use crate::cli::{self, Command};
+use crate::app::App;
+use crate::cli::{Command, command};
 use crate::{accounts, output};
 
-pub const COMMAND: Command = Command { name: "audit", definition: Args::command, run };
+pub const COMMAND: Command = command!("audit", Args, run);
 
 /// Summarise savings, recalls, redactions and refusals, and write the full report as Markdown
 #[derive(Parser)]
@@ -35,16 +34,14 @@ struct Args {
     form: Form,
 }
 
-fn run(flags: Flags, args: &[OsString]) -> anyhow::Result<Exit> {
-    let args: Args = cli::parse(args);
+fn run(app: &App, args: Args) -> anyhow::Result<Exit> {
     let is_for_stdout = args.output.as_os_str() == "-";
-    let app = App::with_flags(flags);
     app.problems().for_each(output::warn);
     ensure!(!args.project || app.project_root.is_some(), "the working folder no longer exists");
     let selection = Selection { project: args.project.then(|| app.project_name()), ..Selection::default() };
     let prices = Prices::new(&app.settings)?;
     let redactor = app.redactor();
-    let audit = accounts::query(&app, |accounts| {
+    let audit = accounts::query(app, |accounts| {
         Audit::new(accounts, &selection, &prices, |text| redactor.redact_command(text))
     })?;
     if !app.settings.tracking {

@@ -4,11 +4,11 @@ use std::ffi::OsString;
 
 use clap::CommandFactory;
 use clap_complete::Shell;
+use rtk_cli::completion::Args;
 use rtk_run::Exit;
 
 use crate::app::Flags;
 use crate::cli::{self, Command};
-use rtk_cli::completion::Args;
 
 pub const COMMAND: Command = Command { name: "completions", definition: Args::command, run };
 

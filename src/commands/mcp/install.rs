@@ -6,14 +6,14 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context as _, bail, ensure};
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use rtk_agents::Scope;
+use rtk_cli::installs::Installs;
+use rtk_cli::installs::report;
 use rtk_install::mcp::{self, Client, ServerList};
 use rtk_install::{Installation, Rivals};
 use rtk_run::Exit;
 
 use crate::app::{App, Flags};
 use crate::output::{self, say};
-use rtk_cli::installs::Installs;
-use rtk_cli::installs::report;
 
 const ROOT_CHOICE: &str = "root";
 

@@ -1,11 +1,11 @@
 //! `rtk memory doctor`. It changes nothing.
 
+use rtk_cli::findings::{Finding, broken, ok, report, warning};
 use rtk_doctor::subagents::{self, SETUP};
 use rtk_run::Exit;
 
 use super::Target;
 use crate::app::App;
-use rtk_cli::findings::{Finding, broken, ok, report, warning};
 
 pub fn run(app: &App, target: &Target) -> anyhow::Result<Exit> {
     let hooks = app.installs().and_then(|installs| subagents::check(app, &installs));

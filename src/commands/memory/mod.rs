@@ -10,17 +10,16 @@ mod refresh;
 mod setup;
 mod watch;
 
-use std::ffi::OsString;
 use std::path::PathBuf;
 
-use clap::{CommandFactory, Parser};
+use clap::Parser;
 use rtk_run::Exit;
 
-use crate::app::{App, Flags};
-use crate::cli::{self, Command};
+use crate::app::App;
+use crate::cli::{Command, command};
 use crate::codebase::Codebase;
 
-pub const COMMAND: Command = Command { name: "memory", definition: Args::command, run };
+pub const COMMAND: Command = command!("memory", Args, run);
 
 /// Keep notes that outlive a conversation, and map the project for agents and their subagents
 #[derive(Parser)]
@@ -59,9 +58,8 @@ impl Target {
     }
 }
 
-fn run(flags: Flags, args: &[OsString]) -> anyhow::Result<Exit> {
-    let app = &App::with_flags(flags);
-    match cli::parse(args) {
+fn run(app: &App, args: Args) -> anyhow::Result<Exit> {
+    match args {
         Args::Notes(args) => notes::run(app, args),
         Args::Explore(args) => explore::run(app, &args),
         Args::Delta(args) => delta::run(app, &args),

@@ -3,25 +3,21 @@
 mod args;
 mod report;
 
-use std::ffi::OsString;
 use std::io;
 use std::path::Path;
 
 use anyhow::{Context as _, ensure};
-use clap::CommandFactory;
 use rtk_edit::{Cause, Change, Durability, Edit, Occurrences, Writer};
 use rtk_run::Exit;
 
 use self::args::{Action, Args, Tool};
-use crate::app::{App, Flags};
-use crate::cli::{self, Command};
+use crate::app::App;
+use crate::cli::{Command, command};
 use crate::output;
 
-pub const COMMAND: Command = Command { name: "write", definition: Args::command, run };
+pub const COMMAND: Command = command!("write", Args, run);
 
-fn run(flags: Flags, words: &[OsString]) -> anyhow::Result<Exit> {
-    let args: Args = cli::parse(words);
-    let app = App::with_flags(flags);
+fn run(app: &App, args: Args) -> anyhow::Result<Exit> {
     let writer = Writer {
         redactor: app.redactor(),
         durability: match args.durability {

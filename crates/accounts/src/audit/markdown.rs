@@ -2,10 +2,10 @@
 
 use std::cmp::Reverse;
 
-use crate::{Figures, Group, grouped};
+use rtk_text::printable;
 
 use super::{Audit, MARK, marked};
-use rtk_text::printable;
+use crate::{Figures, Group, grouped};
 
 pub fn report(audit: &Audit) -> String {
     let scope = audit.project.as_deref().map_or("All projects".into(), literal);

@@ -1,11 +1,11 @@
 //! The report as one table, whose first column says which part a row belongs to.
 
-use crate::{Figures, TOKENIZER};
-
-use super::report::{Report, Row};
 use rtk_text::printable;
 
-pub fn render(report: &Report) -> String {
+use super::report::{Report, Row};
+use crate::{Figures, TOKENIZER};
+
+pub fn csv(report: &Report) -> String {
     let names = Figures::NAMES.join(",");
     let mut out =
         format!("section,name,saved_tokens,saved_percent,saved_usd,{names},time,tokenizer,priced_as,note\n");

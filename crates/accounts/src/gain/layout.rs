@@ -1,7 +1,8 @@
 //! Colour, bars and aligned columns for a terminal.
 
-use rtk_text::printable;
 use std::fmt::{self, Formatter};
+
+use rtk_text::printable;
 
 const MAX_NAME_WIDTH: usize = 44;
 

@@ -7,8 +7,9 @@ mod text;
 
 use jiff::ToSpan;
 use jiff::civil::Date;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
+pub use csv::csv;
 pub use layout::Style;
 pub use report::Report;
 pub use text::Page;
@@ -28,7 +29,7 @@ pub struct Contents {
 }
 
 /// A subscription.
-#[derive(Clone, Copy, Serialize)]
+#[derive(Clone, Copy, Serialize, Deserialize)]
 pub enum Tier {
     #[serde(rename = "pro")]
     Pro,

@@ -1,8 +1,5 @@
 //! The figures that `gain` gives, once for all formats. The fields' names are those of the JSON.
 
-use crate::{
-    Accounts, By, Day, Entry, Error, Figures, Kind, MAP_HOOK, Prices, Selection, TOKENIZER, grouped,
-};
 use jiff::ToSpan;
 use jiff::civil::Date;
 use jiff::tz::TimeZone;
@@ -10,6 +7,9 @@ use rtk_store::LogId;
 use serde::Serialize;
 
 use super::{Contents, Since, Tier};
+use crate::{
+    Accounts, By, Day, Entry, Error, Figures, Kind, MAP_HOOK, Prices, Selection, TOKENIZER, grouped,
+};
 
 const VERSION: u32 = 1;
 const MONTH_DAYS: u16 = 30;
@@ -83,10 +83,6 @@ pub struct Quota {
 }
 
 impl<'r> Report<'r> {
-    pub fn csv(&self) -> String {
-        super::csv::render(self)
-    }
-
     pub fn new(accounts: &Accounts, prices: &'r Prices, contents: &Contents) -> Result<Self, Error> {
         let today = accounts.today();
         let selection = Selection {

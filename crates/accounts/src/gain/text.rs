@@ -3,12 +3,12 @@
 use std::fmt::{self, Display, Formatter};
 use std::path::Path;
 
-use crate::{Figures, MAP_HOOK, TOKENIZER, grouped, money};
+use rtk_text::printable;
 
 use super::layout::{Cell, Style, Tone, bar, fitted};
 use super::report::{HistoryRow, Report, Row};
 use crate::counted;
-use rtk_text::printable;
+use crate::{Figures, MAP_HOOK, TOKENIZER, grouped, money};
 
 const METER_WIDTH: usize = 30;
 const MAX_ROWS: usize = 12;

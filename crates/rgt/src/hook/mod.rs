@@ -12,14 +12,14 @@ use clap::{CommandFactory, Parser, ValueEnum};
 use rtk_agents::capture::{Activity, Read};
 use rtk_agents::hook::Answer;
 use rtk_agents::{AGENTS, Agent};
+use rtk_cli::Host;
+use rtk_cli::output;
+use rtk_cli::payload::{self, MAX_LINE_BYTES};
 use rtk_provenance::{Node, Store, find_root};
 use rtk_run::Exit;
 use serde_json::Value;
 
 use super::{Command, project, view};
-use rtk_cli::Host;
-use rtk_cli::output;
-use rtk_cli::payload::{self, MAX_LINE_BYTES};
 
 pub const COMMAND: Command = Command { name: "hook", definition: Args::command, run };
 
