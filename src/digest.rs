@@ -1,67 +1,54 @@
-//! What the commands that summarise data share: reading a file, and printing and recording the summary.
+//! What the commands that compose their own view share: `read`, `smart`, `json`, `deps` and `env`.
 
-use std::cell::Cell;
 use std::ffi::OsString;
-use std::path::Path;
 
-use rtk_redact::Mode;
-use rtk_run::{Exit, Stream};
-use rtk_store::Record;
+use rtk_engine::OwnView;
+use rtk_read::{ParseCache, Reading};
+use rtk_run::{Exit, OutputReader, Stream};
+use rtk_store::{Event, Record};
 
-use crate::app::{App, Flags, unlogged};
-use crate::{execute, input, output};
+use crate::app::App;
+use crate::{execute, output};
 
-pub struct Digest {
-    pub app: App,
-    raw_bytes: Cell<usize>,
-    redactions: Cell<usize>,
+pub fn reading(app: &App) -> Reading<'_> {
+    // Without redaction, a cached parse could hold a secret.
+    let parses = app.parses().ok().filter(|_| app.settings.redaction);
+    Reading {
+        view: OwnView::new(app.redactor()),
+        cache: parses
+            .map(|parses| ParseCache { parses, secret_patterns: app.settings.secret_patterns.clone() }),
+        explain: Box::new(|detail| app.explain(1, || detail)),
+    }
 }
 
-impl Digest {
-    pub fn new(flags: Flags) -> Self {
-        Self { app: App::with_flags(flags), raw_bytes: Cell::new(0), redactions: Cell::new(0) }
-    }
+/// Prints and records `text`, the redacted view of `rtk NAME WORDS…`.
+pub fn finish(
+    app: &App,
+    view: &OwnView,
+    (name, words): (&str, &[OsString]),
+    text: &str,
+    exit: Exit,
+) -> anyhow::Result<Exit> {
+    output::to_stdout(text.as_bytes())?;
+    view.name_view(name);
+    view.count_shown(text.len());
+    let estimated_view_tokens = Some(rtk_filters::estimate_tokens(text.as_bytes()) as u64);
+    let figures = Record { estimated_view_tokens, ..view.figures(exit.code()) };
+    record(app, (name, words), || rtk_run::reader(Stream::Out), figures);
+    Ok(exit)
+}
 
-    /// The text of a file, or of stdin for `-`. It counts as raw input.
-    pub fn read(&self, file: &Path) -> anyhow::Result<String> {
-        let bytes = input::whole(file)?;
-        self.count_raw(bytes.len());
-        Ok(rtk_text::decode(&bytes)?.text.into_owned())
+/// Inside a line that rtk runs, the outer rtk keeps the record instead.
+pub fn record(
+    app: &App,
+    (name, words): (&str, &[OsString]),
+    reader: impl FnOnce() -> OutputReader,
+    figures: Record,
+) {
+    if app.is_inside_rtk() {
+        return;
     }
-
-    pub fn count_raw(&self, bytes: usize) {
-        self.raw_bytes.update(|total| total + bytes);
-    }
-
-    pub fn count_redactions(&self, count: usize) {
-        self.redactions.update(|total| total + count);
-    }
-
-    pub fn redact(&self, text: &str) -> String {
-        let (mut stream, mut redacted) = (self.app.redactor().stream(Mode::Output), Vec::new());
-        stream.push(text.as_bytes(), &mut redacted);
-        stream.finish(&mut redacted);
-        self.count_redactions(stream.count());
-        String::from_utf8_lossy(&redacted).into_owned()
-    }
-
-    /// Prints the view of `rtk NAME WORDS…`, which is redacted already.
-    pub fn finish(self, name: &str, words: &[OsString], view: &str, exit: Exit) -> anyhow::Result<Exit> {
-        output::to_stdout(view.as_bytes())?;
-        // Inside a line that rtk runs, the outer rtk keeps the record.
-        if !self.app.is_inside_rtk() {
-            let typed = words.iter().map(|word| word.to_string_lossy());
-            let line: Vec<_> = ["rtk".into(), name.into()].into_iter().chain(typed).collect();
-            let figures = Record {
-                filter: name.into(),
-                status: exit.code(),
-                raw_bytes: self.raw_bytes.get() as u64,
-                redactions: self.redactions.get() as u64,
-                estimated_raw_tokens: None,
-                ..unlogged("", view)
-            };
-            self.app.record(execute::read_event(rtk_run::reader(Stream::Out)), &rtk_sh::join(&line), figures);
-        }
-        Ok(exit)
-    }
+    // Output that goes to a program or a file has saved no agent anything.
+    let event = if reader() == OutputReader::Agent { Event::Read } else { Event::Passthrough };
+    app.record(event, &execute::line_of(&[&["rtk".into(), name.into()], words].concat()), figures);
 }

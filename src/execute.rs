@@ -1,8 +1,9 @@
-//! Runs a user's command, and gives each reader its due: an agent the view, a program the raw bytes.
+//! Runs a user's command. An agent that reads its output gets the view, and a program gets the raw bytes.
 
 use std::ffi::OsString;
 use std::io::{self, IsTerminal};
 
+use rtk_engine::Viewer;
 use rtk_filters::{Plan, Treatment};
 use rtk_run::{Capture, Exit, OutputReader, Running, Stream};
 use rtk_store::{Event, Record};
@@ -10,7 +11,7 @@ use rtk_store::{Event, Record};
 use crate::app::App;
 use crate::output;
 use crate::relay;
-use crate::viewer::{self, Viewer};
+use crate::view;
 use crate::watch::{self, Watch};
 use rtk_cli::INSIDE_VARIABLE;
 
@@ -20,7 +21,7 @@ pub const REFUSED: Exit = Exit::Code(2);
 /// Runs a shell's `argv`, whose output is that of `line` and goes to an agent.
 pub fn run_line(app: &App, argv: &[OsString], line: &str, adjust: impl FnOnce(&mut Plan)) -> Exit {
     let plan = || {
-        let mut plan = viewer::plan_for_agent(app, line);
+        let mut plan = app.plan(app.hook_policy(), line);
         adjust(&mut plan);
         plan
     };
@@ -34,7 +35,7 @@ pub fn run_command(app: &App, argv: &[OsString], adjust: impl FnOnce(&mut Plan))
         return refuse(app, line).unwrap_or_else(|| not_started(argv, &rtk_run::replace_process(argv)));
     }
     let plan = || {
-        let mut plan = viewer::plan_for(app, line);
+        let mut plan = app.plan(app.policy(), line);
         adjust(&mut plan);
         plan
     };
@@ -46,16 +47,11 @@ pub fn run_for_view(app: &App, argv: &[OsString], plan: Plan) -> Exit {
     Job { app, argv, line: &line_of(argv), event: Event::Run }.guard_and_run(Readers::of_view(), || plan)
 }
 
-/// How a read or a digest goes on record. What a program or a file takes has saved no agent anything.
-pub fn read_event(reader: OutputReader) -> Event {
-    if reader == OutputReader::Agent { Event::Read } else { Event::Passthrough }
-}
-
 pub fn line_of(argv: &[OsString]) -> String {
     rtk_sh::join(&argv.iter().map(|word| word.to_string_lossy()).collect::<Vec<_>>())
 }
 
-/// Says why and records it, if a guardrail stops the line.
+/// If a guardrail stops the line, prints the reason and records the refusal.
 pub fn refuse(app: &App, line: &str) -> Option<Exit> {
     output::warn(recorded_refusal(app, line)?);
     Some(REFUSED)
@@ -67,7 +63,7 @@ pub fn recorded_refusal(app: &App, line: &str) -> Option<rtk_sh::Refusal> {
     Some(refusal)
 }
 
-/// Says why, and gives the status that a shell would.
+/// Prints why the command did not start, and returns the status that a shell would.
 pub fn not_started(argv: &[OsString], error: &io::Error) -> Exit {
     let program = argv.first().map(|program| program.to_string_lossy()).unwrap_or_default();
     if error.kind() == io::ErrorKind::NotFound {
@@ -104,7 +100,7 @@ impl Readers {
         Self { stdout, stderr: (!rtk_run::streams_are_joined()).then(stderr) }
     }
 
-    /// A line has said for itself what goes to programs and files, so all the rest is at least redacted.
+    /// A line does its own piping and redirecting, so whatever comes out of it is at least redacted.
     fn of_line() -> Self {
         let reader = |stream| match rtk_run::reader(stream) {
             OutputReader::Program => OutputReader::Indirect,
@@ -152,24 +148,28 @@ impl Job<'_> {
         let mut watch = Watch::new(self.line);
         let mut running = match Running::spawn(self.argv, capture, env) {
             Ok(running) => running,
-            Err(error) => return self.unseen(not_started(self.argv, &error)),
+            Err(error) => return self.passed_through(not_started(self.argv, &error)),
         };
         if capture == Capture::Nothing {
-            return self.unseen(watch::wait(&mut running));
+            return self.passed_through(watch::wait(&mut running));
         }
 
-        let mut print = viewer::print;
-        let mut viewer = Viewer::new(self.app, self.line, plan, &mut print);
+        view::warn_of_bad_settings(self.app);
+        let (engine, recipient, access) = (self.app.engine(), self.app.recipient(), plan.access);
+        let mut print = view::print;
+        let mut viewer = Viewer::new(&engine, self.line, plan, &recipient, &mut print);
         let exit = watch.feed(&mut running, &mut viewer);
-        if let Err(error) = viewer.finish(event, self.line, exit.code()) {
-            watch::report_unwritten(&error);
+        match viewer.finish(event, exit.code()) {
+            Ok(outcome) => view::explain(self.app, access, outcome),
+            Err(error) => watch::report_unwritten(&error),
         }
         drop(watch);
         running.into_leftovers().for_each(|(stream, pipe)| relay::start(pipe, stream));
         exit
     }
 
-    fn unseen(&self, exit: Exit) -> Exit {
+    /// Records a run whose output rtk did not read.
+    fn passed_through(&self, exit: Exit) -> Exit {
         self.app.record(Event::Passthrough, self.line, Record { status: exit.code(), ..Record::default() });
         exit
     }

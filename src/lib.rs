@@ -2,16 +2,13 @@
 
 mod accounts;
 mod app;
-mod claude;
 mod cli;
 mod codebase;
 mod commands;
-mod conversation;
 mod digest;
 mod embeddings;
 mod execute;
 mod expiry;
-mod git;
 mod graph_query;
 mod hooks;
 mod marker_guard;
@@ -31,10 +28,11 @@ mod shorthand;
 mod standby;
 mod typed_search;
 mod update;
-mod viewer;
+mod view;
 mod watch;
 
-use rtk_cli::{input, output};
+use rtk_cli::output;
+use rtk_files::input;
 
 pub use cli::main;
 pub use shell::main as shell_main;

@@ -10,7 +10,7 @@ use rtk_index::map::{self, DEFAULT_BUDGET, Map};
 use rtk_index::{Index, Scope};
 use rtk_store::{Event, Record};
 
-use crate::app::{App, unlogged};
+use crate::app::App;
 use crate::codebase::Codebase;
 
 /// An update that takes longer, as after a large checkout, goes on in the background instead.
@@ -46,7 +46,11 @@ pub fn for_subagent(agent: &str, Start { cwd, session }: Start) -> Option<String
         return None;
     };
     let text = (map.files > 0).then(|| format!("{PREFACE}\n{MAP_TAG}\n{map}</project-map>"))?;
-    app.record(Event::Context, "rtk memory explore", Record { filter: "map".into(), ..unlogged("", &text) });
+    app.record(
+        Event::Context,
+        "rtk memory explore",
+        Record { filter: "map".into(), ..rtk_engine::unlogged("", &text) },
+    );
     Some(text)
 }
 

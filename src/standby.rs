@@ -8,12 +8,13 @@ use std::io::{self, BufReader, Seek, SeekFrom, Write};
 use std::process::{Child, Stdio};
 
 use anyhow::Context as _;
+use rtk_engine::ToolResult;
 use rtk_run::Exit;
 use rtk_store::LogId;
 
 use crate::app::{App, Flags};
 use crate::cli::Command;
-use crate::viewer::{self, Captured};
+use crate::view;
 
 pub const COMMAND: Command =
     Command { name: "--standby", definition: || clap::Command::new("--standby"), run };
@@ -59,9 +60,10 @@ fn run(_: Flags, args: &[OsString]) -> anyhow::Result<Exit> {
     let app = App::load();
     let mut log = app.logs()?.open(id)?;
     log.seek(SeekFrom::Start(offsets.rsplit(' ').next().unwrap_or_default().parse()?))?;
-    let mut plan = viewer::plan_for(&app, line);
+    let mut plan = app.plan(app.policy(), line);
     plan.mark_status_unknown();
-    let captured = Captured { command: line, status: KILLED.code(), conversation: None };
-    captured.view(&app, plan, BufReader::new(log), &mut viewer::print)?;
+    let mut log = BufReader::new(log);
+    let result = ToolResult::new(&mut log, Some(KILLED.code()));
+    view::of_captured(&app, line, plan, result, &app.recipient(), &mut view::print)?;
     Ok(Exit::SUCCESS)
 }

@@ -3,11 +3,11 @@
 use std::io::{self, IsTerminal};
 use std::time::{Duration, Instant};
 
+use rtk_engine::Viewer;
 use rtk_run::{Event, Exit, Running, Stream};
 
 use crate::output;
 use crate::standby::Standby;
-use crate::viewer::Viewer;
 
 /// Pending lines are shown after this much quiet.
 const QUIET: Duration = Duration::from_secs(2);
@@ -86,12 +86,16 @@ impl<'w> Watch<'w> {
     }
 
     fn push(&mut self, viewer: &mut Viewer, stream: Stream, chunk: &[u8]) -> io::Result<()> {
+        let stream = match stream {
+            Stream::Out => rtk_engine::Stream::Out,
+            Stream::Err => rtk_engine::Stream::Err,
+        };
         if self.may_lose_terminal && rtk_run::terminal_is_raw() {
             viewer.stop_filtering()?;
             return viewer.push(stream, chunk).and_then(|()| viewer.release_unfinished_lines());
         }
         let is_same_line = !chunk.contains(&b'\n');
-        // Only now, since a slow reader of verbatim output is no pause of the command's.
+        // Read the clock after the push, which blocks on a slow reader. That wait is not a pause in the output.
         let (pushed, now) = (viewer.push(stream, chunk), Instant::now());
         self.unshown_since.get_or_insert(now);
         self.pause_at = Some(now + QUIET);

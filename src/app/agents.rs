@@ -1,7 +1,4 @@
-//! Where the agents keep their own settings.
-
-use std::env;
-use std::path::PathBuf;
+//! What Claude Code's own settings say about output limits and permissions.
 
 use rtk_agents::claude::{self, output_limit};
 use rtk_filters::Options;
@@ -22,6 +19,11 @@ impl App {
         (self.agent.as_deref() == Some(claude::AGENT.name)).then(read)
     }
 
+    /// The client's output limit, if the user has changed it.
+    pub fn changed_limit(&self) -> Option<usize> {
+        self.claude_limit().filter(|&bytes| bytes != output_limit::DEFAULT_BYTES)
+    }
+
     /// A view must fit Claude Code's limit. Unless the user has capped views, it may also use a limit that they raised.
     pub(super) fn within_agents_limit(&self, options: Options) -> Options {
         let Some(limit) = self.claude_limit() else { return options };
@@ -34,17 +36,8 @@ impl App {
         }
     }
 
-    /// The folder of Claude Code's global settings.
-    pub fn claude_folder(&self) -> Option<PathBuf> {
-        folder_variable("CLAUDE_CONFIG_DIR").or_else(|| Some(self.places.home.as_ref()?.join(".claude")))
-    }
-
     /// The user's rules for shell commands.
     pub fn permission_rules(&self) -> Rules {
         self.with_environment(rtk_permissions::claude::permission_rules)
     }
-}
-
-fn folder_variable(name: &str) -> Option<PathBuf> {
-    env::var_os(name).filter(|value| !value.is_empty()).map(PathBuf::from)
 }

@@ -1,6 +1,7 @@
 //! What rtk knows of its surroundings: folders, settings and the agent. Read once, at the start.
 
 mod agents;
+mod engine;
 mod model;
 mod protection;
 mod stores;
@@ -15,8 +16,6 @@ use regex::Regex;
 use rtk_cli::Host;
 use rtk_cli::installs::Installs;
 use rtk_filters::{Layout, Options};
-
-pub use stores::unlogged;
 
 /// rtk's global flags.
 #[derive(Debug, Clone, Copy, Default)]
@@ -75,11 +74,16 @@ impl App {
     }
 
     pub fn view_options(&self) -> Options {
+        self.view_options_within(usize::MAX)
+    }
+
+    /// For a client that cuts a view longer than `limit_bytes`.
+    pub fn view_options_within(&self, limit_bytes: usize) -> Options {
         let dense = self.flags.ultra_compact || self.settings.ultra_compact;
         self.within_agents_limit(Options {
             layout: if dense { Layout::Dense } else { Layout::Normal },
             advice_tokens: self.settings.advice_tokens,
-            max_bytes: self.settings.max_view_bytes.max(rtk_settings::MIN_VIEW_BYTES),
+            max_bytes: self.settings.max_view_bytes.min(limit_bytes).max(rtk_settings::MIN_VIEW_BYTES),
             max_failure_bytes: None,
         })
     }

@@ -1,29 +1,14 @@
-//! The stores in the data folder, and what goes on record.
+//! The stores in the data folder.
 
 use std::path::{Path, PathBuf};
-use std::time::{Duration, UNIX_EPOCH};
+use std::time::Duration;
 
 use anyhow::Context as _;
-use rtk_agents::claude::output_limit;
-use rtk_store::{AuditLog, Contexts, Event, Ledger, Logs, Parses, Record, Retention, Trust};
+use rtk_store::{AuditLog, Contexts, Ledger, Logs, Parses, Retention, Trust};
 
 use super::App;
 
-/// Keeps a ledger record small when a command carries a whole file in a heredoc.
-const MAX_RECORDED_COMMAND_BYTES: usize = 2_000;
 const MAX_PARSE_BYTES: u64 = 50_000_000;
-
-/// The sizes of texts that no log may keep for reports to count.
-pub fn unlogged(raw: &str, view: &str) -> Record {
-    let estimate = |text: &str| Some(rtk_filters::estimate_tokens(text.as_bytes()) as u64);
-    Record {
-        raw_bytes: raw.len() as u64,
-        view_bytes: view.len() as u64,
-        estimated_raw_tokens: estimate(raw),
-        estimated_view_tokens: estimate(view),
-        ..Record::default()
-    }
-}
 
 impl App {
     /// What a command writes to as it runs: some folders, and last the ledger.
@@ -82,31 +67,5 @@ impl App {
 
     pub fn trust_in(&self, root: &Path) -> anyhow::Result<Trust> {
         Ok(Trust::new(self.data_folder()?, root))
-    }
-
-    /// Appends to the ledger, adding when, where and who. A failure must not disturb the command's work.
-    pub fn record(&self, event: Event, command: &str, figures: Record) {
-        let milliseconds = |span: Duration| span.as_millis().try_into().unwrap_or(u64::MAX);
-        let record = Record {
-            time_ms: self.started.duration_since(UNIX_EPOCH).map_or(0, milliseconds),
-            duration_ms: self.elapsed().map_or(0, milliseconds),
-            event,
-            project: self.project_name(),
-            agent: self.agent.clone(),
-            session: self.session.clone(),
-            command: self.for_the_record(command),
-            output_limit_bytes: self.claude_limit().filter(|&bytes| bytes != output_limit::DEFAULT_BYTES),
-            ..figures
-        };
-        if let Err(error) = self.ledger().and_then(|ledger| Ok(ledger.append(&record)?)) {
-            self.explain(1, || format!("not recorded: {error}"));
-        }
-    }
-
-    /// A command line as it may be stored.
-    pub fn for_the_record(&self, command: &str) -> String {
-        let mut command = self.redactor().redact_command(command);
-        command.truncate(command.floor_char_boundary(MAX_RECORDED_COMMAND_BYTES));
-        command
     }
 }

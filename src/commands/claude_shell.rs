@@ -37,12 +37,12 @@ fn run(flags: Flags, args: &[OsString]) -> anyhow::Result<Exit> {
         return Ok(execute::run_line(&App::with_flags(flags), argv, &script, Plan::decline));
     };
     let (argv, line) = typed_search::with_functions(argv, &script, &line).unwrap_or((argv.to_vec(), line));
-    Ok(execute::run_line(&App::with_flags(flags), &argv, &line, spare_monitors))
+    Ok(execute::run_line(&App::with_flags(flags), &argv, &line, decline_for_monitor))
 }
 
 /// The Bash tool's output goes to a file. The Monitor tool reads a socket and makes an event of each line on
 /// stdout, so no line may wait, be folded, or come over from stderr.
-fn spare_monitors(plan: &mut Plan) {
+fn decline_for_monitor(plan: &mut Plan) {
     if rtk_run::stdout_is_socket() {
         plan.decline();
     }

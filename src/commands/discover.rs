@@ -18,7 +18,7 @@ use rtk_transcripts::{READERS, Reader};
 use super::form::Form;
 use crate::app::{App, Flags};
 use crate::cli::{self, Command};
-use crate::{hooks, output, plugins};
+use crate::{output, plugins};
 use rtk_discover::{Place, Progress, Rules, Selection, Source};
 
 pub const COMMAND: Command = Command { name: "discover", definition: Args::command, run };
@@ -96,7 +96,7 @@ fn rules(app: &mut App) -> Rules {
         app.agent = Some(agent.name.into());
         let mut options = app.view_options();
         if agent.way == rtk_agents::Way::ReplacesOutput {
-            options.max_bytes = options.max_bytes.min(hooks::view_limit_bytes(agent));
+            options.max_bytes = options.max_bytes.min(agent.hooks.abilities.view_limit_bytes());
         }
         (agent.name, options)
     });

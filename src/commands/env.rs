@@ -5,11 +5,13 @@ use std::env;
 use std::ffi::OsString;
 
 use clap::{CommandFactory, Parser};
+use rtk_engine::OwnView;
+use rtk_redact::Mode;
 use rtk_run::Exit;
 
-use crate::app::Flags;
+use crate::app::{App, Flags};
 use crate::cli::{self, Command};
-use crate::digest::Digest;
+use crate::digest;
 
 pub const COMMAND: Command = Command { name: "env", definition: Args::command, run };
 
@@ -41,24 +43,25 @@ fn run(flags: Flags, words: &[OsString]) -> anyhow::Result<Exit> {
     variables.retain(|(name, _)| name.to_lowercase().contains(&wanted));
     variables.sort();
 
-    let (digest, mut view) = (Digest::new(flags), String::new());
+    let app = App::with_flags(flags);
+    let (own, mut view) = (OwnView::new(app.redactor()), String::new());
     for (name, value) in &variables {
-        digest.count_raw(name.len() + value.len() + 2);
-        let marker = digest.app.redactor().marker_for_variable(name, value);
+        own.count_input(name.len() + value.len() + 2, 0);
+        let marker = app.redactor().marker_for_variable(name, value);
         view += &if let Some(marker) = marker {
-            digest.count_redactions(1);
+            own.count_input(0, 1);
             format!("{name}={marker}")
         } else if filter.is_none() && value.len() > INLINE_BYTES && COLOUR_TABLES.contains(&name.as_str()) {
             format!("{name}=[{} bytes: rtk env -f {name}]", value.len())
         } else {
-            laid_out(&digest.redact(&format!("{name}={value}")))
+            laid_out(&own.redact(&format!("{name}={value}"), Mode::Output))
         };
         view.push('\n');
     }
     if let Some(filter) = filter.filter(|_| variables.is_empty()) {
-        view = digest.redact(&format!("no variable's name holds {filter:?}\n"));
+        view = own.redact(&format!("no variable's name holds {filter:?}\n"), Mode::Output);
     }
-    digest.finish(COMMAND.name, words, &view, Exit::SUCCESS)
+    digest::finish(&app, &own, (COMMAND.name, words), &view, Exit::SUCCESS)
 }
 
 fn is_listing(words: &[OsString]) -> bool {

@@ -8,7 +8,7 @@ use rtk_run::Exit;
 
 use crate::app::{App, Flags};
 use crate::cli::{self, Command};
-use crate::{execute, shorthand, viewer};
+use crate::{execute, shorthand};
 
 pub const ERR: Command = Command {
     name: "err",
@@ -43,7 +43,7 @@ fn run(command: &Command, focus: Focus, flags: Flags, args: &[OsString]) -> anyh
     let argv = cli::command_to_run(command, args);
     let argv = shorthand::expand(argv).unwrap_or_else(|| argv.to_vec());
     let app = App::with_flags(flags);
-    let mut plan = viewer::plan_for(&app, &execute::line_of(&argv));
+    let mut plan = app.plan(app.policy(), &execute::line_of(&argv));
     plan.focus = focus;
     plan.force_filtering();
     Ok(execute::run_for_view(&app, &argv, plan))

@@ -57,7 +57,7 @@ fn run(_: Flags, args: &[OsString]) -> anyhow::Result<Exit> {
     if let Some(reply) =
         if enforce { hooks::steer(agent, payload) } else { hooks::reply(agent, payload, rewriting) }
     {
-        if agent.refuses_by_status() {
+        if agent.hooks.abilities.refuses_by_status {
             output::warn(reply.trim_start_matches("rtk: "));
             return Ok(execute::REFUSED);
         }

@@ -7,12 +7,14 @@ use std::path::PathBuf;
 use anyhow::Context as _;
 use clap::{CommandFactory, Parser};
 use rtk_data::json::{self, Keys, Options};
+use rtk_engine::OwnView;
+use rtk_read::Input;
+use rtk_redact::Mode;
 use rtk_run::Exit;
 
-use super::read::input::Input;
-use crate::app::Flags;
+use crate::app::{App, Flags};
 use crate::cli::{self, Command};
-use crate::digest::Digest;
+use crate::digest;
 
 pub const COMMAND: Command = Command { name: "json", definition: Args::command, run };
 
@@ -32,20 +34,23 @@ struct Args {
 
 fn run(flags: Flags, words: &[OsString]) -> anyhow::Result<Exit> {
     let args: Args = cli::parse(words);
-    let digest = Digest::new(flags);
+    let app = App::with_flags(flags);
+    let own = OwnView::new(app.redactor());
     let name = if args.file.as_os_str() == "-" { "stdin".into() } else { args.file.display().to_string() };
-    let view = structure(&digest, &args).context(name)?;
-    digest.finish(COMMAND.name, words, &view, Exit::SUCCESS)
+    let view = structure(&own, &args).context(name)?;
+    digest::finish(&app, &own, (COMMAND.name, words), &view, Exit::SUCCESS)
 }
 
-fn structure(digest: &Digest, args: &Args) -> anyhow::Result<String> {
+fn structure(own: &OwnView, args: &Args) -> anyhow::Result<String> {
     let mut text = Input::open(&args.file)?.text;
     text.detect()??;
     // What is left of this limit tells how much was read.
     let mut text = text.take(u64::MAX);
     let keys = if args.all_keys { Keys::All } else { Keys::CollapseMaps };
-    let view =
-        json::structure(&mut text, Options { depth: args.depth, keys, redact: &|key| digest.redact(key) })?;
-    digest.count_raw((u64::MAX - text.limit()) as usize);
+    let view = json::structure(
+        &mut text,
+        Options { depth: args.depth, keys, redact: &|key| own.redact(key, Mode::Output) },
+    )?;
+    own.count_input((u64::MAX - text.limit()) as usize, 0);
     Ok(view)
 }

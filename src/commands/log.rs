@@ -5,13 +5,13 @@ use std::path::PathBuf;
 
 use anyhow::Context as _;
 use clap::{CommandFactory, Parser};
+use rtk_engine::{ToolResult, UNNAMED};
+use rtk_read::Input;
 use rtk_run::Exit;
 
-use super::read::input::Input;
 use crate::app::{App, Flags};
 use crate::cli::{self, Command};
-use crate::viewer::{self, Captured, UNNAMED};
-use crate::{execute, output};
+use crate::{execute, output, view};
 
 pub const COMMAND: Command = Command { name: "log", definition: Args::command, run };
 
@@ -28,14 +28,14 @@ fn run(flags: Flags, words: &[OsString]) -> anyhow::Result<Exit> {
     let Args { file } = cli::parse(words);
     let name = || file.display().to_string();
     let mut log = Input::open(&file).with_context(name)?.text;
-    // A log that looks binary, as one with a run of zeros after a crash does, is still worth folding.
+    // A log that looks binary, as one with a run of zeros after a crash does, is still worth filtering.
     let _ = log.detect().with_context(name)?;
     let app = App::with_flags(flags);
     let command = format!("rtk log {}", execute::line_of(words));
-    let captured = Captured { command: &command, status: 0, conversation: None };
-    let mut plan = viewer::plan_for(&app, UNNAMED);
+    let mut plan = app.plan(app.policy(), UNNAMED);
     plan.is_requested = true;
-    captured.view(&app, plan, &mut log, &mut viewer::print).with_context(name)?;
+    let result = ToolResult::new(&mut log, Some(0));
+    view::of_captured(&app, &command, plan, result, &app.recipient(), &mut view::print).with_context(name)?;
     if let Some(encoding) = log.foreign_encoding() {
         output::warn(format_args!("{}: read as {}, shown as UTF-8", name(), encoding.name()));
     }

@@ -4,12 +4,12 @@ use std::ffi::OsString;
 use std::io;
 
 use clap::{CommandFactory, Parser};
+use rtk_engine::{Recipient, ToolResult, UNNAMED};
 use rtk_run::Exit;
 
 use crate::app::{App, Flags};
 use crate::cli::{self, Command};
-use crate::conversation::Conversation;
-use crate::viewer::{self, Captured, UNNAMED};
+use crate::view;
 
 pub const COMMAND: Command = Command { name: "pipe", definition: Args::command, run };
 
@@ -31,12 +31,14 @@ struct Args {
 fn run(flags: Flags, args: &[OsString]) -> anyhow::Result<Exit> {
     let args: Args = cli::parse(args);
     let mut app = App::with_flags(flags);
-    // Never the agent's own variable: subagents share it.
-    let conversation = args.session.as_ref().and_then(|session| Conversation::open(&app, session, ""));
+    // Only --session names a context. The agent's own variable does not, because subagents share it.
+    let context =
+        args.session.as_ref().and_then(|id| app.context_state(id, "", app.settings.output_limit_bytes));
     app.session = args.session.or(app.session.take());
     let line = args.command.as_ref().map_or(UNNAMED.into(), |line| line.to_string_lossy());
 
-    let captured = Captured { command: &line, status: args.exit, conversation: conversation.as_ref() };
-    captured.view(&app, viewer::plan_for(&app, &line), io::stdin().lock(), &mut viewer::print)?;
+    let (recipient, mut stdin) = (Recipient { context, ..app.recipient() }, io::stdin().lock());
+    let result = ToolResult::new(&mut stdin, Some(args.exit));
+    view::of_captured(&app, &line, app.plan(app.policy(), &line), result, &recipient, &mut view::print)?;
     Ok(Exit::SUCCESS)
 }

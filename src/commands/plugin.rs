@@ -10,7 +10,7 @@ use rtk_run::Exit;
 
 use crate::app::{App, Flags};
 use crate::cli::{self, Command};
-use crate::{execute, output, plugins, viewer};
+use crate::{execute, output, plugins};
 
 pub const COMMAND: Command = Command { name: "plugin", definition: Args::command, run };
 
@@ -40,7 +40,7 @@ fn run(flags: Flags, args: &[OsString]) -> anyhow::Result<Exit> {
         Args { action: Some(Action::Test { file }), .. } => test(&app, file),
         Args { argv, .. } if argv.is_empty() => anyhow::bail!("no command to run: rtk plugin -- CMD ARGS…"),
         Args { argv, .. } => {
-            let mut plan = viewer::plan_without_plugins(&app, &execute::line_of(&argv));
+            let mut plan = app.policy().plan(&rtk_engine::Call::Shell(execute::line_of(&argv)));
             plan.plugins = plugins::matching(&plugins::all(&app), &plan.producers);
             if !plan.plugins.is_empty() {
                 plan.force_filtering();

@@ -4,11 +4,12 @@ use std::ffi::OsString;
 
 use anyhow::Context as _;
 use clap::{CommandFactory, Parser};
+use rtk_engine::recall::{Selection, none_chosen, pattern};
 use rtk_run::Exit;
 
 use crate::app::{App, Flags};
 use crate::cli::{self, Command};
-use crate::recall::{Selection, none_chosen, open, pattern, record};
+use crate::recall::{open, record};
 use crate::{execute, output};
 
 pub const COMMAND: Command = Command { name: "show-log", definition: Args::command, run };

@@ -1,85 +1,137 @@
-//! After a command has run: its view, in place of its output.
+//! After a tool has run: the view that replaces its result.
 
 use std::fs::File;
 use std::io::{BufRead, BufReader};
 
-use rtk_agents::Agent;
-use rtk_agents::hook::{Answer, Output, Whole};
-use rtk_filters::Treatment;
+use rtk_agents::hook::{Abilities, Answer, Output, Whole};
+use rtk_engine::{Call, ContextState, Limits, Recipient, ToolResult, collect_into};
+use rtk_filters::{Plan, Treatment};
+use serde_json::Value;
 
 use super::audit;
-use super::redaction::Redaction;
 use crate::app::App;
-use crate::conversation::Conversation;
-use crate::viewer::{self, Captured, UNNAMED};
-use rtk_cli::payload::MAX_LINE_BYTES;
+use crate::view;
 
-/// Room for what an agent's reply puts round the view.
-const WRAPPING_BYTES: usize = 300;
-
-pub fn view_limit_bytes(agent: &Agent) -> usize {
-    agent.hooks.output_limit_bytes.saturating_sub(WRAPPING_BYTES)
+/// One finished call, and the context that will read its result if the client names one.
+pub struct Finished<'f> {
+    pub app: &'f App,
+    pub abilities: &'f Abilities,
+    pub call: Call,
+    pub context: Option<ContextState>,
 }
 
-pub fn answer(
-    app: &mut App,
-    agent: &Agent,
-    line: &str,
-    output: &Output,
-    status: Option<i32>,
-    member: Option<&str>,
-) -> Answer {
-    let line = if line.len() > MAX_LINE_BYTES { UNNAMED } else { line };
-    let limit_bytes = view_limit_bytes(agent);
-    let mut plan = viewer::plan_for_agent(app, line);
-    if rtk_sh::typed_rtk(line) {
-        // This is a view already, or raw on request. A filter would take a view's own lines for noise.
-        plan.decline();
+impl<'f> Finished<'f> {
+    pub fn view(mut self, output: &Output, status: Option<i32>) -> Answer {
+        match self.call.clone() {
+            Call::Shell(line) if self.abilities.wraps_shell.is_some() => {
+                self.wrapped_line(&line, &output.text)
+            }
+            Call::Shell(line) => self.line(&line, output, status),
+            call => {
+                let context = self.trusted_context(&output.text, |_| true);
+                let plan = self.app.policy().plan(&call);
+                self.replacement(plan, &output.text, false, context)
+            }
+        }
     }
-    // The agent may show more of a file read than of a replacement, and marks its own cut.
-    if plan.treatment != Treatment::Verbatim {
-        app.settings.max_view_bytes = app.settings.max_view_bytes.min(limit_bytes);
-    }
-    let app = &*app;
-    let mut conversation =
-        app.session.as_deref().zip(member).and_then(|(id, member)| Conversation::open(app, id, member));
-    conversation.iter_mut().for_each(|conversation| conversation.limit_bytes = limit_bytes);
 
-    if status.is_none() {
-        plan.mark_status_unknown();
+    /// For output that can get no view.
+    pub fn without_secrets(&self, mut content: Value) -> Answer {
+        let held_secret = !self.is_redacted() && self.app.engine().redact_value(&self.call, &mut content);
+        if held_secret { Answer::Redacted(content) } else { Answer::Neutral }
     }
-    // A file read keeps the agent's own cut, which says where the rest is; a replacement would lift that limit.
-    let raw: Box<dyn BufRead> = match output.whole.as_ref().filter(|_| plan.treatment != Treatment::Verbatim)
-    {
-        Some(Whole::Text(text)) => Box::new(text.as_bytes()),
-        Some(Whole::File(path)) => match path.is_file().then(|| File::open(path)) {
-            Some(Ok(file)) => Box::new(BufReader::new(file)),
-            _ => Box::new(output.text.as_bytes()),
-        },
-        None => Box::new(output.text.as_bytes()),
-    };
-    let (access, mut view) = (plan.access, Vec::new());
-    let captured =
-        Captured { command: line, status: status.unwrap_or(0), conversation: conversation.as_ref() };
-    let made = captured.view(app, plan, raw, &mut |_, text| {
-        view.extend_from_slice(text);
-        Ok(())
-    });
-    if made.is_err() {
-        // The agent's file could not be read to its end, and its own text must still lose its secrets.
-        return Redaction::for_line(app, Some(line))
-            .text(&output.text)
-            .map_or(Answer::Neutral, Answer::Replace);
+
+    /// Whether the result has passed through rtk's shell wrapper. A project's settings can replace that wrapper.
+    fn is_redacted(&self) -> bool {
+        matches!(self.call, Call::Shell(_))
+            && self.abilities.wraps_shell.is_some_and(|is_in_force| self.app.with_environment(is_in_force))
     }
-    if view == output.text.as_bytes() {
-        return Answer::Neutral;
+
+    /// The wrapper has made the view, and only this hook knows which context reads it.
+    fn wrapped_line(&mut self, line: &str, text: &str) -> Answer {
+        let (app, call) = (self.app, self.call.clone());
+        if let Some(redacted) = (!self.is_redacted()).then(|| app.engine().redact(&call, text)).flatten() {
+            return Answer::Replace(redacted);
+        }
+        let has_repeats = |context: &ContextState| {
+            let plan = app.hook_policy().plan(&call);
+            plan.may_fold() && context.holds_part_of(&call, &plan, text)
+        };
+        match self.trusted_context(text, has_repeats) {
+            None => Answer::Neutral,
+            context => self.replacement(app.plan(app.hook_policy(), line), text, true, context),
+        }
     }
-    audit::record(
-        app,
-        "replace",
-        access,
-        line,
-        &format!("{} bytes became {}", output.text.len(), view.len()),
-    );
-    Answer::Replace(String::from_utf8_lossy(&view).into_owned())
+
+    fn line(&mut self, line: &str, output: &Output, status: Option<i32>) -> Answer {
+        let app = self.app;
+        let mut plan = app.plan(app.hook_policy(), line);
+        if rtk_sh::typed_rtk(line) {
+            // This is a view already, or raw on request. A filter would take a view's own lines for noise.
+            plan.decline();
+        }
+        // A file read keeps the client's own cut, which says where the rest is. A replacement would lift that limit.
+        let mut raw: Box<dyn BufRead> = match &output.whole {
+            _ if plan.treatment == Treatment::Verbatim => Box::new(output.text.as_bytes()),
+            Some(Whole::Text(text)) => Box::new(text.as_bytes()),
+            Some(Whole::File(path)) => match path.is_file().then(|| File::open(path)) {
+                Some(Ok(file)) => Box::new(BufReader::new(file)),
+                _ => Box::new(output.text.as_bytes()),
+            },
+            None => Box::new(output.text.as_bytes()),
+        };
+        let context = self.trusted_context(&output.text, |_| true);
+        let recipient = Recipient {
+            limits: Box::new(|| {
+                let view = app.view_options_within(self.abilities.view_limit_bytes());
+                Limits { view, configured_bytes: app.changed_limit() }
+            }),
+            context,
+            ..app.recipient()
+        };
+        let (access, mut view) = (plan.access, Vec::new());
+        let result = ToolResult::new(&mut raw, status);
+        if view::of_captured(app, line, plan, result, &recipient, &mut collect_into(&mut view)).is_err() {
+            // The client's file could not be read to its end, and its own text must still lose its secrets.
+            return app.engine().redact(&self.call, &output.text).map_or(Answer::Neutral, Answer::Replace);
+        }
+        if view == output.text.as_bytes() {
+            return Answer::Neutral;
+        }
+        audit::record(
+            app,
+            "replace",
+            access,
+            line,
+            &format!("{} bytes became {}", output.text.len(), view.len()),
+        );
+        Answer::Replace(String::from_utf8_lossy(&view).into_owned())
+    }
+
+    fn replacement(&self, plan: Plan, text: &str, is_view: bool, context: Option<ContextState>) -> Answer {
+        let (recipient, mut view) = (Recipient { context, ..self.app.recipient() }, Vec::new());
+        let result = ToolResult { text: &mut text.as_bytes(), status: Some(0), is_view };
+        let made = self.app.engine().view(&self.call, plan, result, &recipient, &mut collect_into(&mut view));
+        let view = String::from_utf8_lossy(&view).into_owned();
+        match made.map(|outcome| outcome.first_line) {
+            Ok(Some(first_line)) if view != text => Answer::ReplaceRead { text: view, first_line },
+            Ok(None) if view != text => Answer::Replace(view),
+            _ => Answer::Neutral,
+        }
+    }
+
+    /// The context, unless a fold could be wrong in it. The checks that read files come last.
+    fn trusted_context(
+        &mut self,
+        text: &str,
+        is_wanted: impl FnOnce(&ContextState) -> bool,
+    ) -> Option<ContextState> {
+        let (app, context) = (self.app, self.context.take()?);
+        // Without delivery reports, every view must enter the history as it is made.
+        let is_needless = self.abilities.reports_delivery
+            && (!self.call.may_fold(text) || app.filtering_is_disabled() || app.problems().next().is_some());
+        let has_rival =
+            || app.with_environment(|environment| (self.abilities.has_rival_hook)(environment, &self.call));
+        (!is_needless).then_some(context)?.caught_up().filter(|context| is_wanted(context) && !has_rival())
+    }
 }

@@ -1,5 +1,6 @@
 //! Writes a hook's decision to the audit log, redacted.
 
+use rtk_engine::command_for_record;
 use rtk_filters::Access;
 use rtk_store::HookDecision;
 
@@ -13,7 +14,7 @@ pub fn record(app: &App, action: &str, access: Access, original: &str, result: &
         agent: app.agent.as_deref().unwrap_or_default(),
         action,
         class: access.name(),
-        original: &app.for_the_record(original),
-        result: &app.for_the_record(result),
+        original: &command_for_record(app.redactor(), original),
+        result: &command_for_record(app.redactor(), result),
     });
 }

@@ -2,6 +2,7 @@
 
 use rtk_agents::hook::Answer;
 use rtk_agents::{Agent, Way};
+use rtk_engine::MAX_LINE_BYTES;
 use rtk_filters::{Access, Plan};
 use rtk_settings::MutatingPolicy;
 use rtk_sh::Decision;
@@ -10,9 +11,8 @@ use super::audit;
 use crate::app::App;
 use crate::execute;
 use crate::rewriting;
-use rtk_cli::payload::MAX_LINE_BYTES;
 
-/// The gravest answer to any of the lines stands for all. `way` is this hook's, which need not be the agent's usual.
+/// With several lines, the strictest verdict wins: deny, then ask. `way` may differ from the agent's usual one.
 pub fn answer(app: &App, agent: &Agent, way: Way, lines: &[String]) -> Answer {
     let answers: Vec<Answer> = lines.iter().map(|line| audited(app, agent, way, line)).collect();
     let first = |is_kind: fn(&&Answer) -> bool| answers.iter().find(is_kind).cloned();
@@ -44,13 +44,13 @@ fn audited(app: &App, agent: &Agent, way: Way, line: &str) -> Answer {
         Answer::Ask(reason) => ("ask", reason.clone()),
         Answer::Rewrite(lines) => ("rewrite", lines.concat()),
         Answer::Neutral if way == Way::ShellPrefix && !is_left => ("wrap", String::new()),
-        Answer::Neutral | Answer::Replace(_) | Answer::Redacted(_) => ("leave", String::new()),
+        _ => ("leave", String::new()),
     };
     audit::record(app, action, access, line, &result);
     answer
 }
 
-/// What cannot be checked in time is refused, unless there is nothing to check it against.
+/// A line too long to check in time is refused, unless no guardrail or permission rule could apply to it.
 fn too_long(app: &App, line: &str) -> Answer {
     let settings = &app.settings;
     if !settings.guardrails && settings.denied_commands.is_empty() && !line.contains("rtk") {
@@ -81,7 +81,7 @@ fn decide(app: &App, agent: &Agent, way: Way, line: &str, access: Access) -> Ans
         (Decision::Deny(rule), _) | (_, Decision::Deny(rule)) => {
             return Answer::Deny(format!("The permission rule {rule} denies this, with or without rtk."));
         }
-        (Decision::Ask(rule), _) | (_, Decision::Ask(rule)) if agent.hooks.can_ask => {
+        (Decision::Ask(rule), _) | (_, Decision::Ask(rule)) if agent.hooks.abilities.can_ask => {
             return Answer::Ask(format!("The permission rule {rule} asks about this, with or without rtk."));
         }
         (Decision::Ask(rule), _) | (_, Decision::Ask(rule)) => {
@@ -93,9 +93,9 @@ fn decide(app: &App, agent: &Agent, way: Way, line: &str, access: Access) -> Ans
     }
     let policy = if access == Access::Mutating { app.settings.mutating } else { MutatingPolicy::Wrap };
     match decision {
-        // As it stands, the line meets the agent's own rule.
+        // Left unchanged, the line triggers the agent's own rule.
         Decision::Deny(_) | Decision::Ask(_) => Answer::Neutral,
-        _ if policy == MutatingPolicy::Ask && agent.hooks.can_ask => {
+        _ if policy == MutatingPolicy::Ask && agent.hooks.abilities.can_ask => {
             Answer::Ask("This command may change things, and hooks.mutating is ask.".into())
         }
         // A rewritten line would no longer match the rule that allows it.

@@ -3,17 +3,16 @@
 mod after;
 pub mod audit;
 mod before;
-pub mod redaction;
 
-use rtk_agents::hook::{Answer, ENFORCE_KEY, Moment, Native, Payload};
-use rtk_agents::{Agent, Environment, Way, claude, subagent};
+use rtk_agents::hook::{Abilities, Answer, ContextId, ENFORCE_KEY, Moment, Native, Payload};
+use rtk_agents::{Agent, Environment, Way, subagent};
+use rtk_engine::ContextState;
 
 use crate::app::App;
-use crate::marker_guard;
 use crate::notes::hand_over;
-use redaction::Redaction;
+use crate::{expiry, marker_guard};
+use after::Finished;
 
-pub use after::view_limit_bytes;
 pub use before::file_rule;
 
 /// Whether a hook may rewrite a line.
@@ -45,15 +44,7 @@ fn usual_reply(agent: &Agent, raw: serde_json::Value, rewriting: Rewriting) -> O
         let map = std::panic::catch_unwind(|| crate::project_map::for_subagent(agent.name, start)).ok()??;
         return Some(subagent::reply(&map));
     }
-    // Beyond the moments that all agents have, Claude Code reports what each of its contexts is shown.
-    if agent.name == claude::AGENT.name && claude::Call::from_payload(&raw).is_none() {
-        let payload = claude::Payload::new(raw);
-        return std::panic::catch_unwind(|| crate::claude::answer(&payload)).ok()?;
-    }
     let decide = std::panic::AssertUnwindSafe(|| {
-        if agent.name == claude::AGENT.name {
-            crate::claude::note_start(&claude::Payload::new(raw.clone()));
-        }
         let payload = (agent.hooks.read)(&raw)?;
         let reply = |answer| (agent.hooks.reply)(&raw, answer);
         let way = match (rewriting, &payload.moment) {
@@ -71,37 +62,46 @@ fn usual_reply(agent: &Agent, raw: serde_json::Value, rewriting: Rewriting) -> O
 
 /// Native tools may reach the usual hook as well, so `--enforce` has a hook of its own.
 pub fn steer(agent: &Agent, mut raw: serde_json::Value) -> Option<String> {
-    if agent.name != claude::AGENT.name {
-        raw.as_object_mut()?.insert(ENFORCE_KEY.into(), true.into());
-        return reply(agent, raw, Rewriting::Off);
-    }
-    (claude::AGENT.hooks.reply)(&raw, Answer::Deny(steering(claude::native_tool(&raw)?).into()))
+    raw.as_object_mut()?.insert(ENFORCE_KEY.into(), true.into());
+    reply(agent, raw, Rewriting::Off)
 }
 
 fn answer(agent: &Agent, payload: Payload, permission_mode: Option<&str>, way: Way) -> Answer {
-    let Payload { moment, cwd, session, member } = payload;
+    let Payload { moment, cwd, session, context } = payload;
     let mut app = App::in_folder(cwd.or_else(|| std::env::current_dir().ok()));
     (app.agent, app.session) = (Some(agent.name.into()), session);
     app.permission_mode = permission_mode.map(String::from);
+    let (app, abilities) = (&app, &agent.hooks.abilities);
+    let context = || context_state(app, abilities, context?);
     match moment {
         Moment::BeforeCommands(lines) | Moment::BeforeRewritable(lines) => {
             if agent.way == Way::ShellPrefix {
                 app.create_command_stores();
             }
-            before::answer(&app, agent, way, &lines)
+            if let Some(context) = context() {
+                context.note_start_folder();
+            }
+            before::answer(app, agent, way, &lines)
         }
-        Moment::AfterCommand { line, output, status } => {
-            after::answer(&mut app, agent, &line, &output, status, member.as_deref())
+        Moment::AfterTool { call, output, status } => {
+            Finished { app, abilities, call, context: context() }.view(&output, status)
+        }
+        Moment::OtherOutput { call, content } => {
+            Finished { app, abilities, call, context: None }.without_secrets(content)
+        }
+        Moment::Delivered(deliveries) => {
+            if let Some(context) = context() {
+                context.add_deliveries(&deliveries);
+            }
+            Answer::Neutral
         }
         Moment::BeforeWrite(contents) => {
-            marker_guard::refusal_of_tool(&app, contents).map_or(Answer::Neutral, Answer::Deny)
-        }
-        Moment::OtherOutput { line, mut content } => {
-            let held_secret = Redaction::for_line(&app, line.as_deref()).value(&mut content);
-            if held_secret { Answer::Redacted(content) } else { Answer::Neutral }
+            marker_guard::refusal_of_tool(app, contents).map_or(Answer::Neutral, Answer::Deny)
         }
         Moment::BeforeNative(tool) => Answer::Deny(steering(tool).into()),
         Moment::Forgetting => {
+            // A command in a sandbox cannot start expiry, so it is left to this hook.
+            expiry::start_if_due(app);
             if let (Ok(contexts), Some(session)) = (app.contexts(), &app.session) {
                 // A history that cannot be removed cannot be appended to either, and is dropped then.
                 let _ = contexts.forget(session);
@@ -109,6 +109,16 @@ fn answer(agent: &Agent, payload: Payload, permission_mode: Option<&str>, way: W
             Answer::Neutral
         }
     }
+}
+
+fn context_state(app: &App, abilities: &Abilities, id: ContextId) -> Option<ContextState> {
+    let conversation = app.session.as_deref()?;
+    let mut context = app.context_state(conversation, &id.member, abilities.view_limit_bytes())?;
+    if abilities.reports_delivery {
+        let transcript = id.transcript.zip(abilities.follow_transcript);
+        context.track_deliveries(&app.contexts().ok()?, (conversation, &id.member), &id.call_id, transcript);
+    }
+    Some(context)
 }
 
 /// What `init --enforce` tells an agent that reaches for its own tool.

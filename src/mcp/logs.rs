@@ -1,11 +1,12 @@
 //! `artifact_get`, which is `rtk show-log`.
 
 use anyhow::Context as _;
+use rtk_engine::recall::{Selection, none_chosen, pattern};
 use rtk_mcp::{Arguments, Effect, Kind, Parameter};
 
 use super::page::{OFFSET, Page};
 use super::{Tool, Workspace};
-use crate::recall::{self, Selection};
+use crate::recall;
 
 pub const ARTIFACT_GET: Tool = Tool {
     name: "artifact_get",
@@ -25,7 +26,7 @@ pub const ARTIFACT_GET: Tool = Tool {
 
 fn artifact_get(Workspace { app, .. }: &Workspace, arguments: &Arguments) -> anyhow::Result<String> {
     let [from, to, tail] = ["from", "to", "tail"].map(|name| arguments.number(name));
-    let grep = arguments.text("pattern").map(recall::pattern).transpose().context("`pattern`")?;
+    let grep = arguments.text("pattern").map(pattern).transpose().context("`pattern`")?;
     let selection = Selection { grep, from: from.unwrap_or(1), to, tail };
     anyhow::ensure!(to.is_none_or(|to| to >= selection.from), "`to` lies before `from`");
     let typed = arguments.needed("id")?;
@@ -44,5 +45,5 @@ fn artifact_get(Workspace { app, .. }: &Workspace, arguments: &Arguments) -> any
         words.extend(number.into_iter().flat_map(|number| [flag.into(), number.to_string()]));
     }
     recall::record(app, id, &rtk_sh::join(&words), text.len() as u64);
-    Ok(if text.is_empty() { recall::none_chosen(id, lines) } else { text })
+    Ok(if text.is_empty() { none_chosen(id, lines) } else { text })
 }

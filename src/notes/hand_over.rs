@@ -8,7 +8,7 @@ use rtk_notes::hand_over::{MAX_ENTRIES, render};
 use rtk_notes::{Origin, Store};
 use rtk_store::{Event, Record};
 
-use crate::app::{App, unlogged};
+use crate::app::App;
 
 const MAX_WAIT: Duration = Duration::from_secs(2);
 
@@ -28,7 +28,7 @@ pub fn for_conversation(
         return None;
     }
     let text = render(&store.agenda(MAX_ENTRIES).ok()?, app.redactor(), rtk_tokens::count)?;
-    let figures = Record { filter: "hand-over".into(), ..unlogged("", &text) };
+    let figures = Record { filter: "hand-over".into(), ..rtk_engine::unlogged("", &text) };
     app.record(Event::Context, "rtk context show", figures);
     Some(text)
 }

@@ -29,6 +29,31 @@ fn a_command_is_folded_recalled_and_given_in_full_when_asked_again() {
 }
 
 #[test]
+fn a_wrapped_commands_fold_names_the_log_of_its_run() {
+    let session = Session::new();
+    let words = ["alpha", "bravo", "charlie", "delta", "echo", "foxtrot", "golf", "hotel"];
+    let facts: String =
+        words.iter().flat_map(|a| words.map(|b| format!("the {a} wheel meets the {b} axle\n"))).collect();
+    let chatter: String = (0..3000).map(|n| format!("processing unit {n} ... ok\n")).collect();
+    let raw = format!("{facts}{chatter}all is well\n");
+    session.sandbox.write("printed", &raw);
+    session.sandbox.write("check.sh", "cat printed");
+    let run = || {
+        let script = rtk_sh::quote(&rtk_agents::claude::script_for("sh check.sh")).to_string();
+        let wrapped = format!("CLAUDE_CODE_SESSION_ID=s1 rtk claude-shell bash -c {script} 2>&1");
+        let view = session.sandbox.bash(&wrapped).stdout;
+        assert!(view.len() < raw.len() / 4 && !view.contains(FOLD), "{view}");
+        session.bash("sh check.sh", view.trim_end())
+    };
+    assert!(!run().contains(FOLD));
+    let folded = run();
+    assert!(folded.contains(FOLD) && folded.contains("all is well"), "{folded}");
+    assert!(folded.ends_with("rtk show-log 2") && folded.matches("left out]").count() == 1, "{folded}");
+    assert_eq!(session.sandbox.rtk(&["show-log", "2"]).stdout, raw);
+    assert!(session.sandbox.rtk(&["show-log", "3"]).stderr.contains("unknown log id"));
+}
+
+#[test]
 fn a_views_own_last_line_and_its_failures_stay() {
     let session = Session::new();
     let view =

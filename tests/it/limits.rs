@@ -18,7 +18,11 @@ fn confined(sandbox: &Sandbox, line: &str, input: &str) -> Ran {
 
 fn hook(sandbox: &Sandbox, agent: &Agent, payload: &str) -> String {
     let ran = confined(sandbox, &format!("rtk hook {}", agent.name), payload);
-    assert!(ran.code == 0 || agent.refuses_by_status() && ran.code == 2, "{}: {ran:?}", agent.name);
+    assert!(
+        ran.code == 0 || agent.hooks.abilities.refuses_by_status && ran.code == 2,
+        "{}: {ran:?}",
+        agent.name
+    );
     ran.stdout + &ran.stderr
 }
 

@@ -49,11 +49,6 @@ pub struct Agent {
 }
 
 impl Agent {
-    /// Whether a hook refuses by exiting with 2, its reply on stderr. Such an agent gets no other reply.
-    pub fn refuses_by_status(&self) -> bool {
-        self.id == AgentId::Windsurf
-    }
-
     /// The folder of its settings in this scope.
     pub fn folder(&self, environment: &Environment, scope: Scope) -> PathBuf {
         match scope {

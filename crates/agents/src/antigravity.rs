@@ -9,7 +9,7 @@ use serde_json::{Value, json};
 
 use crate::agent::{Agent, AgentId, Environment, Way};
 use crate::capture::{self, Activity, Capture};
-use crate::hook::{Answer, Hooks, Moment, Payload};
+use crate::hook::{Abilities, Answer, Hooks, Moment, Payload};
 
 pub static AGENT: Agent = Agent {
     id: AgentId::Antigravity,
@@ -28,7 +28,7 @@ pub static AGENT: Agent = Agent {
     global_folder: |environment| environment.home.join(".gemini/config"),
     project_folder: ".agents",
     transcripts: |environment| Some(data_folder(environment)?.join("brain")),
-    hooks: Hooks { sample, read, reply, can_ask: true, output_limit_bytes: usize::MAX },
+    hooks: Hooks { sample, read, reply, abilities: Abilities { can_ask: true, ..Abilities::NONE } },
     capture: CAPTURE,
 };
 
@@ -49,7 +49,7 @@ fn read(payload: &Value) -> Option<Payload> {
         moment: Moment::BeforeCommands(vec![line.into()]),
         cwd: call["args"]["Cwd"].as_str().map(PathBuf::from),
         session: payload["conversationId"].as_str().map(String::from),
-        member: None,
+        context: None,
     })
 }
 
@@ -60,7 +60,9 @@ fn reply(_: &Value, answer: Answer) -> Option<String> {
         Answer::Rewrite(lines) => {
             json!({ "decision": "ask", "overwrite": { "CommandLine": lines.concat() } })
         }
-        Answer::Neutral | Answer::Replace(_) | Answer::Redacted(_) => json!({ "decision": "ask" }),
+        Answer::Neutral | Answer::Replace(_) | Answer::ReplaceRead { .. } | Answer::Redacted(_) => {
+            json!({ "decision": "ask" })
+        }
     };
     Some(reply.to_string())
 }

@@ -16,7 +16,7 @@ pub fn payload(raw: &Value, moment: Moment) -> Payload {
     // A shell tool may be told to run its command in another folder.
     let folder = ["workdir", "dir_path"].iter().find_map(|key| raw["tool_input"][key].as_str());
     let cwd = text("cwd").map(|cwd| [cwd.as_str()].into_iter().chain(folder).collect::<PathBuf>());
-    Payload { moment, cwd, session: text("session_id"), member: None }
+    Payload { moment, cwd, session: text("session_id"), context: None }
 }
 
 /// What rgt is told of a call that read this, or nothing.

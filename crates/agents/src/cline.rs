@@ -3,11 +3,12 @@
 
 use std::path::PathBuf;
 
+use rtk_engine::Call;
 use serde_json::{Value, json};
 
 use crate::agent::{Agent, AgentId, Environment, Way};
 use crate::capture::{Activity, Capture, Read};
-use crate::hook::{Answer, Hooks, Moment, Native, Output, Payload};
+use crate::hook::{Abilities, Answer, Hooks, Moment, Native, Output, Payload};
 use crate::native_write;
 
 pub static AGENT: Agent = Agent {
@@ -34,7 +35,12 @@ pub static AGENT: Agent = Agent {
     global_folder: home,
     project_folder: ".cline",
     transcripts: |environment| Some(home(environment).join("data/sessions")),
-    hooks: Hooks { sample, read, reply, can_ask: false, output_limit_bytes: 47_000 },
+    hooks: Hooks {
+        sample,
+        read,
+        reply,
+        abilities: Abilities { output_limit_bytes: 47_000, ..Abilities::NONE },
+    },
     capture: CAPTURE,
 };
 
@@ -93,11 +99,13 @@ fn read(payload: &Value) -> Option<Payload> {
             let ran = &payload["ran"];
             let index = payload["index"].as_u64().and_then(|index| usize::try_from(index).ok());
             match (index.and_then(|index| line(commands.get(index)?)), split_status(ran)) {
-                (Some(line), Some((_, status, text))) => {
-                    Moment::AfterCommand { line, output: Output { text: text.into(), whole: None }, status }
-                }
+                (Some(line), Some((_, status, text))) => Moment::AfterTool {
+                    call: Call::shell(line),
+                    output: Output { text: text.into(), whole: None },
+                    status,
+                },
                 (line, _) => Moment::OtherOutput {
-                    line,
+                    call: Call::shell(line),
                     content: json!({ "result": ran["result"], "error": ran["error"] }),
                 },
             }
@@ -115,7 +123,7 @@ fn read(payload: &Value) -> Option<Payload> {
     };
     let cwd = payload["cwd"].as_str().or(payload["workspaceRoots"][0].as_str()).map(PathBuf::from);
     let session = payload["session"].as_str().or(payload["taskId"].as_str()).map(String::from);
-    Some(Payload { moment, cwd, session, member: None })
+    Some(Payload { moment, cwd, session, context: None })
 }
 
 fn reply(payload: &Value, answer: Answer) -> Option<String> {
@@ -130,7 +138,7 @@ fn reply(payload: &Value, answer: Answer) -> Option<String> {
         }
         Answer::Replace(view) => json!({ "result": split_status(&payload["ran"])?.0.to_owned() + &view }),
         Answer::Redacted(texts) => texts,
-        Answer::Neutral | Answer::Rewrite(_) => json!({}),
+        Answer::ReplaceRead { .. } | Answer::Neutral | Answer::Rewrite(_) => json!({}),
     };
     Some(reply.to_string())
 }

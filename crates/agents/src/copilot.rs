@@ -2,12 +2,13 @@
 
 use std::path::{Path, PathBuf};
 
+use rtk_engine::Call;
 use serde_json::{Value, json};
 
 use crate::agent::{Agent, AgentId, Environment, Way};
 use crate::capture::{self, Activity, Capture};
 use crate::claude_style;
-use crate::hook::{Answer, Hooks, Moment, Native, Output, Payload, Whole};
+use crate::hook::{Abilities, Answer, Hooks, Moment, Native, Output, Payload, Whole};
 use crate::native_write;
 use crate::opening::{self, CLAUDE_STYLE, Opening};
 
@@ -31,7 +32,12 @@ pub static AGENT: Agent = Agent {
     global_folder: folder,
     project_folder: ".github",
     transcripts: |environment| Some(folder(environment).join(SESSIONS)),
-    hooks: Hooks { sample, read, reply, can_ask: true, output_limit_bytes: 20 * 1024 },
+    hooks: Hooks {
+        sample,
+        read,
+        reply,
+        abilities: Abilities { can_ask: true, output_limit_bytes: 20 * 1024, ..Abilities::NONE },
+    },
     capture: CAPTURE,
 };
 
@@ -95,13 +101,16 @@ fn read(raw: &Value) -> Option<Payload> {
         ("bash", _) if finished(raw).is_some() => {
             let (text, _, status) = finished(raw)?;
             let output = Output { text: text.into(), whole: saved_file(text).map(Whole::File) };
-            Moment::AfterCommand { line: line()?, output, status: Some(status) }
+            Moment::AfterTool { call: Call::shell(line()?), output, status: Some(status) }
         }
         (tool, Value::Null) if WRITE_TOOLS.split('|').any(|name| name == tool) => {
             native_write::moment(&arguments)
         }
         (tool, Value::Object(result)) if SHELL_TOOLS.split('|').any(|name| name == tool) => {
-            Moment::OtherOutput { line: line(), content: result.get("textResultForLlm")?.clone() }
+            Moment::OtherOutput {
+                call: Call::shell(line()),
+                content: result.get("textResultForLlm")?.clone(),
+            }
         }
         ("grep" | "rg", Value::Null) => claude_style::steered(raw, Native::Search)?,
         _ => return None,

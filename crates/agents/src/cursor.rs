@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 use crate::agent::{Agent, AgentId, Environment, Way};
 use crate::capture::{self, Activity, Capture};
 use crate::claude_style;
-use crate::hook::{Answer, Hooks, Moment, Native, Payload};
+use crate::hook::{Abilities, Answer, Hooks, Moment, Native, Payload};
 use crate::opening::Opening;
 
 pub static AGENT: Agent = Agent {
@@ -34,7 +34,7 @@ pub static AGENT: Agent = Agent {
     project_folder: ".cursor",
     transcripts: |environment| Some(home(environment).join("projects")),
     // Cursor accepts `ask` from this hook, but does not enforce it.
-    hooks: Hooks { sample, read, reply, can_ask: false, output_limit_bytes: usize::MAX },
+    hooks: Hooks { sample, read, reply, abilities: Abilities::NONE },
     capture: CAPTURE,
 };
 
@@ -58,7 +58,7 @@ fn read(payload: &Value) -> Option<Payload> {
     let cwd =
         payload["cwd"].as_str().filter(|cwd| !cwd.is_empty()).or(payload["workspace_roots"][0].as_str());
     let session = payload["conversation_id"].as_str().map(String::from);
-    Some(Payload { moment, cwd: cwd.map(PathBuf::from), session, member: None })
+    Some(Payload { moment, cwd: cwd.map(PathBuf::from), session, context: None })
 }
 
 fn reply(payload: &Value, answer: Answer) -> Option<String> {

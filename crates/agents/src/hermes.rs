@@ -2,11 +2,12 @@
 
 use std::path::PathBuf;
 
+use rtk_engine::Call;
 use serde_json::{Value, json};
 
 use crate::agent::{Agent, AgentId, Environment, Way};
 use crate::capture::{self, Activity, Capture};
-use crate::hook::{Answer, Hooks, Moment, Native, Output, Payload};
+use crate::hook::{Abilities, Answer, Hooks, Moment, Native, Output, Payload};
 use crate::native_write;
 use crate::plugin;
 
@@ -28,7 +29,12 @@ pub static AGENT: Agent = Agent {
     global_folder: folder,
     project_folder: "",
     transcripts: |environment| Some(folder(environment).join("state.db")),
-    hooks: Hooks { sample, read, reply, can_ask: true, output_limit_bytes: 50_000 },
+    hooks: Hooks {
+        sample,
+        read,
+        reply,
+        abilities: Abilities { can_ask: true, output_limit_bytes: 50_000, ..Abilities::NONE },
+    },
     capture: CAPTURE,
 };
 
@@ -63,13 +69,15 @@ fn read(payload: &Value) -> Option<Payload> {
             let result = result(payload)?;
             let text = result["output"].as_str().filter(|text| !text.is_empty())?.into();
             let status = result["exit_code"].as_i64().and_then(|code| code.try_into().ok());
-            Moment::AfterCommand { line: line()?, output: Output { text, whole: None }, status }
+            Moment::AfterTool { call: Call::shell(line()?), output: Output { text, whole: None }, status }
         }
-        ("transform_tool_result", _) => Moment::OtherOutput { line: line(), content: result(payload)? },
+        ("transform_tool_result", _) => {
+            Moment::OtherOutput { call: Call::shell(line()), content: result(payload)? }
+        }
         _ => return None,
     };
     let cwd = plugin::working_folder(&payload["cwd"], &args["workdir"]);
-    Some(Payload { moment, cwd, session: payload["session_id"].as_str().map(String::from), member: None })
+    Some(Payload { moment, cwd, session: payload["session_id"].as_str().map(String::from), context: None })
 }
 
 /// A result is JSON in a string.

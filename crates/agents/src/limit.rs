@@ -1,17 +1,16 @@
 //! How much of a command's output an agent passes on to its model. Pure.
 
-use crate::claude;
+use crate::hook::Abilities;
 
 /// Assumed where the agent or its limit is unknown, since every agent cuts long output somewhere.
 const DEFAULT_LIMIT_BYTES: usize = 30_000;
 
 /// In bytes, for a command that ended with this status. `configured` is what the agent's own settings say.
 pub fn output_limit(agent: Option<&str>, configured: Option<usize>, status: i32) -> usize {
-    let agent = agent.and_then(crate::find);
-    let usual = agent.map(|agent| agent.hooks.output_limit_bytes).filter(|&bytes| bytes != usize::MAX);
+    let abilities = agent.and_then(crate::find).map_or(&Abilities::NONE, |agent| &agent.hooks.abilities);
+    let usual = Some(abilities.output_limit_bytes).filter(|&bytes| bytes != usize::MAX);
     let limit = configured.or(usual).unwrap_or(DEFAULT_LIMIT_BYTES);
-    let is_claude = agent.is_some_and(|agent| agent.name == claude::AGENT.name);
-    if is_claude && status != 0 { limit.min(claude::output_limit::FAILURE_BYTES) } else { limit }
+    if status == 0 { limit } else { limit.min(abilities.failure_limit_bytes) }
 }
 
 #[cfg(test)]

@@ -2,11 +2,12 @@
 
 use std::path::PathBuf;
 
+use rtk_engine::Call;
 use serde_json::{Value, json};
 
 use crate::agent::{Agent, AgentId, Environment, Scope, Way};
 use crate::capture::{self, Activity, Capture};
-use crate::hook::{Answer, Hooks, Moment, Native, Output, Payload, Whole};
+use crate::hook::{Abilities, Answer, Hooks, Moment, Native, Output, Payload, Whole};
 use crate::plugin;
 use crate::{claude_style, native_write};
 
@@ -75,8 +76,7 @@ pub(crate) const HOOKS: Hooks = Hooks {
     sample,
     read: |payload| plugin::redaction(payload).or_else(|| read(payload)),
     reply,
-    can_ask: false,
-    output_limit_bytes: 50 * 1024,
+    abilities: Abilities { output_limit_bytes: 50 * 1024, ..Abilities::NONE },
 };
 
 fn sample(line: &str) -> Value {
@@ -94,8 +94,8 @@ fn read(payload: &Value) -> Option<Payload> {
         ("tool.execute.after", SHELL_TOOL) => {
             let (text, _) = split_remark(payload).filter(|(text, _)| *text != NO_OUTPUT)?;
             let whole = saved_output(&payload["metadata"], text);
-            Moment::AfterCommand {
-                line: line()?,
+            Moment::AfterTool {
+                call: Call::shell(line()?),
                 output: Output { text: text.into(), whole },
                 status: status(payload),
             }
@@ -103,7 +103,7 @@ fn read(payload: &Value) -> Option<Payload> {
         _ => return None,
     };
     let cwd = plugin::working_folder(&payload["directory"], &payload["args"]["workdir"]);
-    Some(Payload { moment, cwd, session: payload["sessionID"].as_str().map(String::from), member: None })
+    Some(Payload { moment, cwd, session: payload["sessionID"].as_str().map(String::from), context: None })
 }
 
 pub fn status(payload: &Value) -> Option<i32> {

@@ -2,11 +2,12 @@
 
 use std::path::{Path, PathBuf};
 
+use rtk_engine::Call;
 use serde_json::{Value, json};
 
 use crate::agent::{Agent, AgentId, Environment, Way};
 use crate::capture::{self, Activity, Capture};
-use crate::hook::{Answer, Hooks, Moment, Native, Output, Payload, Whole};
+use crate::hook::{Abilities, Answer, Hooks, Moment, Native, Output, Payload, Whole};
 use crate::plugin;
 use crate::{claude_style, native_write};
 
@@ -32,8 +33,7 @@ pub static AGENT: Agent = Agent {
         sample,
         read: |payload| plugin::redaction(payload).or_else(|| read(payload)),
         reply,
-        can_ask: false,
-        output_limit_bytes: 50 * 1024,
+        abilities: Abilities { output_limit_bytes: 50 * 1024, ..Abilities::NONE },
     },
     capture: CAPTURE,
 };
@@ -64,8 +64,8 @@ fn read(payload: &Value) -> Option<Payload> {
         ("tool_result", SHELL_TOOL) => {
             let (text, ending) = split_ending(payload).filter(|(text, _)| *text != NO_OUTPUT)?;
             let status = status_in(ending);
-            Moment::AfterCommand {
-                line: line()?,
+            Moment::AfterTool {
+                call: Call::shell(line()?),
                 output: Output { text: text.into(), whole: whole(text).map(Whole::File) },
                 status,
             }
@@ -73,7 +73,7 @@ fn read(payload: &Value) -> Option<Payload> {
         _ => return None,
     };
     let text = |key: &str| payload[key].as_str().map(String::from);
-    Some(Payload { moment, cwd: text("cwd").map(PathBuf::from), session: text("sessionId"), member: None })
+    Some(Payload { moment, cwd: text("cwd").map(PathBuf::from), session: text("sessionId"), context: None })
 }
 
 fn is_picture(path: &str) -> bool {

@@ -4,6 +4,7 @@
 
 use std::path::PathBuf;
 
+use rtk_engine::Call;
 use serde_json::{Value, json};
 
 use crate::capture::Telling;
@@ -13,10 +14,10 @@ use crate::hook::{Answer, Moment, Payload};
 pub(crate) fn redaction(payload: &Value) -> Option<Payload> {
     let text = |key: &str| payload[key].as_str().map(String::from);
     (payload["event"] == "redact").then(|| Payload {
-        moment: Moment::OtherOutput { line: text("line"), content: payload["content"].clone() },
+        moment: Moment::OtherOutput { call: Call::shell(text("line")), content: payload["content"].clone() },
         cwd: text("cwd").map(PathBuf::from),
         session: text("sessionId"),
-        member: None,
+        context: None,
     })
 }
 
@@ -29,7 +30,7 @@ pub(crate) fn reply(answer: Answer, wrap: impl FnOnce(&str) -> Option<String>) -
         Answer::Ask(reason) => json!({ "question": reason }),
         Answer::Replace(view) => wrap(&view).map_or_else(|| json!({}), |output| json!({ "output": output })),
         Answer::Redacted(content) => json!({ "redacted": content }),
-        Answer::Neutral | Answer::Rewrite(_) => json!({}),
+        Answer::Neutral | Answer::Rewrite(_) | Answer::ReplaceRead { .. } => json!({}),
     }
 }
 

@@ -2,12 +2,13 @@
 
 use std::path::PathBuf;
 
+use rtk_engine::Call;
 use serde_json::{Value, json};
 
 use crate::agent::{Agent, AgentId, Environment, Way};
 use crate::capture::{self, Activity, Capture};
 use crate::claude_style;
-use crate::hook::{Answer, Hooks, Moment, Native, Output, Payload};
+use crate::hook::{Abilities, Answer, Hooks, Moment, Native, Output, Payload};
 
 pub static AGENT: Agent = Agent {
     id: AgentId::Vibe,
@@ -27,7 +28,12 @@ pub static AGENT: Agent = Agent {
     global_folder: home,
     project_folder: ".vibe",
     transcripts: |environment| Some(home(environment).join("logs/session")),
-    hooks: Hooks { sample, read, reply, can_ask: false, output_limit_bytes: 15_000 },
+    hooks: Hooks {
+        sample,
+        read,
+        reply,
+        abilities: Abilities { output_limit_bytes: 15_000, ..Abilities::NONE },
+    },
     capture: CAPTURE,
 };
 
@@ -60,12 +66,15 @@ fn read(payload: &Value) -> Option<Payload> {
             let is_mid_line = !(stdout.is_empty() || stdout.ends_with('\n') || stderr.is_empty());
             let text = [stdout, if is_mid_line { "\n" } else { "" }, stderr].concat();
             let status = result["returncode"].as_i64()?.try_into().ok();
-            Moment::AfterCommand { line: line()?, output: Output { text, whole: None }, status }
+            Moment::AfterTool { call: Call::shell(line()?), output: Output { text, whole: None }, status }
         }
         // No hook sees what a program hands to the model, so a secret must not reach the program.
         ("post_tool", _) if tool == "bash" || tool.starts_with("process.") => {
             let content = Some(&payload["tool_output"]).filter(|output| !output.is_null());
-            Moment::OtherOutput { line: line(), content: content.unwrap_or(&payload["tool_error"]).clone() }
+            Moment::OtherOutput {
+                call: Call::shell(line()),
+                content: content.unwrap_or(&payload["tool_error"]).clone(),
+            }
         }
         _ => return None,
     };
@@ -74,7 +83,7 @@ fn read(payload: &Value) -> Option<Payload> {
 
 fn reply(payload: &Value, answer: Answer) -> Option<String> {
     let reply = match answer {
-        Answer::Neutral => return None,
+        Answer::Neutral | Answer::ReplaceRead { .. } => return None,
         Answer::Deny(reason) | Answer::Ask(reason) => json!({ "decision": "deny", "reason": reason }),
         Answer::Rewrite(lines) => {
             let input = claude_style::with_command(&payload["tool_input"], &lines)?;

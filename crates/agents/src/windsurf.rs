@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 
 use crate::agent::{Agent, AgentId, Environment, Way};
 use crate::capture::{self, Activity, Capture};
-use crate::hook::{Answer, Hooks, Moment, Payload};
+use crate::hook::{Abilities, Answer, Hooks, Moment, Payload};
 use crate::native_write;
 
 pub static AGENT: Agent = Agent {
@@ -28,7 +28,7 @@ pub static AGENT: Agent = Agent {
     global_folder: home,
     project_folder: ".windsurf",
     transcripts: |_| None,
-    hooks: Hooks { sample, read, reply, can_ask: false, output_limit_bytes: usize::MAX },
+    hooks: Hooks { sample, read, reply, abilities: Abilities { refuses_by_status: true, ..Abilities::NONE } },
     capture: CAPTURE,
 };
 
@@ -51,7 +51,7 @@ fn read(payload: &Value) -> Option<Payload> {
         moment,
         cwd: call["cwd"].as_str().map(PathBuf::from),
         session: payload["trajectory_id"].as_str().map(String::from),
-        member: None,
+        context: None,
     })
 }
 

@@ -4,7 +4,6 @@ pub mod args;
 pub mod completion;
 pub mod findings;
 mod host;
-pub mod input;
 pub mod installs;
 pub mod output;
 pub mod payload;

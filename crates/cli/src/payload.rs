@@ -5,11 +5,9 @@ use std::time::Duration;
 
 use serde_json::Value;
 
-use crate::input;
+use rtk_files::input;
 
 const MAX_BYTES: u64 = 64_000_000;
-/// A longer shell line could take more time to check than an agent gives its hooks, and would then run unchecked.
-pub const MAX_LINE_BYTES: usize = 512 << 10;
 /// Within what `serde_json` reads.
 const MAX_LEVELS: usize = 100;
 

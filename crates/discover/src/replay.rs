@@ -1,12 +1,14 @@
 //! What rtk would have made of one recorded call.
 
 use std::fs::File;
-use std::io::{self, BufRead, BufReader};
+use std::io::{BufRead, BufReader};
 use std::sync::{Mutex, PoisonError};
+use std::time::UNIX_EPOCH;
 
 use rtk_agents::hook::Whole;
-use rtk_filters::{Access, Content, Options, Plan, Plugin, Status, Treatment, View, ViewInput, WorkingSet};
-use rtk_redact::{Mode, Redactor};
+use rtk_engine::{Engine, Limits, Policy, Recipient, Storage, ToolResult, collect_into};
+use rtk_filters::{Options, Plan, Plugin, Treatment};
+use rtk_redact::Redactor;
 use rtk_sh::Invocation;
 use rtk_transcripts::{Call, Extent, Reader};
 
@@ -14,7 +16,7 @@ use super::printable;
 use super::tally::{Count, Row, Tally};
 
 /// A typical log id. The line that names the log costs tokens too.
-const RECALL: &str = "1000";
+const SOME_LOG: u64 = 1000;
 const EXAMPLE_CHARS: usize = 100;
 /// Longer outputs are filtered one at a time, or memory would grow with the number of cores.
 const LARGE_BYTES: u64 = 256 << 10;
@@ -72,9 +74,10 @@ impl Rules {
             (unchanged, None)
         } else if is_view {
             // Only to learn whether the command has a filter.
-            (unchanged, self.view(reader, &plan, (received, &Extent::Complete), status))
+            (unchanged, self.view(reader, &call.line, &plan, (received, &Extent::Complete), status))
         } else {
-            let Some(view) = self.view(reader, &plan, (&call.outcome.text, &call.outcome.extent), status)
+            let Some(view) =
+                self.view(reader, &call.line, &plan, (&call.outcome.text, &call.outcome.extent), status)
             else {
                 return (Tally { cut_by_agent: 1, ..tally }, false);
             };
@@ -85,10 +88,7 @@ impl Rules {
             let view_tokens = if is_left { received_tokens } else { rtk_tokens::count(text) as u64 };
             (Count { view_tokens, ..unchanged }, Some(view))
         };
-        let has_no_filter = plan.treatment == Treatment::Filtered
-            && plan.plugins.is_empty()
-            && view.is_some_and(|view| view.filters.is_empty());
-        if has_no_filter {
+        if view.is_some_and(|view| view.filter == "generic") {
             tally.unfiltered.add(row(count));
         }
         if is_view {
@@ -103,12 +103,12 @@ impl Rules {
     }
 
     fn plan(&self, line: &str) -> Plan {
-        let mut plan = Plan::for_line(line);
-        if rtk_sh::runs_any(line, &self.excluded_commands)
-            || self.leaves_mutating && plan.access == Access::Mutating
-        {
-            plan.decline();
-        }
+        let policy = Policy {
+            excluded_commands: &self.excluded_commands,
+            leaves_mutating: self.leaves_mutating,
+            ..Policy::default()
+        };
+        let mut plan = policy.plan(&rtk_engine::Call::Shell(line.into()));
         if plan.treatment == Treatment::Filtered {
             plan.plugins = (self.plugins)(&plan.producers);
         }
@@ -119,11 +119,12 @@ impl Rules {
     fn view(
         &self,
         reader: &Reader,
+        line: &str,
         plan: &Plan,
         (text, extent): (&str, &Extent),
         status: i32,
     ) -> Option<View> {
-        let (raw, bytes): (Box<dyn BufRead>, u64) = match extent {
+        let (mut raw, bytes): (Box<dyn BufRead>, u64) = match extent {
             Extent::Complete => (Box::new(text.as_bytes()), text.len() as u64),
             Extent::Cut(Some(Whole::Text(text))) => (Box::new(text.as_bytes()), text.len() as u64),
             Extent::Cut(Some(Whole::File(path))) => {
@@ -134,26 +135,22 @@ impl Rules {
         };
         let _alone =
             (bytes > LARGE_BYTES).then(|| LARGE_OUTPUT.lock().unwrap_or_else(PoisonError::into_inner));
-        let held = self.redacted(raw, plan).ok()?;
-        let (output, omitted_before) = held.contents();
-        let &(_, options) = self.options.iter().find(|(name, _)| *name == reader.agent.name)?;
-        let (status, recall) = (Status::Exited(status), Some(RECALL));
-        Some(rtk_filters::view(&ViewInput { plan, output: &output, status, recall, omitted_before, options }))
+        let &(client, options) = self.options.iter().find(|(name, _)| *name == reader.agent.name)?;
+        let limits = Box::new(move || Limits { view: options, configured_bytes: None });
+        let recipient = Recipient { client: Some(client), conversation: None, limits, context: None };
+        let storage = Storage::DryRun(SOME_LOG.into());
+        let engine =
+            Engine { redactor: &self.redactor, storage, project: String::new(), started: UNIX_EPOCH };
+        let (call, result, mut text) =
+            (rtk_engine::Call::Shell(line.into()), ToolResult::new(&mut raw, Some(status)), Vec::new());
+        let outcome =
+            engine.view(&call, plan.clone(), result, &recipient, &mut collect_into(&mut text)).ok()?;
+        Some(View { text, filter: outcome.record.filter })
     }
+}
 
-    fn redacted(&self, mut raw: impl BufRead, plan: &Plan) -> io::Result<WorkingSet> {
-        let mut redactor =
-            self.redactor.stream(if plan.content == Content::Source { Mode::Source } else { Mode::Output });
-        let (mut held, mut text) = (WorkingSet::default(), Vec::new());
-        while let chunk @ [_, ..] = raw.fill_buf()? {
-            let length = chunk.len();
-            redactor.push(chunk, &mut text);
-            raw.consume(length);
-            held.push(&text);
-            text.clear();
-        }
-        redactor.finish(&mut text);
-        held.push(&text);
-        Ok(held)
-    }
+struct View {
+    text: Vec<u8>,
+    /// As the ledger would name it.
+    filter: String,
 }

@@ -5,6 +5,7 @@ mod diff;
 mod disk;
 mod document;
 mod error;
+pub mod marker_guard;
 mod nearest;
 mod plan;
 mod replace;

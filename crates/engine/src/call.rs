@@ -35,14 +35,14 @@ pub enum Call {
 
 impl Call {
     /// A shell call whose line may be unknown, or too long to parse.
-    pub fn shell(line: Option<impl Into<String>>) -> Self {
-        let line = line.map(Into::into).filter(|line| line.len() <= MAX_LINE_BYTES);
+    pub fn shell(line: impl Into<Option<String>>) -> Self {
+        let line = line.into().filter(|line| line.len() <= MAX_LINE_BYTES);
         Self::Shell(line.unwrap_or_else(|| UNNAMED.into()))
     }
 
     /// False if no history could fold this result, so that none needs to be read.
     pub fn may_fold(&self, result: &str) -> bool {
-        matches!(self, Self::Shell(_) | Self::Read { .. })
+        (matches!(self, Self::Read { .. }) || matches!(self, Self::Shell(line) if line != UNNAMED))
             && result.lines().nth(MIN_FOLDED_RESULT_LINES - 1).is_some()
     }
 

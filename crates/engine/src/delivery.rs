@@ -125,7 +125,12 @@ impl ContextState {
             let delivered = receipt(&delivery.call_id, delivery.lines.iter().map(String::as_str));
             match receipts.as_chunks::<RECEIPT_BYTES>().0.iter().find(|sent| sent[..8] == delivered[..8]) {
                 Some(&sent) => is_in_doubt |= sent != delivered,
-                None => self.add_delivery(delivery, tracking.start_folder(&delivery.call_id)),
+                None => {
+                    let lines: Vec<&str> = delivery.lines.iter().map(String::as_str).collect();
+                    self.unseen_tokens = self.unseen_tokens.saturating_add(delivery.attachment_tokens);
+                    self.add_unfolded(&delivery.call, &lines, tracking.start_folder(&delivery.call_id));
+                    self.unseen_tokens = 0;
+                }
             }
         }
         let _ = tracking.starts.forget();
@@ -138,20 +143,18 @@ impl ContextState {
         }
     }
 
-    fn add_delivery(&mut self, delivery: &Delivery, start: Option<String>) {
-        let call = &delivery.call;
+    /// Adds a result without folds. Only the text of commands and reads can be referred to later. The rest takes room.
+    pub(crate) fn add_unfolded(&self, call: &Call, lines: &[&str], start: Option<String>) {
         let (request, source) = (call.request(), call.source(self.folders(start.as_deref())));
-        let lines: Vec<&str> = delivery.lines.iter().map(String::as_str).collect();
-        let output = pending_output(call, &call.plan(), &request, &source, &lines);
+        let output = pending_output(call, &call.plan(), &request, &source, lines);
         self.append(&self.with_history(|history| {
-            let mut repeats = Repeats::find(&output, history.after(delivery.attachment_tokens));
+            let mut repeats = Repeats::find(&output, history);
             repeats.folds.clear();
             match call {
                 Call::Shell(_) | Call::Read { .. } => repeats.shown(),
                 _ => repeats.not_shown(),
             }
         }));
-        self.unseen_tokens = 0;
     }
 
     /// Whether the context holds any part of this text that is long enough to fold.

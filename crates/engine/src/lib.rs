@@ -140,7 +140,12 @@ impl Engine<'_> {
             }
             Call::Search { .. } | Call::Edit(_) | Call::Mcp(_) | Call::Other(_) => {
                 let text = io::read_to_string(result.text)?;
-                (self.redact(call, &text).unwrap_or(text), Outcome::default())
+                let text = self.redact(call, &text).unwrap_or(text);
+                if let Some(context) = recipient.context.as_ref().filter(|context| context.tracking.is_none())
+                {
+                    context.add_unfolded(call, &text.lines().collect::<Vec<_>>(), None);
+                }
+                (text, Outcome::default())
             }
         };
         sink(Stream::Out, text.as_bytes())?;

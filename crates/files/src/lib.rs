@@ -2,6 +2,7 @@
 
 mod bounded;
 pub mod glob;
+pub mod input;
 #[cfg_attr(unix, path = "unix.rs")]
 #[cfg_attr(windows, path = "windows.rs")]
 mod platform;

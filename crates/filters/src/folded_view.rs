@@ -26,16 +26,6 @@ pub struct FoldTarget<'a> {
 
 /// Folds the lines that the context already holds, and returns the entries to append to its history.
 pub fn fold_repeats(input: &ViewInput, view: &mut View, target: &FoldTarget) -> Vec<u8> {
-    fold_repeats_or_log(input, view, target, || None)
-}
-
-/// [`fold_repeats`] for output with no log yet. `make_log` returns a new log's id, and runs only if needed.
-pub fn fold_repeats_or_log(
-    input: &ViewInput,
-    view: &mut View,
-    target: &FoldTarget,
-    make_log: impl FnOnce() -> Option<String>,
-) -> Vec<u8> {
     let (body, last_line) = view.text.split_at(view.text.len() - view.footer_bytes);
     // Text that is not UTF-8 is never folded: rtk cannot know how the client decodes it.
     let body = std::str::from_utf8(body).unwrap_or_default();
@@ -55,7 +45,6 @@ pub fn fold_repeats_or_log(
 
     let is_the_log = last_line.is_empty() && body.as_bytes() == input.output;
     let fold = |id: &str| {
-        let input = &ViewInput { recall: Some(id), ..*input };
         let count: usize = repeats.folds.iter().map(Range::len).sum();
         let mut text = with_marks(&pieces, &repeats, id, is_the_log).into_bytes();
         let omitted = view.omitted_lines + input.omitted_before;
@@ -75,11 +64,7 @@ pub fn fold_repeats_or_log(
             && tokens + MIN_FURTHER_SAVING <= estimate_tokens(&view.text);
         saves_enough.then_some((text, footer_bytes, count))
     };
-    let folded = match input.recall {
-        _ if !plan.may_fold() || repeats.folds.is_empty() => None,
-        Some(id) => fold(id),
-        None => fold("0").and_then(|_| fold(&make_log()?)),
-    };
+    let folded = input.recall.filter(|_| plan.may_fold() && !repeats.folds.is_empty()).and_then(fold);
     if folded.is_none() {
         repeats.folds.clear();
     }

@@ -25,7 +25,7 @@ mod working_set;
 
 pub use filter::{Content, Filter};
 pub use focus::Focus;
-pub use folded_view::{FoldTarget, fold_repeats, fold_repeats_or_log};
+pub use folded_view::{FoldTarget, fold_repeats};
 pub use plan::{Plan, Treatment};
 pub use plugin::{Example, Plugin, PluginError, PluginFile};
 pub use readable::rendered_text;

@@ -2,9 +2,9 @@
 
 use std::path::Path;
 
-use rtk_agents::claude::{self, Event, Output, Slice};
 use rtk_agents::hook::{Answer, Moment};
 use rtk_agents::{AGENTS, Agent, subagent};
+use rtk_engine::Call;
 use serde_json::Value;
 
 use crate::input::{joined, parts};
@@ -23,14 +23,13 @@ pub fn check(input: &[u8]) {
         capture(agent, &payload);
         finds_the_line(agent, &String::from_utf8_lossy(text));
     }
-    claude_event(payload);
 }
 
 fn answer(agent: &Agent, payload: &Value) {
     let reply = |answer| {
         let reply = (agent.hooks.reply)(payload, answer)?;
         let is_json = serde_json::from_str::<Value>(&reply).is_ok();
-        assert!(is_json || agent.refuses_by_status(), "{} replied {reply:?}", agent.name);
+        assert!(is_json || agent.hooks.abilities.refuses_by_status, "{} replied {reply:?}", agent.name);
         Some(reply)
     };
     reply(Answer::Neutral);
@@ -48,17 +47,23 @@ fn answer(agent: &Agent, payload: &Value) {
         Some(Moment::BeforeNative(_) | Moment::BeforeWrite(_)) => {
             assert!(reply(Answer::Deny(SAID.into())).is_some_and(is_said), "{} lost a refusal", agent.name);
         }
-        Some(Moment::AfterCommand { .. }) => {
-            assert!(reply(Answer::Replace(SAID.into())).is_none_or(is_said), "{} lost the view", agent.name);
+        Some(Moment::AfterTool { call, .. }) => {
+            let view = match call {
+                Call::Read { first_line, .. } => Answer::ReplaceRead { text: SAID.into(), first_line },
+                _ => Answer::Replace(SAID.into()),
+            };
+            assert!(reply(view).is_none_or(is_said), "{} lost the view", agent.name);
         }
-        Some(Moment::OtherOutput { .. }) => {
+        Some(Moment::OtherOutput { content, .. }) => {
+            let content = with_said(content);
+            let has_text = content.to_string().contains(SAID);
             assert!(
-                reply(Answer::Redacted(SAID.into())).is_some_and(is_said),
+                !has_text || reply(Answer::Redacted(content)).is_some_and(is_said),
                 "{} kept a secret",
                 agent.name
             );
         }
-        Some(Moment::Forgetting) | None => {}
+        Some(Moment::Delivered(_) | Moment::Forgetting) | None => {}
     }
 }
 
@@ -77,16 +82,14 @@ fn finds_the_line(agent: &Agent, line: &str) {
     }
 }
 
-fn claude_event(payload: Value) {
-    let payload = claude::Payload::new(payload);
-    let _ = (payload.session(), payload.cwd(), payload.reader());
-    let Some(Event::Finished { output, .. }) = payload.event() else { return };
-    let replacement = match output {
-        Output::Stdout(_) => Output::Stdout(SAID),
-        Output::Matches(_) => Output::Matches(SAID),
-        Output::File(slice) => Output::File(Slice { text: SAID, ..slice }),
-    };
-    assert!(payload.replace_output(&replacement).contains(SAID), "the replacement was lost");
+/// The content with each of its texts replaced, as redaction could replace them.
+fn with_said(content: Value) -> Value {
+    match content {
+        Value::String(_) => SAID.into(),
+        Value::Array(items) => items.into_iter().map(with_said).collect(),
+        Value::Object(fields) => fields.into_iter().map(|(name, field)| (name, with_said(field))).collect(),
+        other => other,
+    }
 }
 
 pub fn seeds() -> Vec<Vec<u8>> {

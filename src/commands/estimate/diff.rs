@@ -4,16 +4,17 @@ use std::io::{BufRead, BufReader, Seek};
 use std::process::{Command, Stdio};
 
 use anyhow::{Context as _, ensure};
-use rtk_filters::{Status, ViewInput, WorkingSet};
+use rtk_engine::{Storage, Stream, Viewer, collect_into};
+use rtk_read::git;
+use rtk_store::Event;
 use serde::Serialize;
 
 use crate::app::App;
-use crate::viewer;
 
 /// Raw text is counted in pieces of about this size, so that memory stays bounded.
 const PIECE_BYTES: usize = 1 << 18;
 /// Stands for the id in a view's last line, which only a stored log has.
-const SOME_LOG: &str = "100";
+const SOME_LOG: u64 = 100;
 
 pub struct Diff<'d> {
     pub staged: bool,
@@ -45,11 +46,11 @@ impl Diff<'_> {
             ensure!(!base.is_empty() && !base.starts_with('-'), "`{base}` is not a revision");
         }
         // Outside a repository `git diff` would print its usage instead.
-        run(crate::git::command().args(["rev-parse", "--show-toplevel"]), |out| {
+        run(git::command().args(["rev-parse", "--show-toplevel"]), |out| {
             Ok(out.read_to_end(&mut Vec::new())?)
         })
         .context("there is no diff to estimate here")?;
-        let mut diff = crate::git::command();
+        let mut diff = git::command();
         // A submodule's own diff would be made by another git, without these flags.
         diff.args(["diff", "--no-ext-diff", "--no-textconv", "--no-color", "--submodule=short"]);
         run(diff.args(self.words()).arg("--"), |output| size_of(app, output))
@@ -64,17 +65,22 @@ fn run<T>(git: &mut Command, read: impl FnOnce(&mut dyn BufRead) -> anyhow::Resu
     let result = read(&mut BufReader::new(child.stdout.take().expect("stdout is piped")));
     if !child.wait()?.success() {
         complaints.rewind()?;
-        return Err(crate::git::failure(BufReader::new(complaints)));
+        return Err(git::failure(BufReader::new(complaints)));
     }
     result
 }
 
 fn size_of(app: &App, output: &mut dyn BufRead) -> anyhow::Result<Size> {
     let tokens = |text: &[u8]| rtk_tokens::count(&String::from_utf8_lossy(text)) as i64;
-    let plan = viewer::plan_for(app, "git diff");
-    let mut redactor = app.redactor().stream(viewer::redaction_mode(plan.content));
-    let (mut size, mut pending, mut piece, mut redacted) =
-        (Size::default(), WorkingSet::default(), Vec::new(), Vec::new());
+    let mut engine = app.engine();
+    if matches!(engine.storage, Storage::On { .. }) {
+        engine.storage = Storage::DryRun(SOME_LOG.into());
+    }
+    let (recipient, mut view) = (app.recipient(), Vec::new());
+    let mut sink = collect_into(&mut view);
+    let mut viewer =
+        Viewer::new(&engine, "git diff", app.plan(app.policy(), "git diff"), &recipient, &mut sink);
+    let (mut size, mut piece) = (Size::default(), Vec::new());
     loop {
         let start = piece.len();
         let is_last = output.read_until(b'\n', &mut piece)? == 0;
@@ -85,28 +91,14 @@ fn size_of(app: &App, output: &mut dyn BufRead) -> anyhow::Result<Size> {
             let done: Vec<u8> = piece.drain(..start).collect();
             size.raw_bytes += done.len() as u64;
             size.raw_tokens += if done.is_empty() { 0 } else { tokens(&done) };
-            redactor.push(&done, &mut redacted);
-            if is_last {
-                redactor.finish(&mut redacted);
-            }
-            pending.push(&std::mem::take(&mut redacted));
+            viewer.push(Stream::Out, &done)?;
         }
         if is_last {
             break;
         }
     }
-    if size.raw_bytes > 0 {
-        let (output, overflow) = pending.contents();
-        let view = rtk_filters::view(&ViewInput {
-            plan: &plan,
-            output: &output,
-            status: Status::Exited(0),
-            recall: app.logs().is_ok().then_some(SOME_LOG),
-            omitted_before: overflow,
-            options: app.view_options(),
-        });
-        (size.view_bytes, size.view_tokens) = (view.text.len() as u64, tokens(&view.text));
-        size.omitted_lines = (view.omitted_lines + overflow) as u64;
-    }
+    size.omitted_lines = viewer.finish(Event::Run, 0)?.record.omitted_lines;
+    drop(sink);
+    (size.view_bytes, size.view_tokens) = (view.len() as u64, tokens(&view));
     Ok(size)
 }

@@ -3,8 +3,7 @@
 use std::path::PathBuf;
 
 use clap::{ArgGroup, Parser, ValueEnum};
-
-use super::window::Window;
+use rtk_read::{View, Window};
 
 /// Print files verbatim, or their outline, one definition, their changes or a digest. Secrets are redacted
 #[derive(Parser)]
@@ -66,17 +65,6 @@ pub enum Level {
     Aggressive,
 }
 
-#[derive(Clone, Copy)]
-pub enum View<'a> {
-    Text,
-    Reduced(rtk_code::Level),
-    Outline,
-    Symbols,
-    Symbol(&'a str, Option<rtk_code::Level>),
-    Changes { since: Option<&'a str>, context: usize },
-    Digest,
-}
-
 impl Args {
     pub fn view(&self) -> View<'_> {
         let reduction = match self.level {
@@ -102,7 +90,7 @@ impl Args {
         Ok(Window { first, last, head: self.max_lines, tail: self.tail_lines, numbered: self.line_numbers })
     }
 
-    /// Whoever names lines or a level wants text.
+    /// False if the flags name lines or a level, which asks for the text itself.
     pub fn leaves_the_view_open(&self) -> bool {
         let counts = [self.from, self.to, self.max_lines, self.tail_lines];
         self.level.is_none() && !self.line_numbers && counts.iter().all(Option::is_none)

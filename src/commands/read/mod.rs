@@ -1,26 +1,18 @@
 //! `rtk read`: files verbatim, as `cat`, `cat -n`, `head` and `tail` print them, or a view that says what it is.
 
 mod args;
-mod changes;
-pub mod code;
-pub mod digest;
-pub mod document;
-mod git;
-pub mod input;
-mod printer;
-mod window;
 
 use std::ffi::OsString;
 use std::io;
 
 use clap::CommandFactory;
-use rtk_run::{Exit, Stream};
+use rtk_read::{PrintOptions, Printer, View};
+use rtk_run::{Exit, OutputReader, Stream};
 
-use self::args::Args;
-use self::printer::Printer;
+use self::args::{Args, Level};
 use crate::app::{App, Flags};
 use crate::cli::{self, Command};
-use crate::{execute, output};
+use crate::{digest, output, view};
 
 pub const COMMAND: Command = Command { name: "read", definition: Args::command, run };
 
@@ -28,7 +20,8 @@ fn run(flags: Flags, words: &[OsString]) -> anyhow::Result<Exit> {
     let args: Args = cli::parse(words);
     let app = App::with_flags(flags);
     let reader = rtk_run::reader(Stream::Out);
-    let mut printer = Printer::new(&app, &args, reader)?;
+    let (reading, mut print) = (digest::reading(&app), view::print);
+    let mut printer = Printer::new(&reading, options(&app, &args, reader)?, &mut print);
     let mut exit = Exit::SUCCESS;
     for file in &args.files {
         let Err(error) = printer.print(file) else { continue };
@@ -38,13 +31,36 @@ fn run(flags: Flags, words: &[OsString]) -> anyhow::Result<Exit> {
         output::warn(format_args!("{}: {error:#}", file.display()));
         exit = Exit::Code(1);
     }
-    // Inside a line that rtk runs, the outer rtk keeps the record.
-    if !app.is_inside_rtk() {
-        app.record(
-            execute::read_event(reader),
-            &format!("rtk read {}", execute::line_of(words)),
-            printer.into_record(exit),
-        );
-    }
+    digest::record(&app, (COMMAND.name, words), || reader, reading.view.figures(exit.code()));
     Ok(exit)
+}
+
+fn options<'a>(app: &App, args: &'a Args, reader: OutputReader) -> anyhow::Result<PrintOptions<'a>> {
+    let has_headers = match args.view() {
+        _ if args.files.len() == 1 => false,
+        View::Symbols => false,
+        View::Text => reader == OutputReader::Agent,
+        _ => true,
+    };
+    // An outer rtk could redact neither UTF-16 nor a range that starts inside a key, so this one must do it.
+    let feeds_outer_rtk =
+        || reader == OutputReader::Agent && rtk_run::streams_are_joined() && !rtk_run::stdout_is_file();
+    let is_for_program = matches!(reader, OutputReader::Nobody | OutputReader::Program)
+        || app.is_inside_rtk() && !feeds_outer_rtk();
+    let may_digest = args.leaves_the_view_open()
+        && reader == OutputReader::Agent
+        && !is_for_program
+        && !app.filtering_is_disabled();
+    let max_data_bytes = may_digest.then(|| {
+        let clients_limit = rtk_agents::output_limit(app.agent.as_deref(), app.claude_limit(), 0);
+        clients_limit.max(app.settings.output_limit_bytes) as u64
+    });
+    Ok(PrintOptions {
+        view: args.view(),
+        window: args.window()?,
+        has_headers,
+        is_for_program,
+        prints_binary: args.level == Some(Level::None) || reader == OutputReader::Indirect,
+        max_data_bytes,
+    })
 }

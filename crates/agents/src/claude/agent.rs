@@ -1,18 +1,14 @@
 //! Claude Code's entry in the registry.
 
-use std::path::Path;
+use rtk_engine::Call;
+use serde_json::Value;
 
-use serde_json::{Value, json};
-
-use super::hook::{Call, Objection};
-use super::settings::config_folder;
-use crate::agent::{Agent, AgentId, Way};
+use super::settings::{config_folder, has_our_prefix, project_folder};
+use super::{output_limit, payload, reply, transcript_tail};
+use crate::agent::{Agent, AgentId, Environment, Way};
 use crate::capture::{self, Activity, Capture};
 use crate::claude_style;
-use crate::hook::{Answer, Hooks, Moment, Native, Payload};
-
-/// Read shows these to the model as pictures or cells, which no command can.
-const NOT_TEXT: [&str; 7] = ["png", "jpg", "jpeg", "gif", "webp", "pdf", "ipynb"];
+use crate::hook::{Abilities, Hooks};
 
 pub static AGENT: Agent = Agent {
     id: AgentId::Claude,
@@ -34,10 +30,19 @@ pub static AGENT: Agent = Agent {
     transcripts: |environment| Some(config_folder(environment).join("projects")),
     hooks: Hooks {
         sample,
-        read,
-        reply,
-        can_ask: true,
-        output_limit_bytes: super::output_limit::DEFAULT_BYTES,
+        read: payload::read,
+        reply: reply::reply,
+        abilities: Abilities {
+            can_ask: true,
+            refuses_by_status: false,
+            output_limit_bytes: output_limit::DEFAULT_BYTES,
+            failure_limit_bytes: output_limit::FAILURE_BYTES,
+            wraps_shell: Some(has_our_prefix),
+            reports_delivery: true,
+            follow_transcript: Some(transcript_tail::follow),
+            has_rival_hook,
+            reports_subagents: true,
+        },
     },
     capture: CAPTURE,
 };
@@ -46,40 +51,13 @@ fn sample(line: &str) -> Value {
     crate::claude_style::sample("PreToolUse", "Bash", line)
 }
 
-fn read(payload: &Value) -> Option<Payload> {
-    let Call { line, cwd, session } = Call::from_payload(payload)?;
-    Some(Payload { moment: Moment::BeforeCommands(vec![line]), cwd, session, member: None })
-}
-
-/// The native tool that is about to run, if one of rtk's commands can do its work.
-pub fn native_tool(payload: &Value) -> Option<Native> {
-    let extension = Path::new(payload["tool_input"]["file_path"].as_str().unwrap_or_default()).extension();
-    let is_text =
-        !NOT_TEXT.iter().any(|other| extension.is_some_and(|found| found.eq_ignore_ascii_case(other)));
-    match payload["tool_name"].as_str().filter(|_| payload["hook_event_name"] == "PreToolUse")? {
-        "Grep" => Some(Native::Search),
-        "Read" if is_text => Some(Native::Read),
-        // `rtk write` edits files; a new one is still the native tool's job.
-        "Edit" | "Write" if Path::new(payload["tool_input"]["file_path"].as_str()?).exists() => {
-            Some(Native::Write)
-        }
-        _ => None,
-    }
-}
-
-fn reply(payload: &Value, answer: Answer) -> Option<String> {
-    match answer {
-        Answer::Deny(reason) => Some(Objection::Deny(reason).reply()),
-        Answer::Ask(reason) => Some(Objection::Ask(reason).reply()),
-        Answer::Rewrite(lines) => {
-            let input = claude_style::with_command(&payload["tool_input"], &lines)?;
-            Some(
-                json!({ "hookSpecificOutput": { "hookEventName": "PreToolUse", "updatedInput": input } })
-                    .to_string(),
-            )
-        }
-        Answer::Neutral | Answer::Replace(_) | Answer::Redacted(_) => None,
-    }
+fn has_rival_hook(environment: &Environment, call: &Call) -> bool {
+    let tool = match call {
+        Call::Shell(_) => "Bash",
+        Call::Read { .. } => "Read",
+        Call::Search { tool, .. } | Call::Edit(tool) | Call::Mcp(tool) | Call::Other(tool) => tool,
+    };
+    super::has_rival_hook(tool, &config_folder(environment), &project_folder(environment))
 }
 
 const CAPTURE: Capture = Capture { read: activity, tell: |_| Some(claude_style::ADD_CONTEXT) };

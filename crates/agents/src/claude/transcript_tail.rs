@@ -3,12 +3,13 @@
 use std::fs::File;
 use std::io::{Read, Seek, SeekFrom};
 use std::path::Path;
+use std::time::{SystemTime, UNIX_EPOCH};
 
 use serde::Deserialize;
 
 /// After a pause that lets the prompt cache expire, the client may have the API clear old results.
-const LONGEST_PAUSE_SECONDS: u32 = 4 * 60;
-/// More than this between two turns is not read, and so is a doubt.
+const MAX_PAUSE_SECONDS: u32 = 4 * 60;
+/// If the transcript gains more than this between two turns, it is not read and the history is dropped.
 const MAX_BYTES: u64 = 2_000_000;
 
 /// How far a transcript has been read.
@@ -50,6 +51,15 @@ struct Usage {
     output_tokens: Option<u32>,
 }
 
+pub(super) fn follow(transcript: &Path, last: Option<rtk_engine::Bookmark>) -> rtk_engine::Progress {
+    let now = SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default().as_secs() as u32;
+    let Progress { bookmark, written_tokens } = match last {
+        Some(last) => Bookmark::from_bytes(last).advance(transcript, now),
+        None => Progress { bookmark: Bookmark::at_end(transcript, now), written_tokens: None },
+    };
+    rtk_engine::Progress { bookmark: bookmark.bytes(), written_tokens }
+}
+
 impl Bookmark {
     pub const BYTES: usize = 16;
 
@@ -73,7 +83,7 @@ impl Bookmark {
             return Progress { bookmark: Self::at_end(transcript, time), written_tokens: None };
         };
         let mut bookmark = Self { time, ..self };
-        let mut is_intact = time.abs_diff(self.time) <= LONGEST_PAUSE_SECONDS;
+        let mut is_intact = time.abs_diff(self.time) <= MAX_PAUSE_SECONDS;
         let (mut written, mut of_this_reply) = (0_u32, 0);
         for line in tail.split_inclusive('\n').filter(|line| line.ends_with('\n')) {
             bookmark.offset += line.len() as u64;

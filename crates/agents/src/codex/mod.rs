@@ -5,12 +5,13 @@ pub mod script;
 
 use std::path::{Path, PathBuf};
 
+use rtk_engine::Call;
 use serde_json::{Value, json};
 
 use crate::agent::{Agent, AgentId, Environment, Way};
 use crate::capture::{self, Activity, Capture};
 use crate::claude_style;
-use crate::hook::{Answer, Hooks, Moment, Native, Output, Payload, Whole, is_worth_replacing};
+use crate::hook::{Abilities, Answer, Hooks, Moment, Native, Output, Payload, Whole, is_worth_replacing};
 
 pub static AGENT: Agent = Agent {
     id: AgentId::Codex,
@@ -33,7 +34,12 @@ pub static AGENT: Agent = Agent {
     global_folder: folder,
     project_folder: ".codex",
     transcripts: |environment| Some(folder(environment).join("sessions")),
-    hooks: Hooks { sample, read, reply, can_ask: false, output_limit_bytes: 10_000 },
+    hooks: Hooks {
+        sample,
+        read,
+        reply,
+        abilities: Abilities { output_limit_bytes: 10_000, reports_subagents: true, ..Abilities::NONE },
+    },
     capture: CAPTURE,
 };
 
@@ -66,21 +72,25 @@ fn after_command(raw: &Value) -> Option<Moment> {
     let line = claude_style::command(raw)?;
     // A replacement takes Codex's own status line away, and only hiding a secret is worth that.
     let Some(rollout::Ending { status, output }) = ending(raw) else {
-        return Some(Moment::OtherOutput { line: Some(line), content: text.into() });
+        return Some(Moment::OtherOutput { call: Call::shell(line), content: text.into() });
     };
     let whole = output.filter(|more| text.starts_with(CUT_NOTICE) && more.len() > text.len());
     if !is_from_script(raw) {
         let output = Output { text: text.into(), whole: whole.map(Whole::Text) };
-        return Some(Moment::AfterCommand { line, output, status: Some(status) });
+        return Some(Moment::AfterTool { call: Call::shell(line), output, status: Some(status) });
     }
     // A script is given more of the output than a hook is.
     let text = whole.unwrap_or_else(|| text.into());
     let is_printed =
         || last_script(raw).is_some_and(|source| script::printed_last(&source).as_ref() == Some(&line));
     Some(if text.len() > script::MIN_SAVING_BYTES && is_printed() {
-        Moment::AfterCommand { line, output: Output { text, whole: None }, status: Some(status) }
+        Moment::AfterTool {
+            call: Call::shell(line),
+            output: Output { text, whole: None },
+            status: Some(status),
+        }
     } else {
-        Moment::OtherOutput { line: Some(line), content: text.into() }
+        Moment::OtherOutput { call: Call::shell(line), content: text.into() }
     })
 }
 

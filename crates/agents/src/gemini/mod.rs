@@ -4,12 +4,13 @@ pub mod result;
 
 use std::path::PathBuf;
 
+use rtk_engine::Call;
 use serde_json::{Value, json};
 
 use crate::agent::{Agent, AgentId, Environment, Way};
 use crate::capture::{self, Activity, Capture};
 use crate::claude_style;
-use crate::hook::{Answer, Hooks, Moment, Native, Output, Payload};
+use crate::hook::{Abilities, Answer, Hooks, Moment, Native, Output, Payload};
 use crate::opening::{self, Opening};
 use result::ShellResult;
 
@@ -33,7 +34,12 @@ pub static AGENT: Agent = Agent {
     global_folder: folder,
     project_folder: FOLDER,
     transcripts: |environment| Some(folder(environment).join("tmp")),
-    hooks: Hooks { sample, read, reply, can_ask: false, output_limit_bytes: 40_000 },
+    hooks: Hooks {
+        sample,
+        read,
+        reply,
+        abilities: Abilities { output_limit_bytes: 40_000, ..Abilities::NONE },
+    },
     capture: CAPTURE,
 };
 
@@ -76,12 +82,15 @@ fn read(raw: &Value) -> Option<Payload> {
         ("AfterTool", tool @ (SHELL_TOOL | BACKGROUND_TOOL)) => {
             let (line, response) = (claude_style::command(raw), &raw["tool_response"]);
             match ShellResult::parse(response).filter(|_| tool == SHELL_TOOL) {
-                Some(result) => Moment::AfterCommand {
-                    line: line?,
+                Some(result) => Moment::AfterTool {
+                    call: Call::shell(line?),
                     output: Output { text: format!("{}\n", result.output), whole: None },
                     status: Some(result.status),
                 },
-                None => Moment::OtherOutput { line, content: response["llmContent"].as_str()?.into() },
+                None => Moment::OtherOutput {
+                    call: Call::shell(line),
+                    content: response["llmContent"].as_str()?.into(),
+                },
             }
         }
         _ => return None,

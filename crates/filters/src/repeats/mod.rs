@@ -199,11 +199,9 @@ fn between(range: Range<usize>, cuts: Vec<usize>) -> impl Iterator<Item = Range<
     cuts.into_iter().chain([range.end]).map(move |end| std::mem::replace(&mut start, end + 1).min(end)..end)
 }
 
-/// The index of the command's last non-blank line, which may be its verdict. rtk's footer is skipped.
+/// The last line that is not blank, which may be the run's verdict.
 fn last_line(lines: &[&str]) -> usize {
-    let is_rtks =
-        |line: &str| line.starts_with("[exit ") || line.starts_with('[') && line.contains("] rtk show-log ");
-    lines.iter().rposition(|line| !line.trim().is_empty() && !is_rtks(line)).unwrap_or(0)
+    lines.iter().rposition(|line| !line.trim().is_empty()).unwrap_or(0)
 }
 
 fn add_tokens(clock: u32, tokens: usize) -> u32 {

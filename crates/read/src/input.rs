@@ -4,9 +4,8 @@ use std::fs::File;
 use std::io::{self, Read};
 use std::path::Path;
 
+use rtk_files::input::{MAX_BYTES, too_large};
 use rtk_text::DecodingReader;
-
-use crate::input::{MAX_BYTES, too_large};
 
 pub struct Input {
     pub text: DecodingReader<Box<dyn Read>>,

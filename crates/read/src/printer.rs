@@ -1,4 +1,4 @@
-//! Chooses each file's view by the flags and the reader, prints it, and keeps count.
+//! Chooses each file's view, sends it to the sink, and keeps count.
 
 use std::io::BufRead;
 use std::path::Path;
@@ -6,60 +6,61 @@ use std::path::Path;
 use anyhow::{anyhow, ensure};
 use rtk_data::ReadError;
 use rtk_data::digest::Format;
+use rtk_engine::{Redacting, Sink, Stream};
 use rtk_redact::{Origin, Redactor};
-use rtk_run::{Exit, OutputReader};
-use rtk_store::Record;
 use rtk_text::counted;
 
-use super::args::{Args, Level, View};
-use super::changes::{self, Version};
-use super::document::{self, Document};
-use super::input::{self, Input};
-use super::window::{Row, Window};
-use super::{code, digest, git};
-use crate::app::App;
-use crate::output;
+use crate::changes::{self, Version};
+use crate::document::{self, Document};
+use crate::input::{self, Input};
+use crate::window::{Row, Window};
+use crate::{Reading, code, digest, git};
+
+#[derive(Clone, Copy)]
+pub enum View<'a> {
+    Text,
+    Reduced(rtk_code::Level),
+    Outline,
+    Symbols,
+    Symbol(&'a str, Option<rtk_code::Level>),
+    Changes { since: Option<&'a str>, context: usize },
+    Digest,
+}
+
+pub struct PrintOptions<'a> {
+    pub view: View<'a>,
+    pub window: Window,
+    /// Each file gets a `==> NAME <==` line.
+    pub has_headers: bool,
+    /// A program reads the output, so plain text is neither decoded nor redacted.
+    pub is_for_program: bool,
+    /// A file that is not text is printed, rather than described.
+    pub prints_binary: bool,
+    /// A data file above this size gets a digest in place of its text, because the client would cut that anyway.
+    pub max_data_bytes: Option<u64>,
+}
 
 pub struct Printer<'a> {
-    app: &'a App,
-    args: &'a Args,
-    window: Window,
-    reader: OutputReader,
-    has_headers: bool,
+    reading: &'a Reading<'a>,
+    options: PrintOptions<'a>,
+    sink: Sink<'a>,
     /// The last byte printed.
     last_byte: Option<u8>,
-    views: Vec<&'static str>,
-    totals: Record,
 }
 
 impl<'a> Printer<'a> {
-    pub fn new(app: &'a App, args: &'a Args, reader: OutputReader) -> anyhow::Result<Self> {
-        let has_headers = match args.view() {
-            _ if args.files.len() == 1 => false,
-            View::Symbols => false,
-            View::Text => reader == OutputReader::Agent,
-            _ => true,
-        };
-        // The outer rtk reads one pipe. It could redact neither UTF-16 nor a range that starts inside a key.
-        let is_outer_rtk =
-            || reader == OutputReader::Agent && rtk_run::streams_are_joined() && !rtk_run::stdout_is_file();
-        let is_for_program = reader == OutputReader::Nobody || app.is_inside_rtk() && !is_outer_rtk();
-        let reader = if is_for_program { OutputReader::Program } else { reader };
-        let (window, views, totals) = (args.window()?, Vec::new(), Record::default());
-        Ok(Self { app, args, window, reader, has_headers, last_byte: None, views, totals })
+    pub fn new(reading: &'a Reading<'a>, options: PrintOptions<'a>, sink: Sink<'a>) -> Self {
+        Self { reading, options, sink, last_byte: None }
     }
 
     pub fn print(&mut self, path: &Path) -> anyhow::Result<()> {
-        let view = self.args.view();
+        let view = self.options.view;
         let is_text = matches!(view, View::Text);
         let mut input = Input::open(path).map_err(|error| with_advice(error, path))?;
-        let wants_bytes = is_text && self.reader == OutputReader::Program;
+        let wants_bytes = is_text && self.options.is_for_program;
         let detected = if wants_bytes { Ok(()) } else { input.text.detect()? };
         match detected {
-            Err(binary)
-                if !(is_text
-                    && (self.args.level == Some(Level::None) || self.reader == OutputReader::Indirect)) =>
-            {
+            Err(binary) if !(is_text && self.options.prints_binary) => {
                 let what = format!("{}, {}", binary.kind, counted(input.measure()? as usize, "byte"));
                 ensure!(!matches!(view, View::Symbols), "not text but {what}");
                 self.header(path)?;
@@ -81,30 +82,19 @@ impl<'a> Printer<'a> {
         Ok(())
     }
 
-    pub fn into_record(self, exit: Exit) -> Record {
-        let filter = if self.views.is_empty() { "verbatim".into() } else { self.views.join("+") };
-        Record { filter, status: exit.code(), ..self.totals }
-    }
-
-    /// A first read is whole wherever it can be. This is data that the agent's client would cut short anyway.
     fn is_too_large_data(&self, path: &Path, input: &Input) -> bool {
-        let clients_limit = rtk_agents::output_limit(self.app.agent.as_deref(), self.app.claude_limit(), 0);
-        let limit = clients_limit.max(self.app.settings.output_limit_bytes) as u64;
-        self.args.leaves_the_view_open()
-            && self.reader == OutputReader::Agent
-            && !self.app.filtering_is_disabled()
-            && Format::of(path).is_some_and(|format| !format.is_edited_by_hand())
-            && input.size.is_some_and(|size| size > limit)
+        Format::of(path).is_some_and(|format| !format.is_edited_by_hand())
+            && input.size.zip(self.options.max_data_bytes).is_some_and(|(size, limit)| size > limit)
     }
 
-    /// Prints the file's digest. Where there is none to be had, it prints the text.
+    /// Prints the file's digest. If that cannot be made, prints the text.
     fn digest(&mut self, path: &Path, input: &mut Input) -> anyhow::Result<()> {
         let Some(format) = Format::of(path) else {
             self.remark(path, "no digest for this kind of file; showing the text");
             return self.verbatim(path, &mut input.text);
         };
-        let is_asked = matches!(self.args.view(), View::Digest);
-        match digest::digest(self.app, path, format, &mut input.text) {
+        let is_asked = matches!(self.options.view, View::Digest);
+        match digest::digest(self.reading, path, format, &mut input.text) {
             Ok(made) if is_asked || made.digest.len() * 2 < made.bytes => {
                 let rows: Vec<_> =
                     made.digest.lines().map(|line| Row { number: None, text: line.into() }).collect();
@@ -112,11 +102,11 @@ impl<'a> Printer<'a> {
                 let size = counted(made.lines, "line");
                 let header =
                     format!("[{} digest of {size}; text: {command}, or --from N --to M]\n", format.name());
-                self.totals.redactions += made.redactions as u64;
+                self.reading.view.count_input(0, made.redactions);
                 return self.summary(
                     "digest",
                     made.bytes,
-                    &(header + &self.window.unnumbered().render(&rows)),
+                    &(header + &self.options.window.unnumbered().render(&rows)),
                 );
             }
             Err(ReadError::Io(error)) => return Err(error.into()),
@@ -133,9 +123,9 @@ impl<'a> Printer<'a> {
         self.verbatim(path, &mut input.text)
     }
 
-    /// Prints a view that needs the whole text. Where there is none to be had, it prints the text.
+    /// Prints a view that needs the whole text. If that cannot be made, prints the text.
     fn parsed(&mut self, path: &Path, view: View, decoded: &[u8]) -> anyhow::Result<()> {
-        let (document, window) = (Document::new(self.app, path, decoded), self.window);
+        let (document, window) = (Document::new(self.reading, path, decoded), self.options.window);
         let made = match view {
             View::Outline => Ok(("outline", code::outline(&document, window))),
             View::Symbols => Ok(("symbols", code::symbols(&document, window))),
@@ -161,7 +151,7 @@ impl<'a> Printer<'a> {
         self.header(path)?;
         match made {
             Ok((name, text)) => {
-                self.totals.redactions += document.redactions as u64;
+                self.reading.view.count_input(0, document.redactions);
                 // What a plain read of the same range would have printed.
                 let range = Window { head: None, tail: None, ..window };
                 self.summary(name, range.picker().pick(document.text.as_bytes()).len(), &text)
@@ -188,47 +178,39 @@ impl<'a> Printer<'a> {
             Err(binary) => Err(anyhow!("at {revision} it was {binary}")),
         };
         let old_text = git::committed(now.path, since)?.map(decode).transpose()?;
-        let then = old_text.as_ref().map(|text| Document::new(self.app, now.path, text.as_bytes()));
+        let then = old_text.as_ref().map(|text| Document::new(self.reading, now.path, text.as_bytes()));
         let old = old_text.as_deref().zip(then.as_ref()).map(|(text, redacted)| Version { text, redacted });
         let text = String::from_utf8_lossy(decoded);
         let new = Version { text: &text, redacted: now };
-        Ok(changes::hunks(old, new, revision, context, self.window))
+        Ok(changes::hunks(old, new, revision, context, self.options.window))
     }
 
-    fn verbatim(&mut self, path: &Path, mut source: impl BufRead) -> anyhow::Result<()> {
-        self.name_view("verbatim");
-        let is_redacted = self.reader != OutputReader::Program || !matches!(self.args.view(), View::Text);
-        let redactor = if is_redacted { self.app.redactor().clone() } else { Redactor::off() };
-        // Lines are chosen after redaction, which must see the start of a key to know its middle.
-        let (mut redactor, mut picker) = (redactor.stream(Origin::of_file(path)), self.window.picker());
-        let mut is_at_end = false;
-        while !is_at_end && !picker.is_past_end() {
-            let (mut text, earlier) = (Vec::new(), redactor.count());
-            match source.fill_buf()? {
-                [] => {
-                    redactor.finish(&mut text);
-                    is_at_end = true;
-                }
-                chunk => {
-                    redactor.push(chunk, &mut text);
-                    let length = chunk.len();
-                    source.consume(length);
-                }
-            }
-            self.totals.redactions += (redactor.count() - earlier) as u64;
-            self.write_as_is(&picker.pick(&text))?;
+    fn verbatim(&mut self, path: &Path, source: impl BufRead) -> anyhow::Result<()> {
+        self.reading.view.name_view("verbatim");
+        let is_raw = self.options.is_for_program && matches!(self.options.view, View::Text);
+        let redactor = if is_raw { &Redactor::off() } else { self.reading.view.redactor };
+        // Lines are chosen after redaction, which must see the start of a key to recognise its middle.
+        let mut text = Redacting::new(redactor, source, Origin::of_file(path));
+        let mut picker = self.options.window.picker();
+        while !picker.is_past_end()
+            && let chunk @ [_, ..] = text.fill_buf()?
+        {
+            let (picked, length) = (picker.pick(chunk), chunk.len());
+            text.consume(length);
+            self.write_as_is(&picked)?;
         }
+        self.reading.view.count_input(0, text.redactions());
         self.write_as_is(&picker.into_tail())
     }
 
     fn summary(&mut self, name: &'static str, raw_bytes: usize, text: &str) -> anyhow::Result<()> {
-        self.name_view(name);
-        self.totals.raw_bytes += raw_bytes as u64;
+        self.reading.view.name_view(name);
+        self.reading.view.count_input(raw_bytes, 0);
         self.write(text.as_bytes())
     }
 
     fn header(&mut self, path: &Path) -> anyhow::Result<()> {
-        if !self.has_headers {
+        if !self.options.has_headers {
             return Ok(());
         }
         let gap = if self.last_byte.is_some() { "\n" } else { "" };
@@ -236,30 +218,22 @@ impl<'a> Printer<'a> {
         self.write_as_is(format!("{gap}==> {} <==\n", name.display()).as_bytes())
     }
 
-    /// Says something of the file on stderr, on a line of its own where both streams are one.
-    fn remark(&self, path: &Path, remark: &str) {
-        if self.last_byte.is_some_and(|byte| byte != b'\n') {
-            let _ = output::to_stderr(b"\n");
-        }
-        output::warn(format_args!("{}: {remark}", path.display()));
+    /// Writes a note about the file to stderr. It starts a new line, in case both streams go to one place.
+    fn remark(&mut self, path: &Path, remark: &str) {
+        let gap = if self.last_byte.is_some_and(|byte| byte != b'\n') { "\n" } else { "" };
+        let _ = (self.sink)(Stream::Err, format!("{gap}rtk: {}: {remark}\n", path.display()).as_bytes());
     }
 
-    fn name_view(&mut self, name: &'static str) {
-        if !self.views.contains(&name) {
-            self.views.push(name);
-        }
-    }
-
-    /// Prints what saves nothing.
+    /// Prints text that a plain read would print too, so it counts as no saving.
     fn write_as_is(&mut self, bytes: &[u8]) -> anyhow::Result<()> {
-        self.totals.raw_bytes += bytes.len() as u64;
+        self.reading.view.count_input(bytes.len(), 0);
         self.write(bytes)
     }
 
     fn write(&mut self, bytes: &[u8]) -> anyhow::Result<()> {
-        self.totals.view_bytes += bytes.len() as u64;
+        self.reading.view.count_shown(bytes.len());
         self.last_byte = bytes.last().copied().or(self.last_byte);
-        Ok(output::to_stdout(bytes)?)
+        Ok((self.sink)(Stream::Out, bytes)?)
     }
 }
 

@@ -1,13 +1,28 @@
-//! A file as a commit holds it. Only git's plumbing runs, so no diff, textconv or filter program does.
+//! Runs git for rtk's own use. Only git's plumbing runs, so no diff, textconv or filter program does.
 
 use std::ffi::OsStr;
+use std::io::BufRead;
 use std::path::Path;
-use std::process::Output;
+use std::process::{Command, Output, Stdio};
 
 use anyhow::{Context as _, bail, ensure};
 
-/// `None` if the commit lacks the file, or if no commit is named and none exists yet.
-pub fn committed(file: &Path, revision: Option<&str>) -> anyhow::Result<Option<Vec<u8>>> {
+/// Git with no input, no wildcards in paths, and no file monitor, which is a program that a repository can name.
+pub fn command() -> Command {
+    let mut git = Command::new("git");
+    git.args(["--literal-pathspecs", "-c", "core.fsmonitor=false"]).stdin(Stdio::null());
+    git
+}
+
+/// Why git failed, from its stderr.
+pub fn failure(stderr: impl BufRead) -> anyhow::Error {
+    let mut lines = stderr.split(b'\n').map_while(Result::ok);
+    let cause = lines.find(|line| !line.starts_with(b"warning: ")).unwrap_or(b"it failed".into());
+    anyhow::anyhow!("git: {}", String::from_utf8_lossy(&cause).trim_start_matches("fatal: "))
+}
+
+/// The file as a commit holds it. `None` if the commit lacks the file, or if no commit is named and none exists yet.
+pub(crate) fn committed(file: &Path, revision: Option<&str>) -> anyhow::Result<Option<Vec<u8>>> {
     let name = revision.unwrap_or("HEAD");
     ensure!(!name.is_empty() && !name.starts_with('-'), "`{name}` is not a revision");
     // The text was read through any link, and git would hold only the link's target.
@@ -53,9 +68,9 @@ fn checkout_filter(folder: &Path, file: &OsStr) -> anyhow::Result<Option<String>
 }
 
 fn git(folder: &Path, args: &[&OsStr]) -> anyhow::Result<Output> {
-    crate::git::command().args(args).current_dir(folder).output().context("cannot run git")
+    command().args(args).current_dir(folder).output().context("cannot run git")
 }
 
 fn stdout(ran: Output) -> anyhow::Result<Vec<u8>> {
-    if ran.status.success() { Ok(ran.stdout) } else { Err(crate::git::failure(&*ran.stderr)) }
+    if ran.status.success() { Ok(ran.stdout) } else { Err(failure(&*ran.stderr)) }
 }

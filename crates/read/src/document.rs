@@ -4,14 +4,15 @@
 use std::path::Path;
 
 use rtk_code::{Language, Level, Outline, PARSER_VERSION};
+use rtk_engine::redact_text;
 use rtk_redact::Origin;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use crate::app::App;
+use crate::{ParseCache, Reading};
 
 pub struct Document<'a> {
-    app: &'a App,
+    reading: &'a Reading<'a>,
     pub path: &'a Path,
     /// Without a byte order mark.
     pub text: String,
@@ -19,16 +20,13 @@ pub struct Document<'a> {
 }
 
 impl<'a> Document<'a> {
-    pub fn new(app: &'a App, path: &'a Path, decoded: &[u8]) -> Self {
-        let (mut redactor, mut text) = (app.redactor().stream(Origin::of_file(path)), Vec::new());
-        redactor.push(decoded.strip_prefix("\u{feff}".as_bytes()).unwrap_or(decoded), &mut text);
-        redactor.finish(&mut text);
-        let text =
-            String::from_utf8(text).unwrap_or_else(|text| String::from_utf8_lossy(text.as_bytes()).into());
-        Self { app, path, text, redactions: redactor.count() }
+    pub fn new(reading: &'a Reading<'a>, path: &'a Path, decoded: &[u8]) -> Self {
+        let bytes = decoded.strip_prefix("\u{feff}".as_bytes()).unwrap_or(decoded);
+        let (text, redactions) = redact_text(reading.view.redactor, bytes, Origin::of_file(path));
+        Self { reading, path, text, redactions }
     }
 
-    /// Without their line feeds. A carriage return stays.
+    /// The lines without their line feeds. A carriage return stays.
     pub fn lines(&self) -> impl Iterator<Item = &str> {
         self.text.split_terminator('\n')
     }
@@ -52,18 +50,16 @@ impl<'a> Document<'a> {
     }
 
     fn cached<T: Serialize + DeserializeOwned>(&self, job: &str, parse: impl FnOnce() -> T) -> T {
-        let settings = &self.app.settings;
-        let Some(parses) = self.app.parses().ok().filter(|_| settings.redaction) else { return parse() };
-        let job =
-            format!("{} {PARSER_VERSION} {job} {:?}", env!("CARGO_PKG_VERSION"), settings.secret_patterns);
+        let Some(ParseCache { parses, secret_patterns }) = &self.reading.cache else { return parse() };
+        let job = format!("{} {PARSER_VERSION} {job} {secret_patterns:?}", env!("CARGO_PKG_VERSION"));
         let entry = parses.entry(&job, self.text.as_bytes());
         if let Some(known) = entry.get() {
-            self.app.explain(1, || format!("{}: parsed earlier", self.path.display()));
+            (self.reading.explain)(format!("{}: parsed earlier", self.path.display()));
             return known;
         }
         let parsed = parse();
         if let Err(error) = entry.put(&parsed) {
-            self.app.explain(1, || format!("parse not cached: {error}"));
+            (self.reading.explain)(format!("parse not cached: {error}"));
         }
         parsed
     }

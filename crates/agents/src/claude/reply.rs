@@ -1,0 +1,55 @@
+//! Writes the replies to Claude Code's hooks.
+
+use serde_json::{Value, json};
+
+use crate::claude_style;
+use crate::hook::Answer;
+
+pub(super) fn reply(raw: &Value, answer: Answer) -> Option<String> {
+    let fields = match answer {
+        Answer::Neutral => return None,
+        Answer::Deny(_) | Answer::Ask(_) => {
+            return Some(claude_style::pre_tool_use_reply(answer)?.to_string());
+        }
+        Answer::Rewrite(lines) => {
+            let input = claude_style::with_command(&raw["tool_input"], &lines)?;
+            json!({ "hookEventName": "PreToolUse", "updatedInput": input })
+        }
+        _ => json!({ "hookEventName": "PostToolUse", "updatedToolOutput": edited_response(raw, answer)? }),
+    };
+    Some(json!({ "hookSpecificOutput": fields }).to_string())
+}
+
+/// The client ignores a replacement unless it is the tool's whole response.
+fn edited_response(raw: &Value, answer: Answer) -> Option<Value> {
+    let mut response = raw["tool_response"].clone();
+    let mut set = |pointer: &str, text: &Value| {
+        if let Some(field) = response.pointer_mut(pointer).filter(|_| text.is_string()) {
+            *field = text.clone();
+        }
+    };
+    match answer {
+        Answer::Replace(view) => {
+            set(if raw["tool_name"] == "Bash" { "/stdout" } else { "/content" }, &view.into())
+        }
+        Answer::ReplaceRead { text, first_line } => {
+            let file = response.get_mut("file")?.as_object_mut()?;
+            file.insert("numLines".into(), text.split('\n').count().into());
+            file.insert("startLine".into(), first_line.into());
+            file.insert("content".into(), text.into());
+        }
+        Answer::Redacted(Value::Array(cells)) => {
+            for (index, cell) in cells.iter().enumerate() {
+                set(&format!("/file/cells/{index}/source"), &cell["source"]);
+                for (output, text) in cell["outputs"].as_array().into_iter().flatten().enumerate() {
+                    set(&format!("/file/cells/{index}/outputs/{output}/text"), text);
+                }
+            }
+        }
+        Answer::Redacted(streams) => {
+            ["stdout", "stderr"].into_iter().for_each(|name| set(&format!("/{name}"), &streams[name]));
+        }
+        _ => return None,
+    }
+    Some(response)
+}
