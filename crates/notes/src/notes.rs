@@ -163,11 +163,6 @@ impl Store {
         Ok((id, accepted.redacted))
     }
 
-    pub fn thought(&self, id: i64) -> Result<Option<Thought>> {
-        let select = "SELECT id, text, created FROM thoughts WHERE id = ?";
-        self.read(|db| Ok(db.query_row(select, [id], thought_from).optional()?))
-    }
-
     pub(crate) fn files(&self) -> Files<'_> {
         Files::new(&self.place().checkout)
     }
