@@ -7,7 +7,7 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 use std::io;
 use std::path::{Path, PathBuf};
 
-use rtk_filters::{Origin, PendingOutput, Plan, Repeats};
+use rtk_filters::{MIN_FOLD_SAVING, Origin, PendingOutput, Plan, Repeats, estimate_tokens};
 use rtk_store::{ContextFile, Contexts};
 
 use crate::{Call, ContextState};
@@ -157,13 +157,15 @@ impl ContextState {
         }));
     }
 
-    /// Whether the context holds any part of this text that is long enough to fold.
+    /// Whether the context holds enough of this text for folds to be worth trying.
     pub fn holds_part_of(&self, call: &Call, plan: &Plan, text: &str) -> bool {
         let start = self.start_folder();
         let (request, source) = (call.request(), call.source(self.folders(start.as_deref())));
         let lines: Vec<&str> = text.lines().collect();
         let output = pending_output(call, plan, &request, &source, &lines);
-        self.with_history(|history| !Repeats::find(&output, history).folds.is_empty())
+        let folds = self.with_history(|history| Repeats::find(&output, history).folds);
+        let tokens = folds.into_iter().flatten().map(|index| estimate_tokens(lines[index].as_bytes()) + 1);
+        tokens.sum::<usize>() >= MIN_FOLD_SAVING
     }
 }
 

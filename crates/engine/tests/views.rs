@@ -1,0 +1,64 @@
+//! The engine as a client without delivery reports uses it: each view enters the history as it is made.
+
+use std::time::UNIX_EPOCH;
+
+use rtk_engine::{
+    Call, ContextSettings, ContextState, Engine, Limits, Policy, Recipient, Storage, ToolResult, collect_into,
+};
+use rtk_redact::Redactor;
+use rtk_store::Contexts;
+use tempfile::{TempDir, tempdir};
+
+const FOLD: &str = "shown earlier";
+
+fn view(folder: &TempDir, member: &str, call: &Call, text: &str) -> String {
+    let (redactor, storage) = (&Redactor::new(&[]).0, Storage::DryRun(1.into()));
+    let engine = Engine { redactor, storage, project: String::new(), started: UNIX_EPOCH };
+    let (working_folder, home) = ("/project".into(), "/home".into());
+    let settings = ContextSettings { memory_tokens: 5_000, limit_bytes: 4_000, working_folder, home };
+    let context = Some(ContextState::open(&Contexts::new(folder.path()), "s", member, settings));
+    let limits = Box::new(|| Limits { view: Default::default(), configured_bytes: None });
+    let recipient = Recipient { client: None, conversation: Some("s"), limits, context };
+    let (mut text, mut view) = (text.as_bytes(), Vec::new());
+    let (plan, result) = (Policy::default().plan(call), ToolResult::new(&mut text, Some(0)));
+    engine.view(call, plan, result, &recipient, &mut collect_into(&mut view)).unwrap();
+    String::from_utf8(view).unwrap()
+}
+
+fn read_of(lines: usize) -> (Call, String) {
+    let text = (0..lines).map(|n| format!("let wheel_{n} = turn(axle, {n});\n")).collect();
+    (Call::Read { path: "a.rs".into(), range: String::new(), first_line: 1 }, text)
+}
+
+#[test]
+fn a_file_is_folded_across_tools_but_only_in_its_own_context() {
+    let (folder, (read, text)) = (tempdir().unwrap(), read_of(60));
+    assert_eq!(view(&folder, "", &read, &text), text);
+    assert_eq!(view(&folder, "subagent", &read, &text), text);
+    assert!(view(&folder, "subagent", &read, &text).contains(FOLD));
+    assert!(view(&folder, "", &Call::Shell("cat a.rs".into()), &text).contains(FOLD));
+}
+
+#[test]
+fn what_the_client_cut_or_other_results_pushed_out_is_shown_again() {
+    let (folder, (read, too_long)) = (tempdir().unwrap(), read_of(200));
+    view(&folder, "", &read, &too_long);
+    assert_eq!(view(&folder, "", &read, &too_long), too_long);
+
+    let ((_, text), (_, fetched)) = (read_of(60), read_of(2_000));
+    view(&folder, "other", &read, &text);
+    assert_eq!(view(&folder, "other", &Call::Mcp("fetch".into()), &fetched), fetched);
+    assert_eq!(view(&folder, "other", &read, &text), text);
+}
+
+#[test]
+fn every_kind_of_result_is_redacted() {
+    let (folder, token) = (tempdir().unwrap(), ["ghp_", "Zk3Lq9Xv2Bn7Tc5Hw8Rd4Jm6Fp1Ys0Ga9UeK"].concat());
+    let search = Call::Search { tool: "grep".into(), path: ".".into() };
+    for call in
+        [Call::shell(None), read_of(0).0, search, Call::Mcp("get".into()), Call::Other("fetch".into())]
+    {
+        let view = view(&folder, "", &call, &format!("token = \"{token}\"\n"));
+        assert!(view.starts_with("token = \"[REDACTED"), "{call:?}: {view}");
+    }
+}
