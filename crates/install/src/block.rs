@@ -4,6 +4,7 @@
 
 use std::ops::Range;
 
+use rtk_edit::set::{Parsed, Syntax};
 use serde::{Deserialize, Serialize};
 
 use super::State;
@@ -87,7 +88,7 @@ impl Block {
         if self.syntax != BlockSyntax::Toml {
             return Ok(());
         }
-        super::toml_table::parse(text).map(drop)
+        Parsed::new(text, Syntax::Toml).map(drop)
     }
 }
 

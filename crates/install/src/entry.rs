@@ -4,11 +4,12 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
 use rtk_agents::settings::BYTE_ORDER_MARK;
+use rtk_edit::set::{self, Node, Parsed};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use super::State;
-use crate::json::{Document, Kind, Node};
+use super::block::newline_of;
 
 /// In a path, stands for each element of an array.
 pub const EACH: &str = "*";
@@ -21,7 +22,7 @@ pub struct Entry {
     pub label: &'static str,
     /// The keys that lead to the string, with [`EACH`] for an array. Without an array the entry has the
     /// place to itself: a value that is there gives way, and comes back on uninstall.
-    pub path: &'static [&'static str],
+    pub path: Vec<&'static str>,
     pub text: String,
     /// What is put at the path's first [`EACH`], or else at its end. It holds `text`.
     pub value: Value,
@@ -84,14 +85,11 @@ impl Undo {
 
     /// Forgets all but the objects and arrays that hold something.
     pub fn keep_occupied(&mut self, text: &str) {
-        let Ok(document) = Document::parse(text) else { return };
-        let is_occupied = |name: &str| {
-            let node = trails(&document, &keys_of(name)).pop().and_then(|mut trail| trail.pop());
-            !name.contains(EACH)
-                && node.is_some_and(|node| {
-                    matches!(node.kind, Kind::Object | Kind::Array) && !document.is_blank(node)
-                })
-        };
+        let Ok(document) = Parsed::json(text) else { return };
+        let is_filled =
+            |node: &Node| !matches!(node.value, set::Value::Scalar(..)) && !document.is_blank(node);
+        let is_occupied =
+            |name: &str| !name.contains(EACH) && document.at(&keys_of(name)).is_some_and(is_filled);
         self.added.retain(|name| is_occupied(name));
         self.replaced.retain(|name, _| is_occupied(name));
         self.root.take_if(|_| !is_occupied(""));
@@ -99,8 +97,22 @@ impl Undo {
 }
 
 impl Entry {
+    /// A hook as Claude Code, Codex and Gemini list them. An empty matcher matches every tool.
+    pub(crate) fn nested_hook(
+        label: &'static str,
+        event: &'static str,
+        matcher: &str,
+        command: &str,
+        timeout: u32,
+        owner: Owner,
+    ) -> Entry {
+        let hooks = json!([{ "type": "command", "command": command, "timeout": timeout }]);
+        let path = vec!["hooks", event, EACH, "hooks", EACH, "command"];
+        Entry { label, path, text: command.into(), value: json!({ MATCHER: matcher, "hooks": hooks }), owner }
+    }
+
     /// The keys of the object or array that `value` goes into, and its key there.
-    fn container(&self) -> (&'static [&'static str], Option<&'static str>) {
+    fn container(&self) -> (&[&'static str], Option<&'static str>) {
         match self.path.iter().position(|&step| step == EACH) {
             Some(index) => (&self.path[..index], None),
             None => (&self.path[..self.path.len() - 1], self.path.last().copied()),
@@ -118,18 +130,18 @@ impl Entry {
     }
 
     /// The string at the end of the trail, or the source there if the entry is a number.
-    fn spelling<'d>(&self, document: &'d Document, trail: &[&'d Node]) -> Option<&'d str> {
+    fn spelling<'d>(&self, document: &Parsed<'d>, trail: &[&'d Node]) -> Option<&'d str> {
         let leaf = trail[self.path.len()];
         if self.value.is_number() { Some(document.source(leaf)) } else { leaf.text() }
     }
 
     /// The nodes from the root down to the entry's string.
-    fn find<'d>(&self, document: &'d Document) -> Option<Vec<&'d Node>> {
+    fn find<'d>(&self, document: &'d Parsed) -> Option<Vec<&'d Node>> {
         let ours = |trail: &Vec<&Node>| self.spelling(document, trail).is_some_and(|text| self.owns(text));
-        trails(document, self.path).into_iter().rfind(ours)
+        trails(document, &self.path).into_iter().rfind(ours)
     }
 
-    pub(super) fn state(&self, document: &Document) -> State {
+    pub(super) fn state(&self, document: &Parsed) -> State {
         match self.find(document) {
             None => State::Missing,
             Some(trail) if self.has_other_matcher(&trail) => State::Outdated,
@@ -148,10 +160,10 @@ impl Entry {
 
     /// The text with this entry in it and up to date.
     pub(super) fn add(&self, text: &str, undo: &mut Undo) -> Result<String, String> {
-        let document = Document::parse(text)?;
+        let document = Parsed::json(text)?;
         let Some(root) = &document.root else {
             let is_mid_line = !text.trim_start_matches(BYTE_ORDER_MARK).is_empty() && !text.ends_with('\n');
-            let newline = document.newline();
+            let newline = newline_of(text);
             let root = format!("{}{{}}{newline}", if is_mid_line { newline } else { "" });
             return self.add(&format!("{text}{}", undo.root.insert(root).as_str()), undo);
         };
@@ -172,12 +184,11 @@ impl Entry {
         let (keys, key) = self.container();
         let (mut container, mut depth) = (root, 0);
         loop {
-            let (kind, name) = if self.path[depth] == EACH {
-                (Kind::Array, "an array")
-            } else {
-                (Kind::Object, "an object")
+            let (fits, name) = match self.path[depth] {
+                EACH => (matches!(container.value, set::Value::Array(_)), "an array"),
+                _ => (matches!(container.value, set::Value::Table(_)), "an object"),
             };
-            if container.kind != kind {
+            if !fits {
                 let place = if depth == 0 {
                     "the top level".into()
                 } else {
@@ -217,7 +228,7 @@ impl Entry {
         let is_recorded = undo.added.contains(&name) || undo.replaced.contains_key(&name);
         let copies = if is_marked { usize::MAX } else { usize::from(is_recorded) };
         for _ in 0..copies {
-            let document = Document::parse(&text)?;
+            let document = Parsed::json(&text)?;
             let Some(trail) = self.find(&document) else { break };
             if let Some(theirs) = undo.replaced.get(&name) {
                 return Ok(document.replace(trail[self.path.len()], theirs));
@@ -237,8 +248,8 @@ impl Entry {
         text: &str,
         is_rival: &dyn Fn(&str) -> bool,
     ) -> Result<Option<(String, String)>, String> {
-        let document = Document::parse(text)?;
-        Ok(trails(&document, self.path).into_iter().find_map(|trail| {
+        let document = Parsed::json(text)?;
+        Ok(trails(&document, &self.path).into_iter().find_map(|trail| {
             let command = trail[self.path.len()].text().filter(|command| is_rival(command))?;
             Some((document.remove(self.removable(&trail)), command.to_owned()))
         }))
@@ -247,7 +258,7 @@ impl Entry {
     /// The outermost element that holds this entry and nobody else's.
     fn removable<'d>(&self, trail: &[&'d Node]) -> &'d Node {
         let arrays = || (0..self.path.len()).rev().filter(|&depth| self.path[depth] == EACH);
-        let array = arrays().find(|&depth| trail[depth].items.len() > 1).or(arrays().next_back());
+        let array = arrays().find(|&depth| trail[depth].items().len() > 1).or(arrays().next_back());
         trail[array.map_or(self.path.len(), |depth| depth + 1)]
     }
 }
@@ -257,13 +268,13 @@ fn keys_of(name: &str) -> Vec<&str> {
 }
 
 /// Every way to follow `path`, each as the nodes from the root down.
-fn trails<'d>(document: &'d Document, path: &[&str]) -> Vec<Vec<&'d Node>> {
+fn trails<'d>(document: &'d Parsed, path: &[&str]) -> Vec<Vec<&'d Node>> {
     let start = document.root.iter().map(|root| vec![root]).collect();
     path.iter().fold(start, |trails: Vec<Vec<&Node>>, &step| {
         let longer = trails.iter().flat_map(|trail| {
             let node = trail[trail.len() - 1];
-            let next: Vec<&Node> = match (step, &node.kind) {
-                (EACH, Kind::Array) => node.items.iter().collect(),
+            let next: Vec<&Node> = match step {
+                EACH => node.items().iter().collect(),
                 _ => node.get(step).into_iter().collect(),
             };
             next.into_iter().map(move |next| [trail.as_slice(), &[next]].concat())
@@ -272,25 +283,19 @@ fn trails<'d>(document: &'d Document, path: &[&str]) -> Vec<Vec<&'d Node>> {
     })
 }
 
-/// The string at `path`.
-pub(super) fn text_at(document: &Document, path: &[&str]) -> Option<String> {
-    trails(document, path).pop()?.pop()?.text().map(String::from)
-}
-
 /// The text with this source for the value at `path`, and the source that was there.
 pub(super) fn swap(text: &str, path: &[&str], source: &str) -> Result<(String, String), String> {
-    let document = Document::parse(text)?;
-    let node = trails(&document, path).pop().and_then(|mut trail| trail.pop());
-    let node = node.ok_or_else(|| format!("`{}` is gone", path.join(".")))?;
+    let document = Parsed::json(text)?;
+    let node = document.at(path).ok_or_else(|| format!("`{}` is gone", path.join(".")))?;
     Ok((document.replace(node, source), document.source(node).into()))
 }
 
 /// If the object or array at `keys` is now empty, makes it what it was before the install.
 pub(super) fn tidy(text: &str, keys: &[&str], undo: &Undo) -> Result<String, String> {
-    let document = Document::parse(text)?;
-    let node = trails(&document, keys).pop().and_then(|mut trail| trail.pop());
-    let is_empty = |node: &&Node| matches!(node.kind, Kind::Object | Kind::Array) && document.is_blank(node);
-    let Some(container) = node.filter(is_empty) else { return Ok(text.into()) };
+    let document = Parsed::json(text)?;
+    let Some(container) = document.at(keys).filter(|node| document.is_blank(node)) else {
+        return Ok(text.into());
+    };
     let name = keys.join(".");
     if undo.added.contains(&name) {
         return Ok(document.remove(container));

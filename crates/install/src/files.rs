@@ -108,30 +108,21 @@ impl Drop for Batch {
 }
 
 fn write_atomically(path: &Path, text: &str, access: &Access) -> io::Result<()> {
-    let temporary = path.with_added_extension(format!("{}.tmp", std::process::id()));
-    let mut file = create(&temporary, access)?;
-    let model = match access {
-        Access::Like(model) => model.metadata().ok(),
-        Access::Plain => path.metadata().ok(),
-        Access::Executable => None,
+    let (mode, model) = match access {
+        Access::Like(model) => (rtk_files::PRIVATE_FILE, model.metadata().ok()),
+        Access::Plain => (0o644, path.metadata().ok()),
+        Access::Executable => (0o755, None),
     };
-    let written = (file.write_all(text.as_bytes()))
-        .and_then(|()| model.map_or(Ok(()), |model| imitate(&file, &model)))
-        .and_then(|()| file.sync_all())
-        .and_then(|()| fs::rename(&temporary, path));
-    written.inspect_err(|_| drop(fs::remove_file(&temporary)))
-}
-
-fn create(path: &Path, access: &Access) -> io::Result<File> {
-    let mode = match access {
-        Access::Executable => 0o755,
-        Access::Plain => 0o644,
-        Access::Like(_) => rtk_files::PRIVATE_FILE,
+    let create = |path: &Path| {
+        rtk_files::with_mode(&mut File::options(), mode).write(true).create_new(true).open(path)
     };
-    rtk_files::with_mode(&mut File::options(), mode).write(true).create_new(true).open(path)
-}
-
-fn imitate(file: &File, model: &Metadata) -> io::Result<()> {
-    rtk_files::copy_owner_if_allowed(model, file);
-    file.set_permissions(model.permissions())
+    let mut staged = tempfile::Builder::new().make_in(path.with_file_name(""), create)?;
+    let file = staged.as_file_mut();
+    file.write_all(text.as_bytes())?;
+    if let Some(model) = model {
+        rtk_files::copy_owner_if_allowed(&model, file);
+        file.set_permissions(model.permissions())?;
+    }
+    file.sync_all()?;
+    Ok(staged.persist(path).map(drop)?)
 }

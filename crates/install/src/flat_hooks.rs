@@ -1,20 +1,20 @@
 //! A `hooks.json` that lists plain commands under each event, as Cursor and Windsurf have it.
 
-use std::collections::BTreeMap;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
+use rtk_agents::Agent;
 use serde_json::{Value, json};
 
-use crate::{Entry, Error, Owner, Piece, Setup, Site, Target};
+use crate::{EACH, Entry, Error, Owner, Piece, Setup, Target};
 
-pub(crate) const ENFORCE: &str = " --enforce";
+const ENFORCE: &str = " --enforce";
 
 /// The entry that calls `PROGRAM hook ARGUMENTS`, beside the agent's other `fields`. These agents block only on
 /// status 2, so a binary that is gone stops nothing.
 pub(crate) fn entry(
     target: &Target,
     label: &'static str,
-    path: &'static [&'static str],
+    event: &'static str,
     arguments: &str,
     mut fields: Value,
 ) -> Result<Entry, Error> {
@@ -25,18 +25,16 @@ pub(crate) fn entry(
         ("rtk", true) => {
             Owner::Marked(|line| line.strip_suffix(ENFORCE).is_some_and(|line| calls(line, "rtk")))
         }
-        ("rgt", false) => Owner::Marked(|line| calls(line, "rgt")),
-        _ => Owner::Recorded,
+        _ => Owner::Marked(|line| calls(line, "rgt")),
     };
-    Ok(Entry { label, path, text, value: fields, owner })
+    Ok(Entry { label, path: vec!["hooks", event, EACH, "command"], text, value: fields, owner })
 }
 
-pub(crate) fn piece(target: &Target, folder: PathBuf, entries: Vec<Entry>) -> Piece {
-    let site = Site { settings: folder.join("hooks.json"), folder: folder.join(target.program) };
-    Piece::Json(Setup { site, entries, retired: Vec::new(), scripts: Vec::new(), notes: BTreeMap::new() })
+pub(crate) fn pieces(target: &Target, agent: &Agent, entries: Vec<Entry>) -> Vec<Piece> {
+    vec![Piece::Json(Setup::new(target.folder(agent).join("hooks.json"), target.program, entries))]
 }
 
-/// Other programs of the same name register it without a path.
+/// Ours has an absolute path. Other programs that are also called rtk register their hook without one.
 fn calls(line: &str, program: &str) -> bool {
     let words = rtk_sh::split_words(line).unwrap_or_default();
     let is_ours =

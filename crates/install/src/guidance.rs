@@ -64,7 +64,7 @@ impl RulesFile {
     /// What makes the agent load these texts, each with its label.
     pub(crate) fn pieces(self, sections: &[(&'static str, String)]) -> Vec<Piece> {
         let whole = sections.iter().map(|(_, text)| text.as_str()).collect::<Vec<_>>().join("\n");
-        let file = |path, text| Piece::File { label: LABEL, path, text, executable: false };
+        let file = |path, text| Piece::File { label: LABEL, path, text };
         let block = |label, path, text| Piece::Block { label, path, text, syntax: BlockSyntax::Markdown };
         match self {
             RulesFile::Own { path, front_matter } => vec![file(path, format!("{front_matter}{whole}"))],

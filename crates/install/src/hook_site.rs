@@ -1,12 +1,9 @@
 //! Registers hooks with an agent that runs them as shell lines, from a folder in the home or in the project.
 
-use std::path::PathBuf;
-
 use rtk_agents::Agent;
 use rtk_agents::capture::is_capture_hook;
-use serde_json::json;
 
-use crate::{EACH, Entry, Error, Owner, Piece, Setup, Site, Target, rgt};
+use crate::{Entry, Error, Owner, Piece, Setup, Target, rgt};
 
 const HARMLESS_ENDING: &str = " 2>/dev/null || true # ";
 const DEFERRAL_START: &str = "grep -qs 'true . ";
@@ -22,83 +19,81 @@ pub enum Role {
     Policy,
     /// Reports to rgt.
     Capture,
-    /// An earlier release installed it, and it is taken out.
+    /// A hook that rtk no longer uses. An install removes it.
     Retired,
 }
 
-/// One hook in a list of `{"matcher": …, "hooks": […]}`.
-pub struct NestedHook {
-    pub label: &'static str,
-    pub path: &'static [&'static str],
-    pub matcher: &'static str,
-    pub role: Role,
-}
+/// A hook's label, event, matcher and role.
+pub type NestedHook = (&'static str, &'static str, &'static str, Role);
 
-pub struct HookSite<'t> {
-    pub target: &'t Target<'t>,
+pub struct HookSite {
     pub agent: &'static Agent,
-    /// The client's global folder in a shell's words, which hold for everyone who shares the project.
+    /// The client's global folder as a shell expression, which is right for everyone who shares the project.
     pub global_folder_in_shell: &'static str,
+    /// In the client's own unit.
+    pub timeout: u32,
 }
 
-impl HookSite<'_> {
-    pub fn folder(&self) -> PathBuf {
-        self.target.folder(self.agent)
-    }
-
-    /// The line that calls the hook from `file` in the folder. Whatever becomes of the binary, it has no opinion
-    /// rather than an error. The closing comment says whose it is.
-    pub fn line(&self, file: &str, role: Role) -> Result<String, Error> {
-        let (binary, program) = (rtk_sh::quote(self.target.binary_text()?), self.target.program);
+impl HookSite {
+    /// The line that calls the hook from `file` in the client's folder. If the binary is gone or fails, the line still
+    /// succeeds and prints nothing. Its closing comment names the program that wrote it.
+    pub fn line(&self, target: &Target, file: &str, role: Role) -> Result<String, Error> {
+        let (binary, program) = (rtk_sh::quote(target.binary_text()?), target.program);
         let arguments = match role {
             Role::Policy => format!("{}{ENFORCE_FLAG}", self.agent.name),
             Role::Capture => rgt::arguments(self.agent.name),
             _ => self.agent.name.into(),
         };
         let call = format!("{binary} hook {arguments}{HARMLESS_ENDING}{program}");
-        if !matches!(role, Role::AfterCommand | Role::Start)
-            || self.folder() == (self.agent.global_folder)(&self.target.environment)
-        {
+        let is_global = target.folder(self.agent) == (self.agent.global_folder)(&target.environment);
+        if is_global || !matches!(role, Role::AfterCommand | Role::Start) {
             return Ok(call);
         }
-        // The agent runs the hooks of both scopes, and two views of one output would be joined or chained.
+        // The client runs the hooks of both scopes, so a project's hook does nothing if a global one is installed.
         Ok(format!("{DEFERRAL_START}{program}\"' \"{}/{file}\" || {call}", self.global_folder_in_shell))
     }
 
-    /// Entries in a JSON file that others write too. `timeout` is in the agent's own unit.
-    pub fn nested(&self, file: &str, hooks: &[NestedHook], timeout: u32) -> Result<Piece, Error> {
-        let entry = |&NestedHook { label, path, matcher, role }| {
-            let text = self.line(file, role)?;
-            let hooks = json!([{ "type": "command", "command": text, "timeout": timeout }]);
-            let owner = match (self.target.program, role) {
-                ("rtk", Role::Policy) => Owner::Marked(|line| call_in(line, "rtk").is_some_and(is_policy)),
-                ("rtk", _) => Owner::Marked(|line| call_in(line, "rtk").is_some_and(|call| !is_policy(call))),
-                ("rgt", _) => Owner::Marked(is_capture_hook),
-                _ => Owner::Recorded,
-            };
-            Ok(Entry { label, path, text, value: json!({ "matcher": matcher, "hooks": hooks }), owner })
-        };
-        let (retired, current) = hooks.iter().partition::<Vec<_>, _>(|hook| hook.role == Role::Retired);
-        let wanted = current.into_iter().filter(|hook| hook.role != Role::Policy || self.target.enforce);
-        Ok(Piece::Json(Setup {
-            site: Site {
-                settings: self.folder().join(file),
-                folder: self.folder().join(self.target.program),
-            },
-            entries: wanted.map(entry).collect::<Result<_, Error>>()?,
-            retired: retired.into_iter().map(entry).collect::<Result<_, Error>>()?,
-            scripts: Vec::new(),
-            notes: Default::default(),
-        }))
+    /// Entries in a JSON file that others write too.
+    pub fn nested(&self, target: &Target, file: &str, hooks: &[NestedHook]) -> Result<Vec<Piece>, Error> {
+        let mut setup = Setup::new(target.folder(self.agent).join(file), target.program, Vec::new());
+        for &(label, event, matcher, role) in hooks {
+            let owner = Owner::Marked(match role {
+                Role::Capture => is_capture_hook,
+                Role::Policy => |line| call_in(line).is_some_and(is_policy),
+                _ => |line| call_in(line).is_some_and(|call| !is_policy(call)),
+            });
+            let entry = Entry::nested_hook(
+                label,
+                event,
+                matcher,
+                &self.line(target, file, role)?,
+                self.timeout,
+                owner,
+            );
+            match role {
+                Role::Retired => setup.retired.push(entry),
+                Role::Policy if !target.enforce => {}
+                _ => setup.entries.push(entry),
+            }
+        }
+        Ok(vec![Piece::Json(setup)])
     }
 }
 
-/// `None` unless [`HookSite::line`] wrote it for this program.
-fn call_in<'l>(line: &'l str, program: &str) -> Option<&'l str> {
-    line.strip_suffix(program)?.strip_suffix(HARMLESS_ENDING)
+/// rgt's hooks: after these tools, and at each prompt, since the user may have edited a file between turns.
+pub fn capture_hooks(tools: &'static str) -> [NestedHook; 2] {
+    [
+        ("PostToolUse hook", "PostToolUse", tools, Role::Capture),
+        ("UserPromptSubmit hook", "UserPromptSubmit", "", Role::Capture),
+    ]
 }
 
-/// A project's hook without the part that leaves the job to the global one.
+/// `None` unless [`HookSite::line`] wrote it for rtk.
+fn call_in(line: &str) -> Option<&str> {
+    line.strip_suffix("rtk")?.strip_suffix(HARMLESS_ENDING)
+}
+
+/// A project's hook line without its check for a global hook.
 pub fn without_deferral(line: &str) -> &str {
     let call = line.strip_prefix(DEFERRAL_START).and_then(|rest| rest.split_once("\" || "));
     call.map_or(line, |(_, call)| call)
@@ -106,13 +101,4 @@ pub fn without_deferral(line: &str) -> &str {
 
 fn is_policy(call: &str) -> bool {
     call.ends_with(ENFORCE_FLAG)
-}
-
-/// rgt's hooks: after these tools, and at each prompt, since the user may have edited a file between turns.
-pub fn capture_hooks(tools: &'static str) -> [NestedHook; 2] {
-    let hook = |label, path, matcher| NestedHook { label, path, matcher, role: Role::Capture };
-    [
-        hook("PostToolUse hook", &["hooks", "PostToolUse", EACH, "hooks", EACH, "command"], tools),
-        hook("UserPromptSubmit hook", &["hooks", "UserPromptSubmit", EACH, "hooks", EACH, "command"], ""),
-    ]
 }

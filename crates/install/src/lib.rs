@@ -15,7 +15,6 @@ mod hook_site;
 mod installed;
 mod installer;
 mod journal;
-mod json;
 pub mod mcp;
 pub mod mirror;
 pub mod obstacle;

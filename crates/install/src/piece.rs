@@ -9,8 +9,8 @@ use super::{Error, Section, Setup, State, files, yaml};
 pub enum Piece {
     /// Entries in a JSON file that others write too, and the scripts that they name.
     Json(Setup),
-    /// A file that is wholly the program's: a plugin, a hook script, a hooks file in a folder of them.
-    File { label: &'static str, path: PathBuf, text: String, executable: bool },
+    /// A file that is wholly the program's: a plugin, instructions, or a file of hooks.
+    File { label: &'static str, path: PathBuf, text: String },
     /// Lines between two marker comments, at the end of a file of the user's.
     Block { label: &'static str, path: PathBuf, text: String, syntax: BlockSyntax },
     /// One item of the list at these keys in a YAML file.
@@ -53,9 +53,7 @@ impl Piece {
                     .map(|((label, state), path)| Part { label, path: path.into(), state })
                     .collect());
             }
-            Piece::File { label, text, executable, .. } => {
-                (label, Ok(files::state(path, text, *executable)?))
-            }
+            Piece::File { label, text, .. } => (label, Ok(files::state(path, text, false)?)),
             Piece::Block { label, text, syntax, .. } => {
                 (label, Block::new(program, label, *syntax).state(&found()?, text))
             }
@@ -80,7 +78,7 @@ impl Piece {
                 let scripts = setup.scripts.iter().map(|script| save(&script.path, &script.text, true));
                 scripts.chain([format!("Merge this into {path}:\n\n{}\n", setup.snippet())]).collect()
             }
-            Piece::File { path, text, executable, .. } => save(path, text, *executable),
+            Piece::File { path, text, .. } => save(path, text, false),
             Piece::Block { label, text, syntax, .. } => {
                 format!(
                     "Append this to {path}:\n\n{}\n",

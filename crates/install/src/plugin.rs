@@ -58,7 +58,7 @@ impl Plugin {
         let whole = bundled(self.source);
         // A JSON string is also a string in TypeScript and in Python.
         let text = whole.replacen(SETUP_MARK, &json!(setup.to_string()).to_string(), 1);
-        Piece::File { label: "plugin", path: self.path, text, executable: false }
+        Piece::File { label: "plugin", path: self.path, text }
     }
 }
 

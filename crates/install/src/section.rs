@@ -2,14 +2,13 @@
 //!
 //! It is found by its keys, not by marker comments: an agent drops those, or puts its own tables between them.
 
-use rtk_agents::settings::DIALECT;
+use rtk_edit::set::{Node, Parsed};
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
 use super::entry::{self, Entry, Owner, Undo};
 use super::yaml::{Mapping, Splice};
 use super::{State, toml_table};
-use crate::json::{Document, Node};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -90,7 +89,7 @@ impl Section {
         let all: Map<String, Value> = self.defaults.clone().into_iter().chain(self.fields.clone()).collect();
         match self.syntax {
             SectionSyntax::Json => {
-                let (path, value) = (self.keys, all.into());
+                let (path, value) = (self.keys.to_vec(), all.into());
                 Entry { label: "", path, text: String::new(), value, owner: Owner::Recorded }
                     .add(text, &mut trace.json)
             }
@@ -106,8 +105,8 @@ impl Section {
     fn set(&self, text: &str, (name, value): (&String, &Value)) -> Result<String, String> {
         match self.syntax {
             SectionSyntax::Json => {
-                let document = Document::parse(text)?;
-                let section = member(&document, self.keys).expect("the section was just read");
+                let document = Parsed::json(text)?;
+                let section = document.at(self.keys).expect("the section was just read");
                 Ok(match section.get(name) {
                     Some(field) => document.replace(field, &value.to_string()),
                     None => document.append(section, Some(name), value),
@@ -128,8 +127,8 @@ impl Trace {
         let keys = self.keys();
         match self.syntax {
             SectionSyntax::Json => {
-                let document = Document::parse(text)?;
-                let rest = document.remove(member(&document, &keys).expect("the section was just read"));
+                let document = Parsed::json(text)?;
+                let rest = document.remove(document.at(&keys).expect("the section was just read"));
                 entry::tidy(&entry::tidy(&rest, &keys[..1], &self.json)?, &[], &self.json)
             }
             SectionSyntax::Toml | SectionSyntax::TomlList => self.toml().remove(text),
@@ -148,11 +147,7 @@ impl Trace {
 
     fn read(&self, text: &str) -> Result<Option<Value>, String> {
         match self.syntax {
-            SectionSyntax::Json => {
-                let document = Document::parse(text)?;
-                let parse = |node| jsonc_parser::parse_to_serde_value(document.source(node), &DIALECT);
-                member(&document, &self.keys()).map(parse).transpose().map_err(|error| error.to_string())
-            }
+            SectionSyntax::Json => Ok(Parsed::json(text)?.at(&self.keys()).map(fields_of)),
             SectionSyntax::Toml | SectionSyntax::TomlList => self.toml().read(text),
             SectionSyntax::Yaml => Mapping(&self.keys()).read(text),
         }
@@ -164,14 +159,19 @@ impl Trace {
     }
 }
 
-fn member<'d>(document: &'d Document, keys: &[&str]) -> Option<&'d Node> {
-    keys.iter().try_fold(document.root.as_ref()?, |node, key| node.get(key))
-}
-
 /// A string or a list of strings. JSON's spelling of them is also TOML's and YAML's.
 pub(super) fn spell(value: &Value) -> String {
     match value {
         Value::Array(items) => format!("[{}]", items.iter().map(spell).collect::<Vec<_>>().join(", ")),
         other => other.to_string(),
     }
+}
+
+/// A table's fields that are a string or a list of strings. Any other value reads as null.
+pub(super) fn fields_of(table: &Node) -> Value {
+    let field = |node: &Node| match node.items() {
+        [] => Value::from(node.text()),
+        items => items.iter().map(Node::text).collect(),
+    };
+    table.entries().iter().map(|entry| (entry.name.as_str(), field(&entry.node))).collect()
 }

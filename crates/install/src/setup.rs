@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
+use rtk_edit::set::{Node, Parsed};
 use serde::{Deserialize, Serialize};
 
 use super::draft::Draft;
@@ -10,7 +11,6 @@ use super::entry::{self, EACH, Entry, Owner, Undo};
 use super::files::{self, Access};
 use super::remains::Remains;
 use super::{Change, Error, State};
-use crate::json::Document;
 
 const RECEIPT_FILE: &str = "receipt.json";
 const RECEIPT_VERSION: u32 = 1;
@@ -61,7 +61,8 @@ impl Site {
     /// The string at `path` in the settings.
     pub fn setting(&self, path: &[&str]) -> Result<Option<String>, Error> {
         let text = files::read(&self.settings)?.unwrap_or_default();
-        Ok(entry::text_at(&Document::parse(&text).map_err(|cause| self.unusable(cause))?, path))
+        let document = Parsed::json(&text).map_err(|cause| self.unusable(cause))?;
+        Ok(document.at(path).and_then(Node::text).map(String::from))
     }
 
     /// Gives the string at `path` another value while `wait` runs, and then its own bytes back.
@@ -114,10 +115,16 @@ impl Script {
 }
 
 impl Setup {
+    /// Entries with no scripts. The receipt goes in a folder of the program's name beside the settings.
+    pub(crate) fn new(settings: PathBuf, program: &str, entries: Vec<Entry>) -> Setup {
+        let site = Site { folder: settings.with_file_name(program), settings };
+        Setup { site, entries, retired: Vec::new(), scripts: Vec::new(), notes: BTreeMap::new() }
+    }
+
     /// Each entry and script, by its label.
     pub fn states(&self) -> Result<Vec<(&'static str, State)>, Error> {
         let text = files::read(&self.site.settings)?.unwrap_or_default();
-        let document = Document::parse(&text).map_err(|cause| self.site.unusable(cause))?;
+        let document = Parsed::json(&text).map_err(|cause| self.site.unusable(cause))?;
         let entries = self.entries.iter().map(|entry| Ok((entry.label, entry.state(&document))));
         entries.chain(self.scripts.iter().map(|script| Ok((script.label, script.state()?)))).collect()
     }

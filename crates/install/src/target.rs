@@ -29,10 +29,19 @@ impl Target<'_> {
         agent.folder(&self.environment, self.scope)
     }
 
-    pub(crate) fn binary_text(&self) -> Result<&str, Error> {
-        let cause = "the path is not UTF-8, so an agent's settings cannot name it";
-        self.binary.to_str().ok_or_else(|| Error::Unusable { path: self.binary.into(), cause: cause.into() })
+    /// Where a file such as `AGENTS.md` goes: the client's global folder, or the project's root.
+    pub(crate) fn instructions_folder(&self, agent: &Agent) -> PathBuf {
+        if self.scope == Scope::Global { self.folder(agent) } else { self.environment.project_root.into() }
     }
+
+    pub(crate) fn binary_text(&self) -> Result<&str, Error> {
+        as_text(self.binary)
+    }
+}
+
+pub(crate) fn as_text(path: &Path) -> Result<&str, Error> {
+    let cause = "the path is not UTF-8, so an agent's settings cannot name it";
+    path.to_str().ok_or_else(|| Error::unusable(path)(cause.into()))
 }
 
 pub enum RulesFile {

@@ -2,11 +2,11 @@
 
 use std::ops::Range;
 
+use rtk_edit::set::{self, Form, Node, Parsed, Syntax};
 use serde_json::{Map, Value};
-use toml_edit::{Document, Item};
 
 use super::block::newline_of;
-use super::section::spell;
+use super::section::{fields_of, spell};
 
 const NAME_FIELD: &str = "name";
 
@@ -19,15 +19,7 @@ pub(super) struct Table<'a> {
 
 impl Table<'_> {
     pub fn read(&self, text: &str) -> Result<Option<Value>, String> {
-        let document = parse(text)?;
-        let field = |item: &Item| match item.as_array() {
-            Some(list) => list.iter().map(toml_edit::Value::as_str).collect(),
-            None => Value::from(item.as_str()),
-        };
-        Ok(self.find(&document).map(|table| {
-            let fields = table.as_table_like().into_iter().flat_map(|table| table.iter());
-            fields.map(|(name, item)| (name, field(item))).collect()
-        }))
+        Ok(self.find(&parse(text)?).map(fields_of))
     }
 
     /// For a text that lacks the table. Like a block, it comes with exactly one line end before it.
@@ -36,9 +28,11 @@ impl Table<'_> {
         let naming = is_listed.then(|| format!("{NAME_FIELD} = {}", spell(&name.into())));
         let pairs = fields.iter().map(|(key, value)| format!("{key} = {}", spell(value)));
         let pairs: Vec<String> = naming.into_iter().chain(pairs).collect();
-        if let Some(list) = parse(text)?.get(collection).and_then(Item::as_array).filter(|_| is_listed) {
-            let (before, after) = text.split_at(span(list.span()).start + 1);
-            let comma = if list.is_empty() { "" } else { ", " };
+        let is_inline_list =
+            |node: &&Node| node.form == Form::Inline && matches!(node.value, set::Value::Array(_));
+        if let Some(list) = parse(text)?.at(&[collection]).filter(is_inline_list).filter(|_| is_listed) {
+            let (before, after) = text.split_at(list.span.start + 1);
+            let comma = if list.items().is_empty() { "" } else { ", " };
             return Ok(format!("{before}{{ {} }}{comma}{after}", pairs.join(", ")));
         }
         let header = if is_listed { format!("[[{collection}]]") } else { format!("[{collection}.{name}]") };
@@ -49,28 +43,21 @@ impl Table<'_> {
 
     pub fn set(&self, text: &str, field: &str, value: &Value) -> Result<String, String> {
         let document = parse(text)?;
-        let old = self.find(&document).and_then(|table| table.get(field)?.as_value()?.span());
+        let old =
+            self.find(&document).and_then(|table| table.get(field)).filter(|old| old.form == Form::Inline);
         let old = old.ok_or_else(|| format!("`{}.{}` has no `{field}`", self.collection, self.name))?;
-        Ok([&text[..old.start], &spell(value), &text[old.end..]].concat())
+        Ok(document.replace(old, &spell(value)))
     }
 
     pub fn remove(&self, text: &str) -> Result<String, String> {
         let document = parse(text)?;
-        let mut spans = Vec::new();
+        let (mut spans, mut rest) = (Vec::new(), text.to_owned());
         match self.find(&document) {
-            None => {}
-            Some(Item::Table(table)) => lines_of(table, text, &mut spans),
-            Some(inline) if self.is_listed => {
-                let own = span(inline.span());
-                let rest = &text[own.end..];
-                let after_comma = rest.trim_start().strip_prefix(',');
-                let rest = after_comma.map_or(rest, |rest| rest.strip_prefix(' ').unwrap_or(rest));
-                spans.push(own.start..text.len() - rest.len());
-            }
-            Some(_) => {}
+            Some(table) if table.form != Form::Inline => lines_of(table, text, &mut spans),
+            Some(inline) if self.is_listed => rest = document.remove(inline),
+            _ => {}
         }
         spans.sort_by_key(|span| span.start);
-        let mut rest = text.to_owned();
         for Range { start, end } in spans.into_iter().rev() {
             let (before, after, newline) = (&rest[..start], &rest[end..], newline_of(text));
             let has_lines = rest[start..end].ends_with('\n');
@@ -88,34 +75,22 @@ impl Table<'_> {
         }
     }
 
-    fn find<'d>(&self, document: &'d Document<&str>) -> Option<&'d Item> {
-        let collection = document.get(self.collection)?;
-        if !self.is_listed {
-            return collection.get(self.name);
-        }
-        let mut tables = (0..).map_while(|index: usize| collection.get(index));
-        tables.find(|table| table.get(NAME_FIELD).and_then(Item::as_str) == Some(self.name))
+    fn find<'d>(&self, document: &'d Parsed) -> Option<&'d Node> {
+        let collection = document.at(&[self.collection])?;
+        let is_named = |table: &&Node| table.get(NAME_FIELD).and_then(Node::text) == Some(self.name);
+        if self.is_listed { collection.items().iter().find(is_named) } else { collection.get(self.name) }
     }
 }
 
 /// The lines from the table's header to its last value, and the same for each table below it.
-fn lines_of(table: &toml_edit::Table, text: &str, spans: &mut Vec<Range<usize>>) {
-    if let Some(header) = table.span().filter(|_| !table.is_implicit() && !table.is_dotted()) {
-        let ends = table.get_values().into_iter().map(|(_, value)| span(value.span()).end);
-        let end = ends.max().unwrap_or(header.end);
-        spans.push(header.start..text[end..].find('\n').map_or(text.len(), |rest| end + rest + 1));
+fn lines_of(table: &Node, text: &str, spans: &mut Vec<Range<usize>>) {
+    if table.form == Form::Section && matches!(table.value, set::Value::Table(_)) {
+        let end = table.last_pair().map_or(table.span.end, |pair| pair.node.span.end);
+        spans.push(table.span.start..text[end..].find('\n').map_or(text.len(), |rest| end + rest + 1));
     }
-    table.iter().filter_map(|(_, item)| item.as_table()).for_each(|inner| lines_of(inner, text, spans));
+    table.entries().iter().for_each(|inner| lines_of(&inner.node, text, spans));
 }
 
-fn span(span: Option<Range<usize>>) -> Range<usize> {
-    span.expect("a parsed value has a span")
-}
-
-pub(super) fn parse(text: &str) -> Result<Document<&str>, String> {
-    Document::parse(text).map_err(|error| {
-        let offset = error.span().map_or(0, |span| span.start);
-        let line = 1 + text.bytes().take(offset).filter(|&byte| byte == b'\n').count();
-        format!("{} on line {line}", error.message())
-    })
+fn parse(text: &str) -> Result<Parsed<'_>, String> {
+    Parsed::new(text, Syntax::Toml)
 }

@@ -43,7 +43,7 @@ impl Work<'_> {
                 }
                 setup.draft_install(&mut self.draft)
             }
-            Piece::File { label, text, executable, .. } => {
+            Piece::File { label, text, .. } => {
                 let mut backup = None;
                 match (found.filter(|found| found != text), self.find(path, label)) {
                     (None, _) => {}
@@ -55,12 +55,8 @@ impl Work<'_> {
                     (Some(_), None) => backup = self.back_up(path)?,
                     (Some(found), Some(claim)) => self.keep_if_edited(path, &found, &claim.mark.clone())?,
                 }
-                if files::state(path, text, *executable)? != State::Current {
-                    self.draft.write(
-                        path,
-                        text.clone(),
-                        if *executable { Access::Executable } else { Access::Plain },
-                    );
+                if files::state(path, text, false)? != State::Current {
+                    self.draft.write(path, text.clone(), Access::Plain);
                 }
                 self.claim(path, label, Mark::File { checksum: checksum(text) }, backup);
                 Ok(())

@@ -1,9 +1,12 @@
 //! Adds a key or an item, laid out like its neighbours. Text is only ever added.
 
+use serde::Serialize;
+use serde_json::ser::{PrettyFormatter, Serializer};
+
 use super::Syntax;
 use super::key::{Place, Step};
 use super::literal::{quoted, toml_key};
-use super::tree::{Entry, Form, Node};
+use super::tree::{Form, Node};
 
 /// The line end that the text uses first.
 pub(super) fn line_end(text: &str) -> &'static str {
@@ -15,28 +18,39 @@ pub(super) fn line_end(text: &str) -> &'static str {
 }
 
 pub(super) fn insert(text: &str, syntax: Syntax, place: &Place, literal: &str) -> String {
-    let writer = Writer { text, syntax, line_end: line_end(text), place, literal };
+    let inserter = Inserter::new(text, syntax, &place.nodes, NewValue::Literal(literal));
     let owner = place.nodes.iter().rposition(|node| node.form != Form::Implied).unwrap_or(0);
     match place.nodes[owner].form {
-        Form::Inline => writer.within_brackets(owner),
-        _ => writer.within_section(owner),
+        Form::Inline => inserter.within_brackets(place.nodes[owner], &place.route[owner..]),
+        _ => inserter.within_section(place, owner),
     }
 }
 
-struct Writer<'a> {
+pub(super) enum NewValue<'a> {
+    /// Goes in exactly as it is.
+    Literal(&'a str),
+    /// Is indented like its neighbours.
+    Json(&'a serde_json::Value),
+}
+
+pub(super) struct Inserter<'a> {
     text: &'a str,
     syntax: Syntax,
     line_end: &'static str,
-    place: &'a Place<'a>,
-    literal: &'a str,
+    /// From the root down to the node that gets the value.
+    nodes: &'a [&'a Node],
+    value: NewValue<'a>,
 }
 
-impl Writer<'_> {
-    /// Adds to the object, inline table or array that is `owner` steps down the route.
-    fn within_brackets(&self, owner: usize) -> String {
-        let (text, container) = (self.text, self.place.nodes[owner]);
-        let steps = &self.place.route[owner..];
-        let last = last_pair(container).map(|entry| (entry.key.start, entry.node.span.end));
+impl<'a> Inserter<'a> {
+    pub fn new(text: &'a str, syntax: Syntax, nodes: &'a [&'a Node], value: NewValue<'a>) -> Self {
+        Self { text, syntax, line_end: line_end(text), nodes, value }
+    }
+
+    /// Adds to an object, an inline table or an array. `steps` lead from there to the new value.
+    pub fn within_brackets(&self, container: &Node, steps: &[Step]) -> String {
+        let text = self.text;
+        let last = container.last_pair().map(|entry| (entry.key.start, entry.node.span.end));
         let Some((start, end)) =
             last.or(container.items().last().map(|item| (item.span.start, item.span.end)))
         else {
@@ -58,8 +72,10 @@ impl Writer<'_> {
         let (open, close) = (container.span.start + 1, container.span.end - 1);
         let inside = &self.text[open..close];
         let is_object = self.text[close..].starts_with('}');
-        let is_spread = self.text.trim().contains('\n') || self.place.nodes.len() == 1;
-        if inside.contains('\n') || (self.syntax == Syntax::Json && is_object && is_spread) {
+        let is_spread = self.text.trim().contains('\n') || self.nodes.len() == 1;
+        let takes_lines =
+            self.syntax == Syntax::Json && (is_object || matches!(self.value, NewValue::Json(_)));
+        if inside.contains('\n') || (takes_lines && is_spread && inside.trim().is_empty()) {
             let outer = self.indent_at(open);
             let indent = format!("{outer}{}", self.indent_unit());
             let closing =
@@ -73,13 +89,13 @@ impl Writer<'_> {
     }
 
     /// Adds to the TOML document or table with a header that is `owner` steps down the route.
-    fn within_section(&self, owner: usize) -> String {
-        let (text, line_end, table) = (self.text, self.line_end, self.place.deepest());
-        let (route, is_root) = (&self.place.route, self.place.nodes.len() == 1);
-        let names = self.place.missing().iter().take_while(|step| matches!(step, Step::Name(_))).count();
-        let pair = last_pair(table);
+    fn within_section(&self, place: &Place, owner: usize) -> String {
+        let (text, line_end, table) = (self.text, self.line_end, place.deepest());
+        let (route, is_root) = (&place.route, self.nodes.len() == 1);
+        let names = place.missing().iter().take_while(|step| matches!(step, Step::Name(_))).count();
+        let pair = table.last_pair();
         if (is_root && names > 1) || (table.form == Form::Implied && pair.is_none()) {
-            let (header, steps) = route.split_at(self.place.nodes.len() + names - 2);
+            let (header, steps) = route.split_at(self.nodes.len() + names - 2);
             let section = format!("[{}]{line_end}{}", dotted(header), self.member(steps, None));
             let end = if is_root { text.trim_end().len() } else { last_byte(table) };
             return self.line_after(end, &format!("{}{section}", if end == 0 { "" } else { line_end }));
@@ -109,7 +125,7 @@ impl Writer<'_> {
         };
         let line_end = self.line_end;
         key + &match (rest.first(), self.syntax, indent) {
-            (None, ..) => self.literal.into(),
+            (None, ..) => self.value_text(indent),
             (Some(Step::Index(_)), ..) => format!("[{}]", self.member(rest, None)),
             (_, Syntax::Toml, _) => format!("{{ {} }}", self.member(rest, None)),
             (_, Syntax::Json, None) => format!("{{{}}}", self.member(rest, None)),
@@ -120,9 +136,24 @@ impl Writer<'_> {
         }
     }
 
+    fn value_text(&self, indent: Option<&str>) -> String {
+        match (&self.value, indent) {
+            (NewValue::Literal(literal), _) => (*literal).into(),
+            (NewValue::Json(value), None) => value.to_string(),
+            (NewValue::Json(value), Some(indent)) => {
+                let (mut bytes, formatter) =
+                    (Vec::new(), PrettyFormatter::with_indent(self.indent_unit().as_bytes()));
+                value
+                    .serialize(&mut Serializer::with_formatter(&mut bytes, formatter))
+                    .expect("memory takes any JSON");
+                String::from_utf8_lossy(&bytes).replace('\n', &format!("{}{indent}", self.line_end))
+            }
+        }
+    }
+
     /// What stands between the nearest key and its value, without the spaces that only align them.
     fn separator(&self) -> &str {
-        let nearest = self.place.nodes.iter().rev().find_map(|node| last_pair(node));
+        let nearest = self.nodes.iter().rev().find_map(|node| node.last_pair());
         let written = nearest.map(|entry| &self.text[entry.key.end..entry.node.span.start]);
         match (written, self.syntax) {
             (Some(written @ (":" | " : " | "=")), _) => written,
@@ -132,7 +163,7 @@ impl Writer<'_> {
     }
 
     fn indent_unit(&self) -> &str {
-        let first = self.place.nodes[0].children().next().map(|child| self.indent_at(child.span.start));
+        let first = self.nodes[0].children().next().map(|child| self.indent_at(child.span.start));
         first.filter(|indent| !indent.is_empty()).unwrap_or("  ")
     }
 
@@ -165,16 +196,6 @@ impl Writer<'_> {
     fn added(&self, offset: usize, addition: &str) -> String {
         [&self.text[..offset], addition, &self.text[offset..]].concat()
     }
-}
-
-/// The last `key = value` that is written for a table, dotted keys included.
-fn last_pair(table: &Node) -> Option<&Entry> {
-    let pairs = table.entries().iter().filter_map(|entry| match entry.node.form {
-        Form::Inline => Some(entry),
-        Form::Implied => last_pair(&entry.node),
-        Form::Section => None,
-    });
-    pairs.max_by_key(|entry| entry.node.span.end)
 }
 
 fn last_byte(node: &Node) -> usize {

@@ -19,11 +19,11 @@ const OPTIONS: ParseOptions = ParseOptions {
     allow_extended_string_escapes: false,
 };
 
-pub(super) fn parse(text: &str) -> Result<Node, SetError> {
+/// `None` if the text holds only white space and comments.
+pub(super) fn parse(text: &str) -> Result<Option<Node>, SetError> {
     let parsed = jsonc_parser::parse_to_ast(text, &CollectOptions::default(), &OPTIONS)
         .map_err(|error| Syntax::Json.malformed(text, error.range().start, &error.kind().to_string()))?;
-    let value = parsed.value.ok_or_else(|| Syntax::Json.malformed(text, 0, "there is no value"))?;
-    Ok(node(&value))
+    Ok(parsed.value.as_ref().map(node))
 }
 
 fn node(parsed: &ast::Value) -> Node {

@@ -1,4 +1,4 @@
-//! Sets one value in a TOML or JSON text.
+//! Edits a TOML or JSON text: [`set`] and [`remove`] by a key, or [`Parsed`] by a node.
 //!
 //! A parser only says where things are. The original text is spliced, so every other byte stays, and the
 //! result is parsed again and compared before it is returned.
@@ -7,6 +7,7 @@ mod insert;
 mod json;
 mod key;
 mod literal;
+mod parsed;
 mod remove;
 mod toml;
 mod tree;
@@ -16,8 +17,9 @@ use std::path::Path;
 use rtk_data::SyntaxError;
 
 use key::{Place, Step};
+pub use parsed::Parsed;
 pub use remove::remove;
-use tree::Node;
+pub use tree::{Entry, Form, Node, Scalar, Value};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Syntax {
@@ -69,7 +71,7 @@ impl Syntax {
     fn parse(self, text: &str) -> Result<Node, SetError> {
         match self {
             Syntax::Toml => toml::parse(text),
-            Syntax::Json => json::parse(text),
+            Syntax::Json => json::parse(text)?.ok_or_else(|| self.malformed(text, 0, "there is no value")),
         }
     }
 

@@ -6,6 +6,8 @@ use super::key::{self, Step};
 use super::tree::{Form, Node};
 use super::{SetError, Syntax};
 
+const BLANKS: [char; 2] = [' ', '\t'];
+
 /// The text without the value at `key`; the same text if there is none.
 pub fn remove(text: &str, syntax: Syntax, key: &str) -> Result<String, SetError> {
     if let Some(body) = text.strip_prefix('\u{feff}') {
@@ -22,18 +24,11 @@ pub fn remove(text: &str, syntax: Syntax, key: &str) -> Result<String, SetError>
     if node.form != Form::Inline {
         return Err(SetError::Spread { key });
     }
-    let mut edited = text.to_owned();
     let container = place.nodes.iter().rev().skip(1).find(|node| node.form != Form::Implied);
-    let own = written(text, parent, node);
-    let mut cuts = vec![own.clone()];
-    if container.is_some_and(|container| container.form == Form::Inline) {
-        let previous = parent.children().map(|child| child.span.end).filter(|&end| end <= own.start).max();
-        cuts.extend(comma_after(text, own.end).or_else(|| comma_after(text, previous?)));
-    }
-    cuts.sort_by_key(|cut| cut.start);
-    cuts.iter().rev().for_each(|cut| edited.replace_range(cut.clone(), ""));
-    let gap = own.start - cuts.iter().filter(|cut| cut.end <= own.start).map(Range::len).sum::<usize>();
-    close_gap(&mut edited, gap);
+    let edited = match container.filter(|container| container.form == Form::Inline) {
+        Some(_) => without_item(text, parent, node),
+        None => without_line(text, written(text, parent, node)),
+    };
 
     let is_sound = |after: &Node| match step {
         Step::Name(_) => after.at(&place.route).is_none() && after.equals(&before, &place.route),
@@ -45,7 +40,49 @@ pub fn remove(text: &str, syntax: Syntax, key: &str) -> Result<String, SetError>
     syntax.parse(&edited).ok().filter(is_sound).map(|_| edited).ok_or(SetError::SideEffect { key })
 }
 
-/// An item, or a value with the whole of its key.
+/// Takes an item out of brackets, with its comma. This undoes an insertion to the byte, which uninstalling relies on.
+pub(super) fn without_item(text: &str, parent: &Node, node: &Node) -> String {
+    let own = written(text, parent, node);
+    let previous = parent.children().map(|child| child.span.end).filter(|&end| end <= own.start).max();
+    let (comma_before, comma_behind) =
+        (previous.and_then(|end| comma_after(text, end)), comma_after(text, own.end));
+    let (mut before, mut after) = (text[..own.start].to_owned(), text[own.end..].to_owned());
+    match (comma_before, comma_behind) {
+        (Some(comma), behind) if behind != Some(own.end) => _ = before.remove(comma),
+        (_, Some(comma)) => _ = after.remove(comma - own.end),
+        _ => {}
+    }
+
+    let (kept, rest) = (before.trim_end_matches(BLANKS), after.trim_start_matches(BLANKS));
+    let Some(above) = ["\r\n", "\n", "\r"].iter().find_map(|line_end| kept.strip_suffix(line_end)) else {
+        return match (previous, comma_behind) {
+            (None, Some(_)) if after.starts_with(' ') => before + &after[1..],
+            _ => [kept, &after].concat(),
+        };
+    };
+    // The item began its line. A closing bracket must not move up into a comment.
+    let gap = above.get(previous.unwrap_or(parent.span.start)..).unwrap_or_default();
+    let is_below_comment =
+        gap.rsplit('\n').next().is_some_and(|line| line.contains("//") || line.contains('#'));
+    if rest.starts_with(['\r', '\n']) || rest.starts_with([']', '}']) && !is_below_comment {
+        [above, &after].concat()
+    } else {
+        before + rest
+    }
+}
+
+/// Takes a TOML pair out, and its line too unless a comment is left on it.
+fn without_line(text: &str, pair: Range<usize>) -> String {
+    let (before, rest) = (&text[..pair.start], text[pair.end..].trim_start_matches(BLANKS));
+    match rest.starts_with('#') {
+        true => [before, rest].concat(),
+        false => {
+            [before.trim_end_matches(BLANKS), rest.split_once('\n').map_or("", |(_, next)| next)].concat()
+        }
+    }
+}
+
+/// The span of an item, or of a value with the whole of its key.
 fn written(text: &str, parent: &Node, node: &Node) -> Range<usize> {
     let entry = parent.entries().iter().find(|entry| std::ptr::eq(&entry.node, node));
     let mut start = entry.map_or(node.span.start, |entry| entry.key.start);
@@ -56,30 +93,16 @@ fn written(text: &str, parent: &Node, node: &Node) -> Range<usize> {
     start..node.span.end
 }
 
-/// The comma that follows a value, past any comments.
-fn comma_after(text: &str, end: usize) -> Option<Range<usize>> {
+/// The offset of the comma that follows a value, past any comments.
+fn comma_after(text: &str, end: usize) -> Option<usize> {
     let mut rest = text[end..].trim_start();
     loop {
         rest = match rest.as_bytes() {
-            [b',', ..] => return Some(text.len() - rest.len()..text.len() - rest.len() + 1),
+            [b',', ..] => return Some(text.len() - rest.len()),
             [b'/', b'*', ..] => rest.split_once("*/")?.1,
             [b'/' | b'#', ..] => rest.split_once('\n')?.1,
             _ => return None,
         }
         .trim_start();
     }
-}
-
-/// Drops the line if nothing is left on it, else the spaces that the cut has made needless.
-fn close_gap(text: &mut String, at: usize) {
-    let start = text[..at].rfind('\n').map_or(0, |at| at + 1);
-    let end = text[at..].find('\n').map_or(text.len(), |length| at + length + 1);
-    let needless = if text[start..end].trim().is_empty() {
-        start..end
-    } else if text[at..].starts_with([' ', '\t']) {
-        at..end - text[at..end].trim_start_matches([' ', '\t']).len()
-    } else {
-        start + text[start..at].trim_end().len()..at
-    };
-    text.replace_range(needless, "");
 }

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::key::Step;
 
-pub(super) struct Node {
+pub struct Node {
     /// For a section, its header alone.
     pub span: Range<usize>,
     pub form: Form,
@@ -12,16 +12,16 @@ pub(super) struct Node {
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Form {
-    /// Written in one piece, as everything in JSON is.
+pub enum Form {
+    /// A scalar, or a table or array in brackets. All of JSON is.
     Inline,
     /// A TOML document, a table under a header, or an array of those.
     Section,
-    /// A TOML table that is only named on the way to something in it.
+    /// A TOML table with no header of its own, such as `a` in `[a.b]` or `a.b = 1`.
     Implied,
 }
 
-pub(super) enum Value {
+pub enum Value {
     /// A string as it reads, or any other scalar as it is written.
     Scalar(Scalar, String),
     Array(Vec<Node>),
@@ -29,7 +29,7 @@ pub(super) enum Value {
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Scalar {
+pub enum Scalar {
     String,
     /// JSON does not tell integers from floats.
     Number,
@@ -40,7 +40,7 @@ pub(super) enum Scalar {
     Null,
 }
 
-pub(super) struct Entry {
+pub struct Entry {
     pub name: String,
     /// Of a dotted key, this part alone.
     pub key: Range<usize>,
@@ -60,11 +60,30 @@ impl Node {
         self.entries().iter().map(|entry| &entry.node).chain(self.items())
     }
 
-    pub fn at(&self, route: &[Step]) -> Option<&Node> {
+    pub(super) fn at(&self, route: &[Step]) -> Option<&Node> {
         route.iter().try_fold(self, |node, step| match step {
             Step::Name(name) => Some(&node.entries().iter().find(|entry| entry.name == *name)?.node),
             Step::Index(index) => node.items().get(*index),
         })
+    }
+
+    /// The member with this name. Of several, the last one counts, as in JavaScript.
+    pub fn get(&self, name: &str) -> Option<&Node> {
+        Some(&self.entries().iter().rfind(|entry| entry.name == name)?.node)
+    }
+
+    pub fn text(&self) -> Option<&str> {
+        if let Value::Scalar(Scalar::String, text) = &self.value { Some(text) } else { None }
+    }
+
+    /// The last `key = value` that is written for a table, dotted keys included.
+    pub fn last_pair(&self) -> Option<&Entry> {
+        let pairs = self.entries().iter().filter_map(|entry| match entry.node.form {
+            Form::Inline => Some(entry),
+            Form::Implied => entry.node.last_pair(),
+            Form::Section => None,
+        });
+        pairs.max_by_key(|entry| entry.node.span.end)
     }
 
     pub fn type_name(&self) -> &'static str {
@@ -82,7 +101,7 @@ impl Node {
     }
 
     /// Whether `other` holds the same values, apart from the one at the route `except`, which may be new.
-    pub fn equals(&self, other: &Node, except: &[Step]) -> bool {
+    pub(super) fn equals(&self, other: &Node, except: &[Step]) -> bool {
         if let (Value::Scalar(kind, text), Value::Scalar(other_kind, other_text)) =
             (&self.value, &other.value)
         {

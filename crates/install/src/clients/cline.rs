@@ -35,12 +35,11 @@ pub const RECIPE: Recipe = Recipe {
 };
 
 const PLUGIN: &str = include_str!("../../plugins/cline.js");
+
 fn rules_file(target: &Target) -> Option<RulesFile> {
     Some(match target.scope {
         Scope::Global => RulesFile::Own {
-            path: AGENT
-                .folder(&target.environment, Scope::Global)
-                .join(format!("rules/{}.md", target.program)),
+            path: target.folder(&AGENT).join(format!("rules/{}.md", target.program)),
             front_matter: "",
         },
         // Cline and Roo Code both read this one.
@@ -57,7 +56,7 @@ fn pieces(target: &Target) -> Result<Vec<Piece>, Error> {
         .replace("[\"__TOOLS__\"]", &json!(tools).to_string())
         .replace("\"__BINARY__\"", &json!(target.binary_text()?).to_string());
     let path = folder.join(format!("plugins/{}.js", target.program));
-    Ok(vec![Piece::File { label: "plugin", path, text, executable: false }])
+    Ok(vec![Piece::File { label: "plugin", path, text }])
 }
 
 fn server_list(environment: &Environment, scope: Scope) -> Option<ServerList> {

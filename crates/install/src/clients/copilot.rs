@@ -11,68 +11,54 @@ use crate::{Error, Piece, RulesFile, Target};
 
 pub const RECIPE: Recipe = Recipe {
     pieces,
-    rules_file,
+    rules_file: |target| Some(RulesFile::Shared(target.folder(&AGENT).join("copilot-instructions.md"))),
     mcp: server_list,
     rgt_notes: &["The CLI runs a project's hooks only in a folder that you have trusted."],
-    rgt_pieces: capture_pieces,
+    rgt_pieces: |target| Ok(vec![hooks_file(target, "hooks", "", &[("postToolUse", "", Role::Capture)])?]),
     rgt_rules_files: |_| None,
 };
 
-const TIMEOUT_SECONDS: u32 = 10;
-fn site<'t>(target: &'t Target) -> HookSite<'t> {
-    HookSite { target, agent: &AGENT, global_folder_in_shell: "${COPILOT_HOME:-$HOME/.copilot}" }
-}
+const SITE: HookSite =
+    HookSite { agent: &AGENT, global_folder_in_shell: "${COPILOT_HOME:-$HOME/.copilot}", timeout: 10 };
 
 fn pieces(target: &Target) -> Result<Vec<Piece>, Error> {
-    let site = site(target);
-    let file = |label, suffix, matcher, events: &[(&str, Role)]| {
-        let name = format!("hooks/{}{suffix}.json", target.program);
-        let mut hooks = json!({});
-        for &(event, role) in events {
-            // Under `bash` the line is not handed to PowerShell, where it would fail and so block every command.
-            let line = site.line(&name, role)?;
-            hooks[event] = json!([{ "type": "command", "bash": line, "timeoutSec": TIMEOUT_SECONDS }]);
-            match role {
-                Role::Start => {}
-                Role::BeforeCommand => hooks[event][0]["matcher"] = json!(format!("{matcher}|{WRITE_TOOLS}")),
-                _ => hooks[event][0]["matcher"] = json!(matcher),
-            }
+    let guarded = format!("{SHELL_TOOLS}|{WRITE_TOOLS}");
+    let hooks = [
+        ("preToolUse", guarded.as_str(), Role::BeforeCommand),
+        ("postToolUse", SHELL_TOOLS, Role::AfterCommand),
+        ("sessionStart", "", Role::Start),
+        ("userPromptSubmitted", "", Role::Start),
+    ];
+    let policy = || hooks_file(target, "policy hook", "-enforce", &[("preToolUse", "grep|rg", Role::Policy)]);
+    [hooks_file(target, "hooks", "", &hooks)].into_iter().chain(target.enforce.then(policy)).collect()
+}
+
+/// Each hook is an event, a matcher and a role.
+fn hooks_file(
+    target: &Target,
+    label: &'static str,
+    suffix: &str,
+    hooks: &[(&str, &str, Role)],
+) -> Result<Piece, Error> {
+    let (name, mut events) = (format!("hooks/{}{suffix}.json", target.program), json!({}));
+    for &(event, matcher, role) in hooks {
+        // Under `bash` the line is not handed to PowerShell, where it would fail and so block every command.
+        let line = SITE.line(target, &name, role)?;
+        events[event] = json!([{ "type": "command", "bash": line, "timeoutSec": SITE.timeout }]);
+        if !matcher.is_empty() {
+            events[event][0]["matcher"] = json!(matcher);
         }
-        let text = format!("{:#}\n", json!({ "version": 1, "hooks": hooks }));
-        Ok(Piece::File { label, path: site.folder().join(name), text, executable: false })
-    };
-    let shell = file(
-        "hooks",
-        "",
-        SHELL_TOOLS,
-        &[
-            ("preToolUse", Role::BeforeCommand),
-            ("postToolUse", Role::AfterCommand),
-            ("sessionStart", Role::Start),
-            ("userPromptSubmitted", Role::Start),
-        ],
-    );
-    let policy = || file("policy hook", "-enforce", "grep|rg", &[("preToolUse", Role::Policy)]);
-    [shell].into_iter().chain(target.enforce.then(policy)).collect()
-}
-
-fn capture_pieces(target: &Target) -> Result<Vec<Piece>, Error> {
-    let (site, name) = (site(target), format!("hooks/{}.json", target.program));
-    let hook =
-        json!({ "type": "command", "bash": site.line(&name, Role::Capture)?, "timeoutSec": TIMEOUT_SECONDS });
-    let text = format!("{:#}\n", json!({ "version": 1, "hooks": { "postToolUse": [hook] } }));
-    Ok(vec![Piece::File { label: "hooks", path: site.folder().join(name), text, executable: false }])
-}
-
-fn rules_file(target: &Target) -> Option<RulesFile> {
-    Some(RulesFile::Shared(site(target).folder().join("copilot-instructions.md")))
+    }
+    let text = format!("{:#}\n", json!({ "version": 1, "hooks": events }));
+    Ok(Piece::File { label, path: target.folder(&AGENT).join(name), text })
 }
 
 fn server_list(environment: &Environment, scope: Scope) -> Option<ServerList> {
-    let path = match scope {
-        Scope::Global => AGENT.folder(environment, Scope::Global).join("mcp-config.json"),
-        Scope::Project => environment.project_root.join(".github/mcp.json"),
-    };
+    let path = AGENT.folder(environment, scope).join(if scope == Scope::Global {
+        "mcp-config.json"
+    } else {
+        "mcp.json"
+    });
     Some(ServerList {
         defaults: json!({ "type": "stdio", "tools": ["*"] }),
         note: Some("This is for the CLI; VS Code has its own list, which --client vscode edits."),

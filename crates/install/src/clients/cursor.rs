@@ -1,24 +1,29 @@
 //! What is installed for Cursor.
 
+use rtk_agents::Scope;
 use rtk_agents::cursor::AGENT;
-use rtk_agents::{Environment, Scope};
 use serde_json::json;
 
 use super::Recipe;
 use crate::mcp::ServerList;
-use crate::{EACH, Entry, Error, Owner, Piece, RulesFile, Target, flat_hooks, rgt};
+use crate::{Entry, Error, Owner, Piece, RulesFile, Target, flat_hooks, rgt};
 
 pub const RECIPE: Recipe = Recipe {
     pieces,
     rules_file,
-    mcp: server_list,
+    mcp: |environment, scope| Some(ServerList::usual(AGENT.folder(environment, scope).join("mcp.json"))),
     rgt_notes: &[
         "Cursor has no global rules file: its instructions need rgt init in each project, without -g.",
     ],
     rgt_pieces: |target| {
-        let (path, arguments) = (&["hooks", "postToolUse", EACH, "command"], rgt::arguments(AGENT.name));
-        let hook = flat_hooks::entry(target, "postToolUse hook", path, &arguments, json!({}))?;
-        Ok(vec![flat_hooks::piece(target, target.folder(&AGENT), vec![format_version(), hook])])
+        let hook = flat_hooks::entry(
+            target,
+            "postToolUse hook",
+            "postToolUse",
+            &rgt::arguments(AGENT.name),
+            json!({}),
+        )?;
+        Ok(flat_hooks::pieces(target, &AGENT, vec![format_version(), hook]))
     },
     rgt_rules_files: |_| None,
 };
@@ -31,35 +36,25 @@ fn rules_file(target: &Target) -> Option<RulesFile> {
 }
 
 fn pieces(target: &Target) -> Result<Vec<Piece>, Error> {
-    let folder = target.folder(&AGENT);
-    let hook = |label, arguments: &str, tool: &str| {
-        let path = &["hooks", "preToolUse", EACH, "command"];
-        flat_hooks::entry(target, label, path, arguments, json!({ "matcher": tool }))
-    };
-    let mut entries = vec![format_version(), hook("preToolUse hook", "cursor", "Shell|Write")?];
-    let path = &["hooks", "sessionStart", EACH, "command"];
-    entries.push(flat_hooks::entry(target, "sessionStart hook", path, "cursor", json!({}))?);
+    let hook = |label, event, arguments, fields| flat_hooks::entry(target, label, event, arguments, fields);
+    let mut entries = vec![
+        format_version(),
+        hook("preToolUse hook", "preToolUse", "cursor", json!({ "matcher": "Shell|Write" }))?,
+        hook("sessionStart hook", "sessionStart", "cursor", json!({}))?,
+    ];
     if target.enforce {
-        entries.push(hook(
-            "preToolUse hook for searches",
-            &format!("cursor{}", flat_hooks::ENFORCE),
-            "Grep",
-        )?);
+        let matcher = json!({ "matcher": "Grep" });
+        entries.push(hook("preToolUse hook for searches", "preToolUse", "cursor --enforce", matcher)?);
     }
-    Ok(vec![flat_hooks::piece(target, folder, entries)])
+    Ok(flat_hooks::pieces(target, &AGENT, entries))
 }
 
 fn format_version() -> Entry {
     Entry {
         label: "format version",
-        path: &["version"],
+        path: vec!["version"],
         text: "1".into(),
         value: json!(1),
         owner: Owner::Shared,
     }
-}
-
-fn server_list(environment: &Environment, scope: Scope) -> Option<ServerList> {
-    let path = AGENT.folder(environment, scope).join("mcp.json");
-    Some(ServerList::usual(path))
 }

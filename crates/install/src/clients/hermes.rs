@@ -28,7 +28,7 @@ fn plugin_pieces(target: &Target, source: &'static str) -> Result<Vec<Piece>, Er
     if target.scope == Scope::Project {
         return Ok(Vec::new());
     }
-    let (home, program) = (AGENT.folder(&target.environment, Scope::Global), target.program);
+    let (home, program) = (target.folder(&AGENT), target.program);
     let own = home.join("plugins").join(program);
     let plugin = Plugin {
         agent: "hermes",
@@ -42,12 +42,7 @@ fn plugin_pieces(target: &Target, source: &'static str) -> Result<Vec<Piece>, Er
     let manifest = format!("name: {program}\ndescription: Passes tool calls to {program} hook hermes\n");
     Ok(vec![
         plugin.piece(target),
-        Piece::File {
-            label: "plugin manifest",
-            path: own.join("plugin.yaml"),
-            text: manifest,
-            executable: false,
-        },
+        Piece::File { label: "plugin manifest", path: own.join("plugin.yaml"), text: manifest },
         Piece::YamlItem {
             label: "enabled plugin",
             path: home.join("config.yaml"),
@@ -59,7 +54,7 @@ fn plugin_pieces(target: &Target, source: &'static str) -> Result<Vec<Piece>, Er
 
 fn rules_file(target: &Target) -> Option<RulesFile> {
     if target.scope == Scope::Global {
-        return plugin::rules_file(target, AGENT.folder(&target.environment, Scope::Global));
+        return plugin::rules_file(target, target.folder(&AGENT));
     }
     let root = target.environment.project_root;
     let loaded = PROJECT_RULES.iter().map(|name| root.join(name)).find(|path| path.is_file());

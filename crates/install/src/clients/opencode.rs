@@ -14,30 +14,26 @@ use crate::plugin::{self, Plugin};
 use crate::{Piece, RulesFile, Target};
 
 pub const RECIPE: Recipe = Recipe {
-    pieces: |target| Ok(pieces(&AGENT, target, Some(plugin::rules_path(target, target.folder(&AGENT))))),
+    pieces: |target| Ok(pieces(&AGENT, target, rules(target))),
     rules_file: |target| plugin::rules_file(target, target.folder(&AGENT)),
     mcp: |environment, scope| Some(server_list(&AGENT, environment, scope)),
     rgt_notes: &[],
-    rgt_pieces: |target| {
-        Ok(rgt_pieces(&AGENT, target, Some(plugin::rules_path(target, target.folder(&AGENT)))))
-    },
+    rgt_pieces: |target| Ok(rgt_pieces(&AGENT, target, rules(target))),
     rgt_rules_files: |_| None,
 };
 
 pub const KILO_RECIPE: Recipe = Recipe {
     pieces: |target| Ok(pieces(&KILO, target, None)),
-    rules_file: |target| {
-        let folder = match target.scope {
-            Scope::Global => target.folder(&KILO),
-            Scope::Project => target.environment.project_root.into(),
-        };
-        Some(RulesFile::Shared(folder.join("AGENTS.md")))
-    },
+    rules_file: |target| Some(RulesFile::Shared(target.instructions_folder(&KILO).join("AGENTS.md"))),
     mcp: |environment, scope| Some(server_list(&KILO, environment, scope)),
     rgt_notes: &[],
     rgt_pieces: |target| Ok(rgt_pieces(&KILO, target, project_rules(target))),
     rgt_rules_files: |target| Some(vec![RulesFile::Own { path: project_rules(target)?, front_matter: "" }]),
 };
+
+fn rules(target: &Target) -> Option<PathBuf> {
+    Some(plugin::rules_path(target, target.folder(&AGENT)))
+}
 
 fn plugin_path(agent: &Agent, target: &Target) -> PathBuf {
     let folder = if agent.id == AgentId::Kilo { "plugin" } else { "plugins" };
@@ -55,7 +51,7 @@ fn pieces(agent: &Agent, target: &Target, rules: Option<PathBuf>) -> Vec<Piece> 
         rules,
     };
     let (path, text) = (plugin.path.with_extension("bash"), include_str!("../../plugins/linger.bash").into());
-    vec![plugin.piece(target), Piece::File { label: "plugin's script", path, text, executable: false }]
+    vec![plugin.piece(target), Piece::File { label: "plugin's script", path, text }]
 }
 
 fn rgt_pieces(agent: &Agent, target: &Target, rules: Option<PathBuf>) -> Vec<Piece> {
@@ -76,7 +72,7 @@ fn server_list(agent: &Agent, environment: &Environment, scope: Scope) -> Server
     }
 }
 
-/// Older releases load this folder by themselves, and newer ones are told to by the plugin.
+/// Some versions of Kilo Code load this folder by themselves; the plugin tells the others to.
 fn project_rules(target: &Target) -> Option<PathBuf> {
     (target.scope == Scope::Project)
         .then(|| target.environment.project_root.join(".kilocode/rules/rgt-rules.md"))

@@ -12,7 +12,7 @@ use crate::{BlockSyntax, Error, Piece, RulesFile, SectionSyntax, Target, guidanc
 
 pub const RECIPE: Recipe = Recipe {
     pieces,
-    rules_file,
+    rules_file: |target| Some(RulesFile::Shared(instructions(target))),
     mcp: server_list,
     rgt_notes: &["Vibe loads a project's hooks only in a folder that you have trusted."],
     rgt_pieces: |target| {
@@ -23,15 +23,8 @@ pub const RECIPE: Recipe = Recipe {
 
 const PROMPT_FILE: &str = "prompts/rtk.md";
 
-fn rules_file(target: &Target) -> Option<RulesFile> {
-    Some(RulesFile::Shared(instructions(target)))
-}
-
 fn instructions(target: &Target) -> PathBuf {
-    match target.scope {
-        Scope::Global => AGENT.folder(&target.environment, Scope::Global).join("AGENTS.md"),
-        Scope::Project => target.environment.project_root.join("AGENTS.md"),
-    }
+    target.instructions_folder(&AGENT).join("AGENTS.md")
 }
 
 fn pieces(target: &Target) -> Result<Vec<Piece>, Error> {
@@ -62,7 +55,7 @@ fn pieces(target: &Target) -> Result<Vec<Piece>, Error> {
         let (path, text) = (folder.join(PROMPT_FILE), guidance::fallback_prompt());
         let syntax = BlockSyntax::Markdown;
         pieces.extend([
-            Piece::File { label: "fallback prompt", path, text, executable: false },
+            Piece::File { label: "fallback prompt", path, text },
             Piece::Block {
                 label: "Vibe's fallback prompt",
                 path: instructions(target),

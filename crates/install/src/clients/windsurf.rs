@@ -6,7 +6,7 @@ use serde_json::json;
 
 use super::Recipe;
 use crate::mcp::ServerList;
-use crate::{EACH, Error, Piece, RulesFile, Target, flat_hooks, rgt};
+use crate::{Error, Piece, RulesFile, Target, flat_hooks, rgt};
 
 pub const RECIPE: Recipe = Recipe {
     pieces,
@@ -15,12 +15,12 @@ pub const RECIPE: Recipe = Recipe {
     rgt_notes: &[],
     rgt_pieces: |target| {
         let hook =
-            |label, path| flat_hooks::entry(target, label, path, &rgt::arguments(AGENT.name), json!({}));
+            |label, event| flat_hooks::entry(target, label, event, &rgt::arguments(AGENT.name), json!({}));
         let hooks = vec![
-            hook("post_read_code hook", &["hooks", "post_read_code", EACH, "command"])?,
-            hook("post_run_command hook", &["hooks", "post_run_command", EACH, "command"])?,
+            hook("post_read_code hook", "post_read_code")?,
+            hook("post_run_command hook", "post_run_command")?,
         ];
-        Ok(vec![flat_hooks::piece(target, target.folder(&AGENT), hooks)])
+        Ok(flat_hooks::pieces(target, &AGENT, hooks))
     },
     rgt_rules_files: |target| {
         let path = target.environment.project_root.join(".windsurfrules");
@@ -30,9 +30,7 @@ pub const RECIPE: Recipe = Recipe {
 
 fn rules_file(target: &Target) -> Option<RulesFile> {
     Some(match target.scope {
-        Scope::Global => RulesFile::Shared(
-            AGENT.folder(&target.environment, Scope::Global).join("memories/global_rules.md"),
-        ),
+        Scope::Global => RulesFile::Shared(target.folder(&AGENT).join("memories/global_rules.md")),
         Scope::Project => RulesFile::Own {
             path: target.environment.project_root.join(format!(".windsurf/rules/{}.md", target.program)),
             front_matter: "---\ntrigger: always_on\n---\n",
@@ -41,14 +39,13 @@ fn rules_file(target: &Target) -> Option<RulesFile> {
 }
 
 fn pieces(target: &Target) -> Result<Vec<Piece>, Error> {
-    let folder = target.folder(&AGENT);
     let hook =
-        |label, path| flat_hooks::entry(target, label, path, "windsurf", json!({ "show_output": true }));
+        |label, event| flat_hooks::entry(target, label, event, "windsurf", json!({ "show_output": true }));
     let entries = vec![
-        hook("pre_run_command hook", &["hooks", "pre_run_command", EACH, "command"])?,
-        hook("pre_write_code hook", &["hooks", "pre_write_code", EACH, "command"])?,
+        hook("pre_run_command hook", "pre_run_command")?,
+        hook("pre_write_code hook", "pre_write_code")?,
     ];
-    Ok(vec![flat_hooks::piece(target, folder, entries)])
+    Ok(flat_hooks::pieces(target, &AGENT, entries))
 }
 
 fn server_list(environment: &Environment, scope: Scope) -> Option<ServerList> {

@@ -275,7 +275,7 @@ fn what_cannot_be_merged_is_named() {
     let world = World::new();
     let path = world.path("home/file");
     let (toml, yaml) = (block(path.clone(), BlockSyntax::Toml, "[[hooks]]"), yaml_item(path.clone()));
-    let file = one(Piece::File { label: "test", path: path.clone(), text: "ours".into(), executable: true });
+    let file = one(Piece::File { label: "test", path: path.clone(), text: "ours".into() });
     for (wanted, text, cause) in [
         (&toml, "a = 1\nb = ", "line 2"),
         (&toml, "hooks = []", "would not take"),

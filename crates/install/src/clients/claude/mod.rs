@@ -41,10 +41,9 @@ pub(crate) const DESKTOP: Client = Client {
 fn rules_file(target: &Target) -> Option<RulesFile> {
     let name = format!("{}.md", target.program.to_uppercase());
     Some(match target.scope {
-        Scope::Global => RulesFile::Imports {
-            path: memory_file(target),
-            own: AGENT.folder(&target.environment, Scope::Global).join(name),
-        },
+        Scope::Global => {
+            RulesFile::Imports { path: memory_file(target), own: target.folder(&AGENT).join(name) }
+        }
         Scope::Project => RulesFile::Own {
             path: target.environment.project_root.join(".claude/rules").join(name),
             front_matter: "",
@@ -56,7 +55,7 @@ fn rules_file(target: &Target) -> Option<RulesFile> {
 pub(crate) fn memory_file(target: &Target) -> PathBuf {
     let [own, common] = ["CLAUDE.md", "AGENTS.md"].map(|name| target.environment.project_root.join(name));
     match target.scope {
-        Scope::Global => AGENT.folder(&target.environment, Scope::Global).join("CLAUDE.md"),
+        Scope::Global => target.folder(&AGENT).join("CLAUDE.md"),
         Scope::Project if !own.exists() && common.exists() => common,
         Scope::Project => own,
     }
@@ -76,14 +75,12 @@ fn server_list(environment: &Environment, scope: Scope) -> Option<ServerList> {
 }
 
 fn capture_pieces(target: &Target) -> Result<Vec<Piece>, Error> {
-    const TIMEOUT_SECONDS: u32 = 10;
-    let site =
-        HookSite { target, agent: &AGENT, global_folder_in_shell: "${CLAUDE_CONFIG_DIR:-$HOME/.claude}" };
+    let site = HookSite {
+        agent: &AGENT,
+        global_folder_in_shell: "${CLAUDE_CONFIG_DIR:-$HOME/.claude}",
+        timeout: setup::HOOK_TIMEOUT_SECONDS,
+    };
     // The entries name this machine's paths, so a project's go in the file that is not shared with the team.
     let file = if target.scope == Scope::Global { SETTINGS_FILE } else { "settings.local.json" };
-    Ok(vec![site.nested(
-        file,
-        &hook_site::capture_hooks("Read|Grep|Bash|Edit|MultiEdit|Write"),
-        TIMEOUT_SECONDS,
-    )?])
+    site.nested(target, file, &hook_site::capture_hooks("Read|Grep|Bash|Edit|MultiEdit|Write"))
 }

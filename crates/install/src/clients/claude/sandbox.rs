@@ -4,7 +4,7 @@ use std::path::Path;
 
 use serde_json::json;
 
-use super::setup::as_text;
+use crate::target::as_text;
 use crate::{EACH, Entry, Error, Owner, Target};
 
 /// Set for the commands inside.
@@ -20,7 +20,7 @@ pub(super) fn entries(target: &Target) -> Result<Vec<Entry>, Error> {
         };
         Ok(Entry {
             label: "store opened to the sandbox",
-            path: &["sandbox", "filesystem", "allowWrite", EACH],
+            path: vec!["sandbox", "filesystem", "allowWrite", EACH],
             value: json!(text),
             text,
             owner: Owner::Store,

@@ -15,6 +15,7 @@ use serde::de::IgnoredAny;
 use serde_json::json;
 
 use super::sandbox;
+use crate::target::as_text;
 use crate::{EACH, Entry, Error, Owner, Script, Setup, Site, Target};
 
 const PREFIX_SETTING: &[&str] = &["env", PREFIX_VARIABLE];
@@ -23,7 +24,7 @@ const PREFIX_FILE: &str = "shell-prefix";
 const ENFORCING_ARGUMENTS: &str = " hook claude --enforce 2>/dev/null || true";
 /// Tells the two PreToolUse entries apart.
 const EDIT_HOOK_TAG: &str = " # edits";
-const HOOK_TIMEOUT_SECONDS: u32 = 10;
+pub(super) const HOOK_TIMEOUT_SECONDS: u32 = 10;
 const RECALL_RULE: &str = "Bash(rtk show-log:*)";
 const EARLIER_PREFIX_NOTE: &str = "earlier_prefix";
 /// Claude Code takes a prefix's last word that starts with a dash, and all after it, as arguments.
@@ -31,20 +32,14 @@ const ARGUMENTS_START: &str = " -";
 /// A running session loads its settings about a second after they change.
 const RELOAD_TIME: Duration = Duration::from_secs(3);
 
-/// A macro, since an entry's path is a constant. An empty matcher matches all.
-macro_rules! hook {
-    ($event:literal, $label:expr, $matcher:literal, $command:expr, $is_ours:expr) => {
-        Entry {
-            label: $label,
-            path: &["hooks", $event, EACH, "hooks", EACH, "command"],
-            text: String::clone($command),
-            value: json!({
-                "matcher": $matcher,
-                "hooks": [{ "type": "command", "command": $command, "timeout": HOOK_TIMEOUT_SECONDS }],
-            }),
-            owner: Owner::Marked($is_ours),
-        }
-    };
+fn hook(
+    event: &'static str,
+    label: &'static str,
+    matcher: &str,
+    command: &str,
+    is_ours: fn(&str) -> bool,
+) -> Entry {
+    Entry::nested_hook(label, event, matcher, command, HOOK_TIMEOUT_SECONDS, Owner::Marked(is_ours))
 }
 
 pub(super) fn for_target(target: &Target) -> Result<Setup, Error> {
@@ -66,12 +61,13 @@ pub(super) fn for_target(target: &Target) -> Result<Setup, Error> {
     setup.entries.extend(sandbox::entries(target)?);
     if target.enforce {
         let command = format!("{}{ENFORCING_ARGUMENTS}", quote(as_text(binary)?));
-        setup.entries.push(hook!(
+        let is_ours = |command: &str| calls_rtk(command, ENFORCING_ARGUMENTS);
+        setup.entries.push(hook(
             "PreToolUse",
             "PreToolUse hook that steers",
             "Grep|Read|Edit|Write",
             &command,
-            |command| calls_rtk(command, ENFORCING_ARGUMENTS)
+            is_ours,
         ));
     }
     Ok(setup)
@@ -119,24 +115,24 @@ fn setup_at(site: Site, rtk: &Path, inherited_prefix: Option<&str>) -> Result<Se
     let entries = vec![
         Entry {
             label: "shell prefix",
-            path: PREFIX_SETTING,
+            path: PREFIX_SETTING.to_vec(),
             text: prefix.into(),
             value: json!(prefix),
             owner: Owner::Marked(is_our_prefix),
         },
-        hook!("PreToolUse", "PreToolUse hook", "Bash", &command, is_our_hook),
-        hook!("PreToolUse", "PreToolUse hook for edits", "Edit|Write|NotebookEdit", &for_edits, |command| {
+        hook("PreToolUse", "PreToolUse hook", "Bash", &command, is_our_hook),
+        hook("PreToolUse", "PreToolUse hook for edits", "Edit|Write|NotebookEdit", &for_edits, |command| {
             command.strip_suffix(EDIT_HOOK_TAG).is_some_and(is_our_hook)
         }),
-        hook!("PostToolUse", "PostToolUse hook", "Bash|Read|Grep", &command, is_our_hook),
-        hook!("PostToolBatch", "PostToolBatch hook", "", &command, is_our_hook),
-        hook!("SessionStart", "SessionStart hook", "", &command, is_our_hook),
-        hook!("SubagentStart", subagent::HOOK_LABEL, "", &command, is_our_hook),
-        hook!("PreCompact", "PreCompact hook", "", &command, is_our_hook),
-        hook!("PostCompact", "PostCompact hook", "", &command, is_our_hook),
+        hook("PostToolUse", "PostToolUse hook", "Bash|Read|Grep", &command, is_our_hook),
+        hook("PostToolBatch", "PostToolBatch hook", "", &command, is_our_hook),
+        hook("SessionStart", "SessionStart hook", "", &command, is_our_hook),
+        hook("SubagentStart", subagent::HOOK_LABEL, "", &command, is_our_hook),
+        hook("PreCompact", "PreCompact hook", "", &command, is_our_hook),
+        hook("PostCompact", "PostCompact hook", "", &command, is_our_hook),
         Entry {
             label: "rule that allows `rtk show-log`",
-            path: &["permissions", "allow", EACH],
+            path: vec!["permissions", "allow", EACH],
             text: RECALL_RULE.into(),
             value: json!(RECALL_RULE),
             owner: Owner::Recorded,
@@ -190,11 +186,6 @@ pub fn is_ignored(settings: &Path) -> bool {
 /// The program's path, and the shell words after it.
 fn split_prefix(prefix: &str) -> (&str, &str) {
     prefix.split_at(prefix.rfind(ARGUMENTS_START).unwrap_or(prefix.len()))
-}
-
-pub(super) fn as_text(path: &Path) -> Result<&str, Error> {
-    let cause = "the path is not UTF-8, so JSON settings cannot name it";
-    path.to_str().ok_or_else(|| Error::Unusable { path: path.into(), cause: cause.into() })
 }
 
 /// The script sets no variable, since it could be one that the command inherits.
