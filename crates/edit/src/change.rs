@@ -14,7 +14,7 @@ use crate::{nearest, secrets};
 pub struct Edit {
     pub file: PathBuf,
     pub change: Change,
-    /// Both conditions are held against the file as it was before any edit of the batch.
+    /// Both conditions are checked against the file as it was before any edit of the batch.
     pub if_hash: Option<Hash>,
     pub if_mtime: Option<Mtime>,
 }
@@ -69,7 +69,7 @@ impl Change {
                         String::from_utf8_lossy(&redactor.redact(message.as_bytes(), Mode::Output)).into(),
                     )
                 })?;
-                // A value may have been hidden for its key's sake alone, so no marker may take any value's place.
+                // A value may be redacted only because of its key, so no marker may replace any value.
                 if secrets::adds_marker(&document.text, edited.as_bytes()) {
                     return Err(Cause::Secret);
                 }

@@ -11,7 +11,7 @@ use crate::secrets;
 
 const CONTEXT_LINES: usize = 3;
 /// After this the diff is still right, though no longer the shortest.
-const PATIENCE: Duration = Duration::from_secs(2);
+const MAX_TIME: Duration = Duration::from_secs(2);
 
 pub(crate) fn unified(name: &str, before: &[u8], after: &[u8], redactor: &Redactor) -> String {
     let texts = [before, after].map(|bytes| Document::decode(bytes).map_or(bytes.to_vec(), |file| file.text));
@@ -19,7 +19,7 @@ pub(crate) fn unified(name: &str, before: &[u8], after: &[u8], redactor: &Redact
     let old = redactor.redact(&texts[0], Origin::of_file(name));
     let new = secrets::redact_edited(name, &texts[0], &texts[1], redactor);
     let (old, new) = (lines(&old), lines(&new));
-    let deadline = Some(Instant::now() + PATIENCE);
+    let deadline = Some(Instant::now() + MAX_TIME);
     let steps = similar::capture_diff_slices_deadline(
         Algorithm::Myers,
         &lines(&texts[0]),

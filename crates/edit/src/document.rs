@@ -1,4 +1,4 @@
-//! A file's text as UTF-8, and the way back to the very bytes that it came from.
+//! Decodes a file's text to UTF-8, and encodes it again to exactly the same bytes.
 //!
 //! The encoding of a file that is not UTF-8 and has no byte order mark is a guess. An edit that would do harm
 //! if that guess were wrong is refused.
@@ -7,7 +7,7 @@ use memchr::memmem;
 use rtk_text::{Decoded, Encoding, UTF_8};
 
 use crate::error::Cause;
-use crate::replace::{Unified, line_at};
+use crate::replace::{LfText, line_at};
 
 /// In Shift JIS, GBK, Big5, EUC and UTF-8, the later bytes of a character are this or above.
 const MIN_TRAIL_BYTE: char = '@';
@@ -59,7 +59,7 @@ impl<'a> Document<'a> {
         if !self.encoding.is_single_byte() {
             return Ok(());
         }
-        let [text, wanted] = [&self.text, wanted.as_bytes()].map(|text| Unified::of(text).text);
+        let [text, wanted] = [&self.text, wanted.as_bytes()].map(|text| LfText::of(text).text);
         let text = as_utf8(&text)?;
         let may_cut = |at: &usize| {
             text[..*at].ends_with(|before: char| !before.is_ascii())

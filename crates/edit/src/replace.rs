@@ -23,13 +23,13 @@ pub(crate) fn replace(
     to: &[u8],
     occurrences: Occurrences,
 ) -> Result<(Vec<u8>, usize), Cause> {
-    // Who spells out a carriage return that the file has means every byte as given.
+    // If `from` has a carriage return and matches as it is, line ends are not translated.
     if from.contains(&b'\r') && memmem::find(text, from).is_some() {
         let starts = matches(text, from, occurrences)?;
         return Ok((splice(text, starts.iter().map(|&at| (at..at + from.len(), to))), starts.len()));
     }
-    let to = if from.contains(&b'\r') { Unified::of(to).text } else { to.to_vec() };
-    let (unified, from) = (Unified::of(text), Unified::of(from).text);
+    let to = if from.contains(&b'\r') { LfText::of(to).text } else { to.to_vec() };
+    let (unified, from) = (LfText::of(text), LfText::of(from).text);
     let starts = matches(&unified.text, &from, occurrences)?;
 
     // What both texts share is not touched, so that it keeps its line ends in a file that mixes them.
@@ -106,13 +106,13 @@ fn crlf(text: &[u8]) -> Vec<u8> {
 }
 
 /// A text with every CRLF as LF.
-pub(crate) struct Unified {
+pub(crate) struct LfText {
     pub text: Vec<u8>,
     /// Where in `text` the line ends are that lost a carriage return.
     shortened: Vec<usize>,
 }
 
-impl Unified {
+impl LfText {
     pub fn of(source: &[u8]) -> Self {
         let returns: Vec<usize> = memmem::find_iter(source, b"\r\n").collect();
         Self {

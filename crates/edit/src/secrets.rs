@@ -1,4 +1,4 @@
-//! An agent quotes what it read, markers included. This keeps the secrets that those markers stood for.
+//! Stops an edit from overwriting a secret with the marker that the agent was shown in its place.
 
 use std::collections::HashSet;
 use std::ops::Range;
@@ -8,7 +8,7 @@ use memchr::memmem;
 use rtk_redact::{Mode, Origin, Redactor, markers, without_numbers};
 
 use crate::error::Cause;
-use crate::replace::{self, Occurrences, Unified, line_at, lines};
+use crate::replace::{self, LfText, Occurrences, line_at, lines};
 
 /// Replaces a block that matches only the redacted text. `None` if it does not match that either.
 pub(crate) fn replace_around(
@@ -18,7 +18,7 @@ pub(crate) fn replace_around(
     to: &[u8],
     redactor: &Redactor,
 ) -> Result<Option<Vec<u8>>, Cause> {
-    let [real, from, to] = [text, from, to].map(|text| Unified::of(text).text);
+    let [real, from, to] = [text, from, to].map(|text| LfText::of(text).text);
     // The agent's markers may have been numbered by another conversation, or within one output.
     let quoted = without_numbers(&from);
     for origin in origins(file) {

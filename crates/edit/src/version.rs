@@ -1,4 +1,4 @@
-//! The marks by which a file is known to be unchanged: its hash and its time.
+//! A file's hash and modification time, which `--if-hash` and `--if-mtime` compare.
 
 use std::fmt;
 use std::str::FromStr;
@@ -57,8 +57,8 @@ impl Mtime {
         Self { seconds: age.as_secs(), decimals: format!("{:09}", age.subsec_nanos()) }
     }
 
-    /// Whether `actual` is this time, as far as this one has digits.
-    pub(crate) fn admits(&self, actual: &Mtime) -> bool {
+    /// Whether `actual` equals this time, to as many decimals as this one has.
+    pub(crate) fn matches(&self, actual: &Mtime) -> bool {
         self.seconds == actual.seconds && actual.decimals.starts_with(&self.decimals)
     }
 }

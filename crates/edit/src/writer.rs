@@ -6,7 +6,7 @@ use rtk_redact::Redactor;
 
 use crate::change::{Change, Edit};
 use crate::diff;
-use crate::disk::{self, Durability, Journals, Manner, Target};
+use crate::disk::{self, Durability, Journals, Target, WriteMode};
 use crate::error::{Cause, Error};
 use crate::version::{Hash, Mtime};
 
@@ -16,11 +16,11 @@ pub struct Writer<'a> {
     pub durability: Durability,
     /// rtk's data folder, for the journal of a batch.
     pub data: Option<&'a Path>,
-    /// Told what the user should know besides the result, even if that is an error.
+    /// Receives warnings for the user, whether or not the edit succeeds.
     pub notify: &'a dyn Fn(String),
 }
 
-/// What became of one file.
+/// The result of the edits to one file.
 pub struct Outcome {
     /// As the first edit named it.
     pub file: PathBuf,
@@ -37,7 +37,7 @@ impl Writer<'_> {
     pub fn write(&self, edits: &[Edit]) -> Result<Vec<Outcome>, Error> {
         let paths = real_paths(edits)?;
         let journals = Journals::new(self.data);
-        let locks = journals.lock_settled(&paths, self.notify)?;
+        let locks = journals.recover_and_lock(&paths, self.notify)?;
         let mut outcomes = self.prepare(edits, &paths)?;
         let mut targets: Vec<&mut Target> = outcomes.iter_mut().map(|outcome| &mut outcome.target).collect();
         targets.retain(|target| target.needs_writing());
@@ -52,7 +52,7 @@ impl Writer<'_> {
             let at =
                 outcomes.iter().position(|outcome| outcome.target.path == *path).unwrap_or(outcomes.len());
             if at == outcomes.len() {
-                let target = Target::read(path, manner(edit)).map_err(failed)?;
+                let target = Target::read(path, mode(edit)).map_err(failed)?;
                 outcomes.push(Outcome { file: edit.file.clone(), occurrences: 0, target });
             }
             let Outcome { occurrences, target, .. } = &mut outcomes[at];
@@ -72,17 +72,17 @@ impl Outcome {
         self.target.before != self.target.after
     }
 
-    /// Of the new content.
+    /// The hash of the new content.
     pub fn hash(&self) -> Hash {
         Hash::of(&self.target.after)
     }
 
-    /// Of the content that was read.
+    /// The hash of the content that was read.
     pub fn old_hash(&self) -> Hash {
         Hash::of(&self.target.before)
     }
 
-    /// Of the file as it is now.
+    /// The file's modification time after the edit.
     pub fn mtime(&self) -> &Mtime {
         &self.target.mtime
     }
@@ -98,8 +98,8 @@ impl Outcome {
     }
 }
 
-fn manner(edit: &Edit) -> Manner {
-    if matches!(edit.change, Change::Substitute { .. }) { Manner::LikeSed } else { Manner::Careful }
+fn mode(edit: &Edit) -> WriteMode {
+    if matches!(edit.change, Change::Substitute { .. }) { WriteMode::LikeSed } else { WriteMode::Careful }
 }
 
 fn failure(edits: &[Edit], index: usize, cause: Cause) -> Error {
@@ -108,7 +108,7 @@ fn failure(edits: &[Edit], index: usize, cause: Cause) -> Error {
 
 fn real_paths(edits: &[Edit]) -> Result<Vec<PathBuf>, Error> {
     let real = |(index, edit): (usize, &Edit)| {
-        manner(edit).real_path(&edit.file).map_err(|cause| failure(edits, index, cause))
+        mode(edit).real_path(&edit.file).map_err(|cause| failure(edits, index, cause))
     };
     edits.iter().enumerate().map(real).collect()
 }
@@ -121,7 +121,7 @@ fn check_conditions(edit: &Edit, target: &Target) -> Result<(), Cause> {
         }
     }
     match &edit.if_mtime {
-        Some(expected) if !expected.admits(&target.mtime) => {
+        Some(expected) if !expected.matches(&target.mtime) => {
             Err(Cause::Changed(format!("its mtime is now {}", target.mtime)))
         }
         _ => Ok(()),

@@ -9,7 +9,7 @@ use super::{Change, Error};
 
 pub struct Draft {
     backup_extension: &'static str,
-    /// In the order of writing, by where each lands. `None` removes the file.
+    /// In the order of writing, with links resolved. `None` removes the file.
     edits: Vec<(PathBuf, Option<(String, Access)>)>,
     pub(super) new_folders: BTreeSet<PathBuf>,
     /// If it has to be made, only the user may enter it.
@@ -54,7 +54,7 @@ impl Draft {
             }
         }
         batch.commit();
-        // A folder that holds anything by now refuses to go.
+        // `remove_dir` fails for a folder that is not empty, which is what we want.
         for folder in self.spare_folders.iter().rev() {
             let _ = fs::remove_dir(folder);
         }

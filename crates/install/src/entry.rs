@@ -18,7 +18,7 @@ const MATCHER: &str = "matcher";
 /// One string that an installer wants in a settings file: a hook's command, a rule, a variable's value.
 #[derive(Debug, Clone)]
 pub struct Entry {
-    /// What people call it.
+    /// Its name in messages.
     pub label: &'static str,
     /// The keys that lead to the string, with [`EACH`] for an array. Without an array the entry has the
     /// place to itself: a value that is there gives way, and comes back on uninstall.
@@ -32,13 +32,13 @@ pub struct Entry {
 /// How to tell whether a string in the file is the installer's own.
 #[derive(Debug, Clone, Copy)]
 pub enum Owner {
-    /// By its look, wherever the program was when it wrote it.
+    /// By this test of its text, which does not depend on the binary's path.
     Marked(fn(&str) -> bool),
     /// The path of one of the program's stores, known by its last two parts wherever the data folder was.
     Store,
     /// The user may have written the same text, so only the receipt can say.
     Recorded,
-    /// The same, but another program's entries may need it too, so the last to leave removes it.
+    /// Like `Recorded`, but rtk and rgt both need it, so it stays until both are uninstalled.
     Shared,
 }
 
@@ -48,14 +48,14 @@ pub enum Owner {
 pub(super) struct Undo {
     /// The entries, objects and arrays that were added.
     added: BTreeSet<String>,
-    /// The source of values that gave way to an entry, and of objects and arrays that were empty.
+    /// The original text of values that an entry replaced, and of objects and arrays that were empty.
     replaced: BTreeMap<String, String>,
     /// What was appended to a file that held no value.
     root: Option<String>,
 }
 
 impl Undo {
-    /// For entries that were added by hand, with no receipt: all that holds only them goes with them.
+    /// For entries that were pasted by hand and have no receipt: assumes that their objects and arrays were added too.
     pub fn assumed(entries: &[Entry]) -> Undo {
         let paths =
             entries.iter().flat_map(|entry| (1..=entry.path.len()).map(|n| entry.path[..n].join(".")));
@@ -76,7 +76,7 @@ impl Undo {
         self.root = self.root.take().or(other.root);
     }
 
-    /// The text with each object and array that is now empty made what it was before, the innermost first.
+    /// Restores or removes each object and array that is now empty, the innermost first.
     pub fn tidy_all(&self, text: &str) -> Result<String, String> {
         let names: BTreeSet<&String> = self.added.iter().chain(self.replaced.keys()).collect();
         let mut containers = names.into_iter().rev().filter(|name| !name.contains(EACH));
@@ -150,7 +150,7 @@ impl Entry {
         }
     }
 
-    /// Whether a hook is there for other tools than it should be. One without a matcher gets them all.
+    /// Whether the installed hook has an outdated matcher. An empty matcher covers every tool, so it is fine.
     fn has_other_matcher(&self, trail: &[&Node]) -> bool {
         let found = trail.get(self.container().0.len() + 1).and_then(|hook| hook.get(MATCHER)?.text());
         found
@@ -224,7 +224,7 @@ impl Entry {
         let mut text = text.to_owned();
         let name = self.path.join(".");
         let is_marked = matches!(self.owner, Owner::Marked(_) | Owner::Store);
-        // A marked entry is ours in every copy. Of a recorded one, we wrote one at most.
+        // Every copy of a marked entry is ours. Of a recorded entry, at most one copy is.
         let is_recorded = undo.added.contains(&name) || undo.replaced.contains_key(&name);
         let copies = if is_marked { usize::MAX } else { usize::from(is_recorded) };
         for _ in 0..copies {
@@ -255,7 +255,7 @@ impl Entry {
         }))
     }
 
-    /// The outermost element that holds this entry and nobody else's.
+    /// The outermost array item that holds this entry and no other.
     fn removable<'d>(&self, trail: &[&'d Node]) -> &'d Node {
         let arrays = || (0..self.path.len()).rev().filter(|&depth| self.path[depth] == EACH);
         let array = arrays().find(|&depth| trail[depth].items().len() > 1).or(arrays().next_back());
@@ -290,7 +290,7 @@ pub(super) fn swap(text: &str, path: &[&str], source: &str) -> Result<(String, S
     Ok((document.replace(node, source), document.source(node).into()))
 }
 
-/// If the object or array at `keys` is now empty, makes it what it was before the install.
+/// If the object or array at `keys` is now empty, removes it or restores its original text.
 pub(super) fn tidy(text: &str, keys: &[&str], undo: &Undo) -> Result<String, String> {
     let document = Parsed::json(text)?;
     let Some(container) = document.at(keys).filter(|node| document.is_blank(node)) else {

@@ -36,7 +36,7 @@ pub(super) fn resolve(path: &Path) -> PathBuf {
     target.ancestors().skip(1).find_map(real).unwrap_or_else(|| target.clone())
 }
 
-/// Whose mode and owner a file gets.
+/// The mode and owner that a written file gets.
 #[derive(Debug, Clone)]
 pub(super) enum Access {
     /// Those of this file. If it is not there, only the user may read the new one.

@@ -6,7 +6,7 @@ use rtk_agents::{Agent, AgentId, Way};
 
 use crate::{BlockSyntax, Error, Piece, RulesFile, Target, claude, recipe};
 
-/// Of the file or block that holds the instructions.
+/// The label of the file or block that holds the instructions.
 pub const LABEL: &str = "instructions";
 /// The ten lines of `RTK.md`.
 pub const ESSENTIALS: &str = include_str!("../guidance/RTK.md");
@@ -14,7 +14,7 @@ pub const ESSENTIALS: &str = include_str!("../guidance/RTK.md");
 pub const PREFIX_RULE: &str = include_str!("../guidance/prefix.md");
 pub const COMMANDS: &str = include_str!("../guidance/commands.md");
 
-/// Each profile has its own rules and those of the ones before it.
+/// A profile has its own rules and those of all lower profiles.
 const PROFILE_RULES: [&str; 4] = [
     "- Lead with the answer. Leave out greetings, praise, and a restatement of the request.\n\
      - Change only what the task needs, and look for existing code before writing new code.\n",
@@ -28,7 +28,7 @@ const PROFILE_RULES: [&str; 4] = [
 const PROFILE_LIMITS: &str = "- Brevity never outranks correctness. Keep every warning, error message, needed check and test, \
                               and write in full about security and whatever cannot be undone.\n";
 
-/// Rising rules for terse replies and minimal code.
+/// How strongly the instructions ask for terse replies and minimal code.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Profile {
     Low,
@@ -55,7 +55,7 @@ pub struct Choices {
     pub profile: Option<Profile>,
 }
 
-/// All that a model needs where no hook is at work.
+/// The instructions for a model whose client runs no hook.
 pub fn fallback_prompt() -> String {
     format!("{ESSENTIALS}\n{PREFIX_RULE}")
 }
@@ -154,7 +154,7 @@ impl Choices {
         sections.into_iter().map(|(_, text)| text).collect::<Vec<_>>().join("\n")
     }
 
-    /// Apart, so that agents which share a file share what they have in common.
+    /// Separate sections, so that clients which read the same file need a common section only once.
     fn sections(self, has_views: bool) -> Vec<(&'static str, String)> {
         let has_text = self.text != Text::None;
         let sections = [

@@ -1,4 +1,4 @@
-//! Reads back from an agent's files how they call the program's hook, for a probe to do the same.
+//! Reads the installed hooks' command lines from a client's files, so that `doctor` can run them.
 
 use rtk_agents::Agent;
 use rtk_sh::Invocation;

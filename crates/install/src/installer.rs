@@ -5,17 +5,17 @@ use std::path::PathBuf;
 
 use super::draft::Draft;
 use super::journal::Journal;
-use super::work::{REPLACEMENT_LABEL, Work};
+use super::planner::{Planner, REPLACEMENT_LABEL};
 use super::{Error, Part, Piece, files};
 
-/// One program's way of installing.
+/// Installs and uninstalls for one program: rtk or rgt.
 #[derive(Debug, Clone)]
 pub struct Installer {
     /// Marks the program's blocks, and keeps its claims apart from another program's.
     pub program: &'static str,
     /// What a backup's name adds to the file's, such as `bak`.
     pub backup_extension: &'static str,
-    /// Programs that share a journal also share the clearing away of files and folders that either made.
+    /// rtk and rgt share it, so whichever is uninstalled last removes the files and folders that either made.
     pub journal: PathBuf,
 }
 
@@ -28,7 +28,7 @@ pub struct Installation {
     pub choices: BTreeMap<String, String>,
 }
 
-/// A hook or a file of someone else's, where the program's own belongs.
+/// Another program's hook or file, in the place where this program would put its own.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Rival {
     pub path: PathBuf,
@@ -55,7 +55,7 @@ impl Installer {
     }
 
     pub fn rivals(&self, pieces: &[Piece]) -> Result<Vec<Rival>, Error> {
-        let (work, mut rivals) = (self.begin("")?, Vec::new());
+        let (planner, mut rivals) = (self.begin("")?, Vec::new());
         for piece in pieces {
             let path = piece.path();
             let Some(found) = files::read(path)? else { continue };
@@ -65,7 +65,7 @@ impl Installer {
                     rivals
                         .extend(commands.map(|command| Rival { path: path.into(), command: Some(command) }));
                 }
-                Piece::File { label, text, .. } if found != *text && work.find(path, label).is_none() => {
+                Piece::File { label, text, .. } if found != *text && planner.find(path, label).is_none() => {
                     rivals.push(Rival { path: path.into(), command: None });
                 }
                 _ => {}
@@ -79,57 +79,57 @@ impl Installer {
         self.install_except(installation, rivals, &[])
     }
 
-    /// The same, but these parts stay as they are found, and stay the owner's if they were.
+    /// Like [`Installer::install`], but leaves the `kept` parts as they are, with any claim on them.
     pub fn install_except(
         &self,
         installation: &Installation,
         rivals: Rivals,
         kept: &[Part],
     ) -> Result<Draft, Error> {
-        let mut work = self.begin(&installation.owner)?;
-        for claim in work.journal.claims.iter_mut().filter(|claim| claim.program == self.program) {
+        let mut planner = self.begin(&installation.owner)?;
+        for claim in planner.journal.claims.iter_mut().filter(|claim| claim.program == self.program) {
             if claim.label != REPLACEMENT_LABEL {
                 claim.owners.remove(&installation.owner);
             }
         }
         for piece in &installation.pieces {
             match kept.iter().find(|part| part.path == piece.path()) {
-                Some(part) => work.keep(part),
-                None => work.add(piece, rivals)?,
+                Some(part) => planner.keep(part),
+                None => planner.add(piece, rivals)?,
             }
         }
-        work.journal.choices.insert(self.key(&installation.owner), installation.choices.clone());
-        self.finish(work)
+        planner.journal.choices.insert(self.key(&installation.owner), installation.choices.clone());
+        self.finish(planner)
     }
 
     /// Removes all that the journal holds for the owner, and whatever of the pieces is there without a record.
     pub fn uninstall(&self, installation: &Installation) -> Result<Draft, Error> {
-        let mut work = self.begin(&installation.owner)?;
+        let mut planner = self.begin(&installation.owner)?;
         for piece in &installation.pieces {
-            work.adopt_for_removal(piece)?;
+            planner.adopt_for_removal(piece)?;
         }
-        for claim in work.journal.claims.iter_mut().filter(|claim| claim.program == self.program) {
+        for claim in planner.journal.claims.iter_mut().filter(|claim| claim.program == self.program) {
             claim.owners.remove(&installation.owner);
         }
-        work.journal.choices.remove(&self.key(&installation.owner));
-        self.finish(work)
+        planner.journal.choices.remove(&self.key(&installation.owner));
+        self.finish(planner)
     }
 
     fn key(&self, owner: &str) -> String {
         format!("{} {owner}", self.program)
     }
 
-    fn begin<'w>(&self, owner: &'w str) -> Result<Work<'w>, Error> {
+    fn begin<'w>(&self, owner: &'w str) -> Result<Planner<'w>, Error> {
         let (draft, journal) = (Draft::new(self.backup_extension), Journal::load(&self.journal)?);
-        Ok(Work { program: self.program, owner, draft, journal })
+        Ok(Planner { program: self.program, owner, draft, journal })
     }
 
-    fn finish(&self, mut work: Work) -> Result<Draft, Error> {
-        while let Some(index) = work.journal.claims.iter().rposition(|claim| claim.owners.is_empty()) {
-            let claim = work.journal.claims.remove(index);
-            work.release(claim)?;
+    fn finish(&self, mut planner: Planner) -> Result<Draft, Error> {
+        while let Some(index) = planner.journal.claims.iter().rposition(|claim| claim.owners.is_empty()) {
+            let claim = planner.journal.claims.remove(index);
+            planner.release(claim)?;
         }
-        let Work { mut draft, journal, .. } = work;
+        let Planner { mut draft, journal, .. } = planner;
         draft.spare_folders.extend(journal.folders.iter().cloned());
         journal.save(&self.journal, &mut draft)?;
         Ok(draft)

@@ -1,4 +1,4 @@
-//! The record of what installers did to files that hold no receipt, and of who still needs each thing.
+//! The journal: every edit that no receipt covers, and the installations that still need it.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
@@ -9,8 +9,8 @@ use super::Error;
 use super::block::BlockSyntax;
 use super::draft::Draft;
 use super::files::{self, Access};
-use super::remains::Remains;
-use super::section::Trace;
+use super::leftovers::Leftovers;
+use super::section::SectionRecord;
 use super::yaml::Splice;
 
 const VERSION: u32 = 1;
@@ -26,38 +26,40 @@ pub(super) struct Journal {
     pub files: BTreeSet<PathBuf>,
     pub folders: BTreeSet<PathBuf>,
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
-    pub remains: BTreeMap<PathBuf, Remains>,
+    #[serde(rename = "remains")]
+    pub leftovers: BTreeMap<PathBuf, Leftovers>,
 }
 
-/// Something in a file that stays while any of its owners wants it.
+/// A file, or a part of one, that the program installed. It is removed when its last owner is uninstalled.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub(super) struct Claim {
     pub program: String,
-    /// With links resolved, so that two names for one file meet.
+    /// With links resolved, so that two names for one file compare equal.
     pub path: PathBuf,
     pub label: String,
     pub owners: BTreeSet<String>,
     /// The file as it was before the program first touched it.
     pub backup: Option<PathBuf>,
-    pub mark: Mark,
+    #[serde(rename = "mark")]
+    pub kind: ClaimKind,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub(super) enum Mark {
+pub(super) enum ClaimKind {
     /// The whole file, as it was written.
     File {
         checksum: u64,
     },
     Block(BlockSyntax),
-    /// Without a splice, the user had listed the item already.
+    /// `splice` is `None` if the user had listed the item already.
     YamlItem {
         keys: Vec<String>,
         item: String,
         splice: Option<Splice>,
     },
-    Section(Trace),
-    /// Another program's hooks were taken out, which left this text.
+    Section(SectionRecord),
+    /// Another program's hooks were removed. The checksum is of the text that was left.
     Replacement {
         checksum: u64,
     },

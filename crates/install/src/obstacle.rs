@@ -1,4 +1,4 @@
-//! What in an agent's own settings keeps it from calling hooks that are installed whole.
+//! Finds a setting of the client's that stops it from running rtk's hooks, although they are installed.
 
 use std::path::Path;
 

@@ -1,4 +1,4 @@
-//! The kinds of thing that an installer puts in place.
+//! The pieces that an installation is made of, and the state of each.
 
 use std::path::{Path, PathBuf};
 
@@ -19,7 +19,7 @@ pub enum Piece {
     Section { label: &'static str, path: PathBuf, section: Section },
 }
 
-/// One thing that is, or should be, installed.
+/// The state of one entry, script, file or block.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Part {
     pub label: &'static str,
@@ -86,7 +86,7 @@ impl Piece {
                 )
             }
             Piece::Section { section, .. } => {
-                let text = section.add("", &mut section.trace()).expect("an empty file takes any section");
+                let text = section.add("", &mut section.record()).expect("an empty file takes any section");
                 format!("Merge this into {path}:\n\n{text}\n")
             }
             Piece::YamlItem { keys, item, .. } => {

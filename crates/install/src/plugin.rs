@@ -62,7 +62,7 @@ impl Plugin {
     }
 }
 
-/// Clients take each file of the folder for a plugin, and each export too, so what a plugin imports goes inside it.
+/// Inlines a plugin's imports, since clients would load every other file in the folder, and every export, as a plugin.
 fn bundled(source: &str) -> String {
     let imported =
         |line: &str| MODULES.iter().find(|(name, _)| line.ends_with(&format!(" from \"{name}\";\n")));

@@ -34,9 +34,9 @@ pub struct Section {
     pub signature: &'static [&'static str],
 }
 
-/// All that it takes to remove a section.
+/// What the journal keeps of a section, in order to remove it.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-pub(super) struct Trace {
+pub(super) struct SectionRecord {
     syntax: SectionSyntax,
     keys: [String; 2],
     signature: Vec<String>,
@@ -47,16 +47,16 @@ pub(super) struct Trace {
 impl Section {
     /// Someone else's section of the same name counts as missing.
     pub(super) fn state(&self, text: &str) -> Result<State, String> {
-        Ok(match self.trace().read(text)?.filter(|found| self.trace().owns(found)) {
+        Ok(match self.record().read(text)?.filter(|found| self.record().owns(found)) {
             None => State::Missing,
             Some(found) if self.outdated(&found).next().is_none() => State::Current,
             Some(_) => State::Outdated,
         })
     }
 
-    /// The trace of a section that was added by hand.
-    pub(super) fn trace(&self) -> Trace {
-        Trace {
+    /// The record of a section that was added by hand.
+    pub(super) fn record(&self) -> SectionRecord {
+        SectionRecord {
             syntax: self.syntax,
             keys: self.keys.map(String::from),
             signature: self.signature.iter().map(|&word| word.into()).collect(),
@@ -65,10 +65,10 @@ impl Section {
         }
     }
 
-    pub(super) fn add(&self, text: &str, trace: &mut Trace) -> Result<String, String> {
-        let added = match trace.read(text)? {
-            None => self.insert(text, trace)?,
-            Some(found) if trace.owns(&found) => {
+    pub(super) fn add(&self, text: &str, record: &mut SectionRecord) -> Result<String, String> {
+        let added = match record.read(text)? {
+            None => self.insert(text, record)?,
+            Some(found) if record.owns(&found) => {
                 self.outdated(&found).try_fold(text.into(), |text: String, field| self.set(&text, field))?
             }
             Some(_) => {
@@ -85,18 +85,18 @@ impl Section {
         self.fields.iter().filter(|(name, value)| found.get(name) != Some(value))
     }
 
-    fn insert(&self, text: &str, trace: &mut Trace) -> Result<String, String> {
+    fn insert(&self, text: &str, record: &mut SectionRecord) -> Result<String, String> {
         let all: Map<String, Value> = self.defaults.clone().into_iter().chain(self.fields.clone()).collect();
         match self.syntax {
             SectionSyntax::Json => {
                 let (path, value) = (self.keys.to_vec(), all.into());
                 Entry { label: "", path, text: String::new(), value, owner: Owner::Recorded }
-                    .add(text, &mut trace.json)
+                    .add(text, &mut record.json)
             }
-            SectionSyntax::Toml | SectionSyntax::TomlList => trace.toml().add(text, &all),
+            SectionSyntax::Toml | SectionSyntax::TomlList => record.toml().add(text, &all),
             SectionSyntax::Yaml => {
                 let (added, splice) = Mapping(self.keys).add(text, &all)?;
-                trace.yaml = Some(splice);
+                record.yaml = Some(splice);
                 Ok(added)
             }
         }
@@ -112,13 +112,13 @@ impl Section {
                     None => document.append(section, Some(name), value),
                 })
             }
-            SectionSyntax::Toml | SectionSyntax::TomlList => self.trace().toml().set(text, name, value),
+            SectionSyntax::Toml | SectionSyntax::TomlList => self.record().toml().set(text, name, value),
             SectionSyntax::Yaml => Mapping(self.keys).set(text, name, value),
         }
     }
 }
 
-impl Trace {
+impl SectionRecord {
     /// A section that has become someone else's stays.
     pub fn remove(&self, text: &str) -> Result<String, String> {
         if !self.read(text)?.is_some_and(|found| self.owns(&found)) {

@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use super::draft::Draft;
 use super::entry::{self, EACH, Entry, Owner, Undo};
 use super::files::{self, Access};
-use super::remains::Remains;
+use super::leftovers::Leftovers;
 use super::{Change, Error, State};
 
 const RECEIPT_FILE: &str = "receipt.json";
@@ -65,7 +65,7 @@ impl Site {
         Ok(document.at(path).and_then(Node::text).map(String::from))
     }
 
-    /// Gives the string at `path` another value while `wait` runs, and then its own bytes back.
+    /// Sets the string at `path` while `wait` runs, and then restores its exact text.
     pub(crate) fn while_set(&self, path: &[&str], value: &str, wait: impl FnOnce()) -> Result<(), Error> {
         let swap = |source: &str| {
             let text = files::read(&self.settings)?.unwrap_or_default();
@@ -189,7 +189,7 @@ impl Setup {
         Ok(())
     }
 
-    pub(super) fn draft_uninstall(&self, draft: &mut Draft) -> Result<Remains, Error> {
+    pub(super) fn draft_uninstall(&self, draft: &mut Draft) -> Result<Leftovers, Error> {
         let Site { settings, folder } = &self.site;
         let receipt = self.receipt_for_removal()?;
         if let Some(before) = draft.read(settings)? {
@@ -206,7 +206,7 @@ impl Setup {
         }
         draft.write_unlisted(&folder.join(RECEIPT_FILE), None);
         draft.spare_folders.extend(folder.ancestors().take(receipt.created_folders).map(PathBuf::from));
-        Ok(Remains { created_file: receipt.created_settings, undo: receipt.undo })
+        Ok(Leftovers { created_file: receipt.created_settings, undo: receipt.undo })
     }
 
     pub(super) fn without_entries(&self, text: &str) -> Result<String, Error> {
@@ -259,7 +259,7 @@ impl Setup {
         added.and_then(retire).map_err(|cause| self.site.unusable(cause))
     }
 
-    /// A marked entry that no receipt knows of was pasted from the snippet, and the others with it.
+    /// A marked entry without a receipt was pasted from the snippet, so the other entries were too.
     fn undo_without_receipt(&self) -> Result<Undo, Error> {
         let is_pasted = (self.entries.iter().zip(self.states()?))
             .any(|(entry, (_, state))| matches!(entry.owner, Owner::Marked(_)) && state != State::Missing);

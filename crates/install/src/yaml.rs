@@ -37,7 +37,7 @@ struct Line<'t> {
     content: &'t str,
 }
 
-/// How far the keys lead.
+/// The deepest of the keys that the file has.
 struct Place<'l, 't> {
     depth: usize,
     /// The line of the last key that was found, and the span of the value on it.
@@ -46,7 +46,7 @@ struct Place<'l, 't> {
 }
 
 impl Splice {
-    /// If this also made the list that `later` added `heir` to, `later` takes that over, as if it had come first.
+    /// If this splice created the list that `later` then added `heir` to, `later` becomes responsible for removing it.
     pub fn hand_over(&self, item: &str, heir: &str, later: &mut Splice) {
         let Some((lead, rest)) = self.inserted.rsplit_once(item) else { return };
         let inserted = [lead, heir, rest].concat();
@@ -55,7 +55,7 @@ impl Splice {
         }
     }
 
-    /// The text as it was before this, if `redo` makes today's text of that.
+    /// The text with this splice undone, provided that `redo` turns that back into `text`.
     fn undo(&self, text: &str, redo: impl Fn(&str) -> Result<(String, Splice), String>) -> Option<String> {
         (text.match_indices(self.inserted.as_str()))
             .map(|(at, _)| [&text[..at], &self.removed, &text[at + self.inserted.len()..]].concat())
@@ -149,7 +149,7 @@ impl Mapping<'_> {
         Ok(splice(text, span, format!("{name}: {}", spell(value))).0)
     }
 
-    /// `added` is undone if the mapping, whatever its fields are now, is still all that stands in its place.
+    /// Also removes the parent keys that `added` inserted, unless something else has been put under them.
     pub fn remove(&self, text: &str, added: Option<&Splice>) -> Result<String, String> {
         if let (Some(added), Some(Value::Object(fields))) = (added, self.read(text)?)
             && let Some(exact) = added.undo(text, |undone| self.add(undone, &fields))
@@ -160,7 +160,7 @@ impl Mapping<'_> {
             let lines = lines(text);
             let Some((key, children)) = self.find(text, &lines)? else { return Ok(text.into()) };
             let (before, end) = (&text[..key.span.start], children.last().unwrap_or(key).span.end);
-            // A last line without a line end took the one before it.
+            // If the removed last line had no line end, the new last line must not have one either.
             let shorter = before.strip_suffix(newline_of(text)).filter(|_| !text[..end].ends_with('\n'));
             Ok([shorter.unwrap_or(before), &text[end..]].concat())
         };

@@ -3,7 +3,7 @@
 use rtk_agents::Environment;
 use rtk_sh::{Decision, Invocation};
 
-use crate::hidden_files;
+use crate::file_arguments;
 
 /// The plugin says which mode the conversation is in. A hook file is not told.
 const MODE_VARIABLE: &str = "RTK_CLINE_MODE";
@@ -31,7 +31,7 @@ pub fn decide(environment: &Environment, line: &str) -> Decision {
 pub fn decide_files(environment: &Environment, line: &str) -> Decision {
     let is_planning = (environment.variable)(MODE_VARIABLE).is_some_and(|mode| mode == "plan");
     match is_planning
-        && hidden_files::of_line(environment, line).iter().any(|file| file.is_own() && file.writes)
+        && file_arguments::of_line(environment, line).iter().any(|file| file.is_own() && file.writes)
     {
         true => Decision::Deny(PLAN_RULE.into()),
         false => Decision::Default,

@@ -6,10 +6,10 @@ use rtk_agents::codex::AGENT;
 use rtk_agents::{Environment, Scope};
 use rtk_sh::Decision;
 
-use crate::foreign_rules::{files, gravest, runs};
+use crate::rule_files::{files, runs, strictest};
 
 const SYSTEM_FOLDER: &str = "/etc/codex";
-/// Alternatives multiply. Past this many, a rule is held to its shorter prefix, which matches more.
+/// Each word's alternatives multiply the prefixes. Past this many the later words are ignored, so the rule matches more.
 const MAX_PREFIXES: usize = 256;
 
 /// Each word's alternatives.
@@ -28,12 +28,12 @@ pub fn decide(environment: &Environment, line: &str) -> Decision {
             decisions.push(match (decision_of(arguments), pattern_of(arguments)) {
                 (Some("allow"), _) => Decision::Default,
                 (decision, Some(pattern)) => judge(line, &pattern, decision),
-                // The file is a program. What it computes is left for Codex to judge, on the line without rtk.
+                // Only Codex can evaluate a computed pattern, so the line must reach it without rtk.
                 (_, None) => Decision::Ask(format!("computed in {}", path.display())),
             });
         }
     }
-    gravest(decisions)
+    strictest(decisions)
 }
 
 fn judge(line: &str, pattern: &Pattern, decision: Option<&str>) -> Decision {

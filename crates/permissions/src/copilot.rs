@@ -3,9 +3,9 @@
 use rtk_agents::Environment;
 use rtk_sh::Decision;
 
-use crate::foreign_rules::{option_values, runs};
 use crate::path_rules::{Anchors, PathRules};
-use crate::{caller, hidden_files};
+use crate::rule_files::{option_values, runs};
+use crate::{caller, file_arguments};
 
 /// The CLI takes rules that deny only on its command line: `--deny-tool 'shell(git push)'`.
 pub fn decide(_: &Environment, line: &str) -> Decision {
@@ -20,7 +20,7 @@ pub fn decide(_: &Environment, line: &str) -> Decision {
 
 /// `--deny-tool 'read(.env)'` and `'write(*.lock)'`. A relative pattern holds at any depth.
 pub fn decide_files(environment: &Environment, line: &str) -> Decision {
-    hidden_files::denied(environment, line, || {
+    file_arguments::denied(environment, line, || {
         let entries: Vec<String> =
             option_values(&caller::arguments(), "--deny-tool").into_iter().map(String::from).collect();
         ["read", "write"].map(|tool| {

@@ -5,7 +5,7 @@ use rtk_agents::settings::{read_settings, strings};
 use rtk_sh::Decision;
 use serde_json::Value;
 
-use crate::hidden_files;
+use crate::file_arguments;
 use crate::path_rules::{Anchors, PathRules};
 use crate::prefix_rules::{PrefixRules, rules_for_tool};
 
@@ -35,7 +35,7 @@ pub fn decide(environment: &Environment, line: &str) -> Decision {
 
 /// The CLI's `Read(…)` and `Write(…)` rules.
 pub fn decide_files(environment: &Environment, line: &str) -> Decision {
-    hidden_files::denied(environment, line, || {
+    file_arguments::denied(environment, line, || {
         let files = cli_settings(environment);
         let entries: Vec<String> =
             files.iter().flat_map(|file| strings(&file["permissions"]["deny"])).map(String::from).collect();

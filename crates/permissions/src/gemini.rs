@@ -11,13 +11,13 @@ use rtk_sh::Decision;
 use serde_json::{Value, json};
 
 use crate::caller;
-use crate::foreign_rules::{files, gravest, option_values, runs};
-use crate::hidden_files::{self, HiddenFile};
+use crate::file_arguments::{self, FileArgument};
+use crate::rule_files::{files, option_values, runs, strictest};
 
 const SYSTEM_FOLDER: &str =
     if cfg!(target_os = "macos") { "/Library/Application Support/GeminiCli" } else { "/etc/gemini-cli" };
 const SHELL_TOOL_NAMES: [&str; 3] = [SHELL_TOOL, "ShellTool", "*"];
-/// A payload does not say whether one of these holds.
+/// The fields that make a rule conditional. A hook's payload does not say whether the condition holds.
 const CONDITIONS: [&str; 3] = ["modes", "interactive", "subagent"];
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -42,7 +42,7 @@ pub fn decide(environment: &Environment, line: &str) -> Decision {
     let restriction = |rule: &Rule| {
         let decision = rule.fields["decision"].as_str().filter(|decision| *decision != "allow")?;
         let mut matched: Vec<&String> = commands.iter().filter(|command| rule.matches(command)).collect();
-        // A rule may be about a launcher, such as sudo, which the commands are without.
+        // A rule may be about a launcher such as sudo, which `commands` has stripped.
         let is_about_launcher = matched.is_empty() && rule.matches(line);
         matched.retain(|command| !rules.iter().any(|other| other.rank > rule.rank && other.allows(command)));
         (is_about_launcher || !matched.is_empty()).then(|| match decision {
@@ -62,12 +62,12 @@ pub fn decide(environment: &Environment, line: &str) -> Decision {
             listed(&settings["tools"]["confirmationRequired"], Decision::Ask),
         ]
     });
-    gravest(rules.iter().map(restriction).chain(in_settings).flatten())
+    strictest(rules.iter().map(restriction).chain(in_settings).flatten())
 }
 
 /// Only a policy that always denies counts: a hook is not told the mode, in which an edit may be approved already.
 pub fn decide_files(environment: &Environment, line: &str) -> Decision {
-    let broken = |file: &HiddenFile| {
+    let broken = |file: &FileArgument| {
         let tools =
             [(file.reads, "read_file"), (file.writes, if file.reads { "replace" } else { "write_file" })];
         let relative = file.real.as_ref().and_then(|real| real.strip_prefix(environment.project_root).ok());
@@ -82,7 +82,7 @@ pub fn decide_files(environment: &Environment, line: &str) -> Decision {
                 .map(Rule::name)
         })
     };
-    let files = hidden_files::of_line(environment, line);
+    let files = file_arguments::of_line(environment, line);
     files.iter().filter(|file| file.is_own()).find_map(broken).map_or(Decision::Default, Decision::Deny)
 }
 
@@ -106,7 +106,7 @@ impl Rule {
             let Ok(pattern) = Regex::new(pattern) else { return false };
             let after_rtk =
                 line.split_once("rtk ").map(|(_, rest)| rest.strip_prefix("proxy ").unwrap_or(rest));
-            // Gemini puts a NUL round each top-level argument.
+            // Gemini puts a NUL before and after each top-level argument.
             [line]
                 .into_iter()
                 .chain(after_rtk)

@@ -7,7 +7,9 @@ use serde_json::Value;
 
 /// `approvals.deny` holds patterns for a whole command, in any case.
 pub fn decide(environment: &Environment, line: &str) -> Decision {
-    let Some(Value::Array(patterns)) = crate::handed_rules(environment) else { return Decision::Default };
+    let Some(Value::Array(patterns)) = crate::rules_from_plugin(environment) else {
+        return Decision::Default;
+    };
     let commands = rtk_sh::spelled_commands(line);
     let spellings: Vec<String> = (commands.iter())
         .flat_map(|command| command.spellings().chain(command.without_rtk.as_deref()))

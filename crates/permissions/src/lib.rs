@@ -10,13 +10,13 @@ mod cline;
 mod codex;
 mod copilot;
 mod cursor;
-mod foreign_rules;
+mod file_arguments;
 mod gemini;
 mod hermes;
-mod hidden_files;
 mod opencode;
 mod path_rules;
 mod prefix_rules;
+mod rule_files;
 mod vibe;
 mod windsurf;
 
@@ -24,7 +24,7 @@ use rtk_agents::{Agent, AgentId, Environment};
 use rtk_sh::Decision;
 use serde_json::Value;
 
-pub use hidden_files::{RealDisk, shell_text};
+pub use file_arguments::{RealDisk, shell_text};
 
 /// What the client's rules on commands say of a line, as far as rtk can read them.
 pub fn decide(agent: &Agent, environment: &Environment, line: &str) -> Decision {
@@ -63,6 +63,6 @@ pub fn decide_files(agent: &Agent, environment: &Environment, line: &str) -> Dec
 /// In this variable a plugin hands over the user's rules, as JSON and as the running client has them.
 const RULES_VARIABLE: &str = "RTK_AGENT_RULES";
 
-fn handed_rules(environment: &Environment) -> Option<Value> {
+fn rules_from_plugin(environment: &Environment) -> Option<Value> {
     serde_json::from_slice((environment.variable)(RULES_VARIABLE)?.as_encoded_bytes()).ok()
 }

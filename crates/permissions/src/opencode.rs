@@ -9,8 +9,8 @@ use rtk_files::glob;
 use rtk_sh::Decision;
 use serde_json::{Value, json};
 
-use crate::foreign_rules::gravest;
-use crate::hidden_files::{self, HiddenFile, shell_text};
+use crate::file_arguments::{self, FileArgument, shell_text};
+use crate::rule_files::strictest;
 
 /// The programs whose paths the client checks for `external_directory`.
 const CHECKED_PROGRAMS: [&str; 6] = ["cat", "cp", "mv", "rm", "mkdir", "touch"];
@@ -47,7 +47,7 @@ fn rules_for<'v>(layers: &'v [Value], permission: &str) -> Vec<Rule<'v>> {
 
 /// The plugin knows the rules best: they also come from variables, agents' files and an organisation's server.
 fn layers(agent: &Agent, environment: &Environment) -> Vec<Value> {
-    if let Some(Value::Array(layers)) = crate::handed_rules(environment) {
+    if let Some(Value::Array(layers)) = crate::rules_from_plugin(environment) {
         return layers;
     }
     let files =
@@ -66,7 +66,7 @@ pub fn decide(agent: &Agent, environment: &Environment, line: &str) -> Decision 
     let rule_for = |command: &str| rules.iter().rfind(|rule| rule.matches(command));
     let mut decision = Decision::Default;
     for command in rtk_sh::spelled_commands(line) {
-        // The rule for everything else would match some spelling of any command.
+        // The catch-all rule `*` is skipped, since it would match some spelling of any command.
         let looked_through = command.spellings().filter_map(rule_for).filter(|rule| rule.pattern != "*");
         let is_asked_anyway = rule_for(&command.typed).is_some_and(|rule| rule.action == "ask");
         for rule in command.without_rtk.as_deref().and_then(rule_for).into_iter().chain(looked_through) {
@@ -112,21 +112,22 @@ pub fn decide_files(agent: &Agent, environment: &Environment, line: &str) -> Dec
             _ => None,
         }
     };
-    let verdicts = |file: &HiddenFile| {
+    let verdicts = |file: &FileArgument| {
         let path = file.real.clone()?;
         let is_checked = file.program.as_deref().is_none_or(|program| CHECKED_PROGRAMS.contains(&program));
         let is_external = is_checked
             && file.is_outside(environment)
             && !own_folders.iter().any(|own| path.starts_with(own));
         let folder = if path.is_dir() { &path } else { path.parent()? };
-        let relative = path.strip_prefix(hidden_files::real_path(environment.project_root)).unwrap_or(&path);
+        let relative =
+            path.strip_prefix(file_arguments::real_path(environment.project_root)).unwrap_or(&path);
         Some([
             is_external.then(|| verdict("external_directory", folder.join("*"))),
             (file.is_own() && file.reads).then(|| verdict("read", relative.into())),
             (file.is_own() && file.writes).then(|| verdict("edit", relative.into())),
         ])
     };
-    gravest(
-        hidden_files::of_line(environment, line).iter().filter_map(verdicts).flatten().flatten().flatten(),
+    strictest(
+        file_arguments::of_line(environment, line).iter().filter_map(verdicts).flatten().flatten().flatten(),
     )
 }

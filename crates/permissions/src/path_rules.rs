@@ -107,10 +107,10 @@ fn below(Anchors { current: folders, is_any_depth, .. }: Anchors, pattern: &str)
 fn anchored(folder: &Path, pattern: &str) -> Vec<Vec<String>> {
     let real = folder.canonicalize().ok().filter(|real| real != folder);
     let under = |folder: &Path| {
-        // A folder is a path, so none of its characters is a wildcard.
+        // The folder's name is escaped, since none of its characters is a wildcard.
         let literal = |name: &String| name.chars().flat_map(|c| ['\\', c]).collect::<String>();
         let mut whole: Vec<String> = names(folder).iter().map(literal).collect();
-        // This is no `Path`, which on Windows would split at each backslash.
+        // `Path` is not used here: on Windows it would split at each backslash.
         for name in pattern.split('/') {
             match name {
                 "" | "." => {}

@@ -8,9 +8,9 @@ use rtk_files::glob;
 use rtk_sh::{Decision, Rules};
 use serde::Deserialize;
 
-use crate::foreign_rules::gravest;
-use crate::hidden_files::{self, HiddenFile};
+use crate::file_arguments::{self, FileArgument};
 use crate::prefix_rules::PrefixRules;
+use crate::rule_files::strictest;
 
 /// A table under `tools` in `config.toml`. A list that is given takes the place of Vibe's own.
 #[derive(Default, Deserialize)]
@@ -67,7 +67,7 @@ pub fn decide(environment: &Environment, line: &str) -> Decision {
 }
 
 pub fn decide_files(environment: &Environment, line: &str) -> Decision {
-    let verdict = |file: &HiddenFile| {
+    let verdict = |file: &FileArgument| {
         let Some(path) = file.real.as_ref().map(|path| path.to_string_lossy()) else {
             return Decision::Default;
         };
@@ -93,5 +93,5 @@ pub fn decide_files(environment: &Environment, line: &str) -> Decision {
             false => Decision::Default,
         }
     };
-    gravest(hidden_files::of_line(environment, line).iter().map(verdict))
+    strictest(file_arguments::of_line(environment, line).iter().map(verdict))
 }

@@ -43,9 +43,9 @@ fn read(conversation: &mut Conversation, record: &Value) {
     }
     for block in items(&record["message"]["content"]) {
         if block["type"] == "tool_use" && block["name"] == "Bash" {
-            conversation.asked(&block["id"], block["input"]["command"].as_str());
+            conversation.record_call(&block["id"], block["input"]["command"].as_str());
         } else if block["type"] == "tool_result" {
-            conversation.answered(&block["tool_use_id"], || outcome(block));
+            conversation.record_result(&block["tool_use_id"], || outcome(block));
         }
     }
 }

@@ -30,18 +30,19 @@ fn read(conversation: &mut Conversation, record: &Value) {
             .start(payload["cwd"].as_str(), payload["source"]["subagent"]["thread_spawn"].is_object());
     }
     match payload["type"].as_str().unwrap_or_default() {
-        "function_call" => conversation.asked(&payload["call_id"], line(payload).as_deref()),
+        "function_call" => conversation.record_call(&payload["call_id"], line(payload).as_deref()),
         "function_call_output" => {
             let kept = payload["call_id"].as_str().and_then(|id| conversation.kept_outputs.remove(id));
-            conversation.answered(&payload["call_id"], || Some(outcome(payload["output"].as_str()?, kept)));
+            conversation
+                .record_result(&payload["call_id"], || Some(outcome(payload["output"].as_str()?, kept)));
         }
         "custom_tool_call" => {
             let line = rollout::script_in(payload).and_then(script::printed_last);
-            conversation.asked(&payload["call_id"], line.as_deref());
+            conversation.record_call(&payload["call_id"], line.as_deref());
         }
         "custom_tool_call_output" => {
             let kept = payload["call_id"].as_str().and_then(|id| conversation.kept_outputs.remove(id));
-            conversation.answered(&payload["call_id"], || printed_outcome(&payload["output"], kept));
+            conversation.record_result(&payload["call_id"], || printed_outcome(&payload["output"], kept));
         }
         "item_completed" if payload["item"]["id"].as_str().is_some_and(script::is_its_call) => {
             read_scripts_command(conversation, &payload["item"]);
@@ -62,14 +63,15 @@ fn read(conversation: &mut Conversation, record: &Value) {
     }
 }
 
-/// The command that a script prints last waits for the script's result, which may be a view.
+/// A command that a script prints last is reported with the script's result, which may be a view.
 fn read_scripts_command(conversation: &mut Conversation, item: &Value) {
     let Some(line) = items(&item["command"]).last().and_then(Value::as_str) else { return };
     if let Some(script) = conversation.call_waiting_with(line) {
         conversation.kept_outputs.insert(script, item.to_string());
     } else {
-        conversation.asked(&item["id"], Some(line));
-        conversation.answered(&item["id"], || Some(Outcome { is_for_script: true, ..own_outcome(item) }));
+        conversation.record_call(&item["id"], Some(line));
+        conversation
+            .record_result(&item["id"], || Some(Outcome { is_for_script: true, ..own_outcome(item) }));
     }
 }
 

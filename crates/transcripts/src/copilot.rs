@@ -28,9 +28,9 @@ fn read(conversation: &mut Conversation, record: &Value) {
     if record["type"] == "session.start" {
         conversation.start(data["context"]["cwd"].as_str(), false);
     } else if record["type"] == "tool.execution_complete" {
-        conversation.answered(&data["toolCallId"], || outcome(data));
+        conversation.record_result(&data["toolCallId"], || outcome(data));
     } else if data["toolName"] == "bash" {
-        conversation.asked(&data["toolCallId"], data["arguments"]["command"].as_str());
+        conversation.record_call(&data["toolCallId"], data["arguments"]["command"].as_str());
     }
 }
 

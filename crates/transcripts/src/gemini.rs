@@ -36,8 +36,8 @@ fn read(conversation: &mut Conversation, record: &Value) {
     }
     let is_done = |call: &&Value| call["name"] == "run_shell_command" && !call["result"].is_null();
     for call in items(&record["toolCalls"]).filter(is_done) {
-        conversation.asked(&call["id"], call["args"]["command"].as_str());
-        conversation.answered(&call["id"], || outcome(call));
+        conversation.record_call(&call["id"], call["args"]["command"].as_str());
+        conversation.record_result(&call["id"], || outcome(call));
     }
 }
 

@@ -25,7 +25,7 @@ pub static READERS: &[&Reader] =
 
 pub struct Reader {
     pub agent: &'static Agent,
-    /// rtk's hook leaves a result as it is for a smaller saving.
+    /// rtk's hook replaces a result only if that saves at least this much.
     pub least_saving_bytes: Option<usize>,
     pub(crate) is_transcript: fn(&Path) -> bool,
     pub read: fn(&Path, &mut dyn Listener) -> io::Result<()>,
@@ -46,7 +46,7 @@ pub trait Listener {
 pub struct Start<'s> {
     pub folder: Option<&'s Path>,
     pub time: Option<Timestamp>,
-    /// Set only for agents whose subagents a hook can give the project map.
+    /// Set only for clients where a hook can give the project map to a subagent.
     pub is_subagent: bool,
 }
 
@@ -65,7 +65,7 @@ pub struct Outcome {
     pub extent: Extent,
     /// The record itself shows that a hook replaced the output.
     pub is_replaced: bool,
-    /// A script of the model's took the output, where no view can replace it.
+    /// The output went to a script that the model wrote, so no view could have replaced it.
     pub is_for_script: bool,
 }
 
@@ -77,9 +77,9 @@ pub enum Extent {
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Skip {
-    /// Of a kind that this version does not know.
+    /// The record is of a kind that rtk does not know.
     Unknown,
-    /// Cut off, or no JSON.
+    /// It is cut off, or is not JSON.
     Damaged,
     /// Longer than [`MAX_RECORD_BYTES`].
     Oversized,

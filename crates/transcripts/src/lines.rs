@@ -14,7 +14,7 @@ use super::{Call, Listener, MAX_RECORD_BYTES, Outcome, Skip, Start};
 /// Calls that were never answered are forgotten once there are this many.
 const MAX_PENDING: usize = 1_000;
 
-/// Kinds are the values of a record's `type`. One that ends in a dot stands for all that start so.
+/// A kind is the value of a record's `type`. A kind that ends in a dot is a prefix.
 pub struct Format {
     pub read_kinds: &'static [&'static str],
     /// Known to hold no command and no result.
@@ -22,7 +22,7 @@ pub struct Format {
     pub read: fn(&mut Conversation, &Value),
 }
 
-/// What a format's reader keeps between records.
+/// The state that is kept from one record to the next.
 pub struct Conversation<'c> {
     pub path: &'c Path,
     pub listener: &'c mut dyn Listener,
@@ -100,7 +100,7 @@ impl Conversation<'_> {
         self.is_wanted.is_some()
     }
 
-    pub fn asked(&mut self, id: &Value, line: Option<&str>) {
+    pub fn record_call(&mut self, id: &Value, line: Option<&str>) {
         if self.lines.len() >= MAX_PENDING {
             self.lines.clear();
             self.kept_outputs.clear();
@@ -118,7 +118,7 @@ impl Conversation<'_> {
     }
 
     /// Does nothing for the result of another tool. `outcome` gives `None` for a shape that it does not know.
-    pub fn answered(&mut self, id: &Value, outcome: impl FnOnce() -> Option<Outcome>) {
+    pub fn record_result(&mut self, id: &Value, outcome: impl FnOnce() -> Option<Outcome>) {
         let Some((id, line)) = id.as_str().and_then(|id| self.lines.remove_entry(id)) else { return };
         if self.start(None, false) {
             match outcome() {

@@ -36,7 +36,7 @@ const VERSION_2: Tables =
     Tables { sessions: "session_v2", records: "session_message", calls: calls_in_message };
 
 fn open(path: &Path) -> rusqlite::Result<Connection> {
-    // Even a reader makes a journal beside the database where there is none, unless told that nobody writes.
+    // Unless the database is opened as immutable, even a reader creates a journal file beside it.
     let is_in_use = path.with_extension("db-wal").exists();
     let escaped: String =
         path.as_os_str().as_encoded_bytes().iter().map(|byte| format!("%{byte:02X}")).collect();

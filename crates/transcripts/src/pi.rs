@@ -30,11 +30,11 @@ fn read(conversation: &mut Conversation, record: &Value) {
     if record["type"] == "session" {
         conversation.start(record["cwd"].as_str(), false);
     } else if message["role"] == "toolResult" {
-        conversation.answered(&message["toolCallId"], || outcome(message));
+        conversation.record_result(&message["toolCallId"], || outcome(message));
     }
     for block in items(&message["content"]).filter(|block| block["type"] == "toolCall") {
         let line = block["arguments"]["command"].as_str().filter(|_| block["name"] == SHELL_TOOL);
-        conversation.asked(&block["id"], line);
+        conversation.record_call(&block["id"], line);
     }
 }
 

@@ -1,5 +1,5 @@
 //! Makes a batch all or nothing across a kill: a record, kept during its renames, by which the next writer
-//! undoes them. A live writer holds its folders' locks, so a record that is still there under them is a dead one's.
+//! undoes them. A running writer holds its folders' locks, so a record found while holding them is a killed writer's.
 
 use std::fs;
 use std::io::{self, Write};
@@ -35,13 +35,13 @@ impl Journals {
         Self { folder: data.map(|data| data.join(FOLDER)) }
     }
 
-    /// Locks the files' folders, with no half-done batch and no litter in them.
-    pub fn lock_settled(&self, files: &[PathBuf], notify: &dyn Fn(String)) -> Result<Locks, Error> {
+    /// Locks the files' folders, after undoing any interrupted batch and removing its temporary files.
+    pub fn recover_and_lock(&self, files: &[PathBuf], notify: &dyn Fn(String)) -> Result<Locks, Error> {
         let is_here = |entry: &Entry| files.iter().any(|file| folder_of(file) == folder_of(&entry.file));
         loop {
             for (path, entries) in self.all() {
                 // Trouble with a batch elsewhere must not stop this edit.
-                settle(&path, &entries, notify)
+                recover(&path, &entries, notify)
                     .or_else(|error| if entries.iter().any(is_here) { Err(error) } else { Ok(()) })?;
             }
             let locks = Locks::on_folders_of(files)?;
@@ -97,7 +97,7 @@ fn read(path: &Path) -> Option<Vec<Entry>> {
     serde_json::from_slice(&fs::read(path).ok()?).ok()
 }
 
-fn settle(path: &Path, entries: &[Entry], notify: &dyn Fn(String)) -> Result<(), Error> {
+fn recover(path: &Path, entries: &[Entry], notify: &dyn Fn(String)) -> Result<(), Error> {
     let files: Vec<PathBuf> = entries.iter().map(|entry| entry.file.clone()).collect();
     let locks = Locks::on_folders_of(&files)?;
     if read(path).is_none_or(|still| still != entries) {

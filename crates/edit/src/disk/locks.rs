@@ -1,4 +1,4 @@
-//! Writers lock a file's folder. Unlike the file it outlasts the rename, and unlike a lock file it is no litter.
+//! Writers lock a file's folder: a lock on the file would not survive the rename, and a lock file would be left behind.
 
 use std::collections::BTreeMap;
 use std::fs::{File, TryLockError};
@@ -9,7 +9,7 @@ use std::time::{Duration, Instant};
 use super::{Durability, folder_of, platform};
 use crate::error::{Cause, Error};
 
-const PATIENCE: Duration = Duration::from_secs(60);
+const MAX_WAIT: Duration = Duration::from_secs(60);
 const PAUSE: Duration = Duration::from_millis(2);
 
 /// Released on drop, or when the process dies.
@@ -31,7 +31,7 @@ impl Locks {
         for (path, folder) in folders.values() {
             // Any other error means a file system without locks.
             while let Err(TryLockError::WouldBlock) = folder.try_lock() {
-                if start.elapsed() > PATIENCE {
+                if start.elapsed() > MAX_WAIT {
                     let error = io::Error::other("another program has held its lock for a minute");
                     return Err(Cause::Io("lock the folder", error).at(path));
                 }

@@ -27,22 +27,22 @@ pub enum Durability {
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Manner {
-    /// Follows a link, respects a read-only file, insists on the owner and skips unchanged content.
+pub(crate) enum WriteMode {
+    /// Follows a link, refuses a read-only file, fails if it cannot keep the owner, and skips unchanged content.
     Careful,
-    /// Does none of these.
+    /// Does none of that, like `sed -i`.
     LikeSed,
 }
 
-impl Manner {
-    /// The one name of the folder entry that will be replaced.
+impl WriteMode {
+    /// The canonical path of the folder entry that will be replaced.
     pub fn real_path(self, file: &Path) -> Result<PathBuf, Cause> {
         // Opening a pipe would wait for its writer.
         if !file.metadata().map_err(Cause::Unreadable)?.is_file() {
             return Err(Cause::NotAFile);
         }
         let real = match (self, file.parent(), file.file_name()) {
-            (Manner::LikeSed, Some(folder), Some(name)) => {
+            (WriteMode::LikeSed, Some(folder), Some(name)) => {
                 Path::new(".").join(folder).canonicalize().map(|folder| folder.join(name))
             }
             _ => file.canonicalize(),
@@ -58,29 +58,29 @@ pub(crate) struct Target {
     pub after: Vec<u8>,
     pub mtime: Mtime,
     metadata: Metadata,
-    manner: Manner,
+    mode: WriteMode,
 }
 
 impl Target {
-    pub fn read(path: &Path, manner: Manner) -> Result<Self, Cause> {
+    pub fn read(path: &Path, mode: WriteMode) -> Result<Self, Cause> {
         let metadata = path.metadata().map_err(Cause::Unreadable)?;
         let before = fs::read(path).map_err(Cause::Unreadable)?;
         let mtime = Mtime::of(metadata.modified().map_err(Cause::Unreadable)?);
-        Ok(Self { path: path.into(), after: before.clone(), before, mtime, metadata, manner })
+        Ok(Self { path: path.into(), after: before.clone(), before, mtime, metadata, mode })
     }
 
     pub fn needs_writing(&self) -> bool {
-        self.before != self.after || self.manner == Manner::LikeSed
+        self.before != self.after || self.mode == WriteMode::LikeSed
     }
 
-    /// A rename asks only the folder, and would slip past the file's own mode.
+    /// A rename checks only the folder's permissions, so the file's own are checked here.
     pub fn check_writable(&self) -> Result<(), Cause> {
         let is_protected = || self.metadata.permissions().readonly() || !platform::may_write(&self.path);
-        let is_refused = self.manner == Manner::Careful && self.needs_writing() && is_protected();
+        let is_refused = self.mode == WriteMode::Careful && self.needs_writing() && is_protected();
         if is_refused { Err(Cause::ReadOnly) } else { Ok(()) }
     }
 
-    /// Other programs take no lock, so this is the last look before the rename.
+    /// Other programs take no lock, so the file is checked once more just before the rename.
     fn check_untouched(&self) -> Result<(), Cause> {
         let now = self.path.metadata().map_err(Cause::Unreadable)?;
         let marks = |file: &Metadata| (rtk_files::inode(file), file.len(), file.modified().ok());
@@ -141,7 +141,7 @@ pub(crate) fn replace_all(
     drop(journal);
     for (target, new) in targets.iter_mut().zip(&staged) {
         target.mtime = new.mtime.clone();
-        if target.manner == Manner::Careful && platform::link_count(&target.metadata) > 1 {
+        if target.mode == WriteMode::Careful && platform::link_count(&target.metadata) > 1 {
             notify(format!("{} had other hard links, which keep the old content", target.path.display()));
         }
     }

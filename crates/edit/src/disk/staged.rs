@@ -1,11 +1,11 @@
 //! The temporary files beside a target. They exist only while their folder is locked, so any that the next
-//! writer finds there are a dead one's.
+//! writer finds there were left by a killed writer.
 
 use std::fs::{self, File};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
-use super::{Durability, Manner, Target, folder_of, platform};
+use super::{Durability, Target, WriteMode, folder_of, platform};
 use crate::error::Cause;
 use crate::version::Mtime;
 
@@ -47,7 +47,7 @@ impl Staged {
         file.write_all(content).map_err(failed("write"))?;
         // The owner goes first, because changing it clears the set-user-ID bit.
         let owned = platform::copy_owner(&target.metadata, &file);
-        if target.manner == Manner::Careful {
+        if target.mode == WriteMode::Careful {
             owned.map_err(failed("keep its owner"))?;
         }
         platform::copy_attributes(&target.path, &file);

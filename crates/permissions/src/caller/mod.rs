@@ -1,4 +1,4 @@
-//! The command line of the agent that called this hook. Some rules are given there and are in no file.
+//! The command line of the client that called this hook. Some rules are given there and are in no file.
 
 #[cfg_attr(target_os = "linux", path = "linux.rs")]
 #[cfg_attr(all(unix, not(target_os = "linux")), path = "bsd.rs")]

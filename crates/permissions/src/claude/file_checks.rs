@@ -1,4 +1,4 @@
-//! Gives a file that is named to rtk the verdict that Claude Code would give its own tools.
+//! Judges the files that a line passes to rtk as Claude Code would judge them for its own tools.
 
 use std::cell::LazyCell;
 use std::path::{Path, PathBuf};
@@ -9,15 +9,15 @@ use rtk_sh::Decision;
 
 use super::sources::{Origin, Permissions, Source, main_checkout};
 use super::special_paths;
-use crate::foreign_rules::gravest;
-use crate::hidden_files::{self, HiddenFile};
+use crate::file_arguments::{self, FileArgument};
 use crate::path_rules::{Anchors, PathRules};
+use crate::rule_files::strictest;
 
 const READ: &[&str] = &["Read"];
 const EDIT: &[&str] = &["Edit", "Write", "MultiEdit"];
 
 pub fn decide(environment: &Environment, line: &str) -> Decision {
-    let files = hidden_files::of_line(environment, line);
+    let files = file_arguments::of_line(environment, line);
     if files.is_empty() {
         return Decision::Default;
     }
@@ -27,18 +27,18 @@ pub fn decide(environment: &Environment, line: &str) -> Decision {
         [deny, ask].map(|list| [READ, EDIT].map(|tools| checks.rules(list, tools, Origin::Project)));
     let has_own_checks = match environment.permission_mode {
         Some("bypassPermissions") => false,
-        // What no rule allows goes to the client's classifier, which knows these checks.
+        // Unless a rule allows the line, the client's own classifier makes these checks.
         Some("auto") => permissions.command_rules().decide(line) == Decision::Allow,
         _ => true,
     };
     let trusted = LazyCell::new(|| permissions.trusted_origin(environment));
 
-    let verdict = |file: &HiddenFile| {
-        if let Some(rule) = file.broken_rule(&denied, file.reads) {
+    let verdict = |file: &FileArgument| {
+        if let Some(rule) = file.covering_rule(&denied, file.reads) {
             return Decision::Deny(rule);
         }
         // The client's `Read` ask rules are for its Read tool, and not for `cat`.
-        let asking = file.broken_rule(&asked, file.reads && file.is_own());
+        let asking = file.covering_rule(&asked, file.reads && file.is_own());
         let may_be_named =
             || asked[1].first().or(denied[1].first()).filter(|_| file.path.is_none() && file.writes);
         let own_check = || checks.own_check(file, &|| *trusted);
@@ -46,7 +46,7 @@ pub fn decide(environment: &Environment, line: &str) -> Decision {
             asking.or_else(|| may_be_named().map(String::from)).or_else(|| has_own_checks.then(own_check)?);
         asking.map_or(Decision::Default, Decision::Ask)
     };
-    gravest(files.iter().map(verdict))
+    strictest(files.iter().map(verdict))
 }
 
 fn allow(source: &Source) -> &[String] {
@@ -85,8 +85,8 @@ impl Checks<'_> {
         rules
     }
 
-    /// What the client asks about although no rule says so, in words that follow "the permission rule".
-    fn own_check(&self, file: &HiddenFile, trusted: &dyn Fn() -> Origin) -> Option<String> {
+    /// Why the client would ask although no rule says so. The text completes "the permission rule …".
+    fn own_check(&self, file: &FileArgument, trusted: &dyn Fn() -> Origin) -> Option<String> {
         let config = config_folder(self.environment);
         let start = &self.permissions.start;
         let is_clients_own = |path: &Path| {
@@ -118,7 +118,7 @@ impl Checks<'_> {
     }
 
     /// Whether the file is in a working folder, or a rule allows it.
-    fn is_open(&self, file: &HiddenFile, trusted: Origin) -> bool {
+    fn is_open(&self, file: &FileArgument, trusted: Origin) -> bool {
         let allows_any_line =
             |source: &Source| source.allow.iter().any(|rule| matches!(rule.as_str(), "Bash" | "Bash(*)"));
         if self.sources(trusted).any(allows_any_line) {
@@ -133,7 +133,7 @@ impl Checks<'_> {
         // The client keeps its shell inside the working folders, also those that were added during the session.
         let mut folders = [start.clone(), self.cwd.clone()].into_iter().chain(added);
         let is_allowed = |tools| self.rules(allow, tools, trusted).covering(real).is_some();
-        folders.any(|folder| real.starts_with(hidden_files::real_path(&folder)))
+        folders.any(|folder| real.starts_with(file_arguments::real_path(&folder)))
             || !file.writes && is_allowed(READ)
             || (file.writes || file.is_own()) && is_allowed(EDIT)
     }

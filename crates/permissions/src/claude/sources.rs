@@ -12,7 +12,7 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use crate::caller;
-use crate::foreign_rules::{option_arguments, split_list};
+use crate::rule_files::{option_arguments, split_list};
 
 pub(super) struct Permissions {
     /// The folder that the client was started in.
@@ -96,7 +96,7 @@ impl Permissions {
         )
     }
 
-    /// The last origin whose settings may allow something: all, once the user has trusted the folder. This reads files
+    /// The least trusted origin whose allow rules count. In a folder that the user has trusted, all do. This reads files
     /// that can be megabytes long, so it is asked last.
     pub fn trusted_origin(&self, environment: &Environment) -> Origin {
         let state = read_settings(&state_file(environment));
@@ -106,7 +106,7 @@ impl Permissions {
             let name = rtk_files::shell_path(folder.into());
             state["projects"][&*name.to_string_lossy()]["hasTrustDialogAccepted"] == true
         };
-        // A client that runs has made that file.
+        // Without the state file Claude Code has never run here, so there is no trust to check.
         if state.is_null() || folders.any(is_accepted) {
             return Origin::Project;
         }
@@ -121,7 +121,7 @@ impl Permissions {
     }
 }
 
-/// The root of the git repository round a folder. For a linked worktree, that of its main checkout.
+/// The root of the git repository that holds a folder. For a linked worktree, that of its main checkout.
 pub(super) fn main_checkout(folder: &Path) -> Option<PathBuf> {
     let root = rtk_files::worktree_root(folder)?;
     let main = || {
@@ -137,7 +137,7 @@ impl Source {
         Source::parse(&String::from_utf8_lossy(&rtk_files::read_bytes(file).ok()?), base)
     }
 
-    /// Claude Code ignores a file with comments, so such a one restricts but allows nothing.
+    /// Claude Code ignores a file with comments. To be safe, its deny and ask rules count here, but no others.
     fn parse(text: &str, base: &Path) -> Option<Source> {
         /// Untyped, so that one odd rule does not take the deny rules down with it.
         #[derive(Default, Deserialize)]

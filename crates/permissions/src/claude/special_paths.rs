@@ -1,4 +1,4 @@
-//! The paths that Claude Code treats apart, whatever the rules say. The real-client tests hold these lists against it.
+//! The paths that Claude Code treats specially, whatever the rules say. The real-client tests check these lists.
 
 use std::path::Path;
 
@@ -40,7 +40,7 @@ pub(super) fn is_open(path: &Path, writes: bool, config: &Path, project: &Path) 
         |name: &str| name == slug || slug.len() > MAX_SLUG_BYTES && name.starts_with(&slug[..MAX_SLUG_BYTES]);
     let is_temporary =
         |name: &str| name.strip_prefix("claude-").is_some_and(|user| user.parse::<u32>().is_ok());
-    let (path, config) = (names(path), [names(config), names(&crate::hidden_files::real_path(config))]);
+    let (path, config) = (names(path), [names(config), names(&crate::file_arguments::real_path(config))]);
     let inside = config.iter().find_map(|config| path.strip_prefix(config.as_slice())).unwrap_or_default();
     let is_in_config = match inside.iter().map(String::as_str).collect::<Vec<_>>()[..] {
         ["agent-memory", _, ..] => true,

@@ -1,4 +1,4 @@
-//! Whether Codex will run rtk's hooks. It skips, without a word, each one that the user has not trusted.
+//! Whether Codex will run rtk's hooks. It silently skips each one that the user has not trusted.
 
 use rtk_agents::Environment;
 use rtk_agents::settings::{items, read_settings};
@@ -7,7 +7,7 @@ use serde_json::Value;
 use crate::Setup;
 use crate::obstacle::Obstacle;
 
-/// Codex records trust by a hook's place in its file. A hook that has changed since is found by its silence instead.
+/// Codex records trust by a hook's place in its file. A hook that changed after it was trusted is not noticed here.
 pub fn obstacle(environment: &Environment, setup: &Setup) -> Option<Obstacle> {
     let file = (super::AGENT.global_folder)(environment).join("config.toml");
     let config: Value = toml::from_str(&rtk_files::read_utf8(&file).unwrap_or_default()).ok()?;

@@ -1,4 +1,4 @@
-//! What the readers of agents' rule files share. They run only for a line with a typed `rtk`, off the hot path.
+//! What the readers of clients' rule files share. They run only for a line with a typed `rtk`, off the hot path.
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -11,8 +11,8 @@ pub fn runs(line: &str, prefix: &str) -> bool {
     Rules::new(&[], &[], &[pattern]).decide(line) != Decision::Default
 }
 
-/// Deny wins over ask.
-pub fn gravest(decisions: impl IntoIterator<Item = Decision>) -> Decision {
+/// The strictest verdict wins: deny, then ask.
+pub fn strictest(decisions: impl IntoIterator<Item = Decision>) -> Decision {
     let weight = |decision: &Decision| match decision {
         Decision::Deny(_) => 0,
         Decision::Ask(_) => 1,

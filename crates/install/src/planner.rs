@@ -1,4 +1,4 @@
-//! One owner's edits to a draft, each noted in the journal so that it can be undone.
+//! Plans one installation's edits in a draft, and records each in the journal so that it can be undone.
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
@@ -6,25 +6,25 @@ use std::path::{Path, PathBuf};
 use super::block::Block;
 use super::draft::Draft;
 use super::files::{self, Access};
-use super::journal::{Claim, Journal, Mark, checksum};
-use super::remains::Remains;
+use super::journal::{Claim, ClaimKind, Journal, checksum};
+use super::leftovers::Leftovers;
 use super::{Error, Part, Piece, Rivals, State, yaml};
 
 pub(super) const REPLACEMENT_LABEL: &str = "replaced hooks";
 
-pub(super) struct Work<'w> {
+pub(super) struct Planner<'w> {
     pub program: &'static str,
     pub owner: &'w str,
     pub draft: Draft,
     pub journal: Journal,
 }
 
-impl Work<'_> {
+impl Planner<'_> {
     pub fn add(&mut self, piece: &Piece, rivals: Rivals) -> Result<(), Error> {
         let path = piece.path();
         let found = self.draft.read(path)?;
         let before = found.as_deref().unwrap_or_default();
-        self.journal.forget_vacated(path, before);
+        self.journal.forget_emptied(path, before);
         match piece {
             Piece::Json(setup) => {
                 if rivals == Rivals::Replace
@@ -32,13 +32,13 @@ impl Work<'_> {
                     && !commands.is_empty()
                 {
                     // The program's own entries may be there already, and must not come back with the hooks.
-                    let mark = Mark::Replacement { checksum: checksum(&setup.without_entries(&rest)?) };
+                    let kind = ClaimKind::Replacement { checksum: checksum(&setup.without_entries(&rest)?) };
                     let backup = self.back_up(path)?;
                     if let Some(backup) = &backup {
                         let theirs = (setup.without_entries(before)?, Access::Like(path.into()));
                         self.draft.write_unlisted(backup, Some(theirs));
                     }
-                    self.claim(path, REPLACEMENT_LABEL, mark, backup);
+                    self.claim(path, REPLACEMENT_LABEL, kind, backup);
                     self.draft.write(path, rest, Access::Plain);
                 }
                 setup.draft_install(&mut self.draft)
@@ -53,12 +53,12 @@ impl Work<'_> {
                         return Err(Error::unusable(path)(cause.into()));
                     }
                     (Some(_), None) => backup = self.back_up(path)?,
-                    (Some(found), Some(claim)) => self.keep_if_edited(path, &found, &claim.mark.clone())?,
+                    (Some(found), Some(claim)) => self.keep_if_edited(path, &found, &claim.kind.clone())?,
                 }
                 if files::state(path, text, false)? != State::Current {
                     self.draft.write(path, text.clone(), Access::Plain);
                 }
-                self.claim(path, label, Mark::File { checksum: checksum(text) }, backup);
+                self.claim(path, label, ClaimKind::File { checksum: checksum(text) }, backup);
                 Ok(())
             }
             Piece::Block { label, text, syntax, .. } => {
@@ -67,15 +67,20 @@ impl Work<'_> {
                     State::Current => None,
                     _ => Some(block.add(before, text).map_err(Error::unusable(path))?),
                 };
-                self.edit(path, label, Mark::Block(*syntax), after)
+                self.edit(path, label, ClaimKind::Block(*syntax), after)
             }
             Piece::Section { label, section, .. } => {
-                let mut trace = match self.find(path, label) {
-                    Some(Claim { mark: Mark::Section(trace), .. }) => trace.clone(),
-                    _ => section.trace(),
+                let mut record = match self.find(path, label) {
+                    Some(Claim { kind: ClaimKind::Section(record), .. }) => record.clone(),
+                    _ => section.record(),
                 };
-                let after = section.add(before, &mut trace).map_err(Error::unusable(path))?;
-                self.edit(path, label, Mark::Section(trace), Some(after).filter(|after| after != before))
+                let after = section.add(before, &mut record).map_err(Error::unusable(path))?;
+                self.edit(
+                    path,
+                    label,
+                    ClaimKind::Section(record),
+                    Some(after).filter(|after| after != before),
+                )
             }
             Piece::YamlItem { label, keys, item, .. } => {
                 let wanted = yaml::Item { keys, text: item };
@@ -84,8 +89,8 @@ impl Work<'_> {
                     false => Some(wanted.add(before).map_err(Error::unusable(path))?).unzip(),
                 };
                 let earlier =
-                    self.find(path, label).filter(|_| after.is_none()).map(|claim| claim.mark.clone());
-                self.edit(path, label, earlier.unwrap_or_else(|| yaml_mark(keys, item, splice)), after)
+                    self.find(path, label).filter(|_| after.is_none()).map(|claim| claim.kind.clone());
+                self.edit(path, label, earlier.unwrap_or_else(|| yaml_kind(keys, item, splice)), after)
             }
         }
     }
@@ -96,8 +101,14 @@ impl Work<'_> {
         }
     }
 
-    /// Claims a part of a file of the user's, and writes the file if it changes.
-    fn edit(&mut self, path: &Path, label: &str, mark: Mark, after: Option<String>) -> Result<(), Error> {
+    /// Claims a part of one of the user's files, and writes the file if it changes.
+    fn edit(
+        &mut self,
+        path: &Path,
+        label: &str,
+        kind: ClaimKind,
+        after: Option<String>,
+    ) -> Result<(), Error> {
         let mut backup = None;
         if let Some(after) = after {
             let target = files::resolve(path);
@@ -108,56 +119,57 @@ impl Work<'_> {
             }
             self.draft.write(path, after, Access::Plain);
         }
-        self.claim(path, label, mark, backup);
+        self.claim(path, label, kind, backup);
         Ok(())
     }
 
-    /// A piece that no record knows of was pasted from the snippet, or came with a checkout.
+    /// Claims a piece that the journal lacks, so that it is removed too. It was pasted by hand or came with a checkout.
     pub fn adopt_for_removal(&mut self, piece: &Piece) -> Result<(), Error> {
         let path = piece.path();
-        let (label, mark) = match piece {
+        let (label, kind) = match piece {
             Piece::Json(setup) => {
                 let left = setup.draft_uninstall(&mut self.draft)?;
                 return self.journal.sweep(path, left, &mut self.draft);
             }
-            Piece::File { label, text, .. } => (label, Mark::File { checksum: checksum(text) }),
-            Piece::Block { label, syntax, .. } => (label, Mark::Block(*syntax)),
-            Piece::Section { label, section, .. } => (label, Mark::Section(section.trace())),
+            Piece::File { label, text, .. } => (label, ClaimKind::File { checksum: checksum(text) }),
+            Piece::Block { label, syntax, .. } => (label, ClaimKind::Block(*syntax)),
+            Piece::Section { label, section, .. } => (label, ClaimKind::Section(section.record())),
             Piece::YamlItem { label, keys, item, .. } => {
-                (label, yaml_mark(keys, item, Some(Default::default())))
+                (label, yaml_kind(keys, item, Some(Default::default())))
             }
         };
         let is_there = match piece.parts(self.program)?[0].state {
             State::Current => true,
-            State::Outdated => matches!(mark, Mark::Block(_) | Mark::Section(_)),
+            State::Outdated => matches!(kind, ClaimKind::Block(_) | ClaimKind::Section(_)),
             State::Missing => false,
         };
         if is_there && self.find(path, label).is_none() {
             self.journal.files.insert(files::resolve(path));
-            self.claim(path, label, mark, None);
+            self.claim(path, label, kind, None);
         }
         Ok(())
     }
 
-    pub fn release(&mut self, Claim { path, label, backup, mark, .. }: Claim) -> Result<(), Error> {
+    pub fn release(&mut self, Claim { path, label, backup, kind, .. }: Claim) -> Result<(), Error> {
         let found = self.draft.read(&path)?;
         let before = found.as_deref().unwrap_or_default();
-        let after = match &mark {
-            Mark::File { .. } => {
-                self.keep_if_edited(&path, before, &mark)?;
+        let after = match &kind {
+            ClaimKind::File { .. } => {
+                self.keep_if_edited(&path, before, &kind)?;
                 self.journal.files.remove(&path);
                 self.draft.remove(&path)?;
                 return self.restore(&path, backup);
             }
             // Settings that were edited since stay as they are, and so does the backup with the replaced hooks.
-            Mark::Replacement { checksum: left } if *left != checksum(before) => return Ok(()),
-            Mark::Replacement { .. } => return self.restore(&path, backup),
-            Mark::Block(syntax) => Block::new(self.program, &label, *syntax).remove(before),
-            Mark::Section(trace) => trace.remove(before),
-            Mark::YamlItem { splice: None, .. } => Ok(before.into()),
-            Mark::YamlItem { keys, item, splice: Some(splice) } => {
+            ClaimKind::Replacement { checksum: left } if *left != checksum(before) => return Ok(()),
+            ClaimKind::Replacement { .. } => return self.restore(&path, backup),
+            ClaimKind::Block(syntax) => Block::new(self.program, &label, *syntax).remove(before),
+            ClaimKind::Section(record) => record.remove(before),
+            ClaimKind::YamlItem { splice: None, .. } => Ok(before.into()),
+            ClaimKind::YamlItem { keys, item, splice: Some(splice) } => {
                 for claim in self.journal.claims.iter_mut().filter(|claim| claim.path == path) {
-                    if let Mark::YamlItem { keys: theirs, item: heir, splice: Some(later) } = &mut claim.mark
+                    if let ClaimKind::YamlItem { keys: theirs, item: heir, splice: Some(later) } =
+                        &mut claim.kind
                         && theirs == keys
                     {
                         splice.hand_over(item, heir, later);
@@ -173,8 +185,8 @@ impl Work<'_> {
         } else if after != before {
             self.draft.write(&path, after, Access::Plain);
         }
-        if let Mark::Section(trace) = mark {
-            let left = Remains { created_file: self.journal.files.contains(&path), undo: trace.json };
+        if let ClaimKind::Section(record) = kind {
+            let left = Leftovers { created_file: self.journal.files.contains(&path), undo: record.json };
             self.journal.sweep(&path, left, &mut self.draft)?;
         }
         if self.journal.claims.iter().all(|claim| claim.path != path) {
@@ -196,9 +208,9 @@ impl Work<'_> {
         self.draft.remove(&backup)
     }
 
-    /// What the user wrote into a file of the program's is theirs, so that copy is never cleared away.
-    fn keep_if_edited(&mut self, path: &Path, found: &str, mark: &Mark) -> Result<(), Error> {
-        if *mark != (Mark::File { checksum: checksum(found) }) {
+    /// Backs up one of the program's files if the user has edited it. That backup is never removed.
+    fn keep_if_edited(&mut self, path: &Path, found: &str, kind: &ClaimKind) -> Result<(), Error> {
+        if *kind != (ClaimKind::File { checksum: checksum(found) }) {
             self.draft.back_up(path)?;
         }
         Ok(())
@@ -223,7 +235,7 @@ impl Work<'_> {
         self.journal.claims.iter_mut().find(|claim| claim.program == self.program && claim.path == target)
     }
 
-    fn claim(&mut self, path: &Path, label: &str, mark: Mark, backup: Option<PathBuf>) {
+    fn claim(&mut self, path: &Path, label: &str, kind: ClaimKind, backup: Option<PathBuf>) {
         let Some(index) = self.position(path, label) else {
             let (program, owners) = (self.program.into(), BTreeSet::from([self.owner.into()]));
             let path = files::resolve(path);
@@ -233,15 +245,15 @@ impl Work<'_> {
                 label: label.into(),
                 owners,
                 backup,
-                mark,
+                kind,
             });
         };
         let claim = &mut self.journal.claims[index];
         claim.owners.insert(self.owner.into());
-        (claim.mark, claim.backup) = (mark, backup.or(claim.backup.take()));
+        (claim.kind, claim.backup) = (kind, backup.or(claim.backup.take()));
     }
 }
 
-fn yaml_mark(keys: &[&str], item: &str, splice: Option<yaml::Splice>) -> Mark {
-    Mark::YamlItem { keys: keys.iter().map(|&key| key.into()).collect(), item: item.into(), splice }
+fn yaml_kind(keys: &[&str], item: &str, splice: Option<yaml::Splice>) -> ClaimKind {
+    ClaimKind::YamlItem { keys: keys.iter().map(|&key| key.into()).collect(), item: item.into(), splice }
 }

@@ -1,4 +1,4 @@
-//! The files that a line names to rtk, where an agent's own checks on paths do not see them.
+//! The files that a line passes to rtk. The client's own checks on paths do not see them.
 
 use std::cell::LazyCell;
 use std::path::{Path, PathBuf};
@@ -14,19 +14,19 @@ use crate::path_rules::PathRules;
 const MANIFESTS: &str = "Cargo.toml package.json pnpm-workspace.yaml pyproject.toml Pipfile setup.cfg go.mod \
     go.work composer.json *requirements*.txt *requirements*.in requirements/*.txt requirements/*.in";
 
-pub(crate) struct HiddenFile {
+pub(crate) struct FileArgument {
     /// Absolute, as the line spells it. `None` if it is known only when the line runs.
     pub path: Option<PathBuf>,
     /// The same with links followed.
     pub real: Option<PathBuf>,
     pub reads: bool,
     pub writes: bool,
-    /// The program behind a typed `rtk` that it is named to.
+    /// The program that gets it, as `cat` in `rtk cat FILE`. `None` for one of rtk's own commands.
     pub program: Option<String>,
 }
 
-impl HiddenFile {
-    /// Whether it is named to a command of rtk's or rgt's own, which stands for the agent's read or edit tool.
+impl FileArgument {
+    /// Whether one of rtk's or rgt's own commands gets it. Those count as the client's read and edit tools.
     pub fn is_own(&self) -> bool {
         self.program.is_none()
     }
@@ -37,26 +37,26 @@ impl HiddenFile {
         self.real.as_ref().is_some_and(|real| !folders.iter().any(|folder| real.starts_with(folder)))
     }
 
-    /// The first rule that it meets, of those for reading if `heeds_reads`, and of those for writing.
-    pub fn broken_rule(&self, [read, write]: &[PathRules; 2], heeds_reads: bool) -> Option<String> {
-        let mut rules = heeds_reads.then_some(read).into_iter().chain(self.writes.then_some(write));
+    /// The first rule that covers it. The read rules apply if `checks_reads`, and the write rules if it is written.
+    pub fn covering_rule(&self, [read, write]: &[PathRules; 2], checks_reads: bool) -> Option<String> {
+        let mut rules = checks_reads.then_some(read).into_iter().chain(self.writes.then_some(write));
         rules.find_map(|rules| self.spellings().find_map(|path| rules.covering(path))).map(String::from)
     }
 
-    /// A rule on either one holds.
+    /// The path as typed, and with links followed. A rule that covers either one applies.
     pub fn spellings(&self) -> impl Iterator<Item = &Path> {
         self.path.as_deref().into_iter().chain(self.real.as_deref())
     }
 }
 
-pub(crate) fn of_line(environment: &Environment, line: &str) -> Vec<HiddenFile> {
+pub(crate) fn of_line(environment: &Environment, line: &str) -> Vec<FileArgument> {
     let [folder, home] = [environment.working_folder(), environment.home.into()].map(shell_text);
     let place = Place { folder: Some(&folder), home: Some(&home), disk: &RealDisk };
     let mut files = Vec::new();
     for named in Line::new(line, place).hidden_files() {
         let mut add = |path: Option<PathBuf>, access| {
             let (reads, writes) = (access != Access::Write, matches!(access, Access::Edit | Access::Write));
-            files.push(HiddenFile {
+            files.push(FileArgument {
                 real: path.as_deref().map(real_path),
                 path,
                 reads,
@@ -94,7 +94,7 @@ pub(crate) fn of_line(environment: &Environment, line: &str) -> Vec<HiddenFile> 
     files
 }
 
-/// For an agent whose only rules on files deny its own tools: those for reading, and those for writing.
+/// The verdict for a client that has only deny rules on files. `rules` gives those for reading and for writing.
 pub(crate) fn denied(
     environment: &Environment,
     line: &str,
@@ -102,7 +102,7 @@ pub(crate) fn denied(
 ) -> Decision {
     let (files, rules) = (of_line(environment, line), LazyCell::new(rules));
     let broken =
-        files.iter().filter(|file| file.is_own()).find_map(|file| file.broken_rule(&rules, file.reads));
+        files.iter().filter(|file| file.is_own()).find_map(|file| file.covering_rule(&rules, file.reads));
     broken.map_or(Decision::Default, Decision::Deny)
 }
 
@@ -161,7 +161,7 @@ pub fn shell_text(path: PathBuf) -> String {
     rtk_files::shell_path(path).to_string_lossy().into_owned()
 }
 
-/// The paths of this machine. It looks into no file.
+/// Resolves paths and wildcards on the real file system. It reads no file's content.
 pub struct RealDisk;
 
 impl Disk for RealDisk {
