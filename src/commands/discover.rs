@@ -13,7 +13,7 @@ use rtk_agents::Agent;
 use rtk_redact::Redactor;
 use rtk_run::Exit;
 use rtk_settings::MutatingPolicy;
-use rtk_transcripts::{READERS, Reader};
+use rtk_transcripts::{READERS, TranscriptReader};
 
 use super::form::Form;
 use crate::app::{App, Flags};
@@ -57,7 +57,7 @@ fn run(flags: Flags, args: &[OsString]) -> anyhow::Result<Exit> {
 
     let (mut places, mut sources, mut unlisted) = (Vec::new(), Vec::new(), Vec::new());
     for &reader in READERS {
-        let Reader { agent, .. } = reader;
+        let TranscriptReader { agent, .. } = reader;
         let is_chosen = args.agents.is_empty() || args.agents.iter().any(|chosen| chosen.name == agent.name);
         let Some(place) = app.with_environment(agent.transcripts).filter(|_| is_chosen) else { continue };
         let (files, problems) = reader.files(&place);
@@ -123,7 +123,7 @@ fn selection(args: &Args, app: &App) -> anyhow::Result<Selection> {
 }
 
 /// `None` for a file that was last written before the period. A database's journal may be newer than it.
-fn source(reader: &'static Reader, path: PathBuf, selection: &Selection) -> Option<Source> {
+fn source(reader: &'static TranscriptReader, path: PathBuf, selection: &Selection) -> Option<Source> {
     let file = path.metadata().ok()?;
     let written = file.modified().ok().and_then(|time| Timestamp::try_from(time).ok());
     let is_database = path.extension().is_some_and(|extension| extension == "db");

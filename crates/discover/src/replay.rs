@@ -10,7 +10,7 @@ use rtk_engine::{Engine, Limits, Policy, Recipient, Storage, ToolResult, collect
 use rtk_filters::{Options, Plan, Plugin, Treatment};
 use rtk_redact::Redactor;
 use rtk_sh::Invocation;
-use rtk_transcripts::{Call, Extent, Reader};
+use rtk_transcripts::{Call, Extent, TranscriptReader};
 
 use super::printable;
 use super::tally::{Count, Row, Tally};
@@ -47,7 +47,7 @@ fn has_footer(text: &str) -> bool {
 
 impl Rules {
     /// The call's part of the sums, and whether it shows rtk's hook at work.
-    pub fn replay(&self, reader: &Reader, call: &Call) -> (Tally, bool) {
+    pub fn replay(&self, reader: &TranscriptReader, call: &Call) -> (Tally, bool) {
         let mut tally = Tally::default();
         let Some(status) = call.outcome.status else {
             return (Tally { unfinished: 1, ..tally }, false);
@@ -84,7 +84,7 @@ impl Rules {
             let text = String::from_utf8_lossy(&view.text);
             let text = text.trim_end();
             let is_left = text == received
-                || reader.least_saving_bytes.is_some_and(|least| text.len() + least > received.len());
+                || reader.min_saving_bytes.is_some_and(|least| text.len() + least > received.len());
             let view_tokens = if is_left { received_tokens } else { rtk_tokens::count(text) as u64 };
             (Count { view_tokens, ..unchanged }, Some(view))
         };
@@ -118,7 +118,7 @@ impl Rules {
     /// `None` if the client cut the output and the whole of it is gone, since rtk would have seen all of it.
     fn view(
         &self,
-        reader: &Reader,
+        reader: &TranscriptReader,
         line: &str,
         plan: &Plan,
         (text, extent): (&str, &Extent),

@@ -10,7 +10,7 @@ use std::thread;
 use std::time::Duration;
 
 use jiff::Timestamp;
-use rtk_transcripts::{Call, Listener, Reader, Skip, Start};
+use rtk_transcripts::{Call, Listener, Skip, Start, TranscriptReader};
 
 use super::Findings;
 use super::replay::Rules;
@@ -30,7 +30,7 @@ pub struct Selection {
 }
 
 pub struct Source {
-    pub reader: &'static Reader,
+    pub reader: &'static TranscriptReader,
     pub path: PathBuf,
     pub bytes: u64,
 }
@@ -51,7 +51,7 @@ struct Shared<'s> {
 /// Joins the total when its last call has been replayed, as only then is it known whether rtk was at work.
 struct Conversation<'s> {
     total: &'s Mutex<Tally>,
-    reader: &'static Reader,
+    reader: &'static TranscriptReader,
     is_subagent: bool,
     is_recent: AtomicBool,
     has_rtk: AtomicBool,
@@ -64,7 +64,7 @@ type Job<'s> = (Arc<Conversation<'s>>, Call);
 /// Listens to one file.
 struct Reading<'s> {
     shared: &'s Shared<'s>,
-    reader: &'static Reader,
+    reader: &'static TranscriptReader,
     jobs: SyncSender<Job<'s>>,
     current: Option<Arc<Conversation<'s>>>,
     skipped: Skipped,

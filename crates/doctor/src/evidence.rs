@@ -7,12 +7,13 @@ use jiff::tz::TimeZone;
 use rtk_agents::{Agent, Scope};
 use rtk_cli::Host;
 use rtk_cli::findings::{Finding, broken, ok, warning};
-use rtk_install::{Piece, obstacle};
+use rtk_install::{Piece, disabled_hooks};
 use rtk_transcripts::{Call, Listener, READERS, Skip, Start};
 
 /// For `hooks` that have passed their probe.
 pub fn check(host: &Host, agent: &Agent, scope: Scope, hooks: &[Piece], title: &str) -> Finding {
-    if let Some(found) = host.with_environment(|environment| obstacle::find(agent, environment, hooks)) {
+    if let Some(found) = host.with_environment(|environment| disabled_hooks::find(agent, environment, hooks))
+    {
         return broken(format_args!("{title}: installed, but {}", found.what), found.fix);
     }
     let Ok(log) = host.tracking_folder().map(|folder| rtk_store::AuditLog::new(folder)) else {

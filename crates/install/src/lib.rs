@@ -6,6 +6,7 @@
 
 mod block;
 mod clients;
+pub mod disabled_hooks;
 mod draft;
 mod entry;
 mod files;
@@ -18,7 +19,6 @@ mod journal;
 mod leftovers;
 pub mod mcp;
 pub mod mirror;
-pub mod obstacle;
 mod piece;
 mod planner;
 mod plugin;

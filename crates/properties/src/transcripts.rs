@@ -4,7 +4,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use rtk_agents::claude::Bookmark;
-use rtk_transcripts::{Call, Listener, READERS, Reader, Skip, Start};
+use rtk_transcripts::{Call, Listener, READERS, Skip, Start, TranscriptReader};
 
 use crate::input::joined;
 use crate::seeds;
@@ -43,7 +43,7 @@ pub fn check(agent: &[u8], text: &[u8]) {
     assert_eq!(read("plain", text), read("damaged", &damaged), "a damaged record changed the calls after it");
 }
 
-fn write(reader: &Reader, file: &Path, text: &[u8]) -> PathBuf {
+fn write(reader: &TranscriptReader, file: &Path, text: &[u8]) -> PathBuf {
     if reader.agent.name != DATABASE_AGENT {
         fs::write(file, text).expect("a scratch file");
         return file.into();

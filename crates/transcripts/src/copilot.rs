@@ -5,11 +5,11 @@ use rtk_agents::hook::Whole;
 use serde_json::Value;
 
 use crate::lines::{Conversation, Format};
-use crate::{Outcome, Reader};
+use crate::{Outcome, TranscriptReader};
 
-pub static READER: Reader = Reader {
+pub static READER: TranscriptReader = TranscriptReader {
     agent: &rtk_agents::copilot::AGENT,
-    least_saving_bytes: None,
+    min_saving_bytes: None,
     is_transcript: |path| path.ends_with("events.jsonl"),
     read: |path, listener| FORMAT.read_file(path, listener),
 };

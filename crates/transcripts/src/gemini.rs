@@ -8,11 +8,11 @@ use rtk_agents::settings::items;
 use serde_json::Value;
 
 use crate::lines::{Conversation, Format, is_jsonl};
-use crate::{Outcome, Reader};
+use crate::{Outcome, TranscriptReader};
 
-pub static READER: Reader = Reader {
+pub static READER: TranscriptReader = TranscriptReader {
     agent: &rtk_agents::gemini::AGENT,
-    least_saving_bytes: Some(MIN_SAVING_BYTES),
+    min_saving_bytes: Some(MIN_SAVING_BYTES),
     is_transcript: |path| is_jsonl(path) && project_folder(path).is_some(),
     read: |path, listener| FORMAT.read_file(path, listener),
 };

@@ -20,13 +20,13 @@ pub const MAX_RECORD_BYTES: usize = 8 << 20;
 /// No agent nests its transcripts deeper, and links may form a circle.
 const MAX_DEPTH: usize = 7;
 
-pub static READERS: &[&Reader] =
+pub static READERS: &[&TranscriptReader] =
     &[&claude::READER, &codex::READER, &copilot::READER, &gemini::READER, &opencode::READER, &pi::READER];
 
-pub struct Reader {
+pub struct TranscriptReader {
     pub agent: &'static Agent,
     /// rtk's hook replaces a result only if that saves at least this much.
-    pub least_saving_bytes: Option<usize>,
+    pub min_saving_bytes: Option<usize>,
     pub(crate) is_transcript: fn(&Path) -> bool,
     pub read: fn(&Path, &mut dyn Listener) -> io::Result<()>,
 }
@@ -95,7 +95,7 @@ impl Outcome {
     }
 }
 
-impl Reader {
+impl TranscriptReader {
     /// The transcripts at or below a place, and the folders there that cannot be listed.
     pub fn files(&self, place: &Path) -> (Vec<PathBuf>, Vec<(PathBuf, io::Error)>) {
         let (mut files, mut problems) = (Vec::new(), Vec::new());

@@ -10,11 +10,11 @@ use rtk_agents::settings::items;
 use rusqlite::{Connection, OpenFlags, Row};
 use serde_json::Value;
 
-use crate::{Call, Listener, MAX_RECORD_BYTES, Outcome, Reader, Skip, Start};
+use crate::{Call, Listener, MAX_RECORD_BYTES, Outcome, Skip, Start, TranscriptReader};
 
-pub static READER: Reader = Reader {
+pub static READER: TranscriptReader = TranscriptReader {
     agent: &rtk_agents::opencode::AGENT,
-    least_saving_bytes: None,
+    min_saving_bytes: None,
     is_transcript: |path| path.extension().is_some_and(|extension| extension == "db"),
     read: |path, listener| read(path, listener).map_err(io::Error::other),
 };

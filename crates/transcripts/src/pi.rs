@@ -6,11 +6,11 @@ use rtk_agents::settings::items;
 use serde_json::Value;
 
 use crate::lines::{Conversation, Format, is_jsonl};
-use crate::{Outcome, Reader};
+use crate::{Outcome, TranscriptReader};
 
-pub static READER: Reader = Reader {
+pub static READER: TranscriptReader = TranscriptReader {
     agent: &rtk_agents::pi::AGENT,
-    least_saving_bytes: None,
+    min_saving_bytes: None,
     is_transcript: is_jsonl,
     read: |path, listener| FORMAT.read_file(path, listener),
 };

@@ -5,14 +5,14 @@ use rtk_agents::settings::{items, read_settings};
 use serde_json::Value;
 
 use crate::Setup;
-use crate::obstacle::Obstacle;
+use crate::disabled_hooks::DisabledHooks;
 
 /// Codex records trust by a hook's place in its file. A hook that changed after it was trusted is not noticed here.
-pub fn obstacle(environment: &Environment, setup: &Setup) -> Option<Obstacle> {
+pub fn disabled_hooks(environment: &Environment, setup: &Setup) -> Option<DisabledHooks> {
     let file = (super::AGENT.global_folder)(environment).join("config.toml");
     let config: Value = toml::from_str(&rtk_files::read_utf8(&file).unwrap_or_default()).ok()?;
     if config["features"]["hooks"] == false {
-        return Some(Obstacle::turned_off(&file, "features.hooks"));
+        return Some(DisabledHooks::turned_off(&file, "features.hooks"));
     }
     let hooks = read_settings(&setup.site.settings);
     let is_skipped = |event: &str, line: &str| {
@@ -27,7 +27,7 @@ pub fn obstacle(environment: &Environment, setup: &Setup) -> Option<Obstacle> {
     };
     let skipped = setup.entries.iter().filter(|entry| is_skipped(entry.path[1], &entry.text));
     let labels: Vec<_> = skipped.map(|entry| entry.label).collect();
-    (!labels.is_empty()).then(|| Obstacle {
+    (!labels.is_empty()).then(|| DisabledHooks {
         what: format!("it skips what you have not trusted and enabled: the {}", labels.join(", the ")),
         fix: "start Codex, run /hooks, and trust each of rtk's hooks".into(),
     })

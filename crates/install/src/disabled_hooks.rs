@@ -8,14 +8,14 @@ use rtk_agents::{Agent, AgentId, Environment};
 use crate::Piece;
 use crate::clients::codex;
 
-pub struct Obstacle {
+pub struct DisabledHooks {
     pub what: String,
     pub fix: String,
 }
 
-impl Obstacle {
-    pub(crate) fn turned_off(file: &Path, key: &str) -> Obstacle {
-        Obstacle {
+impl DisabledHooks {
+    pub(crate) fn turned_off(file: &Path, key: &str) -> DisabledHooks {
+        DisabledHooks {
             what: format!("{key} turns its hooks off"),
             fix: format!("take {key} out of {}", file.display()),
         }
@@ -23,16 +23,16 @@ impl Obstacle {
 }
 
 /// `hooks` are the agent's pieces in one scope.
-pub fn find(agent: &Agent, environment: &Environment, hooks: &[Piece]) -> Option<Obstacle> {
+pub fn find(agent: &Agent, environment: &Environment, hooks: &[Piece]) -> Option<DisabledHooks> {
     let Piece::Json(setup) = hooks.first()? else { return None };
     let file = &setup.site.settings;
     if agent.id == AgentId::Codex {
-        codex::trust::obstacle(environment, setup)
+        codex::trust::disabled_hooks(environment, setup)
     } else if agent.id == AgentId::Claude {
         let is_off = read_settings(file)["disableAllHooks"] == true;
-        is_off.then(|| Obstacle::turned_off(file, "disableAllHooks"))
+        is_off.then(|| DisabledHooks::turned_off(file, "disableAllHooks"))
     } else {
         let is_off = agent.id == AgentId::Gemini && read_settings(file)["hooksConfig"]["enabled"] == false;
-        is_off.then(|| Obstacle::turned_off(file, "hooksConfig.enabled"))
+        is_off.then(|| DisabledHooks::turned_off(file, "hooksConfig.enabled"))
     }
 }
