@@ -7,10 +7,10 @@ use anyhow::Context as _;
 use jiff::tz::TimeZone;
 use rtk_accounts::{Accounts, Budget, Error, Prices, Sources};
 use rtk_agents::Scope;
+use rtk_cli::output;
 use rtk_store::{Ledger, Logs};
 
 use crate::app::App;
-use crate::output;
 
 const PATH_VARIABLE: &str = "RTK_DB_PATH";
 

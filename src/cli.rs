@@ -3,11 +3,11 @@
 use std::ffi::OsString;
 
 use rtk_cli::args::{USAGE, exit_of, matches, parse_for};
+use rtk_cli::output;
 use rtk_run::Exit;
 
 use crate::app::Flags;
 use crate::commands;
-use crate::output;
 
 /// One of rtk's own commands.
 pub struct Command {

@@ -5,11 +5,11 @@ use std::io::{self, IsTerminal};
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
+use rtk_cli::output;
 use rtk_index::{Index, Options, Scope};
 use rtk_permissions::claude::GuardedFiles;
 
 use crate::app::App;
-use crate::output;
 
 /// How long a query waits for another to finish indexing. After that, it builds a temporary index.
 const PATIENCE: Duration = Duration::from_secs(10);

@@ -2,13 +2,14 @@
 
 use std::ffi::OsString;
 
+use rtk_cli::output;
 use rtk_engine::OwnView;
 use rtk_read::{ParseCache, Reading};
 use rtk_run::{Exit, OutputReader, Stream};
 use rtk_store::{Event, Record};
 
 use crate::app::App;
-use crate::{execute, output};
+use crate::execute;
 
 pub fn reading(app: &App) -> Reading<'_> {
     // Without redaction, a cached parse could hold a secret.

@@ -4,13 +4,13 @@ use std::env;
 use std::path::PathBuf;
 
 use anyhow::Context as _;
+use rtk_cli::output;
 use rtk_embed::{Embedder, Model};
 use rtk_index::Index;
 use rtk_index::search::{ChunkId, SearchRequest, Vectors, plain_words};
 
 use crate::app::App;
 use crate::codebase::{Codebase, ProgressBar};
-use crate::output;
 
 /// A query embeds up to so many chunks itself, which covers an edit or a small project.
 const MAX_ON_DEMAND: usize = 64;

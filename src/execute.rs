@@ -3,17 +3,17 @@
 use std::ffi::OsString;
 use std::io::{self, IsTerminal};
 
+use rtk_cli::INSIDE_VARIABLE;
+use rtk_cli::output;
 use rtk_engine::Viewer;
 use rtk_filters::{Plan, Treatment};
 use rtk_run::{Capture, Exit, OutputReader, Running, Stream};
 use rtk_store::{Event, Record};
 
 use crate::app::App;
-use crate::output;
 use crate::relay;
 use crate::view;
 use crate::watch::{self, Watch};
-use rtk_cli::INSIDE_VARIABLE;
 
 /// The status of a line that a guardrail stopped, as `rtk rewrite` gives it.
 pub const REFUSED: Exit = Exit::Code(2);

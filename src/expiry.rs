@@ -5,12 +5,13 @@ use std::time::{Duration, SystemTime};
 
 use anyhow::Context as _;
 use clap::{CommandFactory, Parser};
+use rtk_cli::output;
 use rtk_run::Exit;
 use rtk_store::{Expired, LogWriter, MarkerNumbers};
 
+use crate::accounts;
 use crate::app::{App, Flags};
 use crate::cli::{self, Command};
-use crate::{accounts, output};
 
 pub const COMMAND: Command = Command { name: "gc", definition: Args::command, run };
 /// The same, under a name that `rtk-shell` cannot take for a script's.

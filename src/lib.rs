@@ -31,8 +31,5 @@ mod update;
 mod view;
 mod watch;
 
-use rtk_cli::output;
-use rtk_files::input;
-
 pub use cli::main;
 pub use shell::main as shell_main;

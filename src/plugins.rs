@@ -3,11 +3,11 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::Context as _;
+use rtk_cli::output;
 use rtk_filters::{Plugin, PluginFile};
 use rtk_sh::Invocation;
 
 use crate::app::App;
-use crate::output;
 
 const NAME: &str = "plugins.toml";
 

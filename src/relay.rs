@@ -6,12 +6,12 @@ use std::io::{self, Read};
 use std::process::Stdio;
 use std::sync::mpsc::{self, RecvTimeoutError};
 
+use rtk_cli::output;
 use rtk_redact::Mode;
 use rtk_run::{Exit, Stream};
 
 use crate::app::{App, Flags};
 use crate::cli::Command;
-use crate::output;
 use crate::watch::MAX_LINE_WAIT;
 
 pub const COMMAND: Command = Command { name: "--relay", definition: || clap::Command::new("--relay"), run };

@@ -3,13 +3,14 @@
 use std::io::ErrorKind;
 use std::path::Path;
 
+use rtk_cli::output;
 use rtk_index::search::{self, Hit, Lead, SearchRequest};
 use rtk_settings::SearchBackend;
 use serde::Serialize;
 
 use crate::app::App;
 use crate::codebase::Codebase;
-use crate::{embeddings, output};
+use crate::embeddings;
 
 pub const FILES: usize = 8;
 

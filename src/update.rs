@@ -6,13 +6,13 @@ use std::{env, fs};
 
 use anyhow::{Context as _, anyhow, bail, ensure};
 use rtk_cli::args::{UPDATE_FOR_RGT, USAGE, UpdateArgs, exit_of};
+use rtk_cli::output::{self, say};
 use rtk_run::Exit;
 use rtk_update::{Address, Checks, Error, Installation, PROGRAMS, Release, Releases, TrustRoot, Version};
 
 use crate::app::App;
 use crate::cli::{Command, command};
 use crate::codebase::ProgressBar;
-use crate::output::{self, say};
 
 pub const RTK: Command = command!("update", UpdateArgs, as_rtk);
 pub const RGT: Command = command!(UPDATE_FOR_RGT, UpdateArgs, as_rgt);

@@ -2,12 +2,12 @@
 
 use std::io;
 
+use rtk_cli::output;
 use rtk_engine::{Call, Outcome, Recipient, Sink, Stream, ToolResult};
 use rtk_filters::{Access, Plan};
 use rtk_store::Record;
 
 use crate::app::App;
-use crate::output;
 
 pub fn print(stream: Stream, bytes: &[u8]) -> io::Result<()> {
     match stream {

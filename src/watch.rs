@@ -3,10 +3,10 @@
 use std::io::{self, IsTerminal};
 use std::time::{Duration, Instant};
 
+use rtk_cli::output;
 use rtk_engine::Viewer;
 use rtk_run::{Event, Exit, Running, Stream};
 
-use crate::output;
 use crate::standby::Standby;
 
 /// Pending lines are shown after this much quiet.

@@ -95,7 +95,7 @@ impl App {
     /// Says something on stderr if `-v` was given at least `level` times.
     pub fn explain(&self, level: usize, message: impl FnOnce() -> String) {
         if self.flags.verbosity >= level {
-            crate::output::warn(message());
+            rtk_cli::output::warn(message());
         }
     }
 }

@@ -2,15 +2,16 @@
 
 use clap::{Parser, Subcommand};
 use rtk_accounts::limit_text;
+use rtk_cli::output;
 use rtk_run::Exit;
 use rtk_settings::Amount;
 use serde_json::json;
 
 use super::config;
 use super::form::Form;
+use crate::accounts;
 use crate::app::App;
 use crate::cli::{Command, command};
-use crate::{accounts, output};
 
 pub const COMMAND: Command = command!("budget", Args, run);
 

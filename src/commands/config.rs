@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context as _, bail, ensure};
 use clap::{Parser, Subcommand};
+use rtk_cli::output;
 use rtk_config::{SettingsFile, show, transfer, value};
 use rtk_run::Exit;
 use rtk_settings::{Key, Owner, Scope};
@@ -11,7 +12,6 @@ use serde_json::Value;
 
 use crate::app::App;
 use crate::cli::{Command, command};
-use crate::output;
 
 pub const COMMAND: Command = command!("config", Args, run);
 
@@ -230,7 +230,7 @@ fn report(state: &str, changed: Vec<String>) -> anyhow::Result<()> {
 
 fn import(app: &App, path: Option<&Path>) -> anyhow::Result<()> {
     let source = path.map_or("stdin".into(), |path| path.display().to_string());
-    let read = || transfer::parse(&crate::input::whole(path.unwrap_or(Path::new("-")))?, path);
+    let read = || transfer::parse(&rtk_files::input::whole(path.unwrap_or(Path::new("-")))?, path);
     let found = read().with_context(|| format!("nothing imported from {source}"))?;
     if !found.unknown.is_empty() {
         output::warn(format_args!("passed over unknown keys: {}", found.unknown.join(", ")));

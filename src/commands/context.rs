@@ -3,6 +3,8 @@
 use std::time::Duration;
 
 use clap::{Parser, Subcommand, ValueEnum};
+use rtk_cli::output::say;
+use rtk_notes::state_view;
 use rtk_notes::{ItemKind, Store};
 use rtk_run::Exit;
 use serde_json::{json, to_value};
@@ -10,8 +12,6 @@ use serde_json::{json, to_value};
 use crate::app::App;
 use crate::cli::{Command, command};
 use crate::notes;
-use crate::output::say;
-use rtk_notes::state_view;
 
 pub const COMMAND: Command = command!("context", Args, run);
 

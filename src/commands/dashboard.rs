@@ -7,13 +7,14 @@ use std::sync::{Mutex, PoisonError};
 
 use clap::{CommandFactory, Parser};
 use rtk_accounts::{Accounts, Prices};
+use rtk_cli::output;
 use rtk_dashboard::{Output, Server, Source};
 use rtk_run::{BROWSER_OPENER, Exit};
 use rtk_store::RecallError;
 
+use crate::accounts;
 use crate::app::{App, Flags};
 use crate::cli::{self, Command};
-use crate::{accounts, output};
 
 pub const COMMAND: Command = Command { name: "dashboard", definition: Args::command, run };
 

@@ -6,6 +6,7 @@ use std::path::PathBuf;
 
 use anyhow::Context as _;
 use clap::{CommandFactory, Parser};
+use rtk_cli::output;
 use rtk_engine::OwnView;
 use rtk_read::manifests::{is_source, members, named_by, with_format};
 use rtk_redact::Mode;
@@ -16,7 +17,6 @@ use super::graph;
 use crate::app::{App, Flags};
 use crate::cli::{self, Command};
 use crate::digest;
-use crate::output;
 
 pub const COMMAND: Command = Command { name: "deps", definition: Args::command, run };
 

@@ -10,6 +10,8 @@ use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use clap::{CommandFactory, Parser, value_parser};
 use jiff::{SignedDuration, Timestamp};
 use rtk_agents::Agent;
+use rtk_cli::output;
+use rtk_discover::{Place, Progress, Rules, Selection, Source};
 use rtk_redact::Redactor;
 use rtk_run::Exit;
 use rtk_settings::MutatingPolicy;
@@ -18,8 +20,7 @@ use rtk_transcripts::{READERS, TranscriptReader};
 use super::form::Form;
 use crate::app::{App, Flags};
 use crate::cli::{self, Command};
-use crate::{output, plugins};
-use rtk_discover::{Place, Progress, Rules, Selection, Source};
+use crate::plugins;
 
 pub const COMMAND: Command = Command { name: "discover", definition: Args::command, run };
 const ERASE_LINE: &str = "\r\x1b[K";

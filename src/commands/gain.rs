@@ -8,11 +8,12 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{CommandFactory, Parser, ValueEnum};
 use rtk_accounts::Prices;
 use rtk_accounts::gain::{Contents, Page, Report, Since, Style, Tier, csv};
+use rtk_cli::output;
 use rtk_run::Exit;
 
+use crate::accounts;
 use crate::app::App;
 use crate::cli::{Command, command};
-use crate::{accounts, output};
 
 pub const COMMAND: Command = command!("gain", Args, run);
 pub const STATS: Command = Command {

@@ -6,9 +6,11 @@ use std::path::Path;
 use anyhow::Context as _;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{CommandFactory, Parser};
+use rtk_cli::output;
 use rtk_code::Kind;
 use rtk_index::Index;
 use rtk_index::graph::{self, Answer, Query};
+use rtk_index::graph::{GraphView, Hints};
 use rtk_run::Exit;
 use serde_json::json;
 
@@ -16,8 +18,6 @@ use crate::app::{App, Flags};
 use crate::cli::{self, Command};
 use crate::codebase::Codebase;
 use crate::graph_query::{DEPTH, KINDS, LINES, definitions, kind_named};
-use crate::output;
-use rtk_index::graph::{GraphView, Hints};
 
 pub const SYMBOLS: Command = Command { name: "symbols", definition: Symbols::command, run: symbols };
 pub const REFS: Command = Command { name: "refs", definition: Refs::command, run: refs };

@@ -4,12 +4,13 @@
 use std::ffi::OsString;
 
 use clap::{CommandFactory, Parser};
+use rtk_cli::output;
 use rtk_run::Exit;
 
 use crate::app::Flags;
 use crate::cli::{self, Command};
 use crate::hooks::Rewriting;
-use crate::{execute, hooks, output};
+use crate::{execute, hooks};
 
 pub const COMMAND: Command = Command { name: "hook", definition: Args::command, run };
 

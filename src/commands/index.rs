@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use clap::Parser;
+use rtk_cli::output;
 use rtk_index::{Place, Status, Update};
 use rtk_run::Exit;
 use serde_json::json;
@@ -11,7 +12,7 @@ use serde_json::json;
 use crate::app::App;
 use crate::cli::{Command, command};
 use crate::codebase::Codebase;
-use crate::{embeddings, output};
+use crate::embeddings;
 
 pub const COMMAND: Command = command!("index", Args, run);
 

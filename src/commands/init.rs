@@ -5,13 +5,13 @@ use std::io;
 use clap::Parser;
 use rtk_agents::{AGENTS, Agent, Scope, claude};
 use rtk_cli::installs::{Installs, Summary, agent_parser, report};
+use rtk_cli::output::{self, say};
 use rtk_install::guidance::{Choices, Profile, Text};
 use rtk_install::{Change, Draft, Installation, Rivals, State};
 use rtk_run::Exit;
 
 use crate::app::App;
 use crate::cli::{Command, command};
-use crate::output::{self, say};
 
 pub const COMMAND: Command = command!("init", Args, run);
 

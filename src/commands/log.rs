@@ -5,13 +5,14 @@ use std::path::PathBuf;
 
 use anyhow::Context as _;
 use clap::{CommandFactory, Parser};
+use rtk_cli::output;
 use rtk_engine::{ToolResult, UNNAMED};
 use rtk_read::Input;
 use rtk_run::Exit;
 
 use crate::app::{App, Flags};
 use crate::cli::{self, Command};
-use crate::{execute, output, view};
+use crate::{execute, view};
 
 pub const COMMAND: Command = Command { name: "log", definition: Args::command, run };
 

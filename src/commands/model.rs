@@ -1,13 +1,13 @@
 //! `rtk model pull`
 
 use clap::Parser;
+use rtk_cli::output;
 use rtk_embed::MINI_LM;
 use rtk_run::Exit;
 
 use crate::app::App;
 use crate::cli::{Command, command};
 use crate::codebase::ProgressBar;
-use crate::output;
 
 pub const COMMAND: Command = command!("model", Args, run);
 

@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use clap::Parser;
+use rtk_cli::output;
 use rtk_index::pack::{Form, Limit};
 use rtk_index::pack::{refusal, remarks};
 use rtk_run::Exit;
@@ -10,7 +11,6 @@ use rtk_run::Exit;
 use crate::app::App;
 use crate::cli::{Command, command};
 use crate::codebase::Codebase;
-use crate::output;
 use crate::packing::document;
 
 pub const COMMAND: Command = command!("pack", Args, run);

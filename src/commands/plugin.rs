@@ -5,12 +5,13 @@ use std::path::PathBuf;
 
 use anyhow::Context as _;
 use clap::{CommandFactory, Parser, Subcommand};
+use rtk_cli::output;
 use rtk_filters::Example;
 use rtk_run::Exit;
 
 use crate::app::{App, Flags};
 use crate::cli::{self, Command};
-use crate::{execute, output, plugins};
+use crate::{execute, plugins};
 
 pub const COMMAND: Command = Command { name: "plugin", definition: Args::command, run };
 

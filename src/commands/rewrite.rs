@@ -4,13 +4,14 @@ use std::ffi::OsString;
 
 use clap::{CommandFactory, Parser};
 use rtk_agents::claude;
+use rtk_cli::output;
 use rtk_run::Exit;
 use rtk_sh::Decision;
 
 use crate::app::{App, Flags};
 use crate::cli::{self, Command};
 use crate::rewriting::rewritten;
-use crate::{execute, hooks, output};
+use crate::{execute, hooks};
 
 pub const COMMAND: Command = Command { name: "rewrite", definition: Args::command, run };
 

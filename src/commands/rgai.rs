@@ -5,6 +5,7 @@ use std::path::Path;
 
 use clap::Parser;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
+use rtk_cli::output;
 use rtk_index::search::{Detail, SearchRequest};
 use rtk_run::Exit;
 use rtk_settings::SearchBackend;
@@ -12,7 +13,6 @@ use rtk_settings::SearchBackend;
 use crate::app::App;
 use crate::cli::{Command, command};
 use crate::codebase::Codebase;
-use crate::output;
 use crate::searching::{FILES, answer};
 
 pub const COMMAND: Command = command!("rgai", Args, run);

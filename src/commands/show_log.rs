@@ -4,13 +4,14 @@ use std::ffi::OsString;
 
 use anyhow::Context as _;
 use clap::{CommandFactory, Parser};
+use rtk_cli::output;
 use rtk_engine::recall::{Selection, none_chosen, pattern};
 use rtk_run::Exit;
 
 use crate::app::{App, Flags};
 use crate::cli::{self, Command};
+use crate::execute;
 use crate::recall::{open, record};
-use crate::{execute, output};
 
 pub const COMMAND: Command = Command { name: "show-log", definition: Args::command, run };
 pub const RECALL: Command = Command { name: "recall", definition: recall_definition, run };

@@ -3,11 +3,12 @@
 use clap::Parser;
 use rtk_agents::{AGENTS, Agent, Scope, Way};
 use rtk_cli::installs::{Installs, Status, Summary};
+use rtk_cli::output;
 use rtk_run::Exit;
 
+use crate::accounts;
 use crate::app::App;
 use crate::cli::{Command, command};
-use crate::{accounts, output};
 
 pub const COMMAND: Command = command!("status", Args, run);
 

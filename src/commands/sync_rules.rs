@@ -2,12 +2,12 @@
 
 use anyhow::Context as _;
 use clap::Parser;
+use rtk_cli::output;
 use rtk_install::mirror::Source;
 use rtk_run::Exit;
 
 use crate::app::App;
 use crate::cli::{Command, command};
-use crate::output;
 
 pub const COMMAND: Command = command!("sync-rules", Args, run);
 

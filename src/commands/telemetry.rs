@@ -2,13 +2,14 @@
 
 use clap::{Parser, Subcommand};
 use rtk_accounts::Prices;
+use rtk_cli::output;
 use rtk_run::Exit;
 use serde_json::json;
 
 use super::form::Form;
+use crate::accounts;
 use crate::app::App;
 use crate::cli::{Command, command};
-use crate::{accounts, output};
 
 pub const COMMAND: Command = command!("telemetry", Args, run);
 

@@ -1,13 +1,13 @@
 //! `rtk think`
 
 use clap::Parser;
+use rtk_cli::output;
+use rtk_notes::view;
 use rtk_run::Exit;
 
 use crate::app::App;
 use crate::cli::{Command, command};
 use crate::notes;
-use crate::output;
-use rtk_notes::view;
 
 pub const COMMAND: Command = command!("think", Args, run);
 

@@ -2,11 +2,12 @@
 
 use anyhow::Context as _;
 use clap::Parser;
+use rtk_cli::output;
 use rtk_run::Exit;
 
 use crate::app::App;
 use crate::cli::{Command, command};
-use crate::{output, plugins};
+use crate::plugins;
 
 pub const TRUST: Command = command!("trust", TrustArgs, trust);
 pub const UNTRUST: Command = command!("untrust", UntrustArgs, untrust);

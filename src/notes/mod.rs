@@ -6,10 +6,10 @@ use std::io::Read;
 use std::path::Path;
 
 use anyhow::Context as _;
+use rtk_cli::output;
 use rtk_notes::{Found, MAX_TEXT_BYTES, Place, Store};
 
 use crate::app::App;
-use crate::output;
 
 /// The store for `folder`, which may be any subfolder or worktree. Nothing is made until the first write.
 pub fn open(app: &App, folder: &Path) -> anyhow::Result<Store> {

@@ -9,12 +9,13 @@ use std::ffi::OsString;
 use std::io::{self, IsTerminal};
 
 use rtk_agents::claude;
+use rtk_cli::output;
 use rtk_filters::Treatment;
 use rtk_run::Exit;
 use rtk_sh::{Invocation, Lookup};
 
 use crate::app::{App, Flags};
-use crate::{cli, execute, expiry, output, relay, standby, typed_search};
+use crate::{cli, execute, expiry, relay, standby, typed_search};
 
 /// `argv` starts with the name that the program was called by.
 pub fn main(argv: &[OsString]) -> Exit {

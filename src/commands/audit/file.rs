@@ -5,9 +5,8 @@ use std::path::Path;
 
 use anyhow::{Context as _, bail, ensure};
 use rtk_accounts::audit::MARK;
+use rtk_cli::output;
 use rtk_edit::whole_file;
-
-use crate::output;
 
 pub fn write(path: &Path, report: String, force: bool) -> anyhow::Result<()> {
     let name = path.display();

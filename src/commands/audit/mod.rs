@@ -8,12 +8,13 @@ use anyhow::{Context as _, ensure};
 use clap::Parser;
 use rtk_accounts::audit::Audit;
 use rtk_accounts::{Prices, Selection};
+use rtk_cli::output;
 use rtk_run::Exit;
 
 use super::form::Form;
+use crate::accounts;
 use crate::app::App;
 use crate::cli::{Command, command};
-use crate::{accounts, output};
 
 pub const COMMAND: Command = command!("audit", Args, run);
 

@@ -6,16 +6,16 @@ use std::ffi::OsString;
 use std::fmt::Write;
 
 use clap::{CommandFactory, Parser};
+use rtk_accounts::counted;
 use rtk_accounts::{Model, Prices, grouped, money};
+use rtk_cli::output;
 use rtk_run::Exit;
 use serde_json::{Value, json};
 
 use super::form::Form;
 use crate::app::{App, Flags};
 use crate::cli::{self, Command};
-use crate::output;
 use diff::{Diff, Size};
-use rtk_accounts::counted;
 
 pub const COMMAND: Command = Command { name: "estimate", definition: Args::command, run };
 pub const EST: Command = Command {

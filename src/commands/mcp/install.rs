@@ -8,12 +8,12 @@ use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use rtk_agents::Scope;
 use rtk_cli::installs::Installs;
 use rtk_cli::installs::report;
+use rtk_cli::output::{self, say};
 use rtk_install::mcp::{self, Client, ServerList};
 use rtk_install::{Installation, Rivals};
 use rtk_run::Exit;
 
 use crate::app::{App, Flags};
-use crate::output::{self, say};
 
 const ROOT_CHOICE: &str = "root";
 

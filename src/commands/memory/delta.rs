@@ -1,5 +1,6 @@
 //! `rtk memory delta`
 
+use rtk_cli::output;
 use rtk_index::Place;
 use rtk_index::map::{Baseline, FileDelta};
 use rtk_run::Exit;
@@ -7,7 +8,6 @@ use serde_json::json;
 
 use super::Target;
 use crate::app::App;
-use crate::output;
 
 #[derive(clap::Args)]
 pub struct Args {

@@ -6,11 +6,11 @@ use std::io::{self, IsTerminal};
 use std::process::Command;
 
 use anyhow::Context as _;
+use rtk_cli::output;
 use rtk_run::Exit;
 
 use super::watch;
 use crate::app::App;
-use crate::output;
 
 /// The scripts take rtk, the folder and the interval as arguments, so that no path is ever read as code.
 const WATCHER: &str = r#"cd "$2" && "$1" memory watch . --interval "$3"; exec "${SHELL:-sh}""#;

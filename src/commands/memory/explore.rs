@@ -1,12 +1,13 @@
 //! `rtk memory explore`
 
+use rtk_cli::output;
 use rtk_index::map::{Baseline, DEFAULT_BUDGET};
 use rtk_run::Exit;
 
 use super::Target;
 use crate::app::App;
 use crate::codebase::Codebase;
-use crate::{output, project_map};
+use crate::project_map;
 
 #[derive(clap::Args)]
 pub struct Args {

@@ -1,5 +1,6 @@
 //! `rtk memory gain`
 
+use rtk_cli::output;
 use rtk_index::map::{self, DEFAULT_BUDGET};
 use rtk_run::Exit;
 use rtk_tokens::TOKENIZER;
@@ -7,7 +8,7 @@ use serde_json::json;
 
 use super::Target;
 use crate::app::App;
-use crate::{output, project_map};
+use crate::project_map;
 
 #[derive(clap::Args)]
 pub struct Args {

@@ -3,15 +3,15 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::Context as _;
+use rtk_cli::output;
 use rtk_notes::Store;
+use rtk_notes::view;
 use rtk_run::Exit;
 use serde::Serialize;
 use serde_json::json;
 
 use crate::app::App;
 use crate::notes;
-use crate::output;
-use rtk_notes::view;
 
 #[derive(clap::Subcommand)]
 pub enum Args {
@@ -132,7 +132,7 @@ pub fn run(app: &App, args: Args) -> anyhow::Result<Exit> {
             let file = file.as_deref().unwrap_or(Path::new("-"));
             let name = || if file == "-" { "stdin".into() } else { file.display().to_string() };
             let text =
-                rtk_edit::text_of(&crate::input::whole(file).with_context(name)?).with_context(name)?;
+                rtk_edit::text_of(&rtk_files::input::whole(file).with_context(name)?).with_context(name)?;
             format.print(&store.import(&text)?, view::imported)
         }
     })

@@ -3,13 +3,13 @@
 use std::ffi::OsString;
 
 use rtk_agents::{Scope, claude};
+use rtk_cli::output;
 use rtk_install::guidance::Text;
 use rtk_run::Exit;
 
 use super::{Target, doctor};
 use crate::app::App;
 use crate::commands::init;
-use crate::output;
 
 #[derive(clap::Args)]
 pub struct Args {

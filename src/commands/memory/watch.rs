@@ -3,12 +3,12 @@
 use std::cell::RefCell;
 use std::time::Duration;
 
+use rtk_cli::output;
 use rtk_index::map::Baseline;
 use rtk_run::Exit;
 
 use super::{Target, delta};
 use crate::app::App;
-use crate::output;
 
 const MIN_SECONDS: f64 = 0.05;
 

@@ -6,13 +6,14 @@ use std::ffi::OsString;
 use std::io;
 
 use clap::CommandFactory;
+use rtk_cli::output;
 use rtk_read::{PrintOptions, Printer, View};
 use rtk_run::{Exit, OutputReader, Stream};
 
 use self::args::{Args, Level};
 use crate::app::{App, Flags};
 use crate::cli::{self, Command};
-use crate::{digest, output, view};
+use crate::{digest, view};
 
 pub const COMMAND: Command = Command { name: "read", definition: Args::command, run };
 

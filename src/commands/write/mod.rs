@@ -7,13 +7,13 @@ use std::io;
 use std::path::Path;
 
 use anyhow::{Context as _, ensure};
+use rtk_cli::output;
 use rtk_edit::{Cause, Change, Durability, Edit, Occurrences, Writer};
 use rtk_run::Exit;
 
 use self::args::{Action, Args, Tool};
 use crate::app::App;
 use crate::cli::{Command, command};
-use crate::output;
 
 pub const COMMAND: Command = command!("write", Args, run);
 
@@ -107,6 +107,6 @@ fn planned(plan: &str, args: &Args) -> anyhow::Result<Vec<Edit>> {
 }
 
 fn read_text(file: &Path) -> anyhow::Result<String> {
-    let bytes = crate::input::whole(file).with_context(|| file.display().to_string())?;
+    let bytes = rtk_files::input::whole(file).with_context(|| file.display().to_string())?;
     rtk_edit::text_of(&bytes).with_context(|| file.display().to_string())
 }

@@ -2,12 +2,12 @@
 
 use std::io;
 
+use rtk_cli::output;
 use rtk_edit::Outcome;
 use rtk_redact::{Mode, Redactor};
 use serde_json::{Value, json};
 
 use super::args::{Action, Args, Format};
-use crate::output;
 
 pub fn success(args: &Args, edit_count: usize, outcomes: &[Outcome], redactor: &Redactor) -> io::Result<()> {
     let occurrences: usize = outcomes.iter().map(|outcome| outcome.occurrences).sum();
