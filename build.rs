@@ -5,23 +5,23 @@ use std::process::Command;
 
 fn main() {
     println!("cargo::rerun-if-changed=build.rs");
-    if is("CARGO_CFG_TARGET_ENV", "msvc") {
-        // The main thread has 8 MB elsewhere, and the nesting limits assume it.
+    if env_is("CARGO_CFG_TARGET_ENV", "msvc") {
+        // The parsers' depth limits assume the 8 MB main stack of other systems. Windows gives 1 MB.
         link_with(&format!("/STACK:{}", 8 << 20));
     }
     let is_static =
         env::var("CARGO_CFG_TARGET_FEATURE").is_ok_and(|features| features.contains("crt-static"));
-    if is("CARGO_CFG_TARGET_OS", "linux") && is("CARGO_CFG_TARGET_ENV", "gnu") && !is_static {
+    if env_is("CARGO_CFG_TARGET_OS", "linux") && env_is("CARGO_CFG_TARGET_ENV", "gnu") && !is_static {
         start_quickly();
     }
 }
 
 /// The binaries start once for every command that an agent runs.
 fn start_quickly() {
-    // Their tables hold over 40,000 addresses, which a position-independent binary fills in at each start.
+    // Static data holds over 40,000 pointers, which a position-independent binary must relocate at each start.
     // The price is that the binary's own addresses are not randomised.
     link_with("-no-pie");
-    let is_native = env::var("TARGET").is_ok_and(|target| is("HOST", &target));
+    let is_native = env::var("TARGET").is_ok_and(|target| env_is("HOST", &target));
     if let Some(unwinder) = static_unwinder().filter(|_| is_native) {
         // With its symbols defined here, the shared libgcc_s is not needed and is not loaded.
         link_with(&format!("-Wl,--whole-archive,{unwinder},--no-whole-archive"));
@@ -34,7 +34,7 @@ fn static_unwinder() -> Option<String> {
     (path.starts_with('/') && !path.contains(',')).then_some(path)
 }
 
-fn is(name: &str, value: &str) -> bool {
+fn env_is(name: &str, value: &str) -> bool {
     env::var(name).is_ok_and(|set| set == value)
 }
 

@@ -119,6 +119,7 @@ pub struct Output {
     pub whole: Option<Whole>,
 }
 
+/// The uncut output of a result that the client cut, or the file that holds it.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub enum Whole {
     File(PathBuf),

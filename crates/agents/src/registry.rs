@@ -1,7 +1,8 @@
-//! The one list of agents.
+//! The list of the coding agents that rtk supports.
 
 use crate::agent::Agent;
 
+/// Reports list agents in this order. Where a payload fits several agents equally well, rgt's hook takes the first.
 #[rustfmt::skip]
 pub static AGENTS: &[&Agent] = &[
     &crate::claude::AGENT,
@@ -19,7 +20,7 @@ pub static AGENTS: &[&Agent] = &[
     &crate::antigravity::AGENT,
 ];
 
-/// By its name or an alias.
+/// The agent with this name or alias.
 pub fn find(name: &str) -> Option<&'static Agent> {
     AGENTS.iter().copied().find(|agent| agent.name == name || agent.aliases.contains(&name))
 }

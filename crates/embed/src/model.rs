@@ -6,12 +6,13 @@ use std::time::UNIX_EPOCH;
 use crate::{Error, Result};
 
 pub const DEFAULT_ENDPOINT: &str = "https://huggingface.co";
-const NETWORK: &str = "model.onnx";
-/// The network's path in a Hugging Face repository.
-const PUBLISHED_NETWORK: &str = "onnx/model.onnx";
+/// The file of the neural network.
+const ONNX_FILE: &str = "model.onnx";
+/// Where a Hugging Face repository keeps that file.
+const PUBLISHED_ONNX_FILE: &str = "onnx/model.onnx";
 const TOKENIZER: &str = "tokenizer.json";
 
-/// A model on Hugging Face, pinned by its content.
+/// A model that can be downloaded from Hugging Face, with the size and hash that each file must have.
 pub struct Release<'r> {
     pub repository: &'r str,
     pub files: &'r [PinnedFile<'r>],
@@ -33,7 +34,7 @@ pub const MINI_LM: Release = Release {
             sha256: "da0e79933b9ed51798a3ae27893d3c5fa4a201126cef75586296df9b4d2c62a0",
         },
         PinnedFile {
-            path: PUBLISHED_NETWORK,
+            path: PUBLISHED_ONNX_FILE,
             bytes: 90_387_606,
             sha256: "759c3cd2b7fe7e93933ad23c4c9181b7396442a2ed746ec7c1d46192c469c46e",
         },
@@ -43,6 +44,7 @@ pub const MINI_LM: Release = Release {
 /// A model that is on disk, and not yet loaded.
 #[derive(Debug, Clone)]
 pub struct Model {
+    /// The neural network's ONNX file.
     pub network: PathBuf,
     pub tokenizer: PathBuf,
 }
@@ -53,10 +55,10 @@ impl Model {
             let found = names.iter().map(|name| folder.join(name)).find(|path| path.is_file());
             found.ok_or_else(|| Error::Missing { folder: folder.to_owned(), file: names[0] })
         };
-        Ok(Self { network: find(&[NETWORK, PUBLISHED_NETWORK])?, tokenizer: find(&[TOKENIZER])? })
+        Ok(Self { network: find(&[ONNX_FILE, PUBLISHED_ONNX_FILE])?, tokenizer: find(&[TOKENIZER])? })
     }
 
-    /// Identifies the model, since only vectors from the same edition can be compared. It uses the files' sizes and
+    /// A fingerprint of the model: vectors can be compared only if theirs are equal. It uses the files' sizes and
     /// times, because hashing the model would take longer than the search itself.
     pub fn edition(&self) -> String {
         let stamp = |path: &Path| {
@@ -82,7 +84,7 @@ mod tests {
         let lacks = || Model::in_folder(folder.path()).unwrap_err().to_string();
         assert!(lacks().ends_with("has no model.onnx"));
         fs::create_dir(folder.path().join("onnx")).unwrap();
-        fs::write(folder.path().join(PUBLISHED_NETWORK), "one").unwrap();
+        fs::write(folder.path().join(PUBLISHED_ONNX_FILE), "one").unwrap();
         assert!(lacks().ends_with("has no tokenizer.json"));
         fs::write(folder.path().join(TOKENIZER), "{}").unwrap();
 

@@ -10,13 +10,14 @@ pub struct Policy<'p> {
     pub is_disabled: bool,
     /// The settings have an error, so results are shown raw until it is fixed.
     pub has_bad_settings: bool,
+    /// A shell line that runs any of these is not filtered.
     pub excluded_commands: &'p [String],
-    /// Lines that may change something are not filtered.
+    /// Leaves the output of mutating commands, those that may change something, unfiltered.
     pub leaves_mutating: bool,
 }
 
 impl Policy<'_> {
-    /// How the call's result is treated. The caller adds the plugins that match, since it finds their files.
+    /// How the call's result is treated. Plugins are left for the caller to add, since it loads them.
     pub fn plan(&self, call: &Call) -> Plan {
         let mut plan = call.plan();
         let is_excluded = matches!(call, Call::Shell(line) if rtk_sh::runs_any(line, self.excluded_commands));
@@ -24,6 +25,7 @@ impl Policy<'_> {
             plan.decline();
         }
         if self.has_bad_settings {
+            // Not `decline`, which would also stop folding and record that the user opted out.
             plan.treatment = Treatment::Verbatim;
         }
         plan

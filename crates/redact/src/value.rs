@@ -10,9 +10,9 @@ use crate::names;
 /// The evidence that a value needs to count as a secret. The weaker its name and syntax, the more it needs.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Need {
-    /// Anything but a marker, a mask, a path or a word such as `null`.
+    /// Anything but a marker, a mask, a path, a reference such as `vault:…`, or a word such as `null`.
     Any,
-    /// Like `Any`, and not a placeholder or a reference.
+    /// Like `Any`, and not a placeholder, a version or a short number.
     Literal,
     /// Like `Literal`, and not a plain word: letters mixed with digits or symbols.
     Unusual,
@@ -22,7 +22,7 @@ pub(crate) enum Need {
     Opaque,
 }
 
-/// Only this many bytes of a value are checked, which keeps the time linear on a line of near misses.
+/// Only this many bytes of a value are checked, so a long line of rejected candidates still takes linear time.
 pub(crate) const SAMPLE: usize = 256;
 
 impl Need {
@@ -37,15 +37,17 @@ impl Need {
                 value.len() >= if kind == Kind::Password { 4 } else { 8 }
             }
             Need::Literal => value.len() >= 3 && !is_listed(value, NON_VALUES),
-            Need::Unusual => is_unusual(value, kind) || is_key(value, kind),
-            Need::Random => is_key(value, kind),
-            Need::Opaque => is_key(value, kind) && !entropy::is_digest(value) && !is_labelled_hash(value),
+            Need::Unusual => is_unusual(value, kind) || looks_generated(value, kind),
+            Need::Random => looks_generated(value, kind),
+            Need::Opaque => {
+                looks_generated(value, kind) && !entropy::is_digest(value) && !is_labelled_hash(value)
+            }
         };
         is_enough && !is_placeholder(value) && !is_path(value) && !is_reference(value) && !is_version(value)
     }
 }
 
-/// Types, constants and verdicts that follow a secret's name where its value might.
+/// Words that follow a secret's name without being its value, as in `token: string` or `password: invalid`.
 const NON_VALUES: &str = "true false yes off none null nil undefined nan empty unset not n/a default auto \
     str string text bytes int integer number bool boolean any object unknown varchar char optional required \
     missing invalid incorrect expired valid set enabled disabled hidden masked redacted filtered sensitive \
@@ -66,18 +68,19 @@ fn is_unusual(value: &[u8], kind: Kind) -> bool {
         && !value.iter().any(|byte| b" ()[]{}<>:\\".contains(byte))
 }
 
-fn is_key(value: &[u8], kind: Kind) -> bool {
+/// Whether `value` looks generated: a random key or token, or a generated password.
+fn looks_generated(value: &[u8], kind: Kind) -> bool {
     let is_plain = |byte: &u8| byte.is_ascii_alphanumeric() || b"+/=_-.~%:|".contains(byte);
     if value.iter().all(is_plain) && entropy::is_random(value) {
         return !mentions(value, "::");
     }
     // Generated passwords are shorter than keys, and hold symbols. So do regular expressions.
-    let has_every_class =
+    let has_lower_case_and_digit =
         [u8::is_ascii_lowercase, u8::is_ascii_digit].iter().all(|class| value.iter().any(class));
-    let is_pattern = value.iter().any(|byte| b"\\[{ ".contains(byte));
-    let is_generated = entropy::is_random(value)
+    let is_regex = value.iter().any(|byte| b"\\[{ ".contains(byte));
+    let has_high_entropy = entropy::is_random(value)
         || kind == Kind::Password && value.len() >= 12 && entropy::is_jumbled(value, 7);
-    has_every_class && !is_pattern && is_generated
+    has_lower_case_and_digit && !is_regex && has_high_entropy
 }
 
 /// `sha256:…`, `sha512-…`, or the id of a cloud's resource, as in `vpc-0a1b…`.
@@ -87,7 +90,7 @@ fn is_labelled_hash(value: &[u8]) -> bool {
     is_id || is_listed(&value[..label], "md5 sha1 sha256 sha384 sha512 h1 blake3")
 }
 
-/// Whether `value` is a variable, a template, a mask or an instruction to the reader.
+/// Whether `value` is a variable, a template, a mask or a hint such as `your-token-here`.
 pub(crate) fn is_placeholder(value: &[u8]) -> bool {
     let is_variable = match value {
         [b'$' | b'#', b'{', ..] | [b'`', ..] => true,
@@ -115,16 +118,17 @@ pub(crate) fn is_placeholder(value: &[u8]) -> bool {
         && names::is_upper_case(value)
         && (value.contains(&b'_') || names::classify(value).is_some());
     let hints = ["${", "$(", "{{", "[REDACTED", "***", "...", "…", "xxxxx", "://"];
-    let is_advice = value.split(|byte| !byte.is_ascii_alphanumeric()).any(|word| {
+    let asks_to_fill_in = value.split(|byte| !byte.is_ascii_alphanumeric()).any(|word| {
         is_listed(word, "your yourpassword yourtoken yourapikey yoursecret here placeholder replace insert")
     });
     is_variable
         || is_variable_name
         || is_mask(value)
-        || is_advice
+        || asks_to_fill_in
         || hints.iter().any(|hint| mentions(value, hint))
 }
 
+/// Whether `value` has no letter or digit but `x`, as in `****` or `xxxx-xxxx`.
 fn is_mask(value: &[u8]) -> bool {
     !value.iter().any(|byte| byte.is_ascii_alphanumeric() && !matches!(byte, b'x' | b'X'))
 }

@@ -28,8 +28,10 @@ const FORMAT: Format = Format {
 };
 const NO_OUTPUT: &str = "(Bash completed with no output)";
 const IN_BACKGROUND: &str = "Command running in background";
-const PREVIEW: &str = "<persisted-output>";
-const GAPS: [&str; 2] = [" characters truncated] ...\n", " lines truncated] ..."];
+/// Starts a result that Claude Code saved to a file, and of which the model got only the beginning.
+const PREVIEW_TAG: &str = "<persisted-output>";
+/// What Claude Code leaves where it cut text out of a result.
+const GAP_NOTICES: [&str; 2] = [" characters truncated] ...\n", " lines truncated] ..."];
 
 fn read(conversation: &mut Conversation, record: &Value) {
     if let Some(folder) = record["cwd"].as_str()
@@ -67,10 +69,10 @@ fn outcome(result: &Value) -> Option<Outcome> {
 }
 
 fn finished(text: &str, status: i32) -> Outcome {
-    let is_cut = text.starts_with(PREVIEW) || GAPS.iter().any(|gap| text.contains(gap));
+    let is_cut = text.starts_with(PREVIEW_TAG) || GAP_NOTICES.iter().any(|gap| text.contains(gap));
     Outcome::new(text, Some(status)).cut_if(is_cut, || {
-        let (_, path) = text.strip_prefix(PREVIEW)?.lines().nth(1)?.split_once("saved to: ")?;
-        // A command could print this notice itself.
+        let (_, path) = text.strip_prefix(PREVIEW_TAG)?.lines().nth(1)?.split_once("saved to: ")?;
+        // A command could fake this notice, so only a path in Claude Code's folder for results is believed.
         Path::new(path).parent()?.ends_with("tool-results").then(|| Whole::File(path.into()))
     })
 }

@@ -21,7 +21,8 @@ const FORMAT: Format = Format {
     read,
 };
 const STATUS_LABELS: [&str; 2] = ["Process exited with code ", "Exit code: "];
-const GAP: &str = " truncated…";
+/// Part of what Codex leaves where it cut text out of a result.
+const GAP_NOTICE: &str = " truncated…";
 
 fn read(conversation: &mut Conversation, record: &Value) {
     let payload = &record["payload"];
@@ -111,6 +112,6 @@ fn outcome(result: &str, kept: Option<String>) -> Outcome {
         .find_map(|line| STATUS_LABELS.iter().find_map(|label| line.strip_prefix(label)?.parse().ok()));
     // Codex's own header has a line for the time as well.
     let is_replaced = status.is_some() && !header.contains('\n');
-    let is_cut = text.starts_with(CUT_NOTICE) || text.contains(GAP);
+    let is_cut = text.starts_with(CUT_NOTICE) || text.contains(GAP_NOTICE);
     Outcome { is_replaced, ..Outcome::new(text, status) }.cut_if(is_cut, || kept.map(Whole::Text))
 }

@@ -71,7 +71,7 @@ pub struct Outcome {
 
 pub enum Extent {
     Complete,
-    /// The client cut it. It may have kept the whole.
+    /// The client cut it. It may have kept the uncut output elsewhere.
     Cut(Option<Whole>),
 }
 

@@ -16,8 +16,9 @@ const MAX_PENDING: usize = 1_000;
 
 /// A kind is the value of a record's `type`. A kind that ends in a dot is a prefix.
 pub struct Format {
+    /// The records that are parsed and passed to `read`.
     pub read_kinds: &'static [&'static str],
-    /// Known to hold no command and no result.
+    /// Known to hold no command and no result. A kind in neither list is reported as [`Skip::Unknown`].
     pub other_kinds: &'static [&'static str],
     pub read: fn(&mut Conversation, &Value),
 }
@@ -28,6 +29,7 @@ pub struct Conversation<'c> {
     pub listener: &'c mut dyn Listener,
     /// Outputs that the client recorded ahead of their results, by call.
     pub kept_outputs: HashMap<String, String>,
+    /// The shell lines that have no result yet, by call id.
     lines: HashMap<String, String>,
     time: Option<Timestamp>,
     /// `None` until it has started.
@@ -90,7 +92,7 @@ impl Format {
 }
 
 impl Conversation<'_> {
-    /// Only the first start counts.
+    /// Announces the conversation to the listener, the first time only. Returns whether the listener wants it.
     pub fn start(&mut self, folder: Option<&str>, is_subagent: bool) -> bool {
         let start = Start { folder: folder.map(Path::new), time: self.time, is_subagent };
         *self.is_wanted.get_or_insert_with(|| self.listener.start(start))

@@ -9,10 +9,11 @@ use super::outliers;
 use super::severity::Severity;
 use super::template::{Piece, pieces};
 
-const MIN_REPEATS: usize = 8;
-/// The group size from which log records are collapsed. One record alone says little.
+/// The group size from which identical lines are collapsed.
+const MIN_IDENTICAL: usize = 8;
+/// The same for log records that are alike but not identical.
 const MIN_RECORDS: usize = 12;
-/// The same for other lines. It is higher, since they may be the results that a script was run for.
+/// The same for other look-alike lines. It is higher, since they may be the results that a script was run for.
 const MIN_MESSAGES: usize = 40;
 
 /// For each line, whether its group's examples make it redundant.
@@ -22,7 +23,7 @@ pub fn redundant(texts: &[&str], lines: &[Line]) -> Vec<bool> {
         groups.entry(template(text, *line)).or_default().push(at);
     }
     let mut redundant = vec![false; texts.len()];
-    for members in groups.values().filter(|members| members.len() >= MIN_REPEATS) {
+    for members in groups.values().filter(|members| members.len() >= MIN_IDENTICAL) {
         let Line { kind, severity } = lines[members[0]];
         let identical = members.iter().all(|&at| texts[at] == texts[members[0]]);
         let min_members = if kind == Kind::Record { MIN_RECORDS } else { MIN_MESSAGES };
@@ -47,7 +48,7 @@ pub fn redundant(texts: &[&str], lines: &[Line]) -> Vec<bool> {
     redundant
 }
 
-/// A hash shared by look-alike lines. Frames, data and lines without words match only exact copies.
+/// A hash shared by look-alike lines. Stack frames, data and lines without words match only exact copies.
 fn template(text: &str, line: Line) -> u64 {
     let mut hasher = DefaultHasher::new();
     line.hash(&mut hasher);
@@ -58,10 +59,11 @@ fn template(text: &str, line: Line) -> u64 {
             match piece {
                 Piece::Word(word) => word.hash(&mut hasher),
                 Piece::Number(_, unit) if !unit.is_empty() => (0, unit).hash(&mut hasher),
-                // Errors about different symbols are different errors; files, ids and numbers do not count.
+                // Errors and warnings about different symbols belong to different groups.
                 Piece::Name(name) if line.severity != Severity::Plain && is_symbol(name) => {
                     name.hash(&mut hasher)
                 }
+                // Any other value hashes to one constant, so that lines which differ only there are grouped.
                 Piece::Number(..) | Piece::Name(_) => 1.hash(&mut hasher),
             }
         }
@@ -72,7 +74,8 @@ fn template(text: &str, line: Line) -> u64 {
     hasher.finish()
 }
 
+/// Whether `name` looks like an identifier or an error code such as `E0308`, and not a path, id or version.
 fn is_symbol(name: &str) -> bool {
-    let is_code = name.starts_with(|c: char| c.is_ascii_uppercase()) && name.len() <= 7;
-    is_code || name.contains("::") || !name.contains(|c: char| c.is_ascii_digit() || c == '/')
+    let is_error_code = name.starts_with(|c: char| c.is_ascii_uppercase()) && name.len() <= 7;
+    is_error_code || name.contains("::") || !name.contains(|c: char| c.is_ascii_digit() || c == '/')
 }

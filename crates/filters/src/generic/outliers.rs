@@ -131,6 +131,7 @@ fn as_numbers(values: &[&str]) -> Option<Vec<f64>> {
     (numbers.iter().filter(|number| number.is_nan()).count() * 10 <= values.len()).then_some(numbers)
 }
 
+/// The positions of numbers far outside the middle 90% of a field, and of values that are not numbers.
 fn extreme(numbers: &[f64]) -> Vec<usize> {
     let (others, mut sorted): (Vec<usize>, Vec<usize>) =
         (0..numbers.len()).partition(|&at| numbers[at].is_nan());

@@ -1,8 +1,8 @@
-//! Finds out who holds the other end of stdout or stderr.
+//! Finds out who reads rtk's stdout or stderr, since output that a program will parse must not be filtered.
 //!
 //! The stream is traced up through the ancestors that inherited it, to the process that opened it. An opener that is
-//! not a shell is taken for a client. A shell opened it for a redirection, a substitution or a pipeline; a pipeline is
-//! followed stage by stage.
+//! not a shell is taken for a client, the program that runs an agent. If a shell opened it, that was for a redirection,
+//! a substitution or a pipeline; a pipeline is followed stage by stage.
 
 use std::os::fd::RawFd;
 use std::time::{Duration, Instant};
@@ -73,6 +73,7 @@ impl Writer {
     fn through(self, stage: Process, stages_left: usize) -> Option<OutputReader> {
         let passes_text = match stage.command()?.stage_output() {
             StageOutput::Lines => true,
+            // A stage such as `grep -c` prints no text. With stderr mixed in, an agent probably reads its answer.
             StageOutput::Verdict => self.includes_stderr,
             // A shell as a stage is running a loop or a function, whose output is unknown.
             StageOutput::Other => self.includes_stderr && is_shell(stage),
@@ -94,8 +95,8 @@ impl Writer {
         errors.is_some_and(|errors| opener.has(STDERR_FILENO, errors))
     }
 
-    /// Whether the shell inherited the output file, judged by whether its command line could have opened it. This is
-    /// needed because a client may close its capture file once the shell has started.
+    /// Whether `inheritor` is a shell that was handed the output file, because its script cannot have redirected to it.
+    /// Asking the client is not enough: it may close its capture file once the shell has started.
     fn is_inherited_file(self, inheritor: Process) -> bool {
         let may_write = || {
             let (line, path) = (inheritor.command()?.inline_script()?, self.process.path(self.descriptor)?);
@@ -134,15 +135,16 @@ fn next_stage(shell: Process, pipe: Channel) -> Option<Process> {
         |process: Process| process.is_running() && (is_shell(process) || process.arguments().is_empty());
     let started = Instant::now();
     while started.elapsed() < MAX_STAGE_WAIT {
-        let mut is_complete = !is_starting(shell);
+        // Settled: no process that is still starting could become the pipe's reader.
+        let mut has_settled = !is_starting(shell);
         for child in shell.children().into_iter().filter(|&child| child != Process::own()) {
             if is_starting(child) {
-                is_complete &= !child.holds(pipe);
+                has_settled &= !child.holds(pipe);
             } else if child.has(STDIN_FILENO, pipe) {
                 return Some(child);
             }
         }
-        if is_complete {
+        if has_settled {
             break;
         }
         std::thread::sleep(STAGE_POLL);

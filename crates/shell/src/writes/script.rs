@@ -6,7 +6,7 @@ use crate::launcher::is_python;
 
 const OTHER_INTERPRETERS: &[&str] =
     &["node", "nodejs", "deno", "bun", "tsx", "ruby", "perl", "php", "lua", "Rscript", "pwsh", "awk", "gawk"];
-/// In lower case. A script with none of these only reads.
+/// Signs of writing, in lower case. A script with none of these or of [`MOVING_WORDS`] is taken to write nothing.
 const WRITING_WORDS: &[&str] = &[
     "write",
     "'w",
@@ -27,8 +27,8 @@ const WRITING_WORDS: &[&str] = &[
     "to_json",
 ];
 const MOVING_WORDS: &[&str] = &["rename", "move(", "os.replace", "copy", "fileutils."];
-/// The text before and after a quoted name in calls that only read the file or append to it.
-const READING_CALLS: &[(&str, &[&str])] = &[
+/// Calls that keep a file's content, since they read or append: the text before the quoted name, and what may follow.
+const KEEPING_CALLS: &[(&str, &[&str])] = &[
     ("open(", &[")", ",'r'", ",\"r\"", ",'rb'", ",\"rb\"", ",encoding=", ",'a", ",\"a"]),
     ("Path(", &[").read_"]),
     ("readFileSync(", &[""]),
@@ -44,7 +44,7 @@ pub(crate) fn is_interpreter(program: &str) -> bool {
     is_python(program) || OTHER_INTERPRETERS.contains(&program)
 }
 
-/// The quoted strings of a script that may name files. Most of them do not.
+/// A script's quoted strings, each taken for a possible file name. Most will match no file.
 #[derive(Debug, Default)]
 pub(crate) struct Names {
     pub written: BTreeSet<String>,
@@ -61,35 +61,36 @@ pub(crate) fn names(script: &str, arguments: &[&str]) -> Names {
         return names;
     }
     names.written.extend(arguments.iter().map(|&name| name.into()));
-    // The folder that the next name may be joined to, and where its quote ends.
-    let mut folder = (String::new(), 0);
+    // The previous name may be the folder of the next, as in `join("a", "b")` or `Path("a") / "b"`.
+    let (mut folder, mut folder_end) = (String::new(), 0);
     for (start, end) in quoted(script) {
         let (before, name, after) = (&script[..start - 1], &script[start..end], &script[end + 1..]);
-        // Perl's `">name"`, and the name after a folder in `f"{root}/name"`.
+        // Takes `name` out of Python's `f"{root}/name"` and Perl's `">name"`.
         let name = name.rsplit_once("}/").map_or(name, |(_, rest)| rest).trim_start_matches(['>', ' ']);
-        let between = before.get(folder.1..).filter(|between| between.len() < 8).unwrap_or_default();
+        let between = before.get(folder_end..).filter(|between| between.len() < 8).unwrap_or_default();
         let is_joined =
-            matches!(between.trim_matches([' ', ')']), "," | "/") && folder.0.len() < MAX_NAME_BYTES;
+            matches!(between.trim_matches([' ', ')']), "," | "/") && folder.len() < MAX_NAME_BYTES;
         let in_home =
             before.trim_end_matches([' ', '/', ',']).ends_with("home()") || before.ends_with("homedir(), ");
         let joined = if in_home {
             format!("~/{name}")
         } else if is_joined {
-            format!("{}/{name}", folder.0)
+            format!("{folder}/{name}")
         } else {
             name.into()
         };
         let after: String = after.chars().filter(|&c| c != ' ').take(16).collect();
-        let is_only_read = READING_CALLS
+        let keeps_content = KEEPING_CALLS
             .iter()
             .any(|(call, ends)| before.ends_with(call) && ends.iter().any(|end| after.starts_with(end)));
-        let set = if is_only_read { &mut names.read } else { &mut names.written };
+        let set = if keeps_content { &mut names.read } else { &mut names.written };
         if set.len() < MAX_NAMES {
             set.extend([name.into(), joined.clone()]);
         }
-        folder = (joined, end + 1);
+        (folder, folder_end) = (joined, end + 1);
     }
     if moves {
+        // A move or a copy has a source, and any of the names may be it.
         names.read.extend(names.written.iter().cloned());
     }
     names

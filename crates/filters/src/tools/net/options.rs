@@ -56,6 +56,7 @@ pub fn is_a_file(destination: &str) -> bool {
     !matches!(destination, "-" | "/dev/null" | "/dev/stdout" | "/dev/stderr")
 }
 
+/// Whether the HTTP method is one that changes nothing on the server.
 pub fn only_reads(method: &str) -> bool {
     ["GET", "HEAD", "OPTIONS"].iter().any(|safe| method.eq_ignore_ascii_case(safe))
 }

@@ -9,8 +9,9 @@ use crate::report::Report;
 use crate::text::is_number;
 use crate::tool::{Call, Prints};
 
-/// `n` is the first half of `-nv` and `-nc`.
+/// The one-letter options that take a value. `n` is listed so that `-nv` and `-nc` are each read as one option.
 const WITH_VALUE: &str = "aABDeiIlnoOPQRtTUwX";
+/// Long options that send data, write a file, or bring in other options.
 const CHANGING: &[&str] = &[
     "--post-data",
     "--post-file",
@@ -23,6 +24,7 @@ const CHANGING: &[&str] = &[
 ];
 
 static WGET: Filter = Filter::new("wget", parse).narrowed_by(body::ADVICE);
+/// For source code that is downloaded to stdout, which is shown unchanged.
 static WGET_SOURCE: Filter = Filter::new("wget-source", parse).quoting_source();
 static FORMATS: [&Filter; 2] = [&WGET, &WGET_SOURCE];
 

@@ -57,11 +57,13 @@ impl Process {
         self.0 == 1
     }
 
+    /// Whether any of its descriptors is open on the channel.
     pub fn holds(self, channel: Channel) -> bool {
         // The most recently opened descriptors are the likeliest to match.
         self.descriptors().into_iter().rev().any(|descriptor| self.has(descriptor, channel))
     }
 
+    /// Whether this one descriptor is open on the channel.
     pub fn has(self, descriptor: RawFd, channel: Channel) -> bool {
         self.channel(descriptor) == Some(channel)
     }
