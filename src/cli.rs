@@ -52,7 +52,7 @@ pub fn main(args: &[OsString]) -> Exit {
 
 /// What every binary does first.
 pub fn prepare(flags: Flags) {
-    rtk_run::survive_size_limit();
+    rtk_run::ignore_file_size_signal();
     if flags.verbosity == 0 {
         // A filter's panic is caught and made good; its message would only be noise in the view.
         std::panic::set_hook(Box::new(|panic| {

@@ -12,7 +12,7 @@ use rtk_permissions::claude::GuardedFiles;
 use crate::app::App;
 
 /// How long a query waits for another to finish indexing. After that, it builds a temporary index.
-const PATIENCE: Duration = Duration::from_secs(10);
+const LOCK_TIMEOUT: Duration = Duration::from_secs(10);
 const REDRAW: Duration = Duration::from_millis(100);
 const BAR_WIDTH: usize = 30;
 
@@ -73,7 +73,7 @@ impl<'c> Codebase<'c> {
                 (settings.redaction, &settings.secret_patterns, &settings.allowed_patterns)
             ),
             spare_folder: self.app.tracking_folder().ok().map(|data| data.join("indexes")),
-            lock_timeout: PATIENCE,
+            lock_timeout: LOCK_TIMEOUT,
             rebuild: self.rebuild,
             progress: &|done, total| bar.show(done, total),
         })

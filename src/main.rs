@@ -1,3 +1,3 @@
 fn main() {
-    rtk_run::end_like(rtk::main(&std::env::args_os().skip(1).collect::<Vec<_>>()))
+    rtk_run::exit_with(rtk::main(&std::env::args_os().skip(1).collect::<Vec<_>>()))
 }

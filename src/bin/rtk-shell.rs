@@ -1,3 +1,3 @@
 fn main() {
-    rtk_run::end_like(rtk::shell_main(&std::env::args_os().collect::<Vec<_>>()))
+    rtk_run::exit_with(rtk::shell_main(&std::env::args_os().collect::<Vec<_>>()))
 }

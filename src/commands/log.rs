@@ -16,7 +16,7 @@ use crate::{execute, view};
 
 pub const COMMAND: Command = Command { name: "log", definition: Args::command, run };
 
-/// Print a log file with its repeats folded and its rare lines kept
+/// Print a log file with its repeats collapsed and its rare lines kept
 #[derive(Parser)]
 #[command(name = "log")]
 struct Args {

@@ -12,7 +12,7 @@ use serde_json::{Value, json};
 use crate::sandbox::{Sandbox, eventually, say_skipped};
 
 /// Only keeps a broken browser from hanging the tests.
-const PATIENCE: Duration = Duration::from_secs(120);
+const REPLY_TIMEOUT: Duration = Duration::from_secs(120);
 const FLAGS: &str = "--headless --remote-debugging-pipe --disable-gpu --disable-quic --no-first-run \
     --disable-background-networking --disable-component-update --disable-sync --disable-dev-shm-usage";
 
@@ -81,7 +81,8 @@ impl Browser {
         }
         write!(self.process.borrow_mut().stdin.as_mut().unwrap(), "{request}\0").unwrap();
         loop {
-            let message = self.messages.recv_timeout(PATIENCE).expect("Chromium should start and answer");
+            let message =
+                self.messages.recv_timeout(REPLY_TIMEOUT).expect("Chromium should start and answer");
             if message["id"] == request["id"] {
                 return message;
             }

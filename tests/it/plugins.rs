@@ -134,7 +134,7 @@ fn a_failure_in_unknown_words_is_not_narrowed_away() {
 }
 
 #[test]
-fn a_summary_is_short_and_a_log_is_folded() {
+fn a_summary_is_short_and_a_log_is_collapsed() {
     let sandbox = Sandbox::new();
     sandbox.bash("{ seq -f 'served request %g' 900; echo 'ERROR lost the lease'; seq -f 'served request %g' 900; } > app.log");
     for line in ["rtk summary cat app.log", "rtk log app.log", "rtk log - < app.log"] {

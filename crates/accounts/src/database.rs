@@ -28,7 +28,7 @@ pub struct Accounts {
 pub enum Notice {
     Foreign { theirs: PathBuf, ours: PathBuf },
     SetAside(PathBuf),
-    StillFolding,
+    StillImporting,
 }
 
 impl fmt::Display for Notice {
@@ -47,7 +47,7 @@ impl fmt::Display for Notice {
                 "the database was damaged and is kept as {}; the figures are made afresh from what the ledger still holds",
                 path.display()
             ),
-            Self::StillFolding => {
+            Self::StillImporting => {
                 out.write_str("another rtk is still importing the ledger, so the latest runs are missing")
             }
         }

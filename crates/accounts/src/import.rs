@@ -38,7 +38,7 @@ impl Accounts {
                 self = self.set_aside()?;
                 self.import_all(sources)?;
             }
-            Err(Error::Busy) => self.notices.push(Notice::StillFolding),
+            Err(Error::Busy) => self.notices.push(Notice::StillImporting),
             imported => imported?,
         }
         Ok(self)
@@ -46,7 +46,7 @@ impl Accounts {
 
     /// Deletes old ledger files and command lines. Call it only after an import.
     pub fn expire(&self, ledger: &Ledger, now: SystemTime) -> Result<(), Error> {
-        if self.notices.contains(&Notice::StillFolding) {
+        if self.notices.contains(&Notice::StillImporting) {
             return Ok(());
         }
         ledger.expire(now).map_err(Error::at(ledger.path()))?;

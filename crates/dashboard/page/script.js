@@ -24,8 +24,8 @@
 const POLL_MS = 2000;
 const DAY_MS = 86_400_000;
 const FEWEST_BARS = 7;
-const MOST_BARS = 90;
-const MOST_GROUPS = 8;
+const MAX_BARS = 90;
+const MAX_GROUPS = 8;
 
 const token = new URLSearchParams(location.search).get("token") ?? "";
 const period = /** @type {HTMLSelectElement} */ (part("period"));
@@ -117,7 +117,7 @@ function barsOf({ today, days }) {
   const recorded = days.map((day) => dayOf(day.name));
   const last = Math.max(dayOf(today), ...recorded);
   const count = last - Math.min(dayOf(today) + 1 - (Number(period.value) || FEWEST_BARS), ...recorded) + 1;
-  const width = Math.ceil(count / MOST_BARS);
+  const width = Math.ceil(count / MAX_BARS);
   const newestFirst = Array.from({ length: Math.ceil(count / width) }, (_, back) => {
     return { first: last - (back + 1) * width + 1, last: last - back * width, saved: 0, runs: 0 };
   });
@@ -196,7 +196,7 @@ const SAVED = ["Saved", (row) => element("span", tone(row.saved), saved(row))];
  */
 function showGroups(id, title, groups, name) {
   const bySize = groups.toSorted((a, b) => Math.abs(b.saved) - Math.abs(a.saved));
-  const others = bySize.length > MOST_GROUPS ? bySize.splice(MOST_GROUPS - 1) : [];
+  const others = bySize.length > MAX_GROUPS ? bySize.splice(MAX_GROUPS - 1) : [];
   const rows = bySize.toSorted((a, b) => b.saved - a.saved);
   const rest = { name: "", runs: 0, baseline: 0, views: 0, recalls: 0, reruns: 0, added: 0, saved: 0, estimated: false };
   for (const other of others) {
@@ -309,7 +309,7 @@ function show(overview) {
   showChart(overview);
   showGroups("tools", "Tool", overview.tools, label);
   showGroups("projects", "Project", overview.projects, projectLabel);
-  showTable("recalled", overview.recalled.slice(0, MOST_GROUPS), [
+  showTable("recalled", overview.recalled.slice(0, MAX_GROUPS), [
     ["Filter", (row) => label(row.name)],
     ["Runs", (row) => number(row.runs)],
     ["Recalls", (row) => number(row.recalls)],

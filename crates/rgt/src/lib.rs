@@ -62,7 +62,7 @@ const COMMANDS: &[Command] = &[
 ];
 
 pub fn main(args: &[OsString]) -> Exit {
-    rtk_run::survive_size_limit();
+    rtk_run::ignore_file_size_signal();
     let Some(command) = COMMANDS.iter().find(|command| args.first().is_some_and(|name| name == command.name))
     else {
         // clap prints the help, the version or the complaint, and exits.

@@ -11,9 +11,9 @@ use std::io::{self, PipeReader, PipeWriter};
 use std::process::{Command, Stdio};
 
 pub use platform::{
-    BROWSER_OPENER, NO_SHELL_ADVICE, Running, command, detach, end_like, locations, login_shell,
-    outlive_group_signals, reader, replace_process, stdin_stays_quiet, stdout_is_file, stdout_is_socket,
-    streams_are_joined, survive_size_limit, system_shells, terminal_is_raw,
+    BROWSER_OPENER, NO_SHELL_ADVICE, Running, command, detach, exit_with, ignore_file_size_signal, locations,
+    login_shell, outlive_group_signals, reader, replace_process, stdin_stays_quiet, stdout_is_file,
+    stdout_is_socket, streams_are_joined, system_shells, terminal_is_raw,
 };
 
 const CHUNK_BYTES: usize = 64 << 10;

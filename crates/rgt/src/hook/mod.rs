@@ -28,7 +28,7 @@ pub const COMMAND: Command = Command { name: "hook", definition: Args::command, 
 const INLINE_BYTES: u64 = 128 * 1024;
 const MAX_FILE_BYTES: u64 = 16 * 1024 * 1024;
 /// How long the agent is kept waiting for another writer.
-const PATIENCE: Duration = Duration::from_millis(300);
+const LOCK_TIMEOUT: Duration = Duration::from_millis(300);
 const MAX_TOLD: usize = 5;
 
 /// Records what an agent read, from its hook's payload on stdin. `rgt init` sets this up
@@ -109,7 +109,7 @@ fn observe(agent: &Agent, payload: &Value, phase: Phase) -> Option<String> {
     if files.is_empty() && tell.is_none() {
         return None;
     }
-    let store = Store::open(root, host.redactor().clone(), PATIENCE).ok();
+    let store = Store::open(root, host.redactor().clone(), LOCK_TIMEOUT).ok();
     let note = tell.and_then(|tell| {
         let conversation = format!("{} {}", agent.name, activity.conversation.unwrap_or_default());
         Some(tell(payload, &stale_note(store.as_ref()?, &conversation)?).to_string())

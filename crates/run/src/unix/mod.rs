@@ -19,7 +19,7 @@ use std::process::Command;
 pub use programs::{command, locations, login_shell, system_shells};
 pub use reader::reader;
 pub use running::Running;
-pub use signals::{end_like, outlive_group_signals, survive_size_limit};
+pub use signals::{exit_with, ignore_file_size_signal, outlive_group_signals};
 pub use streams::{stdin_stays_quiet, stdout_is_file, stdout_is_socket, streams_are_joined, terminal_is_raw};
 
 /// The command that opens a URL in the browser. The caller appends the URL.

@@ -46,7 +46,7 @@ pub fn stop_forwarding() {
 }
 
 /// Makes a write beyond `ulimit -f` fail with an error instead of killing rtk.
-pub fn survive_size_limit() {
+pub fn ignore_file_size_signal() {
     handle_unless_ignored(libc::SIGXFSZ, do_nothing);
 }
 
@@ -56,7 +56,7 @@ pub fn outlive_group_signals() {
 }
 
 /// Exits with the command's status, or dies by the same signal, so that the calling shell sees no difference.
-pub fn end_like(exit: Exit) -> ! {
+pub fn exit_with(exit: Exit) -> ! {
     if let Exit::Signal(signal) = exit {
         // SAFETY: the limit is a valid struct, and the other calls take no pointer.
         unsafe {

@@ -30,7 +30,7 @@ pub const NO_SHELL_ADVICE: &str = "install Git for Windows, or set RTK_SHELL to 
 /// Windows has no exec, so rtk waits for the command and exits with its status. Returns only if it cannot start.
 pub fn replace_process(argv: &[OsString]) -> io::Error {
     match command(argv).and_then(|mut command| console::start(&mut command)?.wait()) {
-        Ok(status) => end_like(Exit::Code(status.code().unwrap_or(1))),
+        Ok(status) => exit_with(Exit::Code(status.code().unwrap_or(1))),
         Err(error) => error,
     }
 }
@@ -41,9 +41,9 @@ pub fn detach(command: &mut Command) -> &mut Command {
 }
 
 /// Does nothing: Windows has no per-process limit on file size.
-pub fn survive_size_limit() {}
+pub fn ignore_file_size_signal() {}
 
 /// Exits with all 32 bits of the command's status, so that the caller can recognise a crash or a Ctrl-C.
-pub fn end_like(exit: Exit) -> ! {
+pub fn exit_with(exit: Exit) -> ! {
     std::process::exit(exit.code())
 }

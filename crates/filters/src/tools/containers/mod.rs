@@ -18,7 +18,7 @@ pub static FAMILY: Family = Family {
             programs: &["docker", "podman", "nerdctl"],
             summary: "Each step of a build, with the output of the one that failed; the result of a pull or \
                       push; ps and images with every row, less their padding; logs with \
-                      repeats folded. What run and exec print is read by its content",
+                      repeats collapsed. What run and exec print is read by its content",
             classify: docker::classify,
         },
         Tool {
@@ -29,7 +29,7 @@ pub static FAMILY: Family = Family {
         Tool {
             programs: &["kubectl", "oc"],
             summary: "get, top and events with every row, healthy replicas sharing one; describe without \
-                      padding, digests and what every pod has; logs with repeats folded",
+                      padding, digests and what every pod has; logs with repeats collapsed",
             classify: kubectl::classify,
         },
     ],
