@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 use crate::anthropic::Anthropic;
 use crate::client::{self, PROMPT, Shown, assert_short};
 use crate::model::{Conversation, Model, Step};
-use crate::sandbox::{Sandbox, fake_token};
+use crate::sandbox::{Sandbox, assert_has, fake_token};
 use crate::scenario;
 
 pub const SUBAGENT_PROMPT: &str = "Follow the subagent's script.";
@@ -225,9 +225,7 @@ fn an_earlier_prefix_keeps_working() {
     });
     assert_short(&drive_helpers(&sandbox), &["Exit code 3", "FATAL"]);
     let prefixed = sandbox.read(sandbox.home.join("prefixed"));
-    for call in ["eval frobnicate", "grep -q 'echo blocked'", "mcp-echo"] {
-        assert!(prefixed.contains(call), "{call} in:\n{prefixed}");
-    }
+    assert_has(&prefixed, &["eval frobnicate", "grep -q 'echo blocked'", "mcp-echo"]);
 }
 
 #[test]
@@ -275,12 +273,8 @@ fn a_marker_never_overwrites_its_secret() {
         "claude",
         scenario::sandbox(),
         bash,
-        |name, path, text| Step { name, tool: "Write", input: json!({ "file_path": path, "content": text }) },
-        |name, path, old, new| Step {
-            name,
-            tool: "Edit",
-            input: json!({ "file_path": path, "old_string": old, "new_string": new }),
-        },
+        |path, text| ("Write", json!({ "file_path": path, "content": text })),
+        |path, old, new| ("Edit", json!({ "file_path": path, "old_string": old, "new_string": new })),
         |sandbox, path, steps| {
             let steps =
                 [vec![Step { name: "read", tool: "Read", input: json!({ "file_path": path }) }], steps]

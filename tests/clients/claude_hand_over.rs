@@ -5,7 +5,7 @@ use serde_json::json;
 use crate::claude::{bash, drive, drive_with, installed};
 use crate::client::{self, PROMPT};
 use crate::model::OVERFLOWING_STEP;
-use crate::sandbox::{Sandbox, run};
+use crate::sandbox::{Sandbox, assert_has, run};
 use crate::{resume, scenario};
 
 #[test]
@@ -51,8 +51,7 @@ fn the_installed_mcp_server_connects() {
         .stdout
     };
     assert_eq!(sandbox.rtk(&["mcp", "install", "--client", "claude-code"]).code, 0);
-    let listed = list();
-    assert!(listed.contains("rtk mcp start") && listed.contains("Connected"), "{listed}");
+    assert_has(&list(), &["rtk mcp start", "Connected"]);
     assert_eq!(sandbox.rtk(&["mcp", "install", "--client", "claude-code", "--uninstall"]).code, 0);
     assert!(list().contains("No MCP servers"));
 }

@@ -4,7 +4,7 @@ use serde_json::json;
 
 use crate::claude::{SUBAGENT_PROMPT, bash, drive, installed};
 use crate::client::PROMPT;
-use crate::sandbox::{Sandbox, eventually};
+use crate::sandbox::{Sandbox, assert_has, eventually};
 
 const MAP: &str = "<project-map>";
 
@@ -33,8 +33,6 @@ fn a_subagent_receives_the_map_once_there_is_an_index() {
     let [main, subagent] = first_requests(&sandbox);
     assert!(!main.contains(MAP));
     let (_, map) = subagent.split_once(MAP).expect("the subagent has a map");
-    for fact in ["- shop.py: check_out_basket", "- refunds.py: refund_an_order", "pip install -e ."] {
-        assert!(map.contains(fact), "{fact} in:\n{map}");
-    }
+    assert_has(&map, &["- shop.py: check_out_basket", "- refunds.py: refund_an_order", "pip install -e ."]);
     assert!(!subagent.contains("open_the_vault"), "{map}");
 }

@@ -5,7 +5,7 @@ use serde_json::json;
 use crate::claude::{bash, drive, installed};
 use crate::client::assert_short;
 use crate::model::Step;
-use crate::sandbox::say_skipped;
+use crate::sandbox::{assert_has, say_skipped};
 use crate::scenario;
 
 #[test]
@@ -55,12 +55,8 @@ fn a_view_fits_the_output_limit_that_is_set() {
         );
         assert!(sizes.contains(&shown["passed"].len()), "{}", shown["passed"]);
         for text in [&shown["passed"], &shown["failed"]] {
-            assert!(
-                text.contains("the very end")
-                    && text.contains("rtk show-log ")
-                    && !text.contains("truncated"),
-                "{text}"
-            );
+            assert_has(&text, &["the very end", "rtk show-log "]);
+            assert!(!text.contains("truncated"), "{text}");
         }
     }
 }

@@ -67,12 +67,8 @@ fn a_marker_never_overwrites_its_secret() {
         "cline",
         scenario::sandbox(),
         shell,
-        |name, path, text| Step { name, tool: "editor", input: json!({ "path": path, "new_text": text }) },
-        |name, path, old, new| Step {
-            name,
-            tool: "editor",
-            input: json!({ "path": path, "old_text": old, "new_text": new }),
-        },
+        |path, text| ("editor", json!({ "path": path, "new_text": text })),
+        |path, old, new| ("editor", json!({ "path": path, "old_text": old, "new_text": new })),
         |sandbox, _, steps| drive(sandbox, &["--act", "--auto-approve", "true"], steps),
     );
 }

@@ -81,12 +81,8 @@ fn a_marker_never_overwrites_its_secret() {
         "copilot",
         scenario::sandbox(),
         shell,
-        |name, path, text| Step { name, tool: "create", input: json!({ "path": path, "file_text": text }) },
-        |name, path, old, new| Step {
-            name,
-            tool: "edit",
-            input: json!({ "path": path, "old_str": old, "new_str": new }),
-        },
+        |path, text| ("create", json!({ "path": path, "file_text": text })),
+        |path, old, new| ("edit", json!({ "path": path, "old_str": old, "new_str": new })),
         |sandbox, _, steps| drive(sandbox, steps),
     );
 }

@@ -5,7 +5,7 @@ use serde_json::json;
 use crate::client::{self, PROMPT, Shown, assert_short};
 use crate::generate_content::GenerateContent;
 use crate::model::Step;
-use crate::sandbox::Sandbox;
+use crate::sandbox::{Sandbox, assert_has};
 use crate::{resume, scenario};
 
 const POLICY: &str = r#"[[rule]]
@@ -86,8 +86,7 @@ fn both_scopes_give_one_view_and_outlive_the_binary() {
     scenario::assert_view(&shown, "\nExit Code: 101\n");
 
     std::fs::remove_file(sandbox.bin.join("rtk")).unwrap();
-    let raw = &drive(&sandbox, &[], steps())["noisy"];
-    assert!(raw.contains("crate-7 ") && raw.contains("Exit Code: 101"), "{raw}");
+    assert_has(&drive(&sandbox, &[], steps())["noisy"], &["crate-7 ", "Exit Code: 101"]);
 }
 
 #[test]
@@ -116,15 +115,12 @@ fn a_marker_never_overwrites_its_secret() {
         "gemini",
         sandbox("unused.toml"),
         shell,
-        |name, path, text| Step {
-            name,
-            tool: "write_file",
-            input: json!({ "file_path": path, "content": text }),
-        },
-        |name, path, old, new| Step {
-            name,
-            tool: "replace",
-            input: json!({ "file_path": path, "old_string": old, "new_string": new, "instruction": "Scripted" }),
+        |path, text| ("write_file", json!({ "file_path": path, "content": text })),
+        |path, old, new| {
+            (
+                "replace",
+                json!({ "file_path": path, "old_string": old, "new_string": new, "instruction": "Scripted" }),
+            )
         },
         |sandbox, _, steps| drive(sandbox, &["--yolo"], steps),
     );

@@ -115,12 +115,8 @@ fn a_marker_never_overwrites_its_secret() {
         "opencode",
         scenario::sandbox(),
         bash,
-        |name, path, text| Step { name, tool: "write", input: json!({ "filePath": path, "content": text }) },
-        |name, path, old, new| Step {
-            name,
-            tool: "edit",
-            input: json!({ "filePath": path, "oldString": old, "newString": new }),
-        },
+        |path, text| ("write", json!({ "filePath": path, "content": text })),
+        |path, old, new| ("edit", json!({ "filePath": path, "oldString": old, "newString": new })),
         |sandbox, _, steps| drive(sandbox, json!({}), steps, Vec::new()),
     );
 }

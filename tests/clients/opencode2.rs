@@ -100,12 +100,8 @@ fn a_marker_never_overwrites_its_secret() {
         "opencode",
         scenario::sandbox(),
         shell,
-        |name, path, text| Step { name, tool: "write", input: json!({ "path": path, "content": text }) },
-        |name, path, old, new| Step {
-            name,
-            tool: "edit",
-            input: json!({ "path": path, "oldString": old, "newString": new }),
-        },
+        |path, text| ("write", json!({ "path": path, "content": text })),
+        |path, old, new| ("edit", json!({ "path": path, "oldString": old, "newString": new })),
         |sandbox, _, steps| drive(sandbox, steps),
     );
 }

@@ -88,12 +88,8 @@ fn a_marker_never_overwrites_its_secret() {
         "pi",
         scenario::sandbox(),
         bash,
-        |name, path, text| Step { name, tool: "write", input: json!({ "path": path, "content": text }) },
-        |name, path, old, new| Step {
-            name,
-            tool: "edit",
-            input: json!({ "path": path, "edits": [{ "oldText": old, "newText": new }] }),
-        },
+        |path, text| ("write", json!({ "path": path, "content": text })),
+        |path, old, new| ("edit", json!({ "path": path, "edits": [{ "oldText": old, "newText": new }] })),
         |sandbox, _, steps| drive(sandbox, steps),
     );
 }

@@ -73,12 +73,8 @@ fn a_marker_never_overwrites_its_secret() {
         "vibe",
         scenario::sandbox(),
         shell,
-        |name, path, text| Step { name, tool: "write_file", input: json!({ "path": path, "content": text }) },
-        |name, path, old, new| Step {
-            name,
-            tool: "edit",
-            input: json!({ "file_path": path, "old_string": old, "new_string": new }),
-        },
+        |path, text| ("write_file", json!({ "path": path, "content": text })),
+        |path, old, new| ("edit", json!({ "file_path": path, "old_string": old, "new_string": new })),
         |sandbox, _, steps| drive(sandbox, "", &["--auto-approve"], steps),
     );
 }

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::sandbox::Sandbox;
+use crate::sandbox::{Sandbox, assert_has};
 
 fn noise() -> String {
     (1..400).map(|n| format!("   Compiling crate-{n} v0.1.{n}\n")).collect()
@@ -67,10 +67,8 @@ fn vibes_lists_hold() {
 fn vibes_view_states_how_the_command_ended() {
     let reply = Sandbox::new().hook(&["vibe"], &post_tool("cargo build", true));
     let view = reply["reason"].as_str().unwrap();
-    assert!(
-        view.starts_with("returncode: 101\ntimed_out: true\n") && view.contains("could not compile"),
-        "{view}"
-    );
+    assert_has(&view, &["could not compile"]);
+    assert!(view.starts_with("returncode: 101\ntimed_out: true\n"), "{view}");
     assert!(view.len() < 500 && reply["decision"] == "deny");
 }
 
@@ -93,8 +91,7 @@ fn vibes_fallback_prompt_is_installed_and_named_unless_hook_only() {
             0
         );
         let folder = sandbox.home.join(".vibe");
-        let hooks = sandbox.read(folder.join("hooks.toml"));
-        assert!(hooks.contains("match = \"bash\"") && hooks.contains("strict = false"), "{hooks}");
+        assert_has(&sandbox.read(folder.join("hooks.toml")), &["match = \"bash\"", "strict = false"]);
         let instructions = std::fs::read_to_string(folder.join("AGENTS.md")).unwrap_or_default();
         assert_eq!(
             (folder.join("prompts/rtk.md").exists(), instructions.contains("prompts/rtk.md")),
@@ -134,10 +131,8 @@ fn clines_view_keeps_its_status_line() {
     };
     let reply = after(format!("[Command exited with code 101]\n{}\n[stderr]\n{ERROR}", noise()));
     let view = reply["result"].as_str().unwrap();
-    assert!(
-        view.starts_with("[Command exited with code 101]\n") && view.contains("could not compile"),
-        "{view}"
-    );
+    assert_has(&view, &["could not compile"]);
+    assert!(view.starts_with("[Command exited with code 101]\n"), "{view}");
     assert!(view.len() < 500);
     assert_eq!(after(noise()), json!({}), "a failure with no status");
 }

@@ -6,7 +6,7 @@ use std::fs;
 use serde_json::{Value, json};
 
 use crate::claude_session::{Session, source};
-use crate::sandbox::fake_token;
+use crate::sandbox::{assert_has, fake_token};
 
 const FOLD: &str = "shown earlier";
 
@@ -60,9 +60,7 @@ fn a_views_own_last_line_and_its_failures_stay() {
         format!("{}TIMEOUT wheels::turn\n{}[9 lines left out] rtk show-log 7", source(0..20), source(20..40));
     session.bash("./check | tail -99", &view);
     let folded = session.bash("./check | tail -99", &view);
-    for fact in [FOLD, "TIMEOUT wheels::turn\n", "[9 lines left out] rtk show-log 7\n"] {
-        assert!(folded.contains(fact), "{folded}");
-    }
+    assert_has(&folded, &[FOLD, "TIMEOUT wheels::turn\n", "[9 lines left out] rtk show-log 7\n"]);
 }
 
 #[test]

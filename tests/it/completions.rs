@@ -4,8 +4,7 @@ use crate::sandbox::{RGT, Sandbox, run, say_skipped};
 
 /// A sandbox with rgt on PATH, if it has `program` too.
 fn sandbox_with(program: &str) -> Option<Sandbox> {
-    let sandbox = Sandbox::new();
-    sandbox.tool("rgt", &format!("exec '{RGT}' \"$@\""));
+    let sandbox = Sandbox::with_tool("rgt", &format!("exec '{RGT}' \"$@\""));
     if sandbox.bash(&format!("command -v {program}")).code != 0 {
         assert!(std::env::var_os("RTK_TEST_REQUIRE_SHELLS").is_none(), "{program} is not installed");
         say_skipped(&format!("{program} is not installed"));

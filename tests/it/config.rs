@@ -180,8 +180,7 @@ fn a_deny_pattern_holds_for_each_command_and_not_for_text() {
 
 #[test]
 fn a_denied_command_runs_by_no_way_in() {
-    let sandbox = Sandbox::new();
-    sandbox.tool("deploy", "touch ran");
+    let sandbox = Sandbox::with_tool("deploy", "touch ran");
     config(&sandbox, &["deny", "add", "--project", "^deploy"]);
     config(&sandbox, &["set", "guardrails.enabled", "false"]);
     for line in [
@@ -205,8 +204,7 @@ fn a_denied_command_runs_by_no_way_in() {
 
 #[test]
 fn a_projects_exclusion_stops_the_filter_and_not_redaction() {
-    let sandbox = Sandbox::new();
-    sandbox.tool("curl", &format!("echo {}; yes again | head -300", fake_token()));
+    let sandbox = Sandbox::with_tool("curl", &format!("echo {}; yes again | head -300", fake_token()));
     sandbox.write(".rtk.toml", "hooks.exclude_commands = ['curl']\n");
     let rewritten = sandbox.rtk(&["rewrite", "curl x"]).stdout;
     assert_eq!(rewritten, "rtk curl x\n");

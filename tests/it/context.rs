@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::sandbox::{Sandbox, fake_token};
+use crate::sandbox::{Sandbox, assert_has, fake_token};
 
 #[track_caller]
 fn context(sandbox: &Sandbox, args: &[&str]) -> String {
@@ -113,9 +113,7 @@ fn dense_text_stays_within_300_tokens() {
     }
     let text = handed(&sandbox, "startup").unwrap();
     assert!((200..=300).contains(&rtk_tokens::count(&text)), "{text}");
-    for part in ["#12 ", "𐍊11", "more: rtk context show]", "more: rtk memory list]"] {
-        assert!(text.contains(part), "{part} in {text}");
-    }
+    assert_has(&text, &["#12 ", "𐍊11", "more: rtk context show]", "more: rtk memory list]"]);
 }
 
 #[test]
@@ -134,7 +132,6 @@ fn a_store_that_came_with_a_clone_waits_for_trust() {
 
 #[test]
 fn a_store_that_cannot_be_used_does_not_disturb_the_start() {
-    let sandbox = Sandbox::new();
-    sandbox.write(".rtk/rtk.db/in-the-way", "");
+    let sandbox = Sandbox::with(&[(".rtk/rtk.db/in-the-way", "")]);
     assert_eq!(handed(&sandbox, "startup"), None);
 }

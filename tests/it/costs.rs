@@ -6,7 +6,7 @@ use rtk_accounts::grouped;
 use serde_json::{Value, json};
 
 use crate::history::{self, as_agent, noisy_tool, tokens};
-use crate::sandbox::{Sandbox, fake_token, run};
+use crate::sandbox::{Sandbox, assert_has, fake_token, run};
 
 pub fn json_of(sandbox: &Sandbox, args: &[&str]) -> Value {
     serde_json::from_str(&sandbox.rtk(&[args, &["--format", "json"]].concat()).succeeded_quietly()).unwrap()
@@ -18,10 +18,6 @@ pub fn assert_near(value: &Value, expected: f64) {
 }
 
 #[track_caller]
-pub fn assert_has(text: &str, part: &str) {
-    assert!(text.contains(part), "no `{part}` in:\n{text}");
-}
-
 /// Records without logs, as if those had expired.
 fn write_ledger(sandbox: &Sandbox, records: &[Value]) {
     let lines: String = records.iter().map(|record| format!("\n{record}")).collect();
@@ -52,27 +48,25 @@ fn every_report_has_the_scripted_figures() {
     let text = sandbox.rtk(&["budget"]).succeeded_quietly();
     assert_has(
         &text,
-        &format!("{} tokens, ${:.4} of $2.50", grouped(total.shown()), at_list_price(total.shown())),
+        &[&format!("{} tokens, ${:.4} of $2.50", grouped(total.shown()), at_list_price(total.shown()))],
     );
-    assert_has(&text, "factor of 1 for context sent again");
-    assert_has(&text, "not a change in your bill");
+    assert_has(&text, &["factor of 1 for context sent again", "not a change in your bill"]);
 
     let audit = json_of(&sandbox, &["audit"]);
     assert_eq!(audit["totals"]["saved_tokens"], total.saved());
     assert_near(&audit["totals"]["saved_usd"], at_list_price(total.saved()));
     let summary = sandbox.rtk(&["audit"]).succeeded_quietly();
-    assert_has(&summary, &format!("Net saving  {} tokens", grouped(total.saved())));
-    assert_has(&summary, &format!("Recalls     1 ({} tokens)", grouped(total.recalled)));
-    assert_has(&summary, "Redactions  1\n  Refusals    1\n");
+    assert_has(&summary, &[&format!("Net saving  {} tokens", grouped(total.saved()))]);
+    assert_has(&summary, &[&format!("Recalls     1 ({} tokens)", grouped(total.recalled))]);
+    assert_has(&summary, &["Redactions  1\n  Refusals    1\n"]);
     let report = sandbox.read("rtk-audit.md");
     for (name, each) in commands.iter().filter(|(_, each)| each.runs > 0) {
         let cells = [each.runs, each.raw, each.shown(), each.saved()].map(grouped).join(" | ");
-        assert_has(&report, &format!("| `{name}` | {cells} |"));
+        assert_has(&report, &[&format!("| `{name}` | {cells} |")]);
     }
-    assert_has(&report, &format!("| **Net saving** | {} |", grouped(total.saved())));
-    assert_has(&report, &format!(" | 1 | 1 | {} |", grouped(total.recalled + total.rerun)));
-    assert_has(&report, "| `login` | 1 |\n");
-    assert_has(&report, "| `git push --force` |");
+    assert_has(&report, &[&format!("| **Net saving** | {} |", grouped(total.saved()))]);
+    assert_has(&report, &[&format!(" | 1 | 1 | {} |", grouped(total.recalled + total.rerun))]);
+    assert_has(&report, &["| `login` | 1 |\n", "| `git push --force` |"]);
     assert!(!report.contains(&fake_token()) && !report.contains('~'));
 
     let metrics = sandbox.rtk(&["telemetry", "export"]).succeeded_quietly();
@@ -91,7 +85,7 @@ fn every_report_has_the_scripted_figures() {
         ("refusals_total", total.refusals),
     ] {
         let name = format!("rtk_{name}");
-        assert_has(&metrics, &format!("\n{name}{{agent=\"{}\"}} {value}\n", history::AGENT));
+        assert_has(&metrics, &[&format!("\n{name}{{agent=\"{}\"}} {value}\n", history::AGENT)]);
         let metric = listed["metrics"].as_array().unwrap().iter().find(|metric| metric["name"] == name);
         assert_near(&metric.unwrap()["samples"][0]["value"], value as f64);
     }
@@ -105,12 +99,11 @@ fn a_net_loss_reads_as_one() {
     let loss = tokens(&as_agent(&sandbox, &["migrate"]).stdout);
     as_agent(&sandbox, &["show-log", "last"]);
     let summary = sandbox.rtk(&["audit"]).succeeded_quietly();
-    assert_has(&summary, &format!("a loss: -{loss} tokens"));
-    assert_has(&summary, ", -$0.000");
+    assert_has(&summary, &[&format!("a loss: -{loss} tokens"), ", -$0.000"]);
     let metrics = sandbox.rtk(&["telemetry", "export"]).succeeded_quietly();
     assert_has(
         &metrics,
-        &format!("rtk_saved_tokens gauge\nrtk_saved_tokens{{agent=\"claude-code\"}} -{loss}\n"),
+        &[&format!("rtk_saved_tokens gauge\nrtk_saved_tokens{{agent=\"claude-code\"}} -{loss}\n")],
     );
 }
 
@@ -193,24 +186,23 @@ fn a_limit_is_checked_and_stored_and_estimates_are_marked() {
     assert_eq!(json_of(&sandbox, &["budget", "set", "--daily", "0.002"])["limit_usd"], 0.002);
     assert_has(
         &sandbox.rtk(&["budget"]).succeeded_quietly(),
-        "~1,000 tokens, ~$0.0030 of $0.002 (150.0%): OVER by $0.0010",
+        &["~1,000 tokens, ~$0.0030 of $0.002 (150.0%): OVER by $0.0010"],
     );
-    assert_has(&sandbox.rtk(&["audit"]).succeeded_quietly(), "~1,000 tokens");
+    assert_has(&sandbox.rtk(&["audit"]).succeeded_quietly(), &["~1,000 tokens"]);
     sandbox.rtk(&["budget", "set", "--daily", "0"]).succeeded_quietly();
-    assert_has(&sandbox.rtk(&["budget"]).succeeded_quietly(), "No limit is set");
-    assert_has(&sandbox.read(sandbox.home.join(".config/rtk/config.toml")), "# mine\n");
+    assert_has(&sandbox.rtk(&["budget"]).succeeded_quietly(), &["No limit is set"]);
+    assert_has(&sandbox.read(sandbox.home.join(".config/rtk/config.toml")), &["# mine\n"]);
 
     sandbox.rtk(&["config", "set", "prices.models", "{ \"gpt-5.5\" = { input = 10 } }"]).succeeded_quietly();
     sandbox.rtk(&["config", "set", "prices.model", "gpt-5.5"]).succeeded_quietly();
     assert_near(&json_of(&sandbox, &["budget"])["day"]["usd"], 0.01);
     assert_eq!(sandbox.rtk(&["config", "set", "prices.resend_factor", "-1"]).code, 1);
-    assert_has(&sandbox.rtk(&["config", "set", "prices.model", "sonet"]).stderr, "no price for `sonet`");
+    assert_has(&sandbox.rtk(&["config", "set", "prices.model", "sonet"]).stderr, &["no price for `sonet`"]);
 }
 
 #[test]
 fn the_audit_replaces_only_its_own_file() {
-    let sandbox = Sandbox::new();
-    sandbox.write("rtk-audit.md", "my notes\n");
+    let sandbox = Sandbox::with(&[("rtk-audit.md", "my notes\n")]);
     symlink("rtk-audit.md", sandbox.project.join("link.md")).unwrap();
     symlink("absent.md", sandbox.project.join("dangling.md")).unwrap();
     for (args, cause) in [
@@ -221,13 +213,13 @@ fn the_audit_replaces_only_its_own_file() {
     ] {
         let ran = sandbox.rtk(args);
         assert_eq!(ran.code, 1);
-        assert_has(&ran.stderr, cause);
+        assert_has(&ran.stderr, &[cause]);
     }
-    assert_has(&sandbox.rtk(&["audit", "--output", "-"]).succeeded_quietly(), "# rtk audit");
+    assert_has(&sandbox.rtk(&["audit", "--output", "-"]).succeeded_quietly(), &["# rtk audit"]);
     assert_eq!(sandbox.read("rtk-audit.md"), "my notes\n");
     assert!(!sandbox.project.join("absent.md").exists());
-    assert_has(&sandbox.rtk(&["audit", "--force"]).succeeded_quietly(), "Nothing is on record");
-    assert_has(&sandbox.rtk(&["audit"]).succeeded_quietly(), "Wrote rtk-audit.md");
+    assert_has(&sandbox.rtk(&["audit", "--force"]).succeeded_quietly(), &["Nothing is on record"]);
+    assert_has(&sandbox.rtk(&["audit"]).succeeded_quietly(), &["Wrote rtk-audit.md"]);
 }
 
 #[test]
@@ -240,8 +232,8 @@ fn commands_and_paths_stay_text_in_the_audit() {
     );
     sandbox.global_settings("[redaction]\npatterns = ['TICKET-[0-9]+']\n");
     let report = sandbox.rtk(&["audit", "--output", "-"]).succeeded_quietly();
-    assert_has(&report, r"| `/p/<b>` | `a\n# b \u{1b}[2J [c](d) ");
-    assert_has(&report, r"| <code>\`x\` \\&#124; \<img src\=y\> a<!-- -->@b\.c</code> |");
+    assert_has(&report, &[r"| `/p/<b>` | `a\n# b \u{1b}[2J [c](d) "]);
+    assert_has(&report, &[r"| <code>\`x\` \\&#124; \<img src\=y\> a<!-- -->@b\.c</code> |"]);
     assert!(!report.contains("TICKET-77"));
     assert_eq!(json_of(&sandbox, &["audit", "--project"])["refusals"], json!([]));
 }

@@ -5,7 +5,7 @@ use std::net::{TcpListener, TcpStream};
 use std::process::{Child, Command, Stdio};
 
 use crate::history;
-use crate::sandbox::{RTK, Sandbox, eventually, fake_token};
+use crate::sandbox::{RTK, Sandbox, assert_has, eventually, fake_token};
 
 pub struct Dashboard {
     process: Child,
@@ -149,8 +149,5 @@ fn metrics_have_the_scripted_saving() {
     let saved = history::play(&sandbox).total.saved();
     let (_, response) = Dashboard::start(&sandbox).get("/metrics");
     assert!(response.contains("Content-Type: text/plain; version=0.0.4"));
-    assert!(
-        response.contains(&format!("\nrtk_saved_tokens{{agent=\"{}\"}} {saved}\n", history::AGENT)),
-        "{response}"
-    );
+    assert_has(&response, &[&format!("\nrtk_saved_tokens{{agent=\"{}\"}} {saved}\n", history::AGENT)]);
 }

@@ -23,10 +23,6 @@ fn call_hook(sandbox: &Sandbox, agent: &Agent) {
     sandbox.rtk_with_input(&["hook", agent.name], (agent.hooks.sample)("true").to_string());
 }
 
-fn snapshot(sandbox: &Sandbox) -> String {
-    sandbox.bash("find ~ . | sort; find ~ . -type f -exec cksum {} + | sort").stdout
-}
-
 /// Points all that is installed at a program which answers nothing.
 fn swap_binary(sandbox: &Sandbox) {
     sandbox.tool("rtk-mute", "cat > /dev/null");
@@ -42,10 +38,10 @@ fn every_agents_hook_passes_as_installed_and_fails_once_it_is_mute() {
     for (agent, scope) in AGENTS.iter().flat_map(|agent| [(agent, &["-g"][..]), (agent, &[])]) {
         let sandbox = Sandbox::new();
         install(&sandbox, &[&["--agent", agent.name, "--enforce"], scope].concat());
-        let before = snapshot(&sandbox);
+        let before = sandbox.snapshot();
         // Codex's hooks are yet to be trusted.
         let report = doctor(&sandbox, (agent.name == "codex").into());
-        assert_eq!(snapshot(&sandbox), before);
+        assert_eq!(sandbox.snapshot(), before);
         let is_hooked = !sandbox.bash(&format!("grep -rlF {} ~ .", sandbox.bin.display())).stdout.is_empty();
         assert_eq!(report.contains("probed the"), is_hooked, "{}: {report}", agent.name);
         if is_hooked {

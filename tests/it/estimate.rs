@@ -1,16 +1,14 @@
 //! `rtk estimate` in real repositories.
 
-use crate::costs::{assert_has, assert_near, json_of};
+use crate::costs::{assert_near, json_of};
 use crate::history::tokens;
-use crate::sandbox::Sandbox;
-
-const COMMIT: &str = "git add -A && git -c user.name=dev -c user.email=dev@example.com commit -qm step";
+use crate::sandbox::{Sandbox, assert_has};
 
 fn repository() -> Sandbox {
     let sandbox = Sandbox::new();
     sandbox.write("shop.py", "def total(items):\n    return sum(items)\n");
     sandbox.write("data.txt", "");
-    assert_eq!(sandbox.bash(&format!("git init -q && {COMMIT}")).code, 0);
+    sandbox.commit();
     sandbox
 }
 
@@ -40,8 +38,7 @@ fn each_diff_is_counted_as_git_and_rtk_print_it() {
         }
     }
     let text = sandbox.rtk(&["estimate"]).succeeded_quietly();
-    assert_has(&text, &format!("{} tokens", reports[0]["raw_tokens"]));
-    assert_has(&text, "not a change in your bill");
+    assert_has(&text, &[&format!("{} tokens", reports[0]["raw_tokens"]), "not a change in your bill"]);
 }
 
 #[test]
@@ -58,7 +55,7 @@ fn no_diff_program_runs_and_no_revision_is_an_option() {
     {
         let ran = sandbox.rtk(&["estimate", &format!("--base={base}")]);
         assert_eq!(ran.code, 1);
-        assert_has(&ran.stderr, cause);
+        assert_has(&ran.stderr, &[cause]);
     }
     assert!(!sandbox.project.join("ran").exists());
     sandbox.bash("git diff");
@@ -69,8 +66,8 @@ fn no_diff_program_runs_and_no_revision_is_an_option() {
 fn nothing_to_estimate_is_said_plainly() {
     let ran = Sandbox::new().rtk(&["estimate"]);
     assert_eq!((ran.code, ran.stderr.lines().count()), (1, 1));
-    assert_has(&ran.stderr, "not a git repository");
+    assert_has(&ran.stderr, &["not a git repository"]);
     let sandbox = repository();
-    assert_has(&sandbox.rtk(&["estimate"]).succeeded_quietly(), "No changes");
+    assert_has(&sandbox.rtk(&["estimate"]).succeeded_quietly(), &["No changes"]);
     assert_eq!(json_of(&sandbox, &["estimate", "--staged"])["raw_tokens"], 0);
 }

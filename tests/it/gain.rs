@@ -5,7 +5,7 @@ use std::io::Write;
 use serde_json::{Value, json};
 
 use crate::history::{self, as_agent, noisy_tool, tokens};
-use crate::sandbox::{RTK, Sandbox, run};
+use crate::sandbox::{RTK, Sandbox, assert_has, run};
 
 pub fn gain(sandbox: &Sandbox, args: &[&str]) -> Value {
     gain_in("UTC", sandbox, args)
@@ -216,10 +216,7 @@ fn commands_stay_text_in_a_spreadsheet_and_a_terminal() {
     let sandbox = Sandbox::new();
     append(&sandbox, [json!({"command": "=cmd|\"x\",1\n\u{1b}[2J", "project": "@SUM(1)"})]);
     let csv = sandbox.rtk(&["gain", "--history", "--format", "csv"]).stdout;
-    assert!(
-        csv.contains(r#"history,"'=cmd|""x"",1\n\u{1b}[2J",90,"#) && csv.contains("\"'@SUM(1)\""),
-        "{csv}"
-    );
+    assert_has(&csv, &[r#"history,"'=cmd|""x"",1\n\u{1b}[2J",90,"#, "\"'@SUM(1)\""]);
     assert!(!sandbox.rtk(&["gain", "--history"]).stdout.contains('\x1b'));
 }
 

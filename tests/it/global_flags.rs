@@ -26,8 +26,7 @@ fn they_mean_the_same_as_before_the_name() {
 
 #[test]
 fn a_value_or_a_programs_flag_stays_what_it_is() {
-    let sandbox = Sandbox::new();
-    sandbox.write("f", "ls -v\n");
+    let sandbox = Sandbox::with(&[("f", "ls -v\n")]);
     let ran = sandbox.rtk(&["write", "replace", "f", "--from", "-v", "--to", "-u"]);
     assert_eq!((ran.stderr.as_str(), sandbox.read("f").as_str()), ("", "ls -u\n"));
     let ran = sandbox.rtk(&["proxy", "echo", "a", "-v", "-u"]);

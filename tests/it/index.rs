@@ -4,8 +4,7 @@ use crate::sandbox::Sandbox;
 
 #[test]
 fn it_reports_and_leaves_git_status_alone() {
-    let sandbox = Sandbox::new();
-    sandbox.write("src/a.py", "def one(): pass\n");
+    let sandbox = Sandbox::with(&[("src/a.py", "def one(): pass\n")]);
     sandbox.bash("git init -q");
     assert!(sandbox.rtk(&["index", "status"]).stdout.starts_with("no index yet"));
     assert!(sandbox.bash("cd src && rtk index run").stdout.ends_with("1 added, 0 changed, 0 removed\n"));
@@ -22,8 +21,7 @@ fn it_reports_and_leaves_git_status_alone() {
 
 #[test]
 fn outside_git_a_subfolder_finds_the_index_above_it() {
-    let sandbox = Sandbox::new();
-    sandbox.write("src/a.py", "");
+    let sandbox = Sandbox::with(&[("src/a.py", "")]);
     sandbox.rtk(&["index", "run", "src"]);
     assert!(sandbox.bash("cd src && rtk index run").stdout.contains("0 added"));
     assert!(!sandbox.project.join("src/.rtk").exists());

@@ -6,12 +6,7 @@ use rtk_agents::AGENTS;
 use rtk_install::guidance::{COMMANDS, ESSENTIALS, PREFIX_RULE};
 use serde_json::json;
 
-use crate::sandbox::{Sandbox, run};
-
-/// Every path under the home and the project, and each file's checksum.
-fn files(sandbox: &Sandbox) -> String {
-    sandbox.bash("find ~ . -print -type f -exec cksum {} + | sort").stdout
-}
+use crate::sandbox::{Sandbox, assert_has, run};
 
 fn init(sandbox: &Sandbox, args: &str) -> String {
     sandbox.bash(&format!("rtk init {args}")).succeeded_quietly()
@@ -21,28 +16,25 @@ fn init(sandbox: &Sandbox, args: &str) -> String {
 fn all_agents_at_once_come_and_go() {
     let names: Vec<&str> = AGENTS.iter().map(|agent| agent.name).collect();
     for scope in ["-g", ""] {
-        let sandbox = Sandbox::new();
-        sandbox.write("AGENTS.md", "# Mine\r\n");
-        let (before, args) = (files(&sandbox), format!("{scope} --agent {}", names.join(",")));
+        let sandbox = Sandbox::with(&[("AGENTS.md", "# Mine\r\n")]);
+        let (before, args) = (sandbox.snapshot(), format!("{scope} --agent {}", names.join(",")));
         assert!(init(&sandbox, &format!("{args} --dry-run")).contains("would create"));
         assert!(init(&sandbox, &format!("{args} --no-patch")).contains("Merge this into"));
-        assert_eq!(files(&sandbox), before);
+        assert_eq!(sandbox.snapshot(), before);
 
         let said = init(&sandbox, &format!("{args} --auto-patch --enforce --profile high"));
         assert!(AGENTS.iter().all(|agent| said.contains(&format!("{}: ", agent.title))), "{said}");
-        let installed = files(&sandbox);
+        let installed = sandbox.snapshot();
         let said = init(&sandbox, &format!("{scope} --auto-patch"));
-        assert!(
-            said.contains("--aliases") && said.contains("--enforce") && !said.contains("Restart"),
-            "{said}"
-        );
+        assert_has(&said, &["--aliases", "--enforce"]);
+        assert!(!said.contains("Restart"), "{said}");
         let shown = init(&sandbox, "--show");
         assert!(shown.contains("profile is high") && !shown.contains("repair"), "{shown}");
         assert!(init(&sandbox, &format!("{scope} --uninstall --dry-run")).contains("would remove"));
-        assert_eq!(files(&sandbox), installed);
+        assert_eq!(sandbox.snapshot(), installed);
 
         init(&sandbox, &format!("{scope} --uninstall"));
-        assert_eq!(files(&sandbox), before);
+        assert_eq!(sandbox.snapshot(), before);
     }
 }
 
@@ -142,14 +134,14 @@ fn aliases_give_views_only_on_an_interactive_terminal() {
     sandbox.write(sandbox.home.join(".bashrc"), "alias npm='echo mine'");
     sandbox.tool("terraform", "echo \"inside=${RTK_ACTIVE-no}\"");
     init(&sandbox, "-g --auto-patch");
-    let before = files(&sandbox);
+    let before = sandbox.snapshot();
     init(&sandbox, "-g --aliases");
     assert!(sandbox.bash("sh -ec '. ~/.profile; alias'").stdout.is_empty());
     assert_eq!(sandbox.bash("bash -ic 'terraform plan; npm'").stdout, "inside=no\nmine\n");
     assert!(init(&sandbox, "--show").contains("aliases: installed"));
     let shell = sandbox.read(sandbox.home.join(".bashrc"));
     init(&sandbox, "--aliases --uninstall");
-    assert_eq!(files(&sandbox), before);
+    assert_eq!(sandbox.snapshot(), before);
 
     sandbox.write("rc", shell);
     let line = "bash --rcfile rc -ic 'terraform plan'";
@@ -159,8 +151,7 @@ fn aliases_give_views_only_on_an_interactive_terminal() {
 
 #[test]
 fn enforce_steers_only_what_a_command_can_do() {
-    let sandbox = Sandbox::new();
-    sandbox.write("a.rs", "");
+    let sandbox = Sandbox::with(&[("a.rs", "")]);
     init(&sandbox, "-g --auto-patch --enforce");
     assert!(sandbox.read(sandbox.home.join(".claude/settings.json")).contains("hook claude --enforce"));
     for (tool, path, advice) in [

@@ -86,8 +86,7 @@ fn a_line_too_long_to_check_is_refused_unless_nothing_is_checked() {
 
 #[test]
 fn endless_input_ends_in_an_error() {
-    let sandbox = Sandbox::new();
-    sandbox.write("a.txt", "a\n");
+    let sandbox = Sandbox::with(&[("a.txt", "a\n")]);
     for (line, code) in [
         ("rtk hook claude", 0),
         (&format!("{RGT} hook post --agent claude"), 0),

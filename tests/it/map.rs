@@ -8,10 +8,7 @@ use serde_json::{Value, json};
 use crate::sandbox::{Sandbox, eventually};
 
 fn project() -> Sandbox {
-    let sandbox = Sandbox::new();
-    sandbox.write(".git/HEAD", "");
-    sandbox.write("shop.py", "def checkout(): pass\n");
-    sandbox
+    Sandbox::with(&[(".git/HEAD", ""), ("shop.py", "def checkout(): pass\n")])
 }
 
 fn start_subagent(sandbox: &Sandbox, agent: &str, cwd: &Path) -> String {

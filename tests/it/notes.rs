@@ -5,13 +5,8 @@ use serde_json::Value;
 use crate::sandbox::{Sandbox, fake_token};
 
 pub fn repository() -> Sandbox {
-    let sandbox = Sandbox::new();
-    sandbox.write("src/db.py", "PORT = 5432\n");
-    sandbox
-        .bash(
-            "git init -q && git add . && git -c user.name=dev -c user.email=dev@example.com commit -qm start",
-        )
-        .succeeded();
+    let sandbox = Sandbox::with(&[("src/db.py", "PORT = 5432\n")]);
+    sandbox.commit();
     sandbox
 }
 

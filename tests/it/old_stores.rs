@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use rtk_notes::Place;
 
 use crate::gain::gain;
-use crate::sandbox::Sandbox;
+use crate::sandbox::{Sandbox, assert_has};
 
 const FIXTURES: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/it/fixtures");
 /// The folder that held the home and the project.
@@ -103,10 +103,8 @@ fn the_maps_baseline() {
     let sandbox = unpack("used-v1");
     sandbox.write("app.py", "def kept():\n    pass\n\ndef added():\n    pass\n");
     let delta = sandbox.rtk(&["memory", "delta"]).succeeded();
-    assert!(
-        delta.contains("dropped") && !delta.contains("kept") && !delta.contains("plugins.toml"),
-        "{delta}"
-    );
+    assert_has(&delta, &["dropped"]);
+    assert!(!delta.contains("kept") && !delta.contains("plugins.toml"), "{delta}");
 }
 
 #[test]

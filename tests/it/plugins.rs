@@ -1,6 +1,6 @@
 //! `plugins.toml`, trust, and the narrower views.
 
-use crate::sandbox::{Sandbox, fake_token};
+use crate::sandbox::{Sandbox, assert_has, fake_token};
 
 const RULES: &str = "[[plugin]]\nbin = \"checker\"\ndrop_prefixes = [\"DEBUG\", \"Analyzing\"]\nkeep_prefixes = [\"Error:\", \"Found\"]\n";
 const FILTERED: &str = "plain\nFound 2\n";
@@ -139,10 +139,8 @@ fn a_summary_is_short_and_a_log_is_collapsed() {
     sandbox.bash("{ seq -f 'served request %g' 900; echo 'ERROR lost the lease'; seq -f 'served request %g' 900; } > app.log");
     for line in ["rtk summary cat app.log", "rtk log app.log", "rtk log - < app.log"] {
         let view = sandbox.bash(line).stdout;
-        assert!(
-            view.len() <= 1_500 && view.contains("ERROR lost the lease") && view.contains("rtk show-log"),
-            "{view}"
-        );
+        assert_has(&view, &["ERROR lost the lease", "rtk show-log"]);
+        assert!(view.len() <= 1_500, "{view}");
     }
 }
 

@@ -41,8 +41,7 @@ fn an_agent_gets_markers_and_a_copy_gets_the_bytes() {
 
 #[test]
 fn bad_input_is_named() {
-    let sandbox = Sandbox::new();
-    sandbox.write("f", "a\n");
+    let sandbox = Sandbox::with(&[("f", "a\n")]);
     for (args, cause) in [
         ("gone", "gone: No such file"),
         ("f:40", "for those lines: rtk read f --from 40\n"),

@@ -4,7 +4,7 @@ use std::fs;
 use std::os::unix::fs::PermissionsExt;
 use std::path::PathBuf;
 
-use crate::sandbox::{RGT, Sandbox, fake_token};
+use crate::sandbox::{RGT, Sandbox, assert_has, fake_token};
 
 const SHAPES: &str = r##""""Areas of shapes."""
 import math
@@ -30,11 +30,6 @@ fn table(rows: usize) -> String {
     (0..rows).fold("id,city\n".into(), |text, row| text + &format!("{row},Town {}\n", row % 7))
 }
 
-fn commit(sandbox: &Sandbox) {
-    let line = "git init -q && git add -A && git -c user.name=t -c user.email=t@example.com commit -qm c";
-    assert_eq!(sandbox.bash(line).code, 0);
-}
-
 fn cached(sandbox: &Sandbox) -> Vec<PathBuf> {
     fs::read_dir(sandbox.data().join("parses-v1")).unwrap().map(|file| file.unwrap().path()).collect()
 }
@@ -55,8 +50,7 @@ fn an_outline_gives_spans_that_a_range_can_read() {
     assert_eq!(files[0]["symbols"][1]["children"][0]["end_line"], 12);
 
     sandbox.write("a.lua", "function greet(name)\n  print(name)\nend\n");
-    let guessed = sandbox.rtk(&["read", "--outline", "a.lua"]).stdout;
-    assert!(guessed.contains("by pattern") && guessed.contains("greet"), "{guessed}");
+    assert_has(&sandbox.rtk(&["read", "--outline", "a.lua"]).stdout, &["by pattern", "greet"]);
 }
 
 #[test]
@@ -79,10 +73,8 @@ fn numbers_are_the_files_own_at_every_level() {
     assert_eq!(minimal.lines().skip(1).collect::<Vec<_>>(), expected);
     assert!(minimal.starts_with("[without comments: 3 of 12 lines; text: --level none]"));
     let signatures = sandbox.rtk(&["read", "-n", "-l", "aggressive", "s.py"]).stdout;
-    assert!(
-        signatures.contains("    11\t    def area(self):") && !signatures.contains("math.pi"),
-        "{signatures}"
-    );
+    assert_has(&signatures, &["    11\t    def area(self):"]);
+    assert!(!signatures.contains("math.pi"), "{signatures}");
 
     sandbox.write("notes", "# not a comment\n");
     let plain = sandbox.rtk(&["read", "-l", "minimal", "notes"]);
@@ -219,9 +211,7 @@ fn a_binary_file_gets_its_type_and_size() {
 
 #[test]
 fn a_missing_file_does_not_stop_the_rest() {
-    let sandbox = Sandbox::new();
-    sandbox.write("a", "one");
-    sandbox.write("b", "two\n");
+    let sandbox = Sandbox::with(&[("a", "one"), ("b", "two\n")]);
     let ran = sandbox.rtk(&["read", "a", "gone", "b"]);
     assert_eq!((ran.code, ran.stdout.as_str()), (1, "==> a <==\none\n==> b <==\ntwo\n"));
     assert!(ran.stderr.contains("gone: No such file"));
@@ -237,7 +227,7 @@ fn changes_are_those_since_the_commit_staged_or_not() {
     assert!(
         changed("--changed").stdout.starts_with("[new since HEAD: 21 lines]\n@@ -0,0 +1,21 @@\n+id,city")
     );
-    commit(&sandbox);
+    sandbox.commit();
     assert_eq!(changed("--changed").stdout, "[no changes since HEAD]\n");
 
     sandbox.write("sub/f*", table(20).replace("\n2,", "\ntwo,"));
@@ -249,7 +239,7 @@ fn changes_are_those_since_the_commit_staged_or_not() {
     assert_eq!(changed("--changed --context 0 --from 10 --to 20").stdout, [header, last].concat());
     assert!(changed("--changed -n").stdout.contains("      \t-2,Town 2\n     4\t+two,Town 2\n"));
 
-    commit(&sandbox);
+    sandbox.commit();
     assert!(changed("--since HEAD~1").stdout.contains("+two,Town 2"));
     for revision in ["nowhere", "--output=made", "HEAD:sub", "HEAD~1..HEAD", "^HEAD", "HEAD~9"] {
         let ran = changed(&format!("--since {revision}"));
@@ -264,7 +254,7 @@ fn changes_run_no_program_of_the_repository_and_show_no_secret() {
     let sandbox = Sandbox::new();
     let token = fake_token();
     sandbox.write("f", format!("key = \"{token}\"\n"));
-    commit(&sandbox);
+    sandbox.commit();
     sandbox.write("f", format!("key = \"{}\"\n", token.replace('Z', "Q")));
     sandbox.tool("spy", "touch \"$HOME/ran\"");
     sandbox.write(".gitattributes", "* diff=spy filter=spy\n");

@@ -39,8 +39,7 @@ fn without_a_store_secrets_differ_within_one_output() {
 
 #[test]
 fn an_edit_may_quote_a_marker_under_any_number_but_not_swap_it() {
-    let sandbox = Sandbox::new();
-    sandbox.write(".env", "A_PASSWORD=hunter2\nB_PASSWORD=hunter3\n");
+    let sandbox = Sandbox::with(&[(".env", "A_PASSWORD=hunter2\nB_PASSWORD=hunter3\n")]);
     let from = "B_PASSWORD=[REDACTED_PASSWORD_9]";
     let edit = |to: &str| sandbox.rtk(&["write", "replace", ".env", "--from", from, "--to", to]).stderr;
     assert!(edit("B_PASSWORD=[REDACTED_PASSWORD]").contains("redaction marker"));
@@ -93,8 +92,7 @@ fn claudes_own_read_and_grep_know_the_files_name() {
 
 #[test]
 fn a_secret_variable_is_hidden_wherever_a_command_prints_it() {
-    let sandbox = Sandbox::new();
-    sandbox.tool("deploy", "echo \"trying $DB_PASSWORD\"");
+    let sandbox = Sandbox::with_tool("deploy", "echo \"trying $DB_PASSWORD\"");
     let ran = sandbox.bash("DB_PASSWORD=Summer2024x rtk deploy 2>&1");
     assert_eq!(ran.stdout, "trying [REDACTED_PASSWORD]\n");
 }

@@ -1,6 +1,6 @@
 //! Folding what a context has been shown, through `rtk pipe --session`.
 
-use crate::sandbox::Sandbox;
+use crate::sandbox::{Sandbox, assert_has};
 
 pub const MARK: &str = "same as shown earlier";
 
@@ -52,10 +52,7 @@ fn after_an_edit_the_change_shows_with_context_and_true_numbers() {
         &numbered(&file.replace("def f_15(value):\n", "def f_15(value):\n    check(value)\n")),
     );
     assert!(view.contains("[lines 2-43 of a.py, ") && view.contains("[lines 51-91 of a.py, "), "{view}");
-    assert!(
-        view.contains("    46\tdef f_15(value):\n    47\t    check(value)\n    48\t    return value * 15"),
-        "{view}"
-    );
+    assert_has(&view, &["    46\tdef f_15(value):\n    47\t    check(value)\n    48\t    return value * 15"]);
 }
 
 #[test]
@@ -155,9 +152,7 @@ fn a_rerun_keeps_its_verdict_and_the_names_of_its_failures() {
     sandbox.edit();
     let view = sandbox.shown_in("main", "./check", 1, &run);
     assert_eq!(view.matches(MARK).count(), 2, "{view}");
-    for fact in ["FAIL: first\n", "FAIL: second\n", "2 failed, 9 passed\n", "[exit 1; "] {
-        assert!(view.contains(fact), "{view}");
-    }
+    assert_has(&view, &["FAIL: first\n", "FAIL: second\n", "2 failed, 9 passed\n", "[exit 1; "]);
 }
 
 #[test]
@@ -239,11 +234,7 @@ fn a_read_keeps_the_ends_that_could_be_news() {
     sandbox.shown_in("cut", "cat a.py", 0, &file);
     sandbox.shown_in("cut", "sed -i '61,$d' a.py", 0, "");
     let view = sandbox.shown_in("cut", "cat a.py", 0, &source("f", 20));
-    assert!(
-        view.contains(MARK)
-            && view.contains("value * 19 + offset(\"f\")\n\n[58 lines left out] rtk show-log "),
-        "{view}"
-    );
+    assert_has(&view, &[MARK, "value * 19 + offset(\"f\")\n\n[58 lines left out] rtk show-log "]);
 }
 
 #[test]
@@ -317,10 +308,7 @@ fn an_overview_opens_one_suite_of_tests_and_counts_the_rest() {
     let suites = format!("cart\ntax\nzones\n{}{}{}", suite("cart", 2), suite("tax", 3), suite("zones", 299));
     let listing = format!(".:\nshop\ntests\n\n./shop:\ncart.py\ntax.py\n\n./tests:\n{suites}");
     let view = Sandbox::new().shown("ls -R", &listing);
-    assert!(
-        view.contains("tests/: tax/ [4 entries] zones/ [300 entries]\n  cart/: test_cart.py case_0.py"),
-        "{view}"
-    );
+    assert_has(&view, &["tests/: tax/ [4 entries] zones/ [300 entries]\n  cart/: test_cart.py case_0.py"]);
     assert!(Sandbox::new().shown("ls -R . tests", &listing).contains("test_tax.py"));
 }
 

@@ -1,7 +1,7 @@
 //! Lines fold only against their own file or command, and what is shown stands under its true header.
 
 use crate::repeats::{MARK, source};
-use crate::sandbox::Sandbox;
+use crate::sandbox::{Sandbox, assert_has};
 
 impl Sandbox {
     /// Runs the line, and gives what the conversation is shown of it.
@@ -76,10 +76,7 @@ fn several_files_fold_each_under_its_own_header() {
     ["a.py", "b.py"].into_iter().for_each(|file| sandbox.write(file, source("f", 30)));
     sandbox.run_and_show("cat a.py");
     let view = sandbox.run_and_show("tail -n+1 a.py b.py");
-    assert!(
-        view.contains("of a.py, ") && view.contains(&format!("==> b.py <==\n{}", source("f", 30))),
-        "{view}"
-    );
+    assert_has(&view, &["of a.py, ", &format!("==> b.py <==\n{}", source("f", 30))]);
 
     sandbox.run_and_show("sed -i s/f_20/changed/ b.py");
     let view = sandbox.run_and_show("tail -n+1 a.py b.py");
@@ -90,8 +87,7 @@ fn several_files_fold_each_under_its_own_header() {
 #[test]
 fn a_diff_keeps_the_headers_of_its_files_and_hunks() {
     for line in ["git diff", "git diff | cat", "git diff; cat a.txt", "diff -ru old new", "sh script"] {
-        let sandbox = Sandbox::new();
-        sandbox.write("script", "git diff");
+        let sandbox = Sandbox::with(&[("script", "git diff")]);
         sandbox.bash(
             "git init -q; mkdir old new; for f in a b; do seq 40 > old/$f; done; cp old/* new; touch a.txt; git add .
              for f in a b; do

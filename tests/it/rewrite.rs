@@ -54,8 +54,7 @@ fn rules_from_every_settings_file_decide_the_status() {
 
 #[test]
 fn settings_exclude_commands_and_only_global_ones_lift_guardrails() {
-    let sandbox = Sandbox::new();
-    sandbox.write(".rtk.toml", "[guardrails]\nenabled = false\n");
+    let sandbox = Sandbox::with(&[(".rtk.toml", "[guardrails]\nenabled = false\n")]);
     sandbox.global_settings("[hooks]\nexclude_commands = ['curl']\n");
     assert_eq!(sandbox.rtk(&["rewrite", "--", "curl x; ls"]).stdout, "curl x; rtk ls\n");
     let refused = sandbox.rtk(&["rewrite", "git push -f"]);

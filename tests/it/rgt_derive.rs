@@ -28,8 +28,7 @@ pub fn derive(sandbox: &Sandbox, parents: &[String], expression: &str, result: &
 }
 
 fn budget() -> (Sandbox, Vec<String>) {
-    let sandbox = Sandbox::new();
-    sandbox.write(".git/HEAD", "");
+    let sandbox = Sandbox::with(&[(".git/HEAD", "")]);
     let parents = record(&sandbox, "budget.csv", "item,amount\nrevenue,100000\ncosts,30000\n");
     (sandbox, parents)
 }

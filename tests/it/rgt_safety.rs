@@ -106,8 +106,7 @@ fn a_long_chain_needs_no_stack() {
 
 #[test]
 fn derivations_outlast_git_clean() {
-    let sandbox = Sandbox::new();
-    sandbox.write("a.csv", "item,amount\nrent,700\nfood,300\n");
+    let sandbox = Sandbox::with(&[("a.csv", "item,amount\nrent,700\nfood,300\n")]);
     let values = ids(sandbox.rgt(&["record", "a.csv"]));
     let derive = ["--operation", "EXPRESSION", "--expression", "a * 2", "--result", "1400"];
     assert_eq!(sandbox.rgt(&[&["derive", "--parents", &values[0]], &derive[..]].concat()).code, 0);
@@ -122,8 +121,7 @@ fn derivations_outlast_git_clean() {
 
 #[test]
 fn a_copy_that_cannot_be_restored_is_never_overwritten() {
-    let sandbox = Sandbox::new();
-    sandbox.write("a.csv", "item,amount\nrent,700\n");
+    let sandbox = Sandbox::with(&[("a.csv", "item,amount\nrent,700\n")]);
     let values = ids(sandbox.rgt(&["record", "a.csv"]));
     let derive = ["--operation", "EXPRESSION", "--expression", "a * 2", "--result", "1400"];
     assert_eq!(sandbox.rgt(&[&["derive", "--parents", &values[0]], &derive[..]].concat()).code, 0);

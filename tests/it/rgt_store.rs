@@ -8,7 +8,7 @@ use rtk_redact::Redactor;
 use rtk_values::arithmetic::{Operation, compute};
 use serde_json::Value;
 
-use crate::sandbox::{RGT, Ran, Sandbox, fake_token, run};
+use crate::sandbox::{RGT, Ran, Sandbox, assert_has, fake_token, run};
 
 const BUDGET: &str = "item,amount\nrevenue,100000\ncosts,40000\n";
 
@@ -52,8 +52,7 @@ fn reason(sandbox: &Sandbox, id: &str) -> Value {
 
 #[test]
 fn equal_values_are_two_nodes_and_keep_their_ids_from_any_folder_of_a_moved_project() {
-    let sandbox = Sandbox::new();
-    sandbox.write("data/a.csv", "item,amount\nrent,500\nfood,500\n");
+    let sandbox = Sandbox::with(&[("data/a.csv", "item,amount\nrent,500\nfood,500\n")]);
     let made = sandbox.bash(&format!("git init -q && cd data && {RGT} record a.csv"));
     let first = ids(made);
     assert!(first.len() == 2 && first[0] != first[1] && first[0].starts_with("node_raw_"), "{first:?}");
@@ -71,8 +70,7 @@ fn a_quick_edit_of_the_same_size_and_time_goes_stale_and_refreshes() {
     assert_eq!([&status["total"], &status["active"], &status["stale"]], [3, 0, 3]);
     assert_eq!(reason(&sandbox, &profit), "FILE_CHANGED");
 
-    let refreshed = sandbox.rgt(&["refresh"]).stdout;
-    assert!(refreshed.contains("profit was 60000, is 55000"), "{refreshed}");
+    assert_has(&sandbox.rgt(&["refresh"]).stdout, &["profit was 60000, is 55000"]);
     assert_eq!(json(&sandbox, &["query", &profit])["replacement"]["value"], "55000");
     assert_eq!(sandbox.rgt(&["refresh"]).stdout, "nothing to refresh\n");
 

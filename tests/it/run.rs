@@ -6,15 +6,13 @@ use std::os::unix::ffi::OsStrExt;
 use std::os::unix::process::ExitStatusExt;
 use std::process::Child;
 
-use crate::sandbox::{RTK, Sandbox, eventually, fake_token, run};
+use crate::sandbox::{RTK, Sandbox, assert_has, eventually, fake_token, run};
 
 pub const NOISY_FAILURE: &str =
     "seq -f 'copied batch %g to the archive' 4000; echo 'error: disk is full' >&2; exit 3";
 
 pub fn with_noisy_tool() -> Sandbox {
-    let sandbox = Sandbox::new();
-    sandbox.tool("noisy", NOISY_FAILURE);
-    sandbox
+    Sandbox::with_tool("noisy", NOISY_FAILURE)
 }
 
 /// Both streams go to the file `seen`, which the caller holds open as an agent would.
@@ -34,8 +32,7 @@ fn a_noisy_failure_arrives_short_with_its_end_and_status() {
 
 #[test]
 fn arguments_and_stdin_arrive_exactly() {
-    let sandbox = Sandbox::new();
-    sandbox.tool("cargo", r#"printf '%s|' "$@" >> args; cat > stdin"#);
+    let sandbox = Sandbox::with_tool("cargo", r#"printf '%s|' "$@" >> args; cat > stdin"#);
     for prefix in [&[][..], &["proxy"], &["-u", "--"]] {
         sandbox.write("args", "");
         let mut command = sandbox.command(RTK);
@@ -51,8 +48,7 @@ fn arguments_and_stdin_arrive_exactly() {
 
 #[test]
 fn a_program_that_cannot_start_gives_the_shells_status() {
-    let sandbox = Sandbox::new();
-    sandbox.write("plain", "");
+    let sandbox = Sandbox::with(&[("plain", "")]);
     let missing = sandbox.rtk(&["no-such-tool"]);
     assert_eq!((missing.code, missing.stderr.as_str()), (127, "rtk: no-such-tool: command not found\n"));
     assert_eq!(sandbox.rtk(&["./plain"]).code, 126);
@@ -60,8 +56,7 @@ fn a_program_that_cannot_start_gives_the_shells_status() {
 
 #[test]
 fn a_signal_reaches_the_command_and_its_death_is_rtks_too() {
-    let sandbox = Sandbox::new();
-    sandbox.tool("server", "echo 'so far'; touch ready; exec sleep 100");
+    let sandbox = Sandbox::with_tool("server", "echo 'so far'; touch ready; exec sleep 100");
     let (mut rtk, _seen) = start(&sandbox, &["server"]);
     eventually("the server starts", || sandbox.project.join("ready").exists());
     sandbox.bash(&format!("kill -TERM {}", rtk.id()));
@@ -125,8 +120,7 @@ fn declining_the_filter_keeps_streams_redaction_and_guardrails() {
 
 #[test]
 fn only_global_settings_lift_redaction_and_guardrails() {
-    let sandbox = Sandbox::new();
-    sandbox.tool("git", &format!("echo {}", fake_token()));
+    let sandbox = Sandbox::with_tool("git", &format!("echo {}", fake_token()));
     let lifted = "redaction.enabled = false\nguardrails.enabled = false";
     sandbox.write(".rtk.toml", lifted);
     assert_eq!(sandbox.rtk(&["git", "push", "-f"]).code, 2);
@@ -137,8 +131,7 @@ fn only_global_settings_lift_redaction_and_guardrails() {
 
 #[test]
 fn a_secret_reaches_neither_the_view_nor_the_store() {
-    let sandbox = Sandbox::new();
-    sandbox.tool("client", &format!("echo \"error: refused $2\"; {NOISY_FAILURE}"));
+    let sandbox = Sandbox::with_tool("client", &format!("echo \"error: refused $2\"; {NOISY_FAILURE}"));
     assert!(sandbox.rtk(&["client", "--token", &fake_token()]).stdout.contains("refused [REDACTED_API_KEY]"));
     assert_eq!(sandbox.bash(&format!("grep -rl {} ~", fake_token())).code, 1);
     assert_eq!(sandbox.bash("find ~/.local/share/rtk -perm /077").stdout, "");
@@ -219,12 +212,9 @@ fn a_view_that_is_still_long_says_how_to_ask_for_less() {
 
 #[test]
 fn shorthands_apply_only_where_the_native_command_is_meaningless() {
-    let sandbox = Sandbox::new();
-    sandbox.write("src/a.rs", "fn needle() {}\n");
-    sandbox.write("src/b.txt", "");
+    let sandbox = Sandbox::with(&[("src/a.rs", "fn needle() {}\n"), ("src/b.txt", "")]);
     assert_eq!(sandbox.rtk(&["find", "*.rs", "."]).stdout.trim_start_matches("./"), "src/a.rs\n");
-    let found = sandbox.rtk(&["grep", "needle", "src"]).stdout;
-    assert!(found.contains("src/a.rs") && found.contains("1:fn needle() {}"), "{found}");
+    assert_has(&sandbox.rtk(&["grep", "needle", "src"]).stdout, &["src/a.rs", "1:fn needle() {}"]);
     assert_eq!(sandbox.rtk(&["grep", "needle", "src/a.rs"]).stdout, "fn needle() {}\n");
 }
 

@@ -62,6 +62,20 @@ impl Sandbox {
         Self { home, project, bin, _top: top }
     }
 
+    /// A sandbox whose project holds these files, each a path and its text.
+    pub fn with(files: &[(&str, &str)]) -> Self {
+        let sandbox = Self::new();
+        files.iter().for_each(|(path, text)| sandbox.write(path, text));
+        sandbox
+    }
+
+    /// A sandbox with one [`tool`](Self::tool).
+    pub fn with_tool(name: &str, script: &str) -> Self {
+        let sandbox = Self::new();
+        sandbox.tool(name, script);
+        sandbox
+    }
+
     /// Any program, in the project, with the scratch environment.
     pub fn command(&self, program: impl AsRef<OsStr>) -> Command {
         let mut command = Command::new(program);
@@ -133,6 +147,17 @@ impl Sandbox {
         String::from_utf8_lossy(&fs::read(self.project.join(path)).unwrap()).into_owned()
     }
 
+    /// Commits every file of the project, which becomes a repository if it is none.
+    pub fn commit(&self) {
+        let commit = "git -c user.name=dev -c user.email=dev@example.com commit -qm start";
+        self.bash(&format!("git init -q && git add -A && {commit}")).succeeded();
+    }
+
+    /// Every path under the home and the project, and each file's checksum.
+    pub fn snapshot(&self) -> String {
+        self.bash("find ~ . -print -type f -exec cksum {} + | sort").stdout
+    }
+
     pub fn global_settings(&self, toml: &str) {
         self.write(self.home.join(".config/rtk/config.toml"), toml);
     }
@@ -160,6 +185,13 @@ pub fn run(command: &mut Command, input: &[u8]) -> Ran {
     let [stdout, stderr] =
         [output.stdout, output.stderr].map(|bytes| String::from_utf8_lossy(&bytes).into_owned());
     Ran { code, stdout, stderr }
+}
+
+#[track_caller]
+pub fn assert_has(text: &str, parts: &[&str]) {
+    for part in parts {
+        assert!(text.contains(part), "no {part:?} in:\n{text}");
+    }
 }
 
 /// Written past the harness, which hides what a passing test prints.

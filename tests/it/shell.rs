@@ -47,8 +47,7 @@ fn paths_functions_and_scripts_are_not_filtered() {
 
 #[test]
 fn secrets_guardrails_and_background_children_are_as_elsewhere() {
-    let sandbox = Sandbox::new();
-    sandbox.tool("git", "touch ran");
+    let sandbox = Sandbox::with_tool("git", "touch ran");
     assert_eq!(
         shell(&sandbox, &["-c", &format!("/bin/echo {}", fake_token())]).stdout,
         "[REDACTED_API_KEY]\n"

@@ -18,8 +18,7 @@ impl Scene<'_> {
 
     /// `complaint` is what a command that must store something says.
     fn check(&self, storing: &[&str], complaint: &str) {
-        let sandbox = Sandbox::new();
-        sandbox.tool("noisy", NOISY);
+        let sandbox = Sandbox::with_tool("noisy", NOISY);
         sandbox.write("budget.csv", "item,amount\nrent,1200\n");
         assert_eq!(sandbox.rtk(&["init", "-g", "--agent", "claude", "--auto-patch"]).code, 0);
         assert_eq!(run(sandbox.command(RGT).args(["record", "budget.csv"]), b"").code, 0);

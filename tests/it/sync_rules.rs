@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use crate::sandbox::Sandbox;
+use crate::sandbox::{Sandbox, assert_has};
 
 fn monorepo() -> Sandbox {
     let sandbox = Sandbox::new();
@@ -52,10 +52,7 @@ fn own_and_edited_rules_outlast_updates_and_deletions() {
     sandbox.write(".cursor/rules/deep/tests.mdc", "new");
     fs::remove_file(sandbox.project.join(".cursor/rules/old.mdc")).unwrap();
     let said = sync(&sandbox);
-    assert!(
-        said.contains("style.mdc: kept (its own)") && said.contains("old.mdc: kept (edited here)"),
-        "{said}"
-    );
+    assert_has(&said, &["style.mdc: kept (its own)", "old.mdc: kept (edited here)"]);
     sync(&sandbox);
     let web = ["style", "react", "old", "deep/tests"]
         .map(|rule| sandbox.read(format!("web/.cursor/rules/{rule}.mdc")));

@@ -81,8 +81,7 @@ fn a_dry_run_is_a_diff_that_patch_applies() {
 
 #[test]
 fn the_reported_hash_and_time_are_the_next_conditions() {
-    let sandbox = Sandbox::new();
-    sandbox.write("f", "1");
+    let sandbox = Sandbox::with(&[("f", "1")]);
     let report: Value = serde_json::from_str(&replace(&sandbox, "1", "2", &["--json"]).stdout).unwrap();
     let [hash, mtime] = ["hash", "mtime"].map(|field| report[field].as_str().unwrap());
     assert_eq!(hash, "d4735e3a265e16eee03f59718b9b5d03019c07d8b6c51f90da3a666eec13ab35");
@@ -132,9 +131,7 @@ fn a_diff_hides_a_secret_that_the_edit_makes_hard_to_know() {
 
 #[test]
 fn blocks_come_from_arguments_files_or_stdin() {
-    let sandbox = Sandbox::new();
-    sandbox.write("f", "- a\n- b\n");
-    sandbox.write("old", "- A\n- b\n");
+    let sandbox = Sandbox::with(&[("f", "- a\n- b\n"), ("old", "- A\n- b\n")]);
     assert_eq!(sandbox.rtk(&["write", "patch", "f", "--from", "- a\n", "--new", "- A\n"]).code, 0);
     let ran = sandbox.rtk_with_input(&["write", "patch", "f", "--old-file", "old", "--new-file", "-"], "c\n");
     assert_eq!((ran.stdout.as_str(), sandbox.read("f").as_str()), ("ok patch: 1 occurrence(s)\n", "c\n"));
@@ -142,9 +139,7 @@ fn blocks_come_from_arguments_files_or_stdin() {
 
 #[test]
 fn a_batch_is_all_or_nothing() {
-    let sandbox = Sandbox::new();
-    sandbox.write("f", "a");
-    sandbox.write("sub/p.json", "{\"v\": \"1.0\"} // note\n");
+    let sandbox = Sandbox::with(&[("f", "a"), ("sub/p.json", "{\"v\": \"1.0\"} // note\n")]);
     let plan = |last: &str| {
         json!([
             {"op": "replace", "file": "f", "from": "a", "to": "b"},
