@@ -5,7 +5,6 @@ use rtk_settings::Settings;
 use serde::{Deserialize, Serialize};
 
 const LIST: &str = include_str!("../data/prices.toml");
-const DAYS_IN_A_MONTH: u32 = 30;
 
 /// Prices are in US dollars per million tokens.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -113,11 +112,7 @@ impl Prices {
         )
     }
 
-    /// Thirty days at the pace of `tokens` in `days`.
-    pub fn monthly(&self, tokens: i64, days: u32) -> Projection {
-        self.project(tokens, days, DAYS_IN_A_MONTH)
-    }
-
+    /// Extends the pace of the observed days over the projected ones.
     pub fn project(&self, observed_tokens: i64, observed_days: u32, projected_days: u32) -> Projection {
         let (observed_days, resend_factor) = (observed_days.max(1), self.resend_factor);
         let tokens =
@@ -204,7 +199,7 @@ mod tests {
     #[test]
     fn only_a_projections_money_has_the_factor() {
         let prices = prices(&[("prices.resend_factor", json!(2.5))]).unwrap();
-        let month = prices.monthly(1_000_000, 10);
+        let month = prices.project(1_000_000, 10, 30);
         assert_eq!((prices.dollars(1_000_000), month.tokens, month.usd), (3.0, 3_000_000, 22.5));
         assert!(month.assumptions().contains("factor of 2.5"));
     }

@@ -115,11 +115,6 @@ impl Store {
         rows.into_iter().map(|row| self.node_at(row)).collect()
     }
 
-    /// Every node, parents before their children.
-    pub fn nodes(&self) -> Result<Vec<Node>> {
-        self.select("1 ORDER BY n.id", [])
-    }
-
     pub(crate) fn node_at(&self, row: i64) -> Result<Node> {
         self.select("n.id = ?", [row])?.pop().ok_or(Error::Damaged)
     }

@@ -19,8 +19,6 @@ pub enum NumberFormat {
 pub struct UnknownFormat(pub String);
 
 impl NumberFormat {
-    pub const NAMES: [&str; 3] = ["us", "eu", "auto"];
-
     pub fn name(self) -> &'static str {
         match self {
             Self::Us => "us",

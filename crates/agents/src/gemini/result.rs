@@ -13,8 +13,8 @@ pub const MIN_SAVING_BYTES: usize = 200;
 pub const SUCCESS_HEADING: &str = "The command succeeded (Exit Code: 0).\n";
 
 pub struct ShellResult<'r> {
-    /// The opening tag, which may name a source. Older releases have none.
-    opening: Option<&'r str>,
+    /// The opening tag, which may name a source.
+    opening: &'r str,
     pub output: &'r str,
     /// The lines of Gemini's own after the output, and the closing tag.
     trailer: &'r str,
@@ -28,15 +28,9 @@ impl<'r> ShellResult<'r> {
     }
 
     pub fn of_text(text: &'r str) -> Option<Self> {
-        let (opening, body) = match text.split_once('\n') {
-            Some((first, rest)) if first.starts_with(OPENING) => (Some(first), rest),
-            _ => (None, text),
-        };
+        let (opening, body) = text.split_once('\n').filter(|(first, _)| first.starts_with(OPENING))?;
         let body = body.strip_prefix(OUTPUT_LABEL)?;
-        let mut output = match opening {
-            Some(_) => body.rsplit_once(CLOSING)?.0.strip_suffix('\n')?,
-            None => body,
-        };
+        let mut output = body.rsplit_once(CLOSING)?.0.strip_suffix('\n')?;
         // Each is there at most once, and this is their order from the end.
         let [_, _, signal, code] = ["Process Group PGID: ", "Background PIDs: ", "Signal: ", "Exit Code: "]
             .map(|label| {
@@ -55,14 +49,13 @@ impl<'r> ShellResult<'r> {
 
     /// `None` if the result is better left as it is.
     pub fn replacement(&self, view: &str) -> Option<String> {
-        let is_remote = self.opening.is_some_and(|tag| tag.contains("source="));
+        let is_remote = self.opening.contains("source=");
         if !is_worth_replacing(self.output, view, if is_remote { usize::MAX } else { MIN_SAVING_BYTES }) {
             return None;
         }
         // Dropping a control code can join the halves of a closing tag.
         let view = view.strip_suffix('\n').unwrap_or(view).replace(CLOSING, ESCAPED_CLOSING);
         let heading = if self.status == 0 { SUCCESS_HEADING } else { "" };
-        let opening = self.opening.map(|tag| format!("{tag}\n")).unwrap_or_default();
-        Some(format!("{heading}{opening}{OUTPUT_LABEL}{view}{}", self.trailer))
+        Some(format!("{heading}{}\n{OUTPUT_LABEL}{view}{}", self.opening, self.trailer))
     }
 }

@@ -122,7 +122,7 @@ fn define(site: &Site) -> Option<Definition> {
     }
 }
 
-fn is_function(node: Node) -> bool {
+pub(crate) fn is_function(node: Node) -> bool {
     matches!(node.kind(), "arrow_function" | "function_expression" | "generator_function")
 }
 

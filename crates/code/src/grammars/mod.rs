@@ -6,7 +6,7 @@ mod c_macros;
 mod csharp;
 mod go;
 mod java;
-mod javascript;
+pub(crate) mod javascript;
 mod php;
 mod python;
 mod ruby;

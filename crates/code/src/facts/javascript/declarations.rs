@@ -5,12 +5,9 @@ use tree_sitter::Node;
 use super::{links, modules, types};
 use crate::facts::reader::{FactReader, parts};
 use crate::facts::{BindingId, Expr, ExprId, Meaning, Reach, Role, ScopeId, ScopeKind};
+use crate::grammars::javascript::is_function;
 use crate::site::{child_of_kind, children};
 use crate::symbol::Kind;
-
-pub(super) fn is_function(node: Node) -> bool {
-    matches!(node.kind(), "arrow_function" | "function_expression" | "generator_function")
-}
 
 /// The function in `value`: the value itself, or the argument of a wrapper such as `memo(…)`.
 fn function_in<'a>(reader: &mut FactReader<'a>, value: Node<'a>) -> Option<Node<'a>> {

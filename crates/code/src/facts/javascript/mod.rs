@@ -10,7 +10,8 @@ use tree_sitter::Node;
 
 use super::reader::{FactReader, parts};
 use super::{Expr, ExprId, Role, ScopeKind};
-use declarations::{assignment, bind, class, enumeration, function, is_function, object, variables};
+use crate::grammars::javascript::is_function;
+use declarations::{assignment, bind, class, enumeration, function, object, variables};
 
 /// Methods of the built-in collections that pass each item to a callback.
 const PASSES_ITEMS: &str = "forEach map flatMap filter find findLast findIndex some every sort toSorted";

@@ -4,9 +4,10 @@ use std::collections::HashSet;
 
 use tree_sitter::Node;
 
-use super::declarations::{class, define, function, is_function, named_function};
+use super::declarations::{class, define, function, named_function};
 use crate::facts::reader::{FactReader, parts};
 use crate::facts::{Expr, ExprId, Meaning, Reach, Role, ScopeId, ScopeKind};
+use crate::grammars::javascript::is_function;
 use crate::site::child_of_kind;
 use crate::symbol::Kind;
 
