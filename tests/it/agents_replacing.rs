@@ -179,7 +179,7 @@ fn codex_gets_a_view_only_with_its_status() {
     sandbox.write(&transcript, record("call_1", 101) + &others);
     let reply = sandbox.hook(&["codex"], &payload);
     let view = reply["stopReason"].as_str().unwrap();
-    assert_has(&view, &["E0425"]);
+    assert_has(view, &["E0425"]);
     assert!(view.starts_with("Process exited with code 101\n") && view.len() < 500, "{view}");
 }
 

@@ -67,7 +67,7 @@ fn vibes_lists_hold() {
 fn vibes_view_states_how_the_command_ended() {
     let reply = Sandbox::new().hook(&["vibe"], &post_tool("cargo build", true));
     let view = reply["reason"].as_str().unwrap();
-    assert_has(&view, &["could not compile"]);
+    assert_has(view, &["could not compile"]);
     assert!(view.starts_with("returncode: 101\ntimed_out: true\n"), "{view}");
     assert!(view.len() < 500 && reply["decision"] == "deny");
 }
@@ -131,7 +131,7 @@ fn clines_view_keeps_its_status_line() {
     };
     let reply = after(format!("[Command exited with code 101]\n{}\n[stderr]\n{ERROR}", noise()));
     let view = reply["result"].as_str().unwrap();
-    assert_has(&view, &["could not compile"]);
+    assert_has(view, &["could not compile"]);
     assert!(view.starts_with("[Command exited with code 101]\n"), "{view}");
     assert!(view.len() < 500);
     assert_eq!(after(noise()), json!({}), "a failure with no status");
