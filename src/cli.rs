@@ -168,7 +168,12 @@ pub fn definition() -> clap::Command {
 
 /// clap lists subcommands under a single heading, so the groups are laid out here.
 fn grouped_commands() -> String {
-    let width = commands::all().map(|command| command.name.len()).max().unwrap_or(0);
+    let width = commands::GROUPS
+        .iter()
+        .flat_map(|(_, group)| *group)
+        .map(|command| command.name.len())
+        .max()
+        .unwrap_or(0);
     let literal = *clap::builder::Styles::default().get_literal();
     let row = |name: &str, about: &str| format!("  {literal}{name:width$}{literal:#}  {about}\n");
     let mut text = String::new();

@@ -14,8 +14,6 @@ use crate::app::{App, Flags};
 use crate::cli::{self, Command};
 
 pub const COMMAND: Command = Command { name: "gc", definition: Args::command, run };
-/// The same, under a name that `rtk-shell` cannot take for a script's.
-pub const IN_BACKGROUND: Command = Command { name: "--gc", ..COMMAND };
 /// A conversation that resumes after this long is shown everything afresh.
 const CONVERSATION_AGE: Duration = Duration::from_secs(24 * 60 * 60);
 
@@ -42,9 +40,12 @@ pub fn start_if_due(app: &App) {
 
 /// If it cannot start, a later run finds expiry due again.
 fn start() {
-    if let Ok(rtk) = std::env::current_exe() {
-        let _ = rtk_run::spawn_detached(std::process::Command::new(rtk).arg(IN_BACKGROUND.name));
+    let Ok(mut rtk) = std::env::current_exe() else { return };
+    // Expiry needs SQLite and the tokenizer, which would double the size of `rtk-shell`.
+    if rtk.file_stem().is_some_and(|name| name == "rtk-shell") {
+        rtk.set_file_name(format!("rtk{}", std::env::consts::EXE_SUFFIX));
     }
+    let _ = rtk_run::spawn_detached(std::process::Command::new(rtk).arg("gc"));
 }
 
 fn run(flags: Flags, args: &[OsString]) -> anyhow::Result<Exit> {

@@ -69,13 +69,8 @@ pub static GROUPS: &[(&str, &[Command])] = &[
 ];
 
 /// The commands that only rtk itself and its installed scripts run.
-static INTERNAL: &[Command] = &[
-    claude_shell::COMMAND,
-    crate::relay::COMMAND,
-    crate::standby::COMMAND,
-    crate::expiry::IN_BACKGROUND,
-    crate::update::RGT,
-];
+static INTERNAL: &[Command] =
+    &[claude_shell::COMMAND, crate::relay::COMMAND, crate::standby::COMMAND, crate::update::RGT];
 
 pub fn all() -> impl Iterator<Item = &'static Command> {
     GROUPS.iter().flat_map(|(_, commands)| *commands).chain(INTERNAL)

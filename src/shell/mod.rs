@@ -15,13 +15,13 @@ use rtk_run::Exit;
 use rtk_sh::{Invocation, Lookup};
 
 use crate::app::{App, Flags};
-use crate::{cli, execute, expiry, relay, standby, typed_search};
+use crate::{cli, execute, relay, standby, typed_search};
 
 /// `argv` starts with the name that the program was called by.
 pub fn main(argv: &[OsString]) -> Exit {
     let Some((name, args)) = argv.split_first() else { return rtk_cli::args::USAGE };
     // What rtk starts for its own housekeeping is the running binary, whichever of them that is.
-    if let Some(own) = [relay::COMMAND, standby::COMMAND, expiry::IN_BACKGROUND]
+    if let Some(own) = [relay::COMMAND, standby::COMMAND]
         .iter()
         .find(|own| args.first().is_some_and(|first| first == own.name))
     {
