@@ -120,5 +120,34 @@ fn agents() {
         )
         .unwrap();
     }
+    body += "\n## What gets a view\n\n\
+        A view is always redacted too. **✓** marks what a test has shown on the real client.\n\n\
+        | Agent | Shell | Reads | Searches | MCP | Repeats |\n|---|---|---|---|---|---|\n";
+    for agent in rtk_agents::AGENTS {
+        writeln!(body, "| {} | {} |", agent.title, coverage(agent.id).join(" | ")).unwrap();
+    }
     check("agents.md", "Supported agents", &body);
+}
+
+/// What becomes of shell output, reads, searches, MCP results and repeats. A tick needs a test in `tests/clients`.
+fn coverage(agent: rtk_agents::AgentId) -> [&'static str; 5] {
+    use rtk_agents::AgentId::*;
+    match agent {
+        Claude => ["View ✓", "View ✓", "Redacted", "Redacted ✓", "Folded ✓"],
+
+        OpenCode => ["View ✓", "Untouched", "Untouched", "Untouched", "Shown again"],
+        Kilo => ["View", "Untouched", "Untouched", "Untouched", "Shown again"],
+        Pi => ["View ✓", "Untouched", "Untouched", "Untouched", "Shown again"],
+        Copilot => ["View ✓", "Untouched", "Untouched", "Untouched", "Shown again"],
+
+        Codex => ["View ✓", "Through the shell", "Through the shell", "Untouched", "Shown again"],
+        Gemini => ["View ✓", "Untouched", "Untouched", "Untouched", "Shown again"],
+        Hermes => ["View ✓", "Untouched", "Untouched", "Untouched", "Shown again"],
+        Vibe => ["View ✓", "Untouched", "Untouched", "Untouched", "Shown again"],
+
+        Cline => ["View ✓", "Untouched", "Untouched", "Untouched", "Shown again"],
+        Cursor | Windsurf | Antigravity => {
+            ["View of a typed `rtk`", "Untouched", "Untouched", "Untouched", "Shown again"]
+        }
+    }
 }
