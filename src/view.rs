@@ -25,9 +25,21 @@ pub fn of_captured(
     recipient: &Recipient,
     sink: Sink,
 ) -> io::Result<()> {
+    of_call(app, &Call::Shell(line.into()), plan, result, recipient, sink)
+}
+
+/// Sends the view of any tool's complete result to `sink`.
+pub fn of_call(
+    app: &App,
+    call: &Call,
+    plan: Plan,
+    result: ToolResult,
+    recipient: &Recipient,
+    sink: Sink,
+) -> io::Result<()> {
     warn_of_bad_settings(app);
     let access = plan.access;
-    let outcome = app.engine().view(&Call::Shell(line.into()), plan, result, recipient, sink)?;
+    let outcome = app.engine().view(call, plan, result, recipient, sink)?;
     explain(app, access, outcome);
     Ok(())
 }

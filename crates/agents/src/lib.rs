@@ -22,6 +22,7 @@ mod plugin;
 mod registry;
 pub mod settings;
 pub mod subagent;
+pub mod tools;
 pub mod vibe;
 pub mod windsurf;
 

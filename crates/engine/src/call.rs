@@ -13,13 +13,14 @@ const MIN_FOLDED_RESULT_LINES: usize = 4;
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub enum Call {
     Shell(String),
-    /// The result is a slice of the file's text without line numbers, which the client adds afterwards.
+    /// A client's own tool for reading a file.
     Read {
         path: String,
         /// The range that was asked for, in any notation. The same text means the same request.
         range: String,
-        /// The line number at which the result starts.
-        first_line: usize,
+        /// `None` if the result is final, with the client's own line numbers and wrapping. Otherwise it is bare
+        /// text, which the client numbers afterwards from this line.
+        first_line: Option<usize>,
     },
     /// A search or a listing. Matches within a single file do not name it, so `path` is what the tool was given.
     Search {

@@ -176,7 +176,7 @@ pub(crate) fn pending_output<'s>(
     origin: &'s Origin,
     lines: &'s [&'s str],
 ) -> PendingOutput<'s> {
-    let numbered_later = matches!(call, Call::Read { .. });
+    let numbered_later = matches!(call, Call::Read { first_line: Some(_), .. });
     PendingOutput {
         request,
         origin,

@@ -134,9 +134,13 @@ impl Engine<'_> {
                 viewer.push_all(result.text)?;
                 return viewer.finish(Event::Pipe, result.status.unwrap_or(0));
             }
-            Call::Read { path, first_line, .. } => {
+            Call::Read { path, first_line: Some(first_line), .. } => {
                 let slice = file_read::Slice { path, first_line: *first_line };
                 self.file_read(call, slice, &plan, &io::read_to_string(result.text)?, recipient)
+            }
+            Call::Read { .. } => {
+                let text = io::read_to_string(result.text)?;
+                (self.redact(call, &text).unwrap_or(text), Outcome::default())
             }
             Call::Search { .. } | Call::Edit(_) | Call::Mcp(_) | Call::Other(_) => {
                 let text = io::read_to_string(result.text)?;

@@ -49,7 +49,9 @@ fn answer(agent: &Agent, payload: &Value) {
         }
         Some(Moment::AfterTool { call, .. }) => {
             let view = match call {
-                Call::Read { first_line, .. } => Answer::ReplaceRead { text: SAID.into(), first_line },
+                Call::Read { first_line: Some(first_line), .. } => {
+                    Answer::ReplaceRead { text: SAID.into(), first_line }
+                }
                 _ => Answer::Replace(SAID.into()),
             };
             assert!(reply(view).is_none_or(is_said), "{} lost the view", agent.name);

@@ -88,7 +88,7 @@ fn after_tool(raw: &Value) -> Option<Moment> {
         Call::Read { path, first_line, .. } if response["type"] == "text" => {
             let file = &response["file"];
             *path = file["filePath"].as_str()?.into();
-            *first_line = u32::try_from(file["startLine"].as_u64()?).ok()? as usize;
+            *first_line = Some(u32::try_from(file["startLine"].as_u64()?).ok()? as usize);
             &file["content"]
         }
         _ => return None,
@@ -111,19 +111,12 @@ fn call_id(raw: &Value) -> String {
 }
 
 fn call(raw: &Value) -> Call {
-    let input = &raw["tool_input"];
-    let text = |key: &str| input[key].as_str().unwrap_or_default().to_owned();
-    match raw["tool_name"].as_str().unwrap_or_default() {
-        "Bash" if input["command"].is_string() => Call::shell(text("command")),
-        "Read" => {
-            let range = format!("{} {}", input["offset"], input["limit"]);
-            Call::Read { path: text("file_path"), range, first_line: 1 }
-        }
-        tool @ ("Grep" | "Glob") => Call::Search { tool: tool.into(), path: text("path") },
-        tool @ ("Edit" | "Write" | "NotebookEdit") => Call::Edit(tool.into()),
-        tool if tool.starts_with("mcp__") => Call::Mcp(tool.into()),
-        tool => Call::Other(tool.into()),
+    let mut call = crate::tools::call(raw["tool_name"].as_str().unwrap_or_default(), &raw["tool_input"]);
+    if let Call::Read { first_line, .. } = &mut call {
+        // A hook sees a file's text before the client numbers it.
+        *first_line = Some(1);
     }
+    call
 }
 
 fn delivery(raw: &Value) -> Delivery {
