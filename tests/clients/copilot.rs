@@ -4,7 +4,8 @@ use serde_json::json;
 
 use crate::chat::Chat;
 use crate::client::{self, PROMPT, Shown, assert_short};
-use crate::model::Step;
+use crate::model::{Conversation, Model, Step};
+use crate::native_tools::{self, Client, SUBAGENT_PROMPT};
 use crate::sandbox::Sandbox;
 use crate::{resume, scenario};
 
@@ -17,7 +18,13 @@ fn drive(sandbox: &Sandbox, steps: Vec<Step>) -> Shown {
 }
 
 fn drive_with(sandbox: &Sandbox, flags: &[&str], steps: Vec<Step>) -> Shown {
-    let model = client::scripted(Chat, steps);
+    launch(sandbox, flags, steps, Vec::new())
+}
+
+fn launch(sandbox: &Sandbox, flags: &[&str], steps: Vec<Step>, subagent_steps: Vec<Step>) -> Shown {
+    let conversations = [(PROMPT, steps), (SUBAGENT_PROMPT, subagent_steps)];
+    let model =
+        Model::start(Chat, conversations.map(|(prompt, steps)| Conversation { prompt, steps }).into());
     let mut command = client::command(sandbox, "copilot");
     command.args(["--prompt", PROMPT, "--model", "scripted", "--no-auto-update"]).args(flags);
     command.args([
@@ -108,4 +115,31 @@ fn a_running_commands_output_is_redacted() {
     let shown =
         drive_with(&sandbox, &["--allow-tool=shell"], vec![Step { input, ..shell("start", "") }, read, stop]);
     scenario::assert_redacted(&shown, &["read"]);
+}
+
+#[test]
+fn its_own_tools_get_views() {
+    let sandbox = scenario::installed("copilot");
+    let server =
+        json!({ "type": "stdio", "tools": ["*"], "command": native_tools::mcp_server(&sandbox), "args": [] });
+    sandbox.write(
+        sandbox.home.join(".copilot/mcp-config.json"),
+        json!({ "mcpServers": { "shop": server } }).to_string(),
+    );
+    let task = json!({ "name": "helper", "description": "Scripted", "prompt": SUBAGENT_PROMPT, "agent_type": "general-purpose", "mode": "sync" });
+    let client = Client {
+        read: |path| ("view", json!({ "path": path })),
+        edit: |path, old, new| ("edit", json!({ "path": path, "old_str": old, "new_str": new })),
+        shell,
+        search: Some(|pattern| ("grep", json!({ "pattern": pattern, "output_mode": "content", "-n": true }))),
+        mcp: Some(("shop-orders", json!({}))),
+        delegate: Some(("task", task)),
+        numbers_lines: false,
+        folds: true,
+    };
+    native_tools::assert_views(&sandbox, &client, |run| {
+        let flags: &[_] =
+            if run.resumes { &["--allow-all-tools", "--continue"] } else { &["--allow-all-tools"] };
+        launch(&sandbox, flags, run.steps, run.subagent_steps)
+    });
 }

@@ -18,6 +18,7 @@ mod generate_content;
 mod hermes;
 mod marker;
 mod model;
+mod native_tools;
 mod opencode;
 mod opencode2;
 mod pi;

@@ -5,10 +5,9 @@ use serde_json::{Value, json};
 use crate::chat::Chat;
 use crate::client::{self, PROMPT, Shown, assert_short};
 use crate::model::{Conversation, Model, Step};
+use crate::native_tools::{self, Client, SUBAGENT_PROMPT};
 use crate::sandbox::{Sandbox, fake_token};
 use crate::{resume, scenario};
-
-pub const SUBAGENT_PROMPT: &str = "Follow the subagent's script.";
 
 fn bash(name: &'static str, command: &str) -> Step {
     Step { name, tool: "bash", input: json!({ "command": command }) }
@@ -142,4 +141,28 @@ fn a_conversation_only_grows() {
 fn a_compacted_conversation_gets_the_tasks_that_it_added() {
     let sandbox = scenario::installed("opencode");
     resume::assert_hand_over_after_compaction(bash, |steps| drive(&sandbox, json!({}), steps, Vec::new()));
+}
+
+#[test]
+fn its_own_tools_get_views() {
+    let sandbox = scenario::installed("opencode");
+    let settings =
+        json!({ "mcp": { "shop": { "type": "local", "command": [native_tools::mcp_server(&sandbox)] } } });
+    let client = Client {
+        read: |path| ("read", json!({ "filePath": path })),
+        edit: |path, old, new| ("edit", json!({ "filePath": path, "oldString": old, "newString": new })),
+        shell: bash,
+        search: Some(|pattern| ("grep", json!({ "pattern": pattern }))),
+        mcp: Some(("shop_orders", json!({}))),
+        delegate: Some((
+            "task",
+            json!({ "description": "Scripted", "prompt": SUBAGENT_PROMPT, "subagent_type": "general" }),
+        )),
+        numbers_lines: true,
+        folds: true,
+    };
+    native_tools::assert_views(&sandbox, &client, |run| {
+        let flags: &[_] = if run.resumes { &["--continue"] } else { &[] };
+        launch(&sandbox, "opencode", flags, settings.clone(), run.steps, run.subagent_steps)
+    });
 }

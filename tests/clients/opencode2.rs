@@ -4,7 +4,8 @@ use serde_json::{Value, json};
 
 use crate::client::{PROMPT, Shown, assert_short};
 use crate::model::{LAST_REQUEST, Step};
-use crate::opencode::{SUBAGENT_PROMPT, launch};
+use crate::native_tools::{self, Client, SUBAGENT_PROMPT};
+use crate::opencode::launch;
 use crate::sandbox::Sandbox;
 use crate::{resume, scenario};
 
@@ -16,8 +17,7 @@ fn shell(name: &'static str, command: &str) -> Step {
 }
 
 fn installed() -> Sandbox {
-    let sandbox = scenario::installed("opencode");
-    sandbox
+    scenario::installed("opencode")
 }
 
 fn drive(sandbox: &Sandbox, steps: Vec<Step>) -> Shown {
@@ -104,4 +104,32 @@ fn a_marker_never_overwrites_its_secret() {
         |path, old, new| ("edit", json!({ "path": path, "oldString": old, "newString": new })),
         |sandbox, _, steps| drive(sandbox, steps),
     );
+}
+
+#[test]
+fn its_own_tools_get_views() {
+    let sandbox = installed();
+    let settings =
+        json!({ "mcp": { "shop": { "type": "local", "command": [native_tools::mcp_server(&sandbox)] } } });
+    // The script fails unless it gets the server's own text.
+    let code = r#"const reply = await tools.shop.orders({});
+if (JSON.stringify(reply).includes("REDACTED")) throw new Error("not raw");
+return reply"#;
+    let client = Client {
+        read: |path| ("read", json!({ "path": path })),
+        edit: |path, old, new| ("edit", json!({ "path": path, "oldString": old, "newString": new })),
+        shell,
+        search: Some(|pattern| ("grep", json!({ "pattern": pattern }))),
+        mcp: Some(("execute", json!({ "code": code }))),
+        delegate: Some((
+            "subagent",
+            json!({ "description": "Scripted", "prompt": SUBAGENT_PROMPT, "agent": "general" }),
+        )),
+        numbers_lines: true,
+        folds: true,
+    };
+    native_tools::assert_views(&sandbox, &client, |run| {
+        let flags: &[_] = if run.resumes { &[ALONE, "--continue"] } else { &[ALONE] };
+        launch(&sandbox, "opencode2", flags, settings.clone(), run.steps, run.subagent_steps)
+    });
 }

@@ -5,6 +5,7 @@ use serde_json::json;
 use crate::chat::Chat;
 use crate::client::{self, PROMPT, Shown, assert_short};
 use crate::model::Step;
+use crate::native_tools::{self, Client};
 use crate::sandbox::{Sandbox, run};
 use crate::{resume, scenario};
 
@@ -151,4 +152,48 @@ fn the_installed_mcp_server_connects() {
     let listed =
         run(client::command(&sandbox, "pi").args(["mcp", "list"]).env("PI_OFFLINE", "1"), b"").stdout;
     assert!(listed.contains("rtk") && listed.contains("connected"), "{listed}");
+}
+
+#[test]
+fn its_own_tools_get_views() {
+    let sandbox = scenario::installed("pi");
+    let server = json!({ "command": native_tools::mcp_server(&sandbox), "exposure": "direct" });
+    sandbox.write(
+        sandbox.home.join(".pi/agent/mcp.json"),
+        json!({ "mcpServers": { "shop": server } }).to_string(),
+    );
+    let settings =
+        json!({ "compaction": { "keepRecentTokens": 1 }, "defaultTools": ["read", "bash", "edit", "grep"] });
+    sandbox.write(sandbox.home.join(".pi/agent/settings.json"), settings.to_string());
+    let client = Client {
+        read: |path| ("read", json!({ "path": path })),
+        edit: |path, old, new| {
+            ("edit", json!({ "path": path, "edits": [{ "oldText": old, "newText": new }] }))
+        },
+        shell: bash,
+        search: Some(|pattern| ("grep", json!({ "pattern": pattern }))),
+        mcp: Some(("mcp__shop__orders", json!({}))),
+        delegate: None,
+        numbers_lines: false,
+        folds: true,
+    };
+    native_tools::assert_views(&sandbox, &client, |run| {
+        drive_with(&sandbox, if run.resumes { &["--continue"] } else { &[] }, run.steps)
+    });
+}
+
+#[test]
+fn a_result_that_another_extension_prunes_is_not_referred_to() {
+    let sandbox = scenario::installed("pi");
+    let pruner = r#"export default (pi) => pi.on("context", ({ messages }) => ({
+  messages: messages.map((message, index) => message.toolCallId === "call_pruned" && index < messages.length - 1
+    ? { ...message, content: [{ type: "text", text: "(pruned)" }] } : message),
+}));"#;
+    sandbox.write(sandbox.home.join(".pi/agent/extensions/zz.ts"), pruner);
+    let text: String = (1..=150).map(|n| format!("let wheel_{n} = turn(axle, {n});\n")).collect();
+    sandbox.write("wheel.rs", &text);
+    let read = |name| Step { name, tool: "read", input: json!({ "path": "wheel.rs" }) };
+    let shown = drive(&sandbox, vec![read("pruned"), bash("pause", "true"), read("whole"), read("folded")]);
+    assert_eq!(shown["whole"], text);
+    assert_short(&shown["folded"], &["shown earlier"]);
 }
