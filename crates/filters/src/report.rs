@@ -35,6 +35,8 @@ pub struct Report<'a> {
     pub may_omit: bool,
     /// A flag asked for detail, so tests that passed are named.
     pub is_verbose: bool,
+    /// The size at which the view will be cut.
+    pub max_bytes: usize,
     pub(crate) blocks: Vec<Block<'a>>,
     pub(crate) noise: Vec<&'a str>,
     pub(crate) omitted: usize,
@@ -49,6 +51,7 @@ impl<'a> Report<'a> {
             layout,
             may_omit: true,
             is_verbose: false,
+            max_bytes: usize::MAX,
             blocks: Vec::new(),
             noise: Vec::new(),
             omitted: 0,
@@ -60,7 +63,8 @@ impl<'a> Report<'a> {
 
     /// An empty report under the same rules, for a filter that works in stages.
     pub fn draft(&self) -> Self {
-        Self { may_omit: self.may_omit, is_verbose: self.is_verbose, ..Self::new(self.layout) }
+        let Self { may_omit, is_verbose, max_bytes, .. } = *self;
+        Self { may_omit, is_verbose, max_bytes, ..Self::new(self.layout) }
     }
 
     /// Puts a line in the view, verbatim or restated. No later filter sees it.

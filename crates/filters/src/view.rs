@@ -15,7 +15,7 @@ use crate::tokens::estimate_tokens;
 use crate::{cap, generic, registry};
 
 /// The tokens that changing a tool's own layout must save, since models know that layout best.
-const MIN_LAYOUT_SAVING: usize = 150;
+pub const MIN_LAYOUT_SAVING: usize = 150;
 /// The tokens that omitting lines must save, since recalling them costs the agent a whole turn.
 const MIN_OMISSION_SAVING: usize = 500;
 const GENERAL_ADVICE: &str = "narrow the command, or pipe it to grep or tail";
@@ -238,6 +238,7 @@ fn run_filters<'a>(input: &ViewInput, text: &'a str, may_omit: bool) -> (Report<
 pub(crate) fn apply_plugins<'a>(input: &ViewInput, text: &'a str, may_omit: bool) -> Report<'a> {
     let mut report = Report::new(input.options.layout);
     (report.may_omit, report.is_verbose) = (may_omit, is_verbose(input.plan));
+    report.max_bytes = max_bytes(input);
     text.split_terminator('\n').for_each(|line| report.unknown(line));
     let succeeded = input.status == Status::Exited(0) && input.plan.status_is_own;
     for plugin in &input.plan.plugins {
@@ -246,16 +247,19 @@ pub(crate) fn apply_plugins<'a>(input: &ViewInput, text: &'a str, may_omit: bool
     report
 }
 
-/// Applies the size cap and adds the footer.
-fn finish(input: &ViewInput, draft: Draft) -> View {
-    let Draft { mut view, mut shortened } = draft;
+fn max_bytes(input: &ViewInput) -> usize {
     let Options { max_bytes, max_failure_bytes, .. } = input.options;
     let on_failure = max_failure_bytes.filter(|_| input.status.is_failure());
     let as_summary = (input.plan.focus == Focus::Summary).then_some(focus::MAX_SUMMARY_BYTES);
-    let max_bytes = on_failure.into_iter().chain(as_summary).fold(max_bytes, usize::min);
+    on_failure.into_iter().chain(as_summary).fold(max_bytes, usize::min)
+}
+
+/// Applies the size cap and adds the footer.
+fn finish(input: &ViewInput, draft: Draft) -> View {
+    let Draft { mut view, mut shortened } = draft;
     let cap = if shortened || input.omitted_before > 0 { cap::cap_filtered } else { cap::cap };
     if input.recall.is_some()
-        && let Some(capped) = cap(&view.text, max_bytes)
+        && let Some(capped) = cap(&view.text, max_bytes(input))
     {
         view.text = capped.text;
         view.omitted_lines += capped.omitted_lines;

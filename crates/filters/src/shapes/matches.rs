@@ -1,14 +1,18 @@
 //! A search's results. Lines are verbatim, except that each file's path is given only once.
 
+use std::borrow::Cow;
 use std::collections::BTreeMap;
 
+use super::common_folder::{CommonFolder, starts_like_a_line};
 use super::path_list::{Entry, FEW_ENTRIES, PathList};
 use crate::generic;
 use crate::report::{Layout, Report};
 use crate::text::split_digits;
 
-/// The bytes of matched lines that a view holds. It is doubled if the user asked for context lines.
+/// The bytes of matched lines in a view that omits some. It is doubled if the user asked for context lines.
 const MAX_MATCH_BYTES: usize = 10_000;
+/// Room for the footer, and for what else the command printed.
+const SPARE_BYTES: usize = 400;
 /// Longer lines are minified code or data.
 const MAX_LINE_BYTES: usize = 1_000;
 /// The bytes kept of a long line at its start (the path and number) and on each side of a match.
@@ -50,15 +54,19 @@ impl<'a> Matches<'a> {
         let translations = if report.may_omit { self.take_translations() } else { Vec::new() };
         let files =
             self.items.iter().filter_map(|item| if let Item::File(file) = item { Some(file) } else { None });
-        let mut choices = choose(&files.collect::<Vec<_>>(), report.may_omit).into_iter();
-        let mut counted = Vec::new();
+        let room = report.max_bytes.saturating_sub(SPARE_BYTES + self.unknown_bytes());
+        let mut choices = choose(&files.collect::<Vec<_>>(), report.may_omit, room).into_iter();
+        let (mut run, mut counted) = (Vec::new(), Vec::new());
         for item in self.items {
             match item {
-                Item::Unknown(line) => report.unknown(line),
+                Item::Unknown(line) => {
+                    render_run(&std::mem::take(&mut run), line, &self.excerpt, report);
+                    report.unknown(line);
+                }
                 Item::File(file) => {
                     let chosen = choices.next().unwrap_or_default();
                     if chosen.contains(&true) {
-                        file.render(&chosen, &self.excerpt, report);
+                        run.push((file, chosen));
                     } else {
                         report.omit(file.lines.len());
                         counted.push(Entry::new(file.path, chosen.len().to_string()));
@@ -66,6 +74,7 @@ impl<'a> Matches<'a> {
                 }
             }
         }
+        render_run(&run, "", &self.excerpt, report);
         if !counted.is_empty() {
             report.show("[… the matches in the files below, which are only counted]");
             PathList::of(counted).by_folder().render_whole(report);
@@ -74,6 +83,10 @@ impl<'a> Matches<'a> {
             let lines = translations.iter().map(|file| file.lines.len()).sum();
             report.omit_marked(lines, format!("matches in {} more .po files", translations.len()));
         }
+    }
+
+    fn unknown_bytes(&self) -> usize {
+        self.items.iter().map(|item| if let Item::Unknown(line) = item { line.len() + 1 } else { 0 }).sum()
     }
 
     /// Removes and returns all translation catalogues but the first, since each repeats the same message.
@@ -92,21 +105,46 @@ impl<'a> Matches<'a> {
     }
 }
 
+/// Shows neighbouring files, each with its chosen matches. `below` is the line that follows them.
+fn render_run<'a>(run: &[(File<'a>, Vec<bool>)], below: &str, excerpt: &Excerpt, report: &mut Report<'a>) {
+    let folder = CommonFolder::of(run.iter().map(|(file, _)| file.path), run.len());
+    folder.announce(run.len(), "files", report);
+    for (at, (file, chosen)) in run.iter().enumerate() {
+        file.render(chosen, folder, excerpt, report);
+        // Another command's numbered lines would read as this file's.
+        if at + 1 == run.len()
+            && file.lines.len() > 1
+            && starts_like_a_line(below)
+            && !below.starts_with("--")
+        {
+            report.show(format!("[end of the matches in {}]", folder.strip(file.path)));
+        }
+    }
+}
+
 /// For each match of each file, whether it is shown. Outliers come first, and files take turns so that each
 /// gets the same share. The results in a single file count as a read, and are all shown.
-fn choose(files: &[&File], may_omit: bool) -> Vec<Vec<bool>> {
+fn choose(files: &[&File], may_omit: bool, room: usize) -> Vec<Vec<bool>> {
     let costs: Vec<Vec<usize>> =
         files.iter().map(|file| file.hits().map(|hit| file.cost(hit)).collect()).collect();
     let has_context = files.iter().flat_map(|file| &file.lines).any(|line| line.role != Role::Match);
     let budget = if has_context { 2 * MAX_MATCH_BYTES } else { MAX_MATCH_BYTES };
-    // Nothing is omitted unless the budget is clearly exceeded, since a recall is costly.
-    if !may_omit || files.len() <= 1 || costs.iter().flatten().sum::<usize>() <= budget + budget / 4 {
-        return costs.iter().map(|file| vec![true; file.len()]).collect();
+    let all = || costs.iter().map(|file| vec![true; file.len()]).collect();
+    let bytes = costs.iter().flatten().sum::<usize>();
+    let fits = bytes + files.iter().map(|file| file.path.len() + 1).sum::<usize>() <= room;
+    if !may_omit || files.len() <= 1 || fits && bytes <= budget + budget / 4 {
+        return all();
     }
 
     let texts: Vec<&str> =
         files.iter().flat_map(|file| file.hits().map(|hit| file.matched_text(hit))).collect();
-    let mut is_unlike = generic::unlike(&texts).into_iter();
+    let is_unlike = generic::unlike(&texts);
+    // An agent goes on to use names from varied matches, and recalling one costs more than omitting saved.
+    if fits && is_unlike.iter().filter(|is_unlike| **is_unlike).count() * 2 >= texts.len() {
+        return all();
+    }
+    let budget = budget.min(room - room / 4);
+    let mut is_unlike = is_unlike.into_iter();
     let mut round_costs = BTreeMap::new();
     let mut rounds_of = |costs: &Vec<usize>| -> Vec<Round> {
         let mut turns = [0, 0];
@@ -170,11 +208,11 @@ impl<'a> File<'a> {
         matched.map_or("", |line| split_digits(without_mark(&line.text[self.path.len()..])).1)
     }
 
-    fn render(&self, chosen: &[bool], excerpt: &Excerpt, report: &mut Report<'a>) {
+    fn render(&self, chosen: &[bool], folder: CommonFolder<'a>, excerpt: &Excerpt, report: &mut Report<'a>) {
         if let [only] = self.lines[..] {
-            return excerpt.show(only.text, report);
+            return excerpt.show(folder.strip_among_lines(only.text), report);
         }
-        report.show(self.path);
+        report.show(folder.strip_among_lines(self.path));
         let has_context = self.lines.iter().any(|line| line.role != Role::Match);
         let (mut shown_lines, mut hidden_above) = (0, None::<&[Line]>);
         for (hit, &is_chosen) in self.hits().zip(chosen) {
@@ -223,8 +261,9 @@ impl Excerpt {
         matches!(self, Self::Around(_)) && line.len() > MAX_LINE_BYTES
     }
 
-    pub fn show<'a>(&self, line: &'a str, report: &mut Report<'a>) {
-        let (Self::Around(words), true) = (self, self.cuts(line) && report.may_omit) else {
+    pub fn show<'a>(&self, line: impl Into<Cow<'a, str>>, report: &mut Report<'a>) {
+        let line = line.into();
+        let (Self::Around(words), true) = (self, self.cuts(&line) && report.may_omit) else {
             return report.show(line);
         };
         let lower = line.to_ascii_lowercase();

@@ -1,5 +1,6 @@
 //! The forms that filters parse into. Each is rendered in one place, so that all tools read alike.
 
+pub mod common_folder;
 pub mod diagnostics;
 pub mod diff;
 pub mod matches;

@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 use std::collections::BTreeMap;
 
+use super::common_folder::CommonFolder;
 use crate::report::Report;
 
 /// A listing of up to this many entries is left as it is.
@@ -59,7 +60,13 @@ impl<'a> PathList<'a> {
         Self::of(last).render_whole(report);
     }
 
-    pub fn render_whole(self, report: &mut Report<'a>) {
+    pub fn render_whole(mut self, report: &mut Report<'a>) {
+        if self.heading.is_empty() {
+            let lines = self.entries.chunk_by(|a, b| folder_of(a.path) == folder_of(b.path)).count();
+            let folder = CommonFolder::of(self.entries.iter().map(|entry| entry.path), lines);
+            folder.announce(self.entries.len(), "paths", report);
+            self.entries.iter_mut().for_each(|entry| entry.path = folder.strip(entry.path));
+        }
         let mut heading = (!self.heading.is_empty()).then(|| format!("{}:", quoted(self.heading)));
         for run in self.entries.chunk_by(|a, b| folder_of(a.path) == folder_of(b.path)) {
             let folder = if run.len() > 1 { folder_of(run[0].path) } else { "" };

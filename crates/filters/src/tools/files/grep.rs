@@ -8,8 +8,9 @@ use super::paths::{EVERY_PATH, LISTING};
 use super::search::{Search, Searcher};
 use crate::filter::{Filter, Input};
 use crate::report::Report;
-use crate::shapes::matches::{File, Item, Line, Matches, Role};
+use crate::shapes::matches::{Excerpt, File, Item, Line, Matches, Role};
 use crate::shapes::path_list::PathList;
+use crate::text::is_number;
 use crate::tool::{Call, Prints};
 
 const ADVICE: &str = "name a folder, tighten the pattern, or use -l";
@@ -73,15 +74,39 @@ fn cut_long_lines<'a>(input: &Input<'_, 'a>, report: &mut Report<'a>) {
 fn matches<'a>(input: &Input<'_, 'a>, report: &mut Report<'a>) {
     let command = executed(input.command);
     let search = Search::of(&command);
-    let owners = owners(input.lines, &search);
-    let is_binary = |line: &&str| binary_file(line).is_some();
-    let gathers_binaries = input.lines.iter().copied().filter(is_binary).count() > 2;
-    let (mut items, mut binaries) = (Vec::new(), Vec::new());
-    for (at, &text) in input.lines.iter().enumerate() {
-        if let Some(path) = binary_file(text).filter(|_| gathers_binaries && owners[at].is_none()) {
-            binaries.push(path);
-            continue;
-        }
+    let has_context = search.has_context();
+    let is_context = |line: &str, path: &str| has_context && search.is_context(line, path);
+    let owners = owners(input.lines, |line| search.path_of_match(line), is_context);
+    let mut items = items(input.lines, &owners);
+    let binary = |item: &Item<'a>| if let Item::Unknown(line) = item { binary_file(line) } else { None };
+    let binaries: Vec<_> = items.iter().filter_map(binary).collect();
+    let gathers_binaries = binaries.len() > 2;
+    items.retain(|item| !gathers_binaries || binary(item).is_none());
+    Matches { items, excerpt: search.excerpt() }.render(report);
+    if gathers_binaries {
+        report.show("binary file matches:");
+        PathList::of_paths(binaries).by_folder().render_whole(report);
+    }
+}
+
+/// Shows the matches of a search whose arguments are not known. Context lines are told only by their numbers.
+pub fn show_matches<'a>(
+    lines: &[&'a str],
+    report: &mut Report<'a>,
+    path_of_match: impl Fn(&'a str) -> Option<&'a str>,
+    is_numbered: bool,
+) {
+    let is_context = |line: &str, path: &str| {
+        let rest = line.strip_prefix(path).and_then(|rest| rest.strip_prefix('-')?.split_once('-'));
+        is_numbered && rest.is_some_and(|(number, _)| is_number(number))
+    };
+    let items = items(lines, &owners(lines, path_of_match, is_context));
+    Matches { items, excerpt: Excerpt::Never }.render(report);
+}
+
+fn items<'a>(lines: &[&'a str], owners: &[Option<(&'a str, Role)>]) -> Vec<Item<'a>> {
+    let mut items = Vec::new();
+    for (at, &text) in lines.iter().enumerate() {
         let next_path = owners.get(at + 1).copied().flatten().map(|(path, _)| path);
         match (owners[at], items.last_mut()) {
             (Some((path, role)), Some(Item::File(file))) if file.path == path => {
@@ -97,11 +122,7 @@ fn matches<'a>(input: &Input<'_, 'a>, report: &mut Report<'a>) {
             (None, _) => items.push(Item::Unknown(text)),
         }
     }
-    Matches { items, excerpt: search.excerpt() }.render(report);
-    if !binaries.is_empty() {
-        report.show("binary file matches:");
-        PathList::of_paths(binaries).by_folder().render_whole(report);
-    }
+    items
 }
 
 /// The path in a "binary file matches" notice, in GNU grep's wording or that of BSD grep and git.
@@ -111,19 +132,18 @@ fn binary_file(line: &str) -> Option<&str> {
 }
 
 /// Each line's file. Dashes are common in paths, so a context line's path is learnt from a match near it.
-fn owners<'a>(lines: &[&'a str], search: &Search) -> Vec<Option<(&'a str, Role)>> {
-    let has_context = search.has_context();
+fn owners<'a>(
+    lines: &[&'a str],
+    path_of_match: impl Fn(&'a str) -> Option<&'a str>,
+    is_context: impl Fn(&str, &str) -> bool,
+) -> Vec<Option<(&'a str, Role)>> {
     let context = |line: &str, neighbour: Option<(&'a str, Role)>| {
-        neighbour
-            .filter(|(path, _)| has_context && search.is_context(line, path))
-            .map(|(path, _)| (path, Role::Context))
+        neighbour.filter(|(path, _)| is_context(line, path)).map(|(path, _)| (path, Role::Context))
     };
     let mut owners = Vec::with_capacity(lines.len());
     for line in lines {
         let above = owners.last().copied().flatten();
-        owners.push(
-            context(line, above).or_else(|| search.path_of_match(line).map(|path| (path, Role::Match))),
-        );
+        owners.push(context(line, above).or_else(|| path_of_match(line).map(|path| (path, Role::Match))));
     }
     for at in (1..lines.len()).rev() {
         owners[at - 1] = context(lines[at - 1], owners[at]).or(owners[at - 1]);
