@@ -1,6 +1,6 @@
 //! A call of one of an agent's tools, in terms that hold for every client.
 
-use rtk_filters::{Access, Content, Folders, Plan};
+use rtk_filters::{Access, Content, Folders, Plan, Treatment};
 use rtk_redact::{Mode, Origin};
 
 /// Stands in for a shell line that is not known.
@@ -56,6 +56,9 @@ impl Call {
         };
         if matches!(self, Self::Edit(_)) {
             plan.access = Access::Mutating;
+        }
+        if matches!(self, Self::Search { .. } | Self::Mcp(_)) {
+            plan.treatment = Treatment::Filtered;
         }
         plan
     }

@@ -14,6 +14,7 @@ pub mod recall;
 mod record;
 mod redaction;
 mod refold;
+mod tool_result;
 mod viewer;
 
 use std::io::{self, BufRead};
@@ -143,13 +144,7 @@ impl Engine<'_> {
                 (self.redact(call, &text).unwrap_or(text), Outcome::default())
             }
             Call::Search { .. } | Call::Edit(_) | Call::Mcp(_) | Call::Other(_) => {
-                let text = io::read_to_string(result.text)?;
-                let text = self.redact(call, &text).unwrap_or(text);
-                if let Some(context) = recipient.context.as_ref().filter(|context| context.tracking.is_none())
-                {
-                    context.add_unfolded(call, &text.lines().collect::<Vec<_>>(), None);
-                }
-                (text, Outcome::default())
+                self.tool_result(call, &plan, &io::read_to_string(result.text)?, result.status, recipient)
             }
         };
         sink(Stream::Out, text.as_bytes())?;

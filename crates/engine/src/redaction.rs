@@ -2,6 +2,7 @@
 
 use std::io::{self, BufRead, Cursor, Read};
 
+use rtk_filters::change_json_strings;
 use rtk_redact::{Origin, Redactor};
 use serde_json::Value;
 
@@ -73,17 +74,18 @@ impl<'r> Rules<'r> {
     }
 
     fn text(&self, text: &str) -> Option<String> {
-        let lines = text.split('\n').map(|line| self.json_line(line).unwrap_or_else(|| line.into()));
-        let lines = lines.collect::<Vec<_>>().join("\n");
+        let by_line = || {
+            let lines = text.split('\n').map(|line| self.json(line).unwrap_or_else(|| line.into()));
+            lines.collect::<Vec<_>>().join("\n")
+        };
+        let lines = text.contains('\n').then(|| self.json(text)).flatten().unwrap_or_else(by_line);
         Some(redact_text(self.redactor, lines.as_bytes(), self.origin.clone()).0)
             .filter(|clean| clean != text)
     }
 
-    /// Scripts print a command's result as JSON. Its lines are then one string, which rules for a line would miss.
-    fn json_line(&self, line: &str) -> Option<String> {
-        let mut value =
-            (self.is_output && line.contains("\\n")).then(|| serde_json::from_str(line).ok())??;
-        self.value(&mut value).then(|| value.to_string())
+    /// Servers and scripts send text inside JSON. Its lines are then one string, which rules for a line would miss.
+    fn json(&self, text: &str) -> Option<String> {
+        self.is_output.then(|| change_json_strings(text, |string| self.text(string)))?
     }
 }
 

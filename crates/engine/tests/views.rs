@@ -62,3 +62,30 @@ fn every_kind_of_result_is_redacted() {
         assert!(view.starts_with("token = \"[REDACTED"), "{call:?}: {view}");
     }
 }
+
+#[test]
+fn a_secret_is_found_behind_escapes_and_a_clients_headings() {
+    let (folder, secret) = (tempdir().unwrap(), "vK8mQ2xw7Lp");
+    let json = format!(
+        "{{\n \"n\": 12345678901234567890123,\n \"env\": \"A=1\\nDB_PASS\\u0057ORD={secret}\\n\"\n}}"
+    );
+    let shown = view(&folder, "", &Call::Mcp("mcp__ci__job".into()), &json);
+    assert!(!shown.contains(secret) && shown.contains(": 12345678901234567890123,"), "{shown}");
+
+    let search = Call::Search { tool: "grep".into(), path: ".".into() };
+    let shown =
+        view(&folder, "", &search, &format!("Found 1 matches\n/app/.env:\n  Line 3: DB_PASSWORD={secret}\n"));
+    assert!(!shown.contains(secret) && shown.contains("DB_PASSWORD=[REDACTED"), "{shown}");
+}
+
+#[test]
+fn json_gets_a_view_only_from_mcp_and_only_if_that_saves_enough() {
+    let (folder, mcp) = (tempdir().unwrap(), Call::Mcp("mcp__shop__orders".into()));
+    let orders = |count: usize| {
+        let orders: Vec<_> = (0..count).map(|id| serde_json::json!({"id": id, "state": "paid"})).collect();
+        serde_json::to_string_pretty(&orders).unwrap()
+    };
+    assert_eq!(view(&folder, "", &mcp, &orders(4)), orders(4));
+    assert!(view(&folder, "", &mcp, &orders(40)).ends_with("\n39,\"paid\"\n]"));
+    assert_eq!(view(&folder, "", &Call::Other("orders".into()), &orders(40)), orders(40));
+}

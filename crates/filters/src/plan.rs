@@ -6,6 +6,7 @@ use crate::filter::{Content, Filter};
 use crate::focus::Focus;
 use crate::plugin::Plugin;
 use crate::registry;
+use crate::text::is_number;
 use crate::tool::{Access, Prints};
 use crate::tools::net::ssh;
 use crate::verbosity::asks_for_detail;
@@ -263,11 +264,19 @@ fn effect_of(stage: &Invocation) -> Option<PipeEffect> {
         }
         "uniq" if stage.has_short('c') => Some(PipeEffect::Reshaped),
         "grep" | "egrep" | "fgrep" | "rg" | "sort" | "uniq" | "tac" => Some(PipeEffect::Selected),
+        "sed" if prints_one_range(&stage.args) => Some(PipeEffect::Truncated),
         "sed" | "awk" | "cut" | "tr" | "nl" | "column" | "paste" | "fold" | "rev" => {
             Some(PipeEffect::Reshaped)
         }
         _ => None,
     }
+}
+
+/// `-n 1,200p`
+fn prints_one_range(sed_args: &[String]) -> bool {
+    let [flag, script] = sed_args else { return false };
+    let range = script.strip_suffix('p').and_then(|range| range.split_once(','));
+    flag == "-n" && range.is_some_and(|(from, to)| is_number(from) && is_number(to))
 }
 
 /// After `a && b`, status zero means that both succeeded; after `a; b` or `a || b` it does not.

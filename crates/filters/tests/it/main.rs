@@ -14,5 +14,6 @@ mod php_ruby;
 mod properties;
 mod python;
 mod recordings;
+mod results;
 mod runners;
 mod savings;
