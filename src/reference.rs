@@ -135,10 +135,9 @@ fn coverage(agent: rtk_agents::AgentId) -> [&'static str; 5] {
     match agent {
         Claude => ["View ✓", "View ✓", "Redacted", "Redacted ✓", "Folded ✓"],
 
-        OpenCode => ["View ✓", "Untouched", "Untouched", "Untouched", "Shown again"],
-        Kilo => ["View", "Untouched", "Untouched", "Untouched", "Shown again"],
-        Pi => ["View ✓", "Untouched", "Untouched", "Untouched", "Shown again"],
-        Copilot => ["View ✓", "Untouched", "Untouched", "Untouched", "Shown again"],
+        OpenCode | Pi => ["View ✓", "View ✓", "View ✓", "View ✓", "Folded ✓"],
+        Kilo => ["View", "View", "View", "View", "Folded"],
+        Copilot => ["View ✓", "View ✓", "View ✓", "View ✓", "Shown again"],
 
         Codex => ["View ✓", "Through the shell", "Through the shell", "Untouched", "Shown again"],
         Gemini => ["View ✓", "Untouched", "Untouched", "Untouched", "Shown again"],

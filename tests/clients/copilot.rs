@@ -135,7 +135,7 @@ fn its_own_tools_get_views() {
         mcp: Some(("shop-orders", json!({}))),
         delegate: Some(("task", task)),
         numbers_lines: false,
-        folds: true,
+        folds: false,
     };
     native_tools::assert_views(&sandbox, &client, |run| {
         let flags: &[_] =

@@ -161,3 +161,72 @@ fn hermes_learns_what_a_typed_rtk_hides() {
     assert_eq!(ask("sudo rtk proxy telinit 6"), json!({ "hidden": ["sudo telinit 6"] }));
     assert_eq!(ask("git push"), json!({}));
 }
+
+/// The view of what a tool other than the shell returned, if there is one.
+fn view_of_result(sandbox: &Sandbox, agent: &str, mut call: Value, text: &str) -> Option<String> {
+    if agent == "copilot" {
+        let kind = if call["isError"] == true { "failure" } else { "success" };
+        let payload = json!({
+            "sessionId": "s", "cwd": sandbox.project, "toolName": call["tool"], "toolArgs": call["input"],
+            "toolResult": { "resultType": kind, "textResultForLlm": text },
+        });
+        let reply = sandbox.rtk_with_input(&["hook", agent], payload.to_string()).stdout;
+        let result = serde_json::from_str::<Value>(&reply).ok()?["modifiedResult"].take();
+        assert_eq!(result["resultType"], kind);
+        return result["textResultForLlm"].as_str().map(String::from);
+    }
+    for (key, value) in [
+        ("event", json!("result")),
+        ("sessionId", json!("s")),
+        ("cwd", json!(sandbox.project)),
+        ("text", json!(text)),
+    ] {
+        call[key] = value;
+    }
+    hook(sandbox, agent, call, None)["output"].as_str().map(String::from)
+}
+
+#[test]
+fn any_tools_result_is_redacted_and_a_failure_gets_nothing_more() {
+    let sandbox = Sandbox::new();
+    let records: Vec<_> = (1..=60).map(|id| json!({ "id": id, "state": "late" })).collect();
+    let text = format!("{:#}", json!({ "token": fake_token(), "records": records }));
+    let redacted = text.replace(&fake_token(), "[REDACTED_API_KEY]");
+    for agent in ["opencode", "kilo", "pi", "copilot"] {
+        let view = |call| view_of_result(&sandbox, agent, call, &text).unwrap();
+        assert_eq!(view(json!({ "tool": "terminal", "input": { "command": "make" } })), redacted, "{agent}");
+        assert_eq!(
+            view(json!({ "tool": "shop-orders", "isMcp": true, "isError": true })),
+            redacted,
+            "{agent}"
+        );
+        let short = view(json!({ "tool": "shop-orders", "isMcp": true }));
+        assert!(short.len() < text.len() / 2 && short.contains("[REDACTED_API_KEY]"), "{agent}: {short}");
+    }
+}
+
+#[test]
+fn a_read_is_folded_only_in_the_context_that_the_plugin_names() {
+    let text: String = (1..=150).map(|n| format!("let wheel_{n} = turn(axle, {n});\n")).collect();
+    for agent in ["opencode", "kilo", "pi"] {
+        let sandbox = Sandbox::with(&[("wheel.rs", &text)]);
+        let is_folded = |context: Option<&str>| {
+            let call = json!({ "tool": "read", "input": { "path": "wheel.rs" }, "contextId": context });
+            view_of_result(&sandbox, agent, call, &text).is_some_and(|view| view.contains("shown earlier"))
+        };
+        let folded = [None, None, Some("first"), Some("second"), Some("first")].map(is_folded);
+        assert_eq!(folded, [false, false, false, false, true], "{agent}");
+    }
+}
+
+#[test]
+fn a_files_own_numbers_are_not_taken_for_the_clients() {
+    for mark in [": ", "\t", ". "] {
+        let text: String = (1..=400).map(|n| format!("{n}{mark}wheel\n")).collect();
+        let sandbox = Sandbox::with(&[("wheels.txt", &text)]);
+        for (agent, tool) in [("pi", "read"), ("copilot", "view")] {
+            let call = json!({ "tool": tool, "input": { "path": "wheels.txt" } });
+            assert_eq!(view_of_result(&sandbox, agent, call, &text), None, "{agent}, {mark:?}");
+        }
+    }
+}

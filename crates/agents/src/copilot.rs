@@ -9,8 +9,8 @@ use crate::agent::{Agent, AgentId, Environment, Way};
 use crate::capture::{self, Activity, Capture};
 use crate::claude_style;
 use crate::hook::{Abilities, Answer, Hooks, Moment, Native, Output, Payload, Whole};
-use crate::native_write;
 use crate::opening::{self, CLAUDE_STYLE, Opening};
+use crate::{native_write, plugin};
 
 pub static AGENT: Agent = Agent {
     id: AgentId::Copilot,
@@ -113,8 +113,17 @@ fn read(raw: &Value) -> Option<Payload> {
             }
         }
         ("grep" | "rg", Value::Null) => claude_style::steered(raw, Native::Search)?,
+        (tool, Value::Object(result)) => {
+            // Only an MCP server's tools have a dash in their name: SERVER-TOOL.
+            let call =
+                plugin::own_call(tool, &arguments, tool.contains('-'), raw["cwd"].as_str().map(Path::new));
+            let output = Output { text: result.get("textResultForLlm")?.as_str()?.into(), whole: None };
+            let has_failed = result.get("resultType").is_some_and(|kind| kind != "success");
+            Moment::AfterTool { call, output, status: Some(has_failed.into()) }
+        }
         _ => return None,
     };
+    // No context is named: the CLI drops old messages without a hook, and writes its transcript late.
     let session = raw["sessionId"].as_str().map(String::from);
     Some(Payload { session, ..claude_style::payload(raw, moment) })
 }
@@ -151,6 +160,7 @@ fn reply(raw: &Value, answer: Answer) -> Option<String> {
         json!({ "modifiedResult": result })
     };
     let reply = match answer {
+        Answer::Replace(view) if raw["toolName"] != "bash" => showing(json!(view)),
         Answer::Replace(view) => {
             let (_, status_line, _) = finished(raw)?;
             showing(json!(format!("{}\n{status_line}", view.strip_suffix('\n').unwrap_or(&view))))

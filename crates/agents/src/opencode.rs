@@ -1,4 +1,4 @@
-//! OpenCode: a plugin refuses a command beforehand, and replaces its output afterwards. Kilo Code shares all this.
+//! OpenCode: a plugin refuses a command beforehand, and replaces any tool's result afterwards. Kilo Code shares all this.
 
 use std::path::PathBuf;
 
@@ -74,7 +74,7 @@ pub fn settings_files(agent: &Agent, environment: &Environment, scope: Scope) ->
 
 pub(crate) const HOOKS: Hooks = Hooks {
     sample,
-    read: |payload| plugin::redaction(payload).or_else(|| read(payload)),
+    read: |payload| plugin::redaction(payload).or_else(|| plugin::result(payload)).or_else(|| read(payload)),
     reply,
     abilities: Abilities { output_limit_bytes: 50 * 1024, ..Abilities::NONE },
 };
@@ -103,7 +103,12 @@ fn read(payload: &Value) -> Option<Payload> {
         _ => return None,
     };
     let cwd = plugin::working_folder(&payload["directory"], &payload["args"]["workdir"]);
-    Some(Payload { moment, cwd, session: payload["sessionID"].as_str().map(String::from), context: None })
+    Some(Payload {
+        moment,
+        cwd,
+        session: payload["sessionID"].as_str().map(String::from),
+        context: plugin::context(payload),
+    })
 }
 
 pub fn status(payload: &Value) -> Option<i32> {
@@ -128,6 +133,9 @@ pub fn saved_output(metadata: &Value, text: &str) -> Option<Whole> {
 
 fn reply(payload: &Value, answer: Answer) -> Option<String> {
     let wrap = |view: &str| {
+        if plugin::is_result(payload) {
+            return Some(view.into());
+        }
         let (_, remark) = split_remark(payload)?;
         // Version 1 never tells the model the status, and a view's footer tells only some.
         let footer = view.lines().next_back().unwrap_or_default();

@@ -1,4 +1,4 @@
-//! Pi: an extension refuses a command beforehand, and replaces its output afterwards.
+//! Pi: an extension refuses a command beforehand, and replaces any tool's result afterwards.
 
 use std::path::{Path, PathBuf};
 
@@ -31,7 +31,9 @@ pub static AGENT: Agent = Agent {
     transcripts: |environment| Some(global_folder(environment).join("sessions")),
     hooks: Hooks {
         sample,
-        read: |payload| plugin::redaction(payload).or_else(|| read(payload)),
+        read: |payload| {
+            plugin::redaction(payload).or_else(|| plugin::result(payload)).or_else(|| read(payload))
+        },
         reply,
         abilities: Abilities { output_limit_bytes: 50 * 1024, ..Abilities::NONE },
     },
@@ -73,7 +75,12 @@ fn read(payload: &Value) -> Option<Payload> {
         _ => return None,
     };
     let text = |key: &str| payload[key].as_str().map(String::from);
-    Some(Payload { moment, cwd: text("cwd").map(PathBuf::from), session: text("sessionId"), context: None })
+    Some(Payload {
+        moment,
+        cwd: text("cwd").map(PathBuf::from),
+        session: text("sessionId"),
+        context: plugin::context(payload),
+    })
 }
 
 fn is_picture(path: &str) -> bool {
@@ -106,9 +113,9 @@ pub fn whole(text: &str) -> Option<PathBuf> {
 }
 
 fn reply(payload: &Value, answer: Answer) -> Option<String> {
-    let wrap = |view: &str| match split_ending(payload)? {
-        (_, "") => Some(view.into()),
-        (_, ending) => Some(format!("{}{ending}", view.trim_end_matches('\n'))),
+    let wrap = |view: &str| match split_ending(payload) {
+        None | Some((_, "")) => Some(view.into()),
+        Some((_, ending)) => Some(format!("{}{ending}", view.trim_end_matches('\n'))),
     };
     Some(plugin::reply(answer, wrap).to_string())
 }

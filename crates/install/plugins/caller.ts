@@ -18,6 +18,7 @@ interface Reply {
   output?: string;
   redacted?: unknown;
   context?: string;
+  hasFailed?: boolean;
 }
 
 export const SETUP = JSON.parse("__SETUP__") as Setup;
@@ -34,7 +35,7 @@ export function isFirstCopy(folder = ""): boolean {
   return existsSync(SETUP.binary) && (claims[key] ??= file) === file;
 }
 
-/** The hook's reply. It is empty if the program is gone, slow or broken, so that the work goes on. */
+/** The hook's reply. It asks for nothing if the program is gone, slow or broken, so that the work goes on. */
 export async function ask(payload: object, variables: Record<string, string> = {}): Promise<Reply> {
   try {
     const reply = await new Promise<string>((resolve) => {
@@ -48,7 +49,7 @@ export async function ask(payload: object, variables: Record<string, string> = {
     });
     return { ...(JSON.parse(reply) as Reply) };
   } catch {
-    return {};
+    return { hasFailed: true };
   }
 }
 

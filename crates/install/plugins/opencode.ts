@@ -2,6 +2,8 @@
 import { fileURLToPath } from "node:url";
 import { ask, isFirstCopy, opening, redacted, SETUP } from "./caller.ts";
 import { addRules, formerName, type Host, type ModelRequest, type ToolCall } from "./opencode2.ts";
+import { noteRequest, viewOf } from "./contexts.ts";
+import { type Block, viewOfBlocks, viewOfText } from "./results.ts";
 
 interface Config {
   permission?: unknown;
@@ -27,10 +29,20 @@ interface UserMessage {
   parts: { id: string; [field: string]: unknown }[];
 }
 
+/** An MCP server's result has `content`, and any other `output`. */
 interface Result {
-  output: string;
+  output?: string;
+  content?: Block[];
   metadata?: { exit?: number | null; outputPath?: string };
 }
+
+interface StoredMessage {
+  info: { sessionID: string };
+  parts: { state?: { output?: string; time?: { compacted?: number } } }[];
+}
+
+/** The tool that runs a script, whose calls of MCP tools pass the hooks too. */
+const SCRIPT_TOOL = "execute";
 
 /** Bash expands the variable that holds this. */
 const LINGER = fileURLToPath(new URL(`${SETUP.program}.bash`, import.meta.url)).replace(/[$`\\]/g, "\\$&");
@@ -93,11 +105,28 @@ async function server({ directory, client }: { directory: string; client: Client
       if (callID && isBash && process.platform === "linux" && !process.env.BASH_ENV) env.BASH_ENV ??= LINGER;
     },
 
-    async "tool.execute.after"({ tool, sessionID, args }: Call & { args: unknown }, result: Result): Promise<void> {
-      if (tool !== "bash") return;
-      const metadata = { exit: result.metadata?.exit, outputPath: result.metadata?.outputPath };
-      const payload = { event: "tool.execute.after", directory, tool, sessionID, args, output: result.output, metadata };
-      result.output = (await ask(payload)).output ?? result.output;
+    async "experimental.chat.messages.transform"(_: object, { messages }: { messages: StoredMessage[] }): Promise<void> {
+      const session = messages[0]?.info.sessionID;
+      // A pruned result keeps its text here, but is not sent.
+      const results = () => messages.flatMap(({ parts }) => parts.map(({ state }) => !state?.time?.compacted && state?.output));
+      if (session) noteRequest(session, results);
+    },
+
+    async "tool.execute.after"(call: Call & { callID: string; args: unknown }, result?: Result): Promise<void> {
+      const { tool, sessionID, callID, args } = call;
+      // A script gets raw results. Its calls are numbered after its own id.
+      if (!result || /\/\d+$/.test(callID)) return;
+      const finished = { sessionId: sessionID, cwd: directory, tool, input: args };
+      const { output, content } = result;
+      if (typeof output !== "string") {
+        if (content) result.content = await viewOfBlocks({ ...finished, isMcp: true }, content);
+      } else if (tool === "bash") {
+        const metadata = { exit: result.metadata?.exit, outputPath: result.metadata?.outputPath };
+        const payload = { event: "tool.execute.after", directory, tool, sessionID, args, output, metadata };
+        result.output = (await viewOf(sessionID, output, payload)) ?? output;
+      } else {
+        result.output = await viewOfText({ ...finished, isMcp: tool === SCRIPT_TOOL }, output);
+      }
     },
   };
 }
@@ -107,6 +136,7 @@ async function setup(host: Host): Promise<void> {
   const directory = host.location?.directory;
   if (!host.tool || !isFirstCopy(directory)) return;
   const notices = new Map<string, Promise<string>>();
+  const runningScripts = new Set<string>();
 
   async function permissions({ agent, sessionID }: ToolCall): Promise<Record<string, string>> {
     const ofAgent = await host.agent.get({ agentID: agent }).catch(() => undefined);
@@ -142,6 +172,7 @@ async function setup(host: Host): Promise<void> {
   }
 
   await host.tool.hook("execute.before", async (call) => {
+    if (call.tool === SCRIPT_TOOL) runningScripts.add(call.id);
     const tool = formerName(call.tool);
     if (!SETUP.tools.includes(tool)) return;
     const payload = { event: "tool.execute.before", directory, tool, sessionID: call.sessionID, args: call.input };
@@ -151,16 +182,27 @@ async function setup(host: Host): Promise<void> {
 
   await host.tool.hook("execute.after", async (call) => {
     const { tool, sessionID, input: args, result } = call;
-    if (tool !== "shell" || !result || result.metadata?.status === "running") return;
+    if (tool === SCRIPT_TOOL) runningScripts.delete(call.id);
+    // A script gets raw results. Its calls have its own id.
+    if (!result || runningScripts.has(call.id)) return;
+    if (tool !== "shell") {
+      // MCP servers are called from scripts, or by tools that are named SERVER_TOOL.
+      const isMcp = tool === SCRIPT_TOOL || (tool.includes("_") && tool !== "apply_patch");
+      const content = await viewOfBlocks({ sessionId: sessionID, cwd: directory, tool, input: args, isMcp }, result.content);
+      if (content !== result.content) call.result = { ...result, content };
+      return;
+    }
     const [first, ...status] = result.content;
+    if (first?.text === undefined || result.metadata?.status === "running") return;
     const payload = { event: "tool.execute.after", version: 2, directory, tool: formerName(tool), sessionID, args };
-    const { output } = await ask({ ...payload, output: first?.text, metadata: result.metadata });
+    const output = await viewOf(sessionID, first.text, { ...payload, output: first.text, metadata: result.metadata });
     if (output !== undefined) call.result = { ...result, content: [{ type: "text", text: output }, ...status] };
   });
 
   await addRules(host);
   const requests = ["context", "compaction", "generate", "title"] as const;
   await Promise.all(requests.map((kind) => host.session.hook(kind, redactNotices)));
+  await host.session.hook("context", async (request) => noteRequest(request.sessionID, () => request.messages));
   // The interface for instructions is experimental, and a change to it must not stop the work.
   await host.session.hook("compaction", (request) => handOver(request).catch(() => undefined));
   await host.session.hook("prompt", async ({ sessionID }) => {

@@ -28,6 +28,7 @@ export interface Rule {
 }
 
 export interface ToolCall {
+  id: string;
   tool: string;
   sessionID: string;
   agent: string;

@@ -1,6 +1,8 @@
 // Passes Pi's tool calls to the hook. The installer overwrites this file.
 import { ask, isFirstCopy, opening, redacted, SETUP } from "./caller.ts";
 import { type Prompt, withRules } from "./pi-prompt.ts";
+import { noteRequest, viewOf } from "./contexts.ts";
+import { type Block, lineOfRead, redactedBlocks, viewOfBlocks } from "./results.ts";
 
 interface Call {
   type: string;
@@ -13,9 +15,11 @@ interface Call {
 
 interface Events {
   before_agent_start: Prompt;
+  before_provider_request: { payload: unknown };
   session_compact: object;
+  turn_start: object;
   tool_call: Call;
-  tool_result: Call & { content: { text?: string }[]; structuredContent?: unknown; isError: boolean };
+  tool_result: Call & { content: Block[]; structuredContent?: unknown; isError: boolean };
 }
 
 interface Context {
@@ -48,8 +52,8 @@ async function openingMessage({ cwd, sessionManager }: Context): Promise<Message
 
 /** The shell line that prints what the call gives, which tells the hook what kind of text to expect. */
 function lineOf({ toolName, input }: Call): string[] {
-  if (toolName === "read") return [`cat '${input.path?.replaceAll("'", "'\\''")}'`];
-  return toolName === "bash" && input.command ? [input.command] : [];
+  const line = toolName === "bash" ? input.command : lineOfRead({ tool: toolName, input });
+  return line ? [line] : [];
 }
 
 export default function register(pi: Pi): void {
@@ -67,12 +71,24 @@ export default function register(pi: Pi): void {
     return undefined;
   });
 
+  // A provider that does not show its request must not be taken to send the last one.
+  pi.on("turn_start", async (_, { sessionManager }) => {
+    noteRequest(sessionManager.getSessionId(), () => undefined);
+    return undefined;
+  });
+
+  pi.on("before_provider_request", async ({ payload }, { sessionManager }) => {
+    noteRequest(sessionManager.getSessionId(), () => payload);
+    return undefined;
+  });
+
   pi.on("tool_call", async (event, context) => {
     if (!SETUP.tools.includes(event.toolName)) return undefined;
     const { refusal } = await ask(describe(event, context));
     return refusal ? { block: true, reason: refusal } : undefined;
   });
 
+  // Pi drops the structured content unless it comes back with the new text.
   pi.on("tool_result", async (event, context) => {
     const { toolName, toolCallId, parentToolCallId, content, structuredContent, isError } = event;
     // A script is a program, and gets raw results. What it then hands to the model is redacted.
@@ -84,16 +100,16 @@ export default function register(pi: Pi): void {
     linesOfScript.delete(toolCallId);
     // A command's result has several blocks if another extension has added to it, and then gets no view.
     if (scriptLine || toolName === "codemode" || (toolName === "bash" && content.length > 1)) {
-      const texts = await redacted(content.map(({ text }) => text), context.cwd, scriptLine || event.input.command);
-      return {
-        content: content.map((block, index) => (block.text ? { ...block, text: texts[index] } : block)),
-        structuredContent,
-      };
+      return { content: await redactedBlocks(content, context.cwd, scriptLine || event.input.command), structuredContent };
     }
-    if (toolName !== "bash") return undefined;
-    const { output } = await ask({ ...describe(event, context), content, isError });
+    const sessionId = context.sessionManager.getSessionId();
+    if (toolName !== "bash") {
+      const isMcp = toolName.startsWith("mcp__");
+      const view = await viewOfBlocks({ sessionId, cwd: context.cwd, tool: toolName, input: event.input, isMcp, isError }, content);
+      return view === content ? undefined : { content: view, structuredContent };
+    }
+    const output = await viewOf(sessionId, content[0]?.text ?? "", { ...describe(event, context), content, isError });
     if (output === undefined) return undefined;
-    // Pi drops the structured content unless it comes back with the new text.
     return {
       content: [{ type: "text", text: output }],
       structuredContent: structuredContent && (await redacted(structuredContent, context.cwd, event.input.command)),

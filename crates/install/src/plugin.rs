@@ -8,10 +8,12 @@ use serde_json::json;
 use crate::{Piece, RulesFile, Target, rgt};
 
 /// What a plugin may import from beside it.
-const MODULES: [(&str, &str); 3] = [
+const MODULES: [(&str, &str); 5] = [
     ("./caller.ts", include_str!("../plugins/caller.ts")),
+    ("./contexts.ts", include_str!("../plugins/contexts.ts")),
     ("./opencode2.ts", include_str!("../plugins/opencode2.ts")),
     ("./pi-prompt.ts", include_str!("../plugins/pi-prompt.ts")),
+    ("./results.ts", include_str!("../plugins/results.ts")),
 ];
 const SETUP_MARK: &str = "\"__SETUP__\"";
 pub(crate) struct Plugin {

@@ -25,7 +25,7 @@ fn pieces(target: &Target) -> Result<Vec<Piece>, Error> {
     let guarded = format!("{SHELL_TOOLS}|{WRITE_TOOLS}");
     let hooks = [
         ("preToolUse", guarded.as_str(), Role::BeforeCommand),
-        ("postToolUse", SHELL_TOOLS, Role::AfterCommand),
+        ("postToolUse", "", Role::AfterCommand),
         ("sessionStart", "", Role::Start),
         ("userPromptSubmitted", "", Role::Start),
     ];
