@@ -11,6 +11,8 @@ use crate::text::split_digits;
 
 /// The bytes of matched lines in a view that omits some. It is doubled if the user asked for context lines.
 const MAX_MATCH_BYTES: usize = 10_000;
+/// Matches are mostly alike from this many for each one that stands out.
+const ALIKE_FROM: usize = 5;
 /// Room for the footer, and for what else the command printed.
 const SPARE_BYTES: usize = 400;
 /// Longer lines are minified code or data.
@@ -140,7 +142,7 @@ fn choose(files: &[&File], may_omit: bool, room: usize) -> Vec<Vec<bool>> {
         files.iter().flat_map(|file| file.hits().map(|hit| file.matched_text(hit))).collect();
     let is_unlike = generic::unlike(&texts);
     // An agent goes on to use names from varied matches, and recalling one costs more than omitting saved.
-    if fits && is_unlike.iter().filter(|is_unlike| **is_unlike).count() * 2 >= texts.len() {
+    if fits && is_unlike.iter().filter(|is_unlike| **is_unlike).count() * ALIKE_FROM > texts.len() {
         return all();
     }
     let budget = budget.min(room - room / 4);
