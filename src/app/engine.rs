@@ -55,6 +55,7 @@ impl App {
             has_bad_settings: self.problems().next().is_some(),
             excluded_commands: &self.settings.excluded_commands,
             leaves_mutating: false,
+            keeps_line_numbers: self.settings.all_line_numbers,
         }
     }
 

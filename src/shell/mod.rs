@@ -10,7 +10,6 @@ use std::io::{self, IsTerminal};
 
 use rtk_agents::claude;
 use rtk_cli::output;
-use rtk_filters::Treatment;
 use rtk_run::Exit;
 use rtk_sh::{Invocation, Lookup};
 
@@ -49,9 +48,7 @@ pub fn main(argv: &[OsString]) -> Exit {
             return become_shell();
         }
         // A script's commands are not known, so it can only be redacted.
-        return execute::run_line(&app, &argv, &execute::line_of(&argv), |plan| {
-            plan.treatment = Treatment::Verbatim
-        });
+        return execute::run_line(&app, &argv, &execute::line_of(&argv), |plan| plan.leave_unchanged());
     };
     let line = claude::command_in(&script).unwrap_or_else(|| script.clone());
     if is_untouched {
@@ -60,7 +57,7 @@ pub fn main(argv: &[OsString]) -> Exit {
     let (argv, line) = typed_search::with_functions(&argv, &script, &line).unwrap_or((argv, line));
     execute::run_line(&app, &argv, &line, |plan| {
         if prints_by_path_or_function(&line) {
-            plan.treatment = Treatment::Verbatim;
+            plan.leave_unchanged();
         }
     })
 }

@@ -21,7 +21,12 @@ pub fn call(name: &str, input: &Value) -> Call {
             text(COMMAND_KEYS).map_or_else(|| Call::Other(name.into()), Call::shell)
         }
         "read" | "read_file" | "view" => match text(PATH_KEYS) {
-            Some(path) => Call::Read { path, range: range(input), first_line: None },
+            Some(path) => Call::Read {
+                path,
+                range: range(input),
+                first_line: None,
+                is_numbered: numbers_lines(&known, input),
+            },
             None => Call::Other(name.into()),
         },
         "grep"
@@ -39,6 +44,11 @@ pub fn call(name: &str, input: &Value) -> Call {
         _ if known.starts_with("mcp_") => Call::Mcp(name.into()),
         _ => Call::Other(name.into()),
     }
+}
+
+/// Claude Code and OpenCode number what they read. Pi, whose `read` takes a `path`, Copilot and Gemini do not.
+fn numbers_lines(tool: &str, input: &Value) -> bool {
+    tool == "read" && input["path"].is_null()
 }
 
 fn range(input: &Value) -> String {

@@ -21,6 +21,8 @@ pub enum Call {
         /// `None` if the result is final, with the client's own line numbers and wrapping. Otherwise it is bare
         /// text, which the client numbers afterwards from this line.
         first_line: Option<usize>,
+        /// The tool numbers lines. Without this, text that looks numbered is the file's own.
+        is_numbered: bool,
     },
     /// A search or a listing. Matches within a single file do not name it, so `path` is what the tool was given.
     Search {

@@ -3,6 +3,7 @@
 //! A result counts as shown only once it is reported, so text that the client cut or another hook replaced never
 //! does. A folded view is entered at once, with a receipt that the report must match.
 
+use std::borrow::Cow;
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::io;
 use std::path::{Path, PathBuf};
@@ -146,7 +147,10 @@ impl ContextState {
     /// Adds a result without folds. Only the text of commands and reads can be referred to later. The rest takes room.
     pub(crate) fn add_unfolded(&self, call: &Call, lines: &[&str], start: Option<String>) {
         let (request, source) = (call.request(), call.source(self.folders(start.as_deref())));
-        let output = pending_output(call, &call.plan(), &request, &source, lines);
+        let (plan, text) = (call.plan(), lines.join("\n"));
+        let text = with_all_numbers(&plan, &text);
+        let lines: Vec<&str> = text.split('\n').take(lines.len()).collect();
+        let output = pending_output(call, &plan, &request, &source, &lines);
         self.append(&self.with_history(|history| {
             let mut repeats = Repeats::find(&output, history);
             repeats.folds.clear();
@@ -161,12 +165,21 @@ impl ContextState {
     pub fn holds_part_of(&self, call: &Call, plan: &Plan, text: &str) -> bool {
         let start = self.start_folder();
         let (request, source) = (call.request(), call.source(self.folders(start.as_deref())));
+        let text = with_all_numbers(plan, text);
         let lines: Vec<&str> = text.lines().collect();
         let output = pending_output(call, plan, &request, &source, &lines);
         let folds = self.with_history(|history| Repeats::find(&output, history).folds);
         let tokens = folds.into_iter().flatten().map(|index| estimate_tokens(lines[index].as_bytes()) + 1);
         tokens.sum::<usize>() >= MIN_FOLD_SAVING
     }
+}
+
+/// A shell line's view as it was before its line numbers were thinned, which is how a history holds it.
+pub(crate) fn with_all_numbers<'v>(plan: &Plan, view: &'v str) -> Cow<'v, str> {
+    plan.thins_output()
+        .then(|| rtk_filters::restore_line_numbers(view))
+        .flatten()
+        .map_or(view.into(), Cow::Owned)
 }
 
 pub(crate) fn pending_output<'s>(

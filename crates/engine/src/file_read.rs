@@ -1,8 +1,9 @@
-//! The view of a slice of a file, as a client's own read tool returns it.
+//! The view of a slice of a file, before the client's own read tool has numbered it.
 //!
 //! The client numbers the slice from its first line, so lines can be folded only at its ends: a gap in the middle
 //! would give every later line a wrong number.
 
+use std::collections::VecDeque;
 use std::fs::File;
 use std::io::{BufRead, BufReader, Read};
 use std::ops::Range;
@@ -20,13 +21,16 @@ use crate::{Call, Engine, Outcome, Recipient, redact_text};
 const MAX_KEY_LINES: usize = 200;
 /// The shortest line that a key's body is wrapped to.
 const MIN_KEY_LINE_BYTES: usize = 40;
+/// A key's first line is looked for among this many, since a client's note or the key's headers may come first.
+const MAX_LEADING_LINES: usize = 10;
 /// How far into a file the start of a key is looked for.
 const MAX_SKIPPED_BYTES: u64 = 16_000_000;
 
 #[derive(Clone, Copy)]
 pub(crate) struct Slice<'s> {
     pub path: &'s str,
-    pub first_line: usize,
+    /// `None` if the client does not say.
+    pub first_line: Option<usize>,
 }
 
 impl Engine<'_> {
@@ -40,7 +44,7 @@ impl Engine<'_> {
         recipient: &Recipient,
     ) -> (String, Outcome) {
         let text = self.redact_slice(slice, text);
-        let unfolded = Outcome { first_line: Some(slice.first_line), ..Outcome::default() };
+        let unfolded = Outcome { first_line: slice.first_line, ..Outcome::default() };
         let Some(context) = &recipient.context else { return (text, unfolded) };
 
         let (request, source) = (call.request(), call.source(context.folders(None)));
@@ -48,7 +52,7 @@ impl Engine<'_> {
         let output = pending_output(call, plan, &request, &source, &lines);
         let (fold, entries) = context.with_history(|history| {
             let mut repeats = Repeats::find(&output, history);
-            let (view, first_line) = without_ends(&lines, slice.first_line, &mut repeats.folds);
+            let (view, first_line) = without_ends(&lines, slice.first_line.unwrap_or(1), &mut repeats.folds);
             let count: usize = repeats.folds.iter().map(Range::len).sum();
             let pays = plan.may_fold()
                 && count > 0
@@ -71,30 +75,43 @@ impl Engine<'_> {
     }
 
     /// Redacts line for line. A slice that starts inside a private key is redacted along with that key's start.
-    fn redact_slice(&self, slice: Slice, text: &str) -> String {
-        let opening = key_opening(slice, text).unwrap_or_default();
-        let (whole, _) =
-            redact_text(self.redactor, (opening.clone() + text).as_bytes(), Origin::of_file(slice.path));
-        whole.splitn(opening.lines().count() + 1, '\n').last().unwrap_or_default().into()
+    pub(crate) fn redact_slice(&self, slice: Slice, text: &str) -> String {
+        let redact = |text: &str| redact_text(self.redactor, text.as_bytes(), Origin::of_file(slice.path)).0;
+        let Some((start, opening)) = key_opening(slice, text) else { return redact(text) };
+        let rest = redact(&[&opening, &text[start..]].concat());
+        redact(&text[..start]) + rest.splitn(opening.lines().count() + 1, '\n').last().unwrap_or_default()
     }
 }
 
-/// If the slice may start inside a key, the file's lines from that key's BEGIN line up to the slice.
-fn key_opening(slice: Slice, text: &str) -> Option<String> {
+/// If the slice may start inside a key: where in `text` it does, and the file's lines from the key's BEGIN line up to there.
+fn key_opening(slice: Slice, text: &str) -> Option<(usize, String)> {
     let is_base64 = |c: char| c.is_ascii_alphanumeric() || matches!(c, '+' | '/' | '=');
-    let is_of_a_key = |line: &str| {
+    let is_of_a_key = |line: &&str| {
         line.contains("-----END")
             || line.contains('=') && line.trim().chars().all(is_base64)
             || line.split(|c| !is_base64(c)).any(|run| run.len() >= MIN_KEY_LINE_BYTES)
     };
-    let before = slice.first_line.checked_sub(1).filter(|&before| before > 0)?;
-    if !text.lines().take(5).any(is_of_a_key) || !Path::new(slice.path).is_file() {
+    let key_line = text.lines().take(MAX_LEADING_LINES).find(is_of_a_key)?;
+    if slice.first_line == Some(1) || !Path::new(slice.path).is_file() {
         return None;
     }
     let lines = BufReader::new(File::open(slice.path).ok()?.take(MAX_SKIPPED_BYTES)).split(b'\n');
-    let near = lines.map_while(Result::ok).take(before).skip(before.saturating_sub(MAX_KEY_LINES));
-    let near: Vec<String> = near.map(|line| format!("{}\n", String::from_utf8_lossy(&line))).collect();
-    Some(near[near.iter().rposition(|line| line.contains("-----BEGIN"))?..].concat())
+    let mut near = VecDeque::new();
+    for (line, number) in lines.map_while(Result::ok).zip(1..) {
+        let line = format!("{}\n", String::from_utf8_lossy(&line));
+        // Without a line number, the slice is found by its text.
+        if slice.first_line.map_or(line.trim_end() == key_line.trim_end(), |first| number >= first) {
+            let near = near.make_contiguous();
+            let begin = near.iter().rposition(|line: &String| line.contains("-----BEGIN"))?;
+            let start = if slice.first_line.is_some() { 0 } else { text.find(key_line)? };
+            return (!text[..start].contains("-----BEGIN")).then(|| (start, near[begin..].concat()));
+        }
+        near.push_back(line);
+        if near.len() > MAX_KEY_LINES {
+            near.pop_front();
+        }
+    }
+    None
 }
 
 /// Keeps only the `folds` that reach an end of the slice. Returns the folded text and the number of its first line.

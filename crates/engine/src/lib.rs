@@ -8,6 +8,7 @@ mod call;
 mod context;
 mod delivery;
 mod file_read;
+mod final_read;
 mod own_view;
 mod policy;
 pub mod recall;
@@ -136,8 +137,12 @@ impl Engine<'_> {
                 return viewer.finish(Event::Pipe, result.status.unwrap_or(0));
             }
             Call::Read { path, first_line: Some(first_line), .. } => {
-                let slice = file_read::Slice { path, first_line: *first_line };
+                let slice = file_read::Slice { path, first_line: Some(*first_line) };
                 self.file_read(call, slice, &plan, &io::read_to_string(result.text)?, recipient)
+            }
+            Call::Read { path, is_numbered, .. } if result.status.unwrap_or(0) == 0 => {
+                let text = io::read_to_string(result.text)?;
+                self.final_read(call, (path, *is_numbered), &plan, &text, recipient)
             }
             Call::Read { .. } => {
                 let text = io::read_to_string(result.text)?;

@@ -1,6 +1,6 @@
 //! Applies the user's settings to a call's plan.
 
-use rtk_filters::{Access, Plan, Treatment};
+use rtk_filters::{Access, Plan};
 
 use crate::Call;
 
@@ -14,6 +14,7 @@ pub struct Policy<'p> {
     pub excluded_commands: &'p [String],
     /// Leaves the output of mutating commands, those that may change something, unfiltered.
     pub leaves_mutating: bool,
+    pub keeps_line_numbers: bool,
 }
 
 impl Policy<'_> {
@@ -26,8 +27,9 @@ impl Policy<'_> {
         }
         if self.has_bad_settings {
             // Not `decline`, which would also stop folding and record that the user opted out.
-            plan.treatment = Treatment::Verbatim;
+            plan.leave_unchanged();
         }
+        plan.thins_numbers &= !self.keeps_line_numbers;
         plan
     }
 }

@@ -11,6 +11,9 @@ use crate::{Engine, Outcome, Recipient, Storage};
 /// Keeps a record small when a command carries a whole file in a heredoc.
 const MAX_COMMAND_BYTES: usize = 2_000;
 
+/// The name in the ledger of a view that only has fewer line numbers.
+pub(crate) const THIN_NUMBERS: &str = "line-numbers";
+
 /// A command line as it may be stored: redacted, and cut short.
 pub fn command_for_record(redactor: &Redactor, command: &str) -> String {
     let mut command = redactor.redact_command(command);

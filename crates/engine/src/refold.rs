@@ -9,6 +9,7 @@ use std::io::{self, BufReader};
 use rtk_filters::{Plan, Treatment};
 use rtk_store::{Event, LogId, Record};
 
+use crate::delivery::with_all_numbers;
 use crate::record::{command_for_record, folded};
 use crate::{Engine, Outcome, Recipient, Storage, Viewer, collect_into};
 
@@ -29,13 +30,14 @@ impl Engine<'_> {
             // No log holds it, as with rtk's own commands, so the text itself is the raw output.
             plan.treatment = Treatment::Verbatim;
         }
+        let whole = with_all_numbers(&plan, &shown).into_owned();
         let mut view = Vec::new();
         let made = {
             let sink = &mut collect_into(&mut view);
             let mut viewer = Viewer::new(self, line, plan, recipient, sink);
             let pushed = match run {
                 Some((id, log)) => viewer.replay_log(id, &mut BufReader::new(log)),
-                None => viewer.push_all(&mut shown.as_bytes()),
+                None => viewer.push_all(&mut whole.as_bytes()),
             };
             let (written, outcome) = viewer.end(0);
             pushed.and(written).map(|()| outcome.record)

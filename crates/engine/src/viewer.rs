@@ -8,6 +8,7 @@ use rtk_redact::{Mode, Origin};
 use rtk_store::{Event, LogId, LogWriter, Record};
 
 use crate::call::line_origin;
+use crate::record::THIN_NUMBERS;
 use crate::{ContextState, Engine, Outcome, Recipient, Sink, Storage, Stream};
 
 pub struct Viewer<'v> {
@@ -41,6 +42,7 @@ struct Totals {
     noise_lines: usize,
     omitted_lines: usize,
     repeated_lines: usize,
+    has_thin_numbers: bool,
     filtering_time: Duration,
     problems: Vec<String>,
 }
@@ -97,14 +99,15 @@ impl<'v> Viewer<'v> {
     /// Shows the pending lines, and passes on what follows as it comes.
     pub fn stop_filtering(&mut self) -> io::Result<()> {
         let shown = self.show_part(Status::Running, true);
-        self.plan.treatment = Treatment::Verbatim;
+        self.plan.leave_unchanged();
         shown
     }
 
     /// The log that has the pending output, and where in it that starts. `None` if output is never held back, or
     /// not stored.
     pub fn pending_in_log(&self) -> Option<(LogId, u64)> {
-        let id = self.recall.filter(|_| self.plan.treatment != Treatment::Verbatim)?;
+        let id =
+            self.recall.filter(|_| self.plan.treatment != Treatment::Verbatim || self.plan.thins_output())?;
         Some((id, self.totals.shown_bytes))
     }
 
@@ -170,7 +173,7 @@ impl<'v> Viewer<'v> {
         if is_verbatim && self.pending.would_overflow(text.len()) {
             self.show_part(Status::Running, true)?;
         }
-        if is_verbatim && self.context.is_none() || stream == Stream::Err {
+        if is_verbatim && self.context.is_none() && !self.plan.thins_output() || stream == Stream::Err {
             return self.show(stream, text);
         }
         if self.log_failed && self.pending.would_overflow(text.len()) {
@@ -224,9 +227,11 @@ impl<'v> Viewer<'v> {
         }
         match self.context.take() {
             Some(context) if is_last => context.fold(&input, &mut view, self.line),
-            // Output this large may have pushed anything out of the context.
-            Some(context) => context.forget(),
-            None => {}
+            context => {
+                // Output this large may have pushed anything out of the context.
+                context.inspect(|context| context.forget());
+                rtk_filters::thin_view(&input, &mut view);
+            }
         }
         self.totals.filtering_time += started.elapsed();
         if !even_if_noise && view.text.trim_ascii().is_empty() {
@@ -274,6 +279,7 @@ impl<'v> Viewer<'v> {
         totals.parts += 1;
         totals.shown_bytes = totals.raw_bytes;
         totals.repeated_lines += view.repeated_lines;
+        totals.has_thin_numbers |= view.has_thin_numbers;
         totals.noise_lines += view.noise_lines;
         totals.omitted_lines += view.omitted_lines + overflow;
         for filter in &view.filters {
@@ -285,6 +291,7 @@ impl<'v> Viewer<'v> {
 
     fn filter_name(&self) -> String {
         match self.plan.treatment {
+            Treatment::Verbatim if self.totals.has_thin_numbers => THIN_NUMBERS.into(),
             Treatment::Verbatim => "verbatim".into(),
             Treatment::Capped => "capped".into(),
             Treatment::Filtered => {

@@ -3,6 +3,7 @@
 use std::fmt::Write;
 use std::ops::Range;
 
+use crate::line_numbers::thin_view;
 use crate::plan::Treatment;
 use crate::repeats::{History, MIN_FOLD_SAVING, Origin, PendingOutput, Repeats};
 use crate::tokens::estimate_tokens;
@@ -24,7 +25,7 @@ pub struct FoldTarget<'a> {
     pub limit_bytes: usize,
 }
 
-/// Folds the lines that the context already holds, and returns the entries to append to its history.
+/// Folds the lines that the context already holds, thins line numbers, and returns the entries to append to its history.
 pub fn fold_repeats(input: &ViewInput, view: &mut View, target: &FoldTarget) -> Vec<u8> {
     let (body, last_line) = view.text.split_at(view.text.len() - view.footer_bytes);
     // Text that is not UTF-8 is never folded: rtk cannot know how the client decodes it.
@@ -68,12 +69,14 @@ pub fn fold_repeats(input: &ViewInput, view: &mut View, target: &FoldTarget) -> 
     if folded.is_none() {
         repeats.folds.clear();
     }
-    let bytes = folded.as_ref().map_or(view.text.len(), |(text, ..)| text.len());
-    let entries = if bytes <= target.limit_bytes { repeats.shown() } else { repeats.not_shown() };
-    if let Some((text, footer_bytes, count)) = folded {
-        (view.text, view.footer_bytes, view.repeated_lines) = (text, footer_bytes, count);
-        view.omitted_lines += count;
-    }
+    let (text, footer_bytes, count) = folded.unwrap_or_else(|| (view.text.clone(), view.footer_bytes, 0));
+    // Numbers are thinned last, so that the history holds whole lines.
+    let mut last = View { text, ..View::default() };
+    thin_view(input, &mut last);
+    let entries = if last.text.len() <= target.limit_bytes { repeats.shown() } else { repeats.not_shown() };
+    (view.text, view.has_thin_numbers) = (last.text, last.has_thin_numbers);
+    (view.footer_bytes, view.repeated_lines) = (footer_bytes, count);
+    view.omitted_lines += count;
     entries
 }
 

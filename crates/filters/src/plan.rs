@@ -4,6 +4,7 @@ use rtk_sh::{Invocation, Pipeline};
 
 use crate::filter::{Content, Filter};
 use crate::focus::Focus;
+use crate::line_numbers::Numbering;
 use crate::plugin::Plugin;
 use crate::registry;
 use crate::text::is_number;
@@ -37,6 +38,9 @@ pub struct Plan {
     pub is_rtks_own: bool,
     /// The user asked for this view explicitly, so it is made however little it saves.
     pub is_requested: bool,
+    /// Line numbers that a tool added may be thinned: an agent reads them, and no setting keeps them all.
+    pub thins_numbers: bool,
+    pub(crate) numbering: Numbering,
     pub focus: Focus,
     /// The user's plugins, which run before any filter.
     pub plugins: Vec<Plugin>,
@@ -84,6 +88,8 @@ impl Plan {
             declined: false,
             is_rtks_own: false,
             is_requested: false,
+            thins_numbers: true,
+            numbering: Numbering::default(),
             focus: Focus::Everything,
             plugins: Vec::new(),
             producers: Vec::new(),
@@ -105,6 +111,7 @@ impl Plan {
         let mut plan = Self::for_pipelines(&pipelines, commands.len() == 1 || !may_hide_status(line));
         let of_redirections = if rtk_sh::writes_file(line) { Access::Mutating } else { Access::ReadOnly };
         plan.access = commands.iter().map(registry::access).fold(of_redirections, Access::max);
+        plan.numbering = Numbering::of(&pipelines);
         if commands.iter().any(turns_filtering_off) {
             plan.decline();
         }
@@ -131,7 +138,17 @@ impl Plan {
 
     pub fn decline(&mut self) {
         self.declined = true;
-        self.treatment = Treatment::Verbatim;
+        self.leave_unchanged();
+    }
+
+    /// Turns off the filters and the thinning of line numbers. Repeats may still be folded.
+    pub fn leave_unchanged(&mut self) {
+        (self.treatment, self.thins_numbers) = (Treatment::Verbatim, false);
+    }
+
+    /// Whether one of the line's commands numbers lines, and those numbers may be thinned.
+    pub fn thins_output(&self) -> bool {
+        self.thins_numbers && !self.numbering.is_empty()
     }
 
     /// Reuses the filters of an earlier part of the output, since the headers that chose them will not recur.

@@ -70,6 +70,7 @@ pub struct View {
     pub omitted_lines: usize,
     /// How many of the omitted lines were folded as repeats.
     pub repeated_lines: usize,
+    pub has_thin_numbers: bool,
     /// The length of the footer, the last line that rtk adds.
     pub(crate) footer_bytes: usize,
     pub(crate) headlines: Vec<String>,

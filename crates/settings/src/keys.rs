@@ -88,6 +88,8 @@ settings! {
     "view.max_bytes", Anywhere, max_view_bytes: usize = 29_000;
     /// Always use the denser layout of `--ultra-compact`.
     "view.ultra_compact", Anywhere, ultra_compact: bool = false;
+    /// Keep every line number in an agent's reads, and in the output of `cat -n` and `nl`.
+    "view.all_line_numbers", Anywhere, all_line_numbers: bool = false;
     /// Fold runs of lines that the same context has been shown before.
     "repeats.enabled", Anywhere, fold_repeats: bool = true;
     /// What was shown more than this many tokens ago counts as forgotten.

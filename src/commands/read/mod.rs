@@ -1,9 +1,10 @@
 //! `rtk read`: files verbatim, as `cat`, `cat -n`, `head` and `tail` print them, or a view that says what it is.
 
 mod args;
+mod numbered;
 
 use std::ffi::OsString;
-use std::io;
+use std::io::{self, IsTerminal};
 
 use clap::CommandFactory;
 use rtk_cli::output;
@@ -11,9 +12,10 @@ use rtk_read::{PrintOptions, Printer, View};
 use rtk_run::{Exit, OutputReader, Stream};
 
 use self::args::{Args, Level};
+use self::numbered::NumberedOutput;
 use crate::app::{App, Flags};
 use crate::cli::{self, Command};
-use crate::{digest, view};
+use crate::digest;
 
 pub const COMMAND: Command = Command { name: "read", definition: Args::command, run };
 
@@ -21,8 +23,15 @@ fn run(flags: Flags, words: &[OsString]) -> anyhow::Result<Exit> {
     let args: Args = cli::parse(words);
     let app = App::with_flags(flags);
     let reader = rtk_run::reader(Stream::Out);
-    let (reading, mut print) = (digest::reading(&app), view::print);
-    let mut printer = Printer::new(&reading, options(&app, &args, reader)?, &mut print);
+    let (reading, options) = (digest::reading(&app), options(&app, &args, reader)?);
+    // An outer rtk thins the numbers itself, after it has folded repeats.
+    let is_read_by_agent =
+        reader == OutputReader::Agent && !app.is_inside_rtk() && !io::stdout().is_terminal();
+    let thins =
+        options.window.numbered && is_read_by_agent && app.plan(app.policy(), "rtk read -n").thins_numbers;
+    let mut output = NumberedOutput::new(thins);
+    let mut print = |stream, bytes: &[u8]| output.print(stream, bytes);
+    let mut printer = Printer::new(&reading, options, &mut print);
     let mut exit = Exit::SUCCESS;
     for file in &args.files {
         let Err(error) = printer.print(file) else { continue };
@@ -32,7 +41,9 @@ fn run(flags: Flags, words: &[OsString]) -> anyhow::Result<Exit> {
         output::warn(format_args!("{}: {error:#}", file.display()));
         exit = Exit::Code(1);
     }
-    digest::record(&app, (COMMAND.name, words), || reader, reading.view.figures(exit.code()));
+    let mut figures = reading.view.figures(exit.code());
+    figures.view_bytes = figures.view_bytes.saturating_sub(output.finish()? as u64);
+    digest::record(&app, (COMMAND.name, words), || reader, figures);
     Ok(exit)
 }
 

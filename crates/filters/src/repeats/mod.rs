@@ -42,7 +42,7 @@ pub struct PendingOutput<'s> {
     pub access: Access,
     pub content: Content,
     pub lines: &'s [&'s str],
-    /// The client will add line numbers to the lines.
+    /// The lines are bare, and the model gets them with line numbers.
     pub numbered_later: bool,
     /// Lines that a filter knows to be a verdict or a failure's name.
     pub headlines: &'s [String],

@@ -77,6 +77,16 @@ pub(super) fn places<'s>(output: &PendingOutput<'s>) -> Vec<Place<'s>> {
         // The lines between diffs identify their commit, so they are kept as headers.
         places.iter_mut().for_each(|place| place.is_header |= place.subject != Subject::Diff);
     }
+    if is_command || matches!(origin.kind, Kind::MixedFiles(_)) {
+        for (run, path) in origin.numbering.files(lines) {
+            let subject = Subject::File(file_name(path));
+            places[run.clone()].fill(Place { source: origin.file(path), subject, is_header: false });
+            // No fold may reach from one file into other text.
+            for edge in [run.start, run.end] {
+                places.get_mut(edge).into_iter().for_each(|place| place.is_header = true);
+            }
+        }
+    }
     places
 }
 

@@ -3,6 +3,7 @@
 use rtk_sh::{Invocation, Pipeline, printed_files};
 
 use super::history::{SOURCE_BITS, hash};
+use crate::line_numbers::Numbering;
 use crate::plan::producer_index;
 use crate::registry;
 use crate::tool::Prints;
@@ -55,6 +56,8 @@ impl Folders<'_> {
 /// Where the lines of one output come from.
 pub struct Origin<'f> {
     pub(super) kind: Kind,
+    /// Tells the files of a line apart by their line numbers.
+    pub(super) numbering: Numbering,
     folder: String,
     folders: Folders<'f>,
 }
@@ -76,14 +79,14 @@ impl<'f> Origin<'f> {
     /// For a tool that reads one file.
     pub fn of_file(path: &str, folders: Folders<'f>) -> Self {
         let kind = Kind::File { path: folders.file(folders.start, path), is_search: false };
-        Self { kind, folder: folders.start.into(), folders }
+        Self { kind, numbering: Numbering::default(), folder: folders.start.into(), folders }
     }
 
     pub fn of_line(line: &str, folders: Folders<'f>) -> Self {
         let folder = rtk_sh::working_folder(line, folders.start, folders.home);
         let Some((folder, pipelines)) = folder.zip(rtk_sh::printers(line)) else {
             let kind = Kind::MixedFiles(Source::named([folders.start, line]));
-            return Self { kind, folder: folders.start.into(), folders };
+            return Self { kind, numbering: Numbering::default(), folder: folders.start.into(), folders };
         };
         let folder = without_dots(&folder);
         let printers: Vec<Printer> = pipelines.iter().filter_map(Printer::of).collect();
@@ -101,7 +104,7 @@ impl<'f> Origin<'f> {
             (None, _) if !readers.is_empty() => Kind::MixedFiles(command),
             _ => Kind::Command(command),
         };
-        Self { kind, folder, folders }
+        Self { kind, numbering: Numbering::of(&pipelines), folder, folders }
     }
 
     pub(super) fn is_search(&self) -> bool {
