@@ -30,7 +30,7 @@ impl<'f> Finished<'f> {
             call => {
                 let context = self.trusted_context(&output.text, |_| true);
                 let plan = self.app.policy().plan(&call);
-                self.replacement(plan, &output.text, false, context)
+                self.replacement(plan, &output.text, status, false, context)
             }
         }
     }
@@ -59,7 +59,7 @@ impl<'f> Finished<'f> {
         };
         match self.trusted_context(text, has_repeats) {
             None => Answer::Neutral,
-            context => self.replacement(app.plan(app.hook_policy(), line), text, true, context),
+            context => self.replacement(app.plan(app.hook_policy(), line), text, Some(0), true, context),
         }
     }
 
@@ -108,9 +108,16 @@ impl<'f> Finished<'f> {
         Answer::Replace(String::from_utf8_lossy(&view).into_owned())
     }
 
-    fn replacement(&self, plan: Plan, text: &str, is_view: bool, context: Option<ContextState>) -> Answer {
+    fn replacement(
+        &self,
+        plan: Plan,
+        text: &str,
+        status: Option<i32>,
+        is_view: bool,
+        context: Option<ContextState>,
+    ) -> Answer {
         let (recipient, mut view) = (Recipient { context, ..self.app.recipient() }, Vec::new());
-        let result = ToolResult { text: &mut text.as_bytes(), status: Some(0), is_view };
+        let result = ToolResult { text: &mut text.as_bytes(), status, is_view };
         let made = self.app.engine().view(&self.call, plan, result, &recipient, &mut collect_into(&mut view));
         let view = String::from_utf8_lossy(&view).into_owned();
         match made.map(|outcome| outcome.first_line) {

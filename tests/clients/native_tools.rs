@@ -125,6 +125,20 @@ pub fn assert_views(sandbox: &Sandbox, client: &Client, drive: impl Fn(Launch) -
     }
 }
 
+/// The client must be set up to prune the result of the step `pruned` once the model has seen it. `read` reads `wheel.rs`.
+pub fn assert_pruned_result_is_forgotten(
+    sandbox: &Sandbox,
+    read: fn(&'static str) -> Step,
+    shell: fn(&'static str, &str) -> Step,
+    drive: impl FnOnce(Vec<Step>) -> Shown,
+) {
+    sandbox.write("wheel.rs", source("wheel", &[]));
+    let shown = drive(vec![read("pruned"), shell("pause", "true"), read("whole"), read("folded")]);
+    assert_eq!(shown[LAST_REQUEST].matches("let wheel_50 =").count(), 1, "nothing was pruned");
+    assert_eq!(numbered_lines(&shown["whole"]).len(), LINES, "{}", shown["whole"]);
+    assert!(shown["folded"].contains(FOLD), "{}", shown["folded"]);
+}
+
 fn source(name: &str, edited: &[usize]) -> String {
     let verb = |line| if edited.contains(&line) { "spin" } else { "turn" };
     (1..=LINES).map(|line| format!("    let {name}_{line} = {}(axle, {line});\n", verb(line))).collect()

@@ -166,3 +166,20 @@ fn its_own_tools_get_views() {
         launch(&sandbox, "opencode", flags, settings.clone(), run.steps, run.subagent_steps)
     });
 }
+
+#[test]
+fn a_pruned_result_is_not_referred_to() {
+    let sandbox = scenario::installed("opencode");
+    // It marks the result as the client's own pruning does, which starts only after several prompts.
+    let pruner = r#"export const Pruner = async () => ({
+  "experimental.chat.messages.transform": async (_, { messages }) => {
+    const part = messages.slice(0, -1).flatMap(({ parts }) => parts).find(({ callID }) => callID === "call_pruned");
+    if (part) part.state.time.compacted = 1;
+  },
+});"#;
+    sandbox.write(sandbox.home.join(".config/opencode/plugins/zz.js"), pruner);
+    let read = |name| Step { name, tool: "read", input: json!({ "filePath": "wheel.rs" }) };
+    native_tools::assert_pruned_result_is_forgotten(&sandbox, read, bash, |steps| {
+        drive(&sandbox, json!({}), steps, Vec::new())
+    });
+}

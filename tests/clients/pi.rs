@@ -190,10 +190,6 @@ fn a_result_that_another_extension_prunes_is_not_referred_to() {
     ? { ...message, content: [{ type: "text", text: "(pruned)" }] } : message),
 }));"#;
     sandbox.write(sandbox.home.join(".pi/agent/extensions/zz.ts"), pruner);
-    let text: String = (1..=150).map(|n| format!("let wheel_{n} = turn(axle, {n});\n")).collect();
-    sandbox.write("wheel.rs", &text);
     let read = |name| Step { name, tool: "read", input: json!({ "path": "wheel.rs" }) };
-    let shown = drive(&sandbox, vec![read("pruned"), bash("pause", "true"), read("whole"), read("folded")]);
-    assert_eq!(shown["whole"], text);
-    assert_short(&shown["folded"], &["shown earlier"]);
+    native_tools::assert_pruned_result_is_forgotten(&sandbox, read, bash, |steps| drive(&sandbox, steps));
 }
