@@ -80,7 +80,9 @@ impl<'f> Finished<'f> {
             },
             None => Box::new(output.text.as_bytes()),
         };
-        let context = self.trusted_context(&output.text, |_| true);
+        // Lines after the client's cut would be folded under wrong numbers.
+        let has_gap = output.whole.is_some() && plan.treatment == Treatment::Verbatim;
+        let context = self.trusted_context(&output.text, |_| !has_gap);
         let recipient = Recipient {
             limits: Box::new(|| {
                 let view = app.view_options_within(self.abilities.view_limit_bytes());

@@ -72,7 +72,13 @@ fn answer(agent: &Agent, payload: Payload, permission_mode: Option<&str>, way: W
     (app.agent, app.session) = (Some(agent.name.into()), session);
     app.permission_mode = permission_mode.map(String::from);
     let (app, abilities) = (&app, &agent.hooks.abilities);
-    let context = || context_state(app, abilities, context?);
+    let limit_bytes = match &moment {
+        Moment::AfterTool { output, .. } if abilities.cuts_before_hook => {
+            abilities.view_limit_bytes().max(output.text.len())
+        }
+        _ => abilities.view_limit_bytes(),
+    };
+    let context = || context_state(app, abilities, context?, limit_bytes);
     match moment {
         Moment::BeforeCommands(lines) | Moment::BeforeRewritable(lines) => {
             if agent.way == Way::ShellPrefix {
@@ -111,9 +117,14 @@ fn answer(agent: &Agent, payload: Payload, permission_mode: Option<&str>, way: W
     }
 }
 
-fn context_state(app: &App, abilities: &Abilities, id: ContextId) -> Option<ContextState> {
+fn context_state(
+    app: &App,
+    abilities: &Abilities,
+    id: ContextId,
+    limit_bytes: usize,
+) -> Option<ContextState> {
     let conversation = app.session.as_deref()?;
-    let mut context = app.context_state(conversation, &id.member, abilities.view_limit_bytes())?;
+    let mut context = app.context_state(conversation, &id.member, limit_bytes)?;
     if abilities.reports_delivery {
         let transcript = id.transcript.zip(abilities.follow_transcript);
         context.track_deliveries(&app.contexts().ok()?, (conversation, &id.member), &id.call_id, transcript);

@@ -7,7 +7,8 @@ use std::process::Stdio;
 use serde_json::{Value, json};
 
 use crate::client::{self, PROMPT, Shown, assert_short};
-use crate::model::{Step, items};
+use crate::model::{Conversation, Model, Step, items};
+use crate::native_tools::{self, Client, Launch, SUBAGENT_PROMPT};
 use crate::responses::{Responses, SCRIPT_TOOL};
 use crate::sandbox::{Sandbox, fake_token};
 use crate::{resume, scenario};
@@ -47,7 +48,10 @@ fn drive(sandbox: &Sandbox, flags: &[&str], steps: Vec<Step>) -> Shown {
 }
 
 fn launch(sandbox: &Sandbox, flags: &[&str], steps: Vec<Step>) -> Shown {
-    let model = client::scripted(Responses, steps);
+    launch_with(sandbox, flags, &client::scripted(Responses, steps))
+}
+
+fn launch_with(sandbox: &Sandbox, flags: &[&str], model: &Model) -> Shown {
     let provider = format!(r#"model_providers.scripted={{name="scripted",base_url="{}/v1"}}"#, model.url);
     let mut command = client::command(sandbox, "codex");
     command.args(["exec", "--skip-git-repo-check"]);
@@ -56,7 +60,7 @@ fn launch(sandbox: &Sandbox, flags: &[&str], steps: Vec<Step>) -> Shown {
     {
         command.args(["--config", setting]);
     }
-    client::finish(sandbox, command.arg("--sandbox=danger-full-access").args(flags).arg(PROMPT), &model)
+    client::finish(sandbox, command.arg("--sandbox=danger-full-access").args(flags).arg(PROMPT), model)
 }
 
 #[test]
@@ -142,6 +146,82 @@ fn a_conversation_only_grows() {
         drive(&sandbox, if resumes { &["resume", "--last"] } else { &[] }, steps)
     });
     assert_eq!(copies, 1);
+}
+
+fn with_mcp_server() -> Sandbox {
+    let sandbox = installed();
+    let server = json!(native_tools::mcp_server(&sandbox));
+    let settings = format!(
+        "model_auto_compact_token_limit = 100000\n[mcp_servers.shop]\ncommand = {server}\nrequired = true\ndefault_tools_approval_mode = 'approve'\n"
+    );
+    sandbox.write(sandbox.home.join(".codex/config.toml"), settings);
+    sandbox
+}
+
+#[test]
+fn reads_fold_and_mcp_results_get_views() {
+    let sandbox = with_mcp_server();
+    let client = Client {
+        read: |path| ("exec_command", json!({ "cmd": format!("cat -n {path}") })),
+        edit: |path, old, new| {
+            let source = fs::read_to_string(path).unwrap();
+            let line = source.lines().find(|line| line.contains(old)).unwrap();
+            let patch = format!("*** Update File: {path}\n@@\n-{line}\n+{}", line.replace(old, new));
+            let line = format!("apply_patch <<'END'\n*** Begin Patch\n{patch}\n*** End Patch\nEND");
+            ("exec_command", json!({ "cmd": line }))
+        },
+        shell,
+        search: None,
+        mcp: Some(("mcp__shop.orders", json!({}))),
+        delegate: Some(("multi_agent_v1.spawn_agent", json!({ "message": SUBAGENT_PROMPT }))),
+        numbers_lines: true,
+        folds: true,
+    };
+    native_tools::assert_views(&sandbox, &client, |Launch { resumes, mut steps, subagent_steps }| {
+        // A subagent works beside the main agent, and ends with it.
+        steps.extend((!resumes).then(|| shell("wait", "sleep 5")));
+        let conversations = vec![
+            Conversation { prompt: PROMPT, steps },
+            Conversation { prompt: SUBAGENT_PROMPT, steps: subagent_steps },
+        ];
+        let resuming: &[&str] = if resumes { &["resume", "--last"] } else { &[] };
+        let flags = [&[TRUSTING, "--model", "scripted"], resuming].concat();
+        let shown = launch_with(&sandbox, &flags, &Model::start(Responses, conversations));
+        assert!(resumes || !shown["mcp"].contains("\"state\": \"late\""), "no view: {}", shown["mcp"]);
+        shown
+    });
+}
+
+#[test]
+fn only_what_the_model_was_shown_of_the_same_file_is_folded() {
+    let sandbox = with_mcp_server();
+    let text = |lines| (1..=lines).map(|n| format!("let wheel_{n} = turn(axle, {n});\n")).collect::<String>();
+    for (file, lines) in [("a.rs", 60), ("other one/a.rs", 60), ("long.rs", 900)] {
+        sandbox.write(file, text(lines));
+    }
+    let elsewhere = json!({ "cmd": "cat a.rs", "workdir": sandbox.project.join("other one") });
+    let steps = vec![
+        shell("first", "cat a.rs"),
+        Step { input: elsewhere, ..shell("elsewhere", "") },
+        shell("again", "cat a.rs"),
+        shell("cut", "cat long.rs"),
+        shell("gap", "sed -n 400,500p long.rs"),
+    ];
+    let shown = drive(&sandbox, &[], steps);
+    assert!(
+        shown["again"].contains("shown earlier") && !shown["cut"].contains("wheel_450 "),
+        "{}",
+        shown["again"]
+    );
+    assert!(shown["elsewhere"].contains(&text(60)) && shown["gap"].contains("wheel_450 "));
+
+    let steps = vec![script("mcp", "text(await tools.mcp__shop__orders({}))")];
+    let shown = launch(&sandbox, &CODE_MODE, steps);
+    assert!(
+        shown["mcp"].contains("[REDACTED_API_KEY]") && !shown["mcp"].contains(&fake_token()),
+        "{}",
+        shown["mcp"]
+    );
 }
 
 /// Does what `/hooks` does, with the places and hashes that Codex itself lists.

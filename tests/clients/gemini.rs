@@ -4,7 +4,8 @@ use serde_json::json;
 
 use crate::client::{self, PROMPT, Shown, assert_short};
 use crate::generate_content::GenerateContent;
-use crate::model::Step;
+use crate::model::{LAST_REQUEST, Step};
+use crate::native_tools::{self, Client};
 use crate::sandbox::{Sandbox, assert_has};
 use crate::{resume, scenario};
 
@@ -135,4 +136,37 @@ fn a_conversation_only_grows() {
     });
     assert_eq!(copies, 1);
     scenario::assert_doctor_finds_it_working(&sandbox);
+}
+
+#[test]
+fn other_tools_results_are_replaced_only_to_hide_a_secret() {
+    let sandbox = sandbox("unused.toml");
+    let file = sandbox.home.join(".gemini/settings.json");
+    let mut settings: serde_json::Value = serde_json::from_str(&sandbox.read(&file)).unwrap();
+    settings["mcpServers"] = json!({ "shop": { "command": native_tools::mcp_server(&sandbox) } });
+    settings["security"]["folderTrust"] = json!({ "enabled": false });
+    sandbox.write(&file, settings.to_string());
+    scenario::install(&sandbox, "gemini");
+    let client = Client {
+        read: |path| ("read_file", json!({ "file_path": path })),
+        edit: |path, old, new| {
+            (
+                "replace",
+                json!({ "file_path": path, "old_string": old, "new_string": new, "instruction": "Scripted" }),
+            )
+        },
+        shell,
+        search: Some(|pattern| ("grep_search", json!({ "pattern": pattern }))),
+        mcp: Some(("mcp_shop_orders", json!({}))),
+        delegate: None,
+        numbers_lines: false,
+        folds: false,
+    };
+    native_tools::assert_views(&sandbox, &client, |launch| {
+        let flags: &[&str] = if launch.resumes { &["--yolo", "--resume", "latest"] } else { &["--yolo"] };
+        let shown = drive(&sandbox, flags, launch.steps);
+        let errors = shown[LAST_REQUEST].matches(r#""response":{"error""#).count();
+        assert_eq!(errors, 3, "only the read, the search and the MCP result with the secret");
+        shown
+    });
 }

@@ -1,10 +1,11 @@
 //! Hermes. A launch is slow, so each one takes many steps.
 
-use serde_json::json;
+use serde_json::{Value, json};
 
 use crate::chat::Chat;
 use crate::client::{self, PROMPT, Shown, assert_short};
-use crate::model::Step;
+use crate::model::{Conversation, Model, Step};
+use crate::native_tools::{self, Client, Launch, SUBAGENT_PROMPT};
 use crate::sandbox::Sandbox;
 use crate::{resume, scenario};
 
@@ -12,12 +13,15 @@ fn terminal(name: &'static str, command: &str) -> Step {
     Step { name, tool: "terminal", input: json!({ "command": command }) }
 }
 
-/// The model's address is in the file that the installer edits, so this installs too.
 fn drive(sandbox: &Sandbox, flags: &[&str], steps: Vec<Step>) -> Shown {
-    let model = client::scripted(Chat, steps);
+    launch(sandbox, flags, "", &client::scripted(Chat, steps))
+}
+
+/// The model's address is in the file that the installer edits, so this installs too.
+fn launch(sandbox: &Sandbox, flags: &[&str], more_settings: &str, model: &Model) -> Shown {
     let settings = format!(
         "model:\n  provider: custom\n  default: model\n  base_url: {}/v1\n  api_key: scripted\n\
-         approvals:\n  deny:\n    - git push*\nsecurity:\n  redact_secrets: false\n",
+         approvals:\n  deny:\n    - git push*\nsecurity:\n  redact_secrets: false\n{more_settings}",
         model.url
     );
     sandbox.write(sandbox.home.join(".hermes/config.yaml"), settings);
@@ -25,7 +29,7 @@ fn drive(sandbox: &Sandbox, flags: &[&str], steps: Vec<Step>) -> Shown {
     client::finish(
         sandbox,
         client::command(sandbox, "hermes").args(["chat", "-q", PROMPT]).args(flags),
-        &model,
+        model,
     )
 }
 
@@ -63,4 +67,40 @@ fn a_conversation_only_grows() {
     });
     assert_eq!(copies, 1);
     scenario::assert_doctor_finds_it_working(&sandbox);
+}
+
+#[test]
+fn reads_fold_and_no_tool_shows_a_secret() {
+    let sandbox = scenario::sandbox();
+    let server = json!(native_tools::mcp_server(&sandbox));
+    let settings = format!(
+        "mcp_servers:\n  shop:\n    command: {server}\ncompression:\n  protect_first_n: 0\n  protect_last_n: 1\n"
+    );
+    let client = Client {
+        read: |path| ("read_file", json!({ "path": path })),
+        edit: |path, old, new| {
+            ("patch", json!({ "mode": "replace", "path": path, "old_string": old, "new_string": new }))
+        },
+        shell: terminal,
+        search: Some(|pattern| ("search_files", json!({ "pattern": pattern }))),
+        mcp: Some(("mcp__shop__orders", json!({}))),
+        delegate: Some(("delegate_task", json!({ "goal": SUBAGENT_PROMPT }))),
+        numbers_lines: true,
+        folds: true,
+    };
+    native_tools::assert_views(&sandbox, &client, |Launch { resumes, steps, subagent_steps }| {
+        let conversations = vec![
+            Conversation { prompt: PROMPT, steps },
+            Conversation { prompt: SUBAGENT_PROMPT, steps: subagent_steps },
+        ];
+        let flags: &[&str] = if resumes { &["--continue"] } else { &[] };
+        let mut shown = launch(&sandbox, flags, &settings, &Model::start(Chat, conversations));
+        for result in shown.values_mut() {
+            let fields: Value = serde_json::from_str(result).unwrap_or_default();
+            if let Some(text) = fields["content"].as_str() {
+                *result = text.into();
+            }
+        }
+        shown
+    });
 }

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::model::{Request, Step, Wire, items, text};
+use crate::model::{OVERFLOWING_STEP, Request, Step, Wire, items, text};
 
 pub struct Responses;
 
@@ -29,14 +29,18 @@ impl Wire for Responses {
                 json!({ "type": "custom_tool_call", "call_id": name, "name": SCRIPT_TOOL, "input": input })
             }
             Some(Step { name, tool, input }) => {
-                json!({ "type": "function_call", "call_id": name, "name": tool, "arguments": input.to_string() })
+                let (namespace, tool) =
+                    tool.split_once('.').map_or((None, *tool), |(group, tool)| (Some(group), tool));
+                json!({ "type": "function_call", "call_id": name, "namespace": namespace, "name": tool, "arguments": input.to_string() })
             }
             None => {
                 let content = json!([{ "type": "output_text", "text": "Finished." }]);
                 json!({ "type": "message", "role": "assistant", "content": content })
             }
         };
-        let response = json!({ "id": format!("resp_{}", fastrand::u64(..)) });
+        let tokens = if step.is_some_and(|step| step.name == OVERFLOWING_STEP) { 990_000 } else { 10 };
+        let usage = json!({ "input_tokens": tokens, "output_tokens": 10, "total_tokens": tokens + 10 });
+        let response = json!({ "id": format!("resp_{}", fastrand::u64(..)), "usage": usage });
         let events = [
             json!({ "type": "response.created", "response": response }),
             json!({ "type": "response.output_item.done", "item": item }),

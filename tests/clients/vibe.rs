@@ -1,10 +1,11 @@
 //! Mistral Vibe, with nobody there to approve.
 
-use serde_json::json;
+use serde_json::{Value, json};
 
 use crate::chat::Chat;
 use crate::client::{self, PROMPT, Shown, assert_short};
 use crate::model::Step;
+use crate::native_tools::{self, Client};
 use crate::sandbox::{RTK, Sandbox};
 use crate::{resume, scenario};
 
@@ -101,4 +102,33 @@ fn a_conversation_only_grows() {
         drive(&sandbox, "permission = 'always'", if resumes { &["--continue"] } else { &[] }, steps)
     });
     scenario::assert_doctor_finds_it_working(&sandbox);
+}
+
+#[test]
+fn reads_fold_and_no_tool_shows_a_secret() {
+    let sandbox = scenario::installed("vibe");
+    let server = json!(native_tools::mcp_server(&sandbox));
+    let settings = format!("[[mcp_servers]]\nname = 'shop'\ntransport = 'stdio'\ncommand = {server}");
+    let client = Client {
+        read: |path| ("read_file", json!({ "path": path })),
+        edit: |path, old, new| ("edit", json!({ "file_path": path, "old_string": old, "new_string": new })),
+        shell,
+        search: None,
+        mcp: Some(("run_typescript", program("", "return await tools.mcp_shop.orders({});").input)),
+        delegate: None,
+        numbers_lines: false,
+        folds: true,
+    };
+    native_tools::assert_views(&sandbox, &client, |launch| {
+        let flags: &[&str] =
+            if launch.resumes { &["--auto-approve", "--continue"] } else { &["--auto-approve"] };
+        let mut shown = drive(&sandbox, &settings, flags, launch.steps);
+        for result in shown.values_mut() {
+            let fields: Value = serde_json::from_str(result).unwrap_or_default();
+            if let Some(text) = fields["content"].as_str() {
+                *result = text.into();
+            }
+        }
+        shown
+    });
 }

@@ -1,4 +1,4 @@
-//! Hermes: a plugin refuses a command beforehand, and replaces the output in its result afterwards.
+//! Hermes: a plugin refuses a command beforehand, and replaces the text in a tool's result afterwards.
 
 use std::path::PathBuf;
 
@@ -7,9 +7,10 @@ use serde_json::{Value, json};
 
 use crate::agent::{Agent, AgentId, Environment, Way};
 use crate::capture::{self, Activity, Capture};
-use crate::hook::{Abilities, Answer, Hooks, Moment, Native, Output, Payload};
+use crate::hook::{Abilities, Answer, ContextId, Hooks, Moment, Native, Output, Payload};
 use crate::native_write;
-use crate::plugin;
+use crate::settings::strings;
+use crate::{plugin, tools};
 
 pub static AGENT: Agent = Agent {
     id: AgentId::Hermes,
@@ -62,22 +63,52 @@ fn read(payload: &Value) -> Option<Payload> {
         }
         ("pre_tool_call", tool) if WRITE_TOOLS.contains(&tool) => native_write::moment(args),
         ("pre_tool_call", SEARCH_TOOL) if args["target"] != "files" => Moment::BeforeNative(Native::Search),
-        // A remote shell could not recall a view's log.
-        ("transform_tool_result", SHELL_TOOL)
-            if args["background"] != true && payload["is_remote"] != true =>
-        {
-            let result = result(payload)?;
-            let text = result["output"].as_str().filter(|text| !text.is_empty())?.into();
-            let status = result["exit_code"].as_i64().and_then(|code| code.try_into().ok());
-            Moment::AfterTool { call: Call::shell(line()?), output: Output { text, whole: None }, status }
-        }
-        ("transform_tool_result", _) => {
-            Moment::OtherOutput { call: Call::shell(line()), content: result(payload)? }
-        }
+        ("transform_tool_result", tool) => after_tool(payload, tool)?,
         _ => return None,
     };
     let cwd = plugin::working_folder(&payload["cwd"], &args["workdir"]);
-    Some(Payload { moment, cwd, session: payload["session_id"].as_str().map(String::from), context: None })
+    // The plugin sees each request, and names a new context whenever one lacks an earlier result.
+    let is_cut = payload["result"].as_str().is_some_and(|result| result.contains(CUT_NOTICE));
+    let context = payload["context"]
+        .as_str()
+        .filter(|_| !is_cut)
+        .map(|member| ContextId { member: member.into(), ..ContextId::default() });
+    Some(Payload { moment, cwd, session: payload["session_id"].as_str().map(String::from), context })
+}
+
+fn after_tool(payload: &Value, tool: &str) -> Option<Moment> {
+    let args = &payload["args"];
+    let call = match tool {
+        SHELL_TOOL | SCRIPT_TOOL | "process" => Call::shell(args["command"].as_str().map(String::from)),
+        _ => tools::call(tool, args),
+    };
+    let content = result(payload).or_else(|| payload["result"].as_str().map(Value::from))?;
+    // A remote shell could not recall a view's log.
+    let may_view = args["background"] != true && payload["is_remote"] != true;
+    let text = viewed_field(payload, &content).filter(|_| may_view).map(|field| match &content[field] {
+        Value::String(text) => text.clone(),
+        paths => strings(paths).flat_map(|path| [path, "\n"]).collect(),
+    });
+    let Some(text) = text.filter(|text| !text.is_empty()) else {
+        return Some(Moment::OtherOutput { call, content });
+    };
+    let code = content["exit_code"].as_i64().and_then(|code| code.try_into().ok());
+    let status = if tool == SHELL_TOOL { code } else { Some(0) };
+    Some(Moment::AfterTool { call, output: Output { text, whole: None }, status })
+}
+
+/// The field of a result that holds the tool's text. Hermes groups a search's matches by file itself.
+fn viewed_field(payload: &Value, result: &Value) -> Option<&'static str> {
+    match payload["tool_name"].as_str()? {
+        SHELL_TOOL => Some("output"),
+        _ if !result["error"].is_null() => None,
+        "read_file" => Some("content"),
+        SEARCH_TOOL => Some("files"),
+        tool if tool.starts_with("mcp_") && result["structuredContent"].is_null() => {
+            result["result"].is_string().then_some("result")
+        }
+        _ => None,
+    }
 }
 
 /// A result is JSON in a string.
@@ -88,14 +119,16 @@ fn result(payload: &Value) -> Option<Value> {
 fn reply(payload: &Value, answer: Answer) -> Option<String> {
     let wrap = |view: &str| {
         let mut result = result(payload)?;
-        let (raw, view) = (result["output"].as_str()?, view.trim_end());
+        let field = viewed_field(payload, &result)?;
+        let raw = result[field].as_str().unwrap_or_default();
+        let view = if field == "content" { view } else { view.trim_end() };
         // The view's counts cover only what Hermes left, so its notice of a cut must stay.
         let lost_notice = raw.lines().find(|line| line.starts_with(CUT_NOTICE) && !view.contains(line));
-        result["output"] =
-            lost_notice.map_or_else(|| view.into(), |notice| format!("{notice}\n{view}")).into();
+        result[field] = lost_notice.map_or_else(|| view.into(), |notice| format!("{notice}\n{view}")).into();
         Some(result.to_string())
     };
     let mut reply = match answer {
+        Answer::Redacted(Value::String(text)) if result(payload).is_none() => json!({ "output": text }),
         Answer::Redacted(result) => json!({ "output": result.to_string() }),
         answer => plugin::reply(answer, wrap),
     };

@@ -33,6 +33,8 @@ pub struct Abilities {
     pub output_limit_bytes: usize,
     /// A lower limit for a command that failed.
     pub failure_limit_bytes: usize,
+    /// A hook gets a result after the client's cut, so one that it finds whole reaches the model whole.
+    pub cuts_before_hook: bool,
     /// Set if rtk wraps the client's shell, so that hooks get views and not raw output. It tells whether the
     /// wrapper is in force in this session.
     pub wraps_shell: Option<fn(&Environment) -> bool>,
@@ -52,6 +54,7 @@ impl Abilities {
         refuses_by_status: false,
         output_limit_bytes: usize::MAX,
         failure_limit_bytes: usize::MAX,
+        cuts_before_hook: false,
         wraps_shell: None,
         reports_delivery: false,
         follow_transcript: None,

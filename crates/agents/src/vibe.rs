@@ -1,14 +1,16 @@
 //! Mistral Vibe: `pre_tool` guards a line, and `post_tool` replaces its output by denying it with the view as reason.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use rtk_engine::Call;
 use serde_json::{Value, json};
 
-use crate::agent::{Agent, AgentId, Environment, Way};
+use crate::agent::{Agent, AgentId, Environment, Scope, Way};
 use crate::capture::{self, Activity, Capture};
 use crate::claude_style;
-use crate::hook::{Abilities, Answer, Hooks, Moment, Native, Output, Payload};
+use crate::hook::{Abilities, Answer, ContextId, Hooks, Moment, Native, Output, Payload};
+use crate::last_mark::last_mark;
+use crate::tools;
 
 pub static AGENT: Agent = Agent {
     id: AgentId::Vibe,
@@ -20,7 +22,7 @@ pub static AGENT: Agent = Agent {
     needs_restart: true,
     notes: &[
         "Vibe loads a project's hooks only in a folder that you have trusted.",
-        "Commands that a run_typescript program or a background process runs are guarded, and get no view. A result with a secret reaches the program as redacted text instead of an object.",
+        "Commands that a run_typescript program or a background process runs are guarded, and get no view. MCP tools are called only from programs. A result with a secret reaches the program as redacted text instead of an object.",
         "A typed rtk meets the deny lists in config.toml, but not those of an agent profile or a VIBE_ variable.",
     ],
     is_present: |environment| home(environment).is_dir(),
@@ -32,10 +34,13 @@ pub static AGENT: Agent = Agent {
         sample,
         read,
         reply,
-        abilities: Abilities { output_limit_bytes: 15_000, ..Abilities::NONE },
+        abilities: Abilities { output_limit_bytes: 15_000, has_rival_hook, ..Abilities::NONE },
     },
     capture: CAPTURE,
 };
+
+/// The journal's records after which earlier results may be gone: a prompt, and the request for a summary.
+const CONTEXT_STARTS: [&str; 2] = [r#""method":"turn/start""#, r#""purpose":"compaction""#];
 
 fn home(environment: &Environment) -> PathBuf {
     environment.folder("VIBE_HOME", ".vibe")
@@ -68,17 +73,53 @@ fn read(payload: &Value) -> Option<Payload> {
             let status = result["returncode"].as_i64()?.try_into().ok();
             Moment::AfterTool { call: Call::shell(line()?), output: Output { text, whole: None }, status }
         }
+        ("post_tool", "read_file") if is_for_model && payload["tool_output"]["content"].is_string() => {
+            let result = &payload["tool_output"];
+            // Vibe counts lines from 0, and other clients from 1.
+            let first_line = result["offset"].as_u64()? + 1;
+            let input = json!({ "path": result["path"], "offset": first_line, "limit": payload["tool_input"]["limit"] });
+            let output = Output { text: result["content"].as_str()?.into(), whole: None };
+            Moment::AfterTool { call: tools::call(tool, &input), output, status: Some(0) }
+        }
         // No hook sees what a program hands to the model, so a secret must not reach the program.
-        ("post_tool", _) if tool == "bash" || tool.starts_with("process.") => {
-            let content = Some(&payload["tool_output"]).filter(|output| !output.is_null());
-            Moment::OtherOutput {
-                call: Call::shell(line()),
-                content: content.unwrap_or(&payload["tool_error"]).clone(),
-            }
+        ("post_tool", _) => {
+            let is_shell = tool == "bash" || tool.starts_with("process.");
+            let call = if is_shell { Call::shell(line()) } else { tools::call(name, &payload["tool_input"]) };
+            let mut forms =
+                ["tool_output", "tool_error", "tool_output_text"].into_iter().map(|key| &payload[key]);
+            Moment::OtherOutput { call, content: forms.find(|form| !form.is_null())?.clone() }
         }
         _ => return None,
     };
-    Some(claude_style::payload(payload, moment))
+    let context = match &moment {
+        Moment::AfterTool { output, .. } => context(payload, &output.text),
+        _ => None,
+    };
+    Some(Payload { context, ..claude_style::payload(payload, moment) })
+}
+
+/// No hook tells of a compaction, but the session's journal does. A subagent has a session of its own.
+fn context(payload: &Value, text: &str) -> Option<ContextId> {
+    // A result that rtk leaves alone goes out as JSON, which may be cut although its text would fit.
+    let limit = AGENT.hooks.abilities.view_limit_bytes();
+    if text.len() <= limit && payload["tool_output"].to_string().len() > limit {
+        return None;
+    }
+    let session = Path::new(payload["transcript_path"].as_str()?);
+    let files = session.is_absolute().then(|| session.join("journal").read_dir())?.ok()?;
+    let journal = files.flatten().map(|file| file.path()).max()?;
+    let start = last_mark(&journal, &CONTEXT_STARTS)?;
+    Some(ContextId { member: format!("{} {start}", journal.file_name()?.display()), ..ContextId::default() })
+}
+
+/// Another hook may replace what rtk's has made.
+fn has_rival_hook(environment: &Environment, _: &Call) -> bool {
+    [Scope::Global, Scope::Project].into_iter().any(|scope| {
+        let hooks =
+            rtk_files::read_utf8(AGENT.folder(environment, scope).join("hooks.toml")).unwrap_or_default();
+        let is_ours = |hook: &str| ["name = \"rtk-", "name = \"rgt-"].iter().any(|name| hook.contains(name));
+        hooks.split("[[hooks]]").any(|hook| hook.contains("post_tool") && !is_ours(hook))
+    })
 }
 
 fn reply(payload: &Value, answer: Answer) -> Option<String> {
@@ -93,13 +134,19 @@ fn reply(payload: &Value, answer: Answer) -> Option<String> {
             })
         }
         Answer::Redacted(result) => {
-            json!({ "decision": "deny", "reason": result.to_string(), "system_message": "rtk: hid a secret" })
+            let reason = result.as_str().map_or_else(|| result.to_string(), String::from);
+            json!({ "decision": "deny", "reason": reason, "system_message": "rtk: hid a secret" })
         }
         Answer::Replace(view) => {
             let result = &payload["tool_output"];
-            let mut reason = format!("returncode: {}\n", result["returncode"]);
+            let figures = ["returncode", "path", "offset", "lines_read", "total_lines", "next_offset"];
+            let figures = figures.into_iter().filter(|&key| !result[key].is_null());
+            let mut reason: String = figures.map(|key| format!("{key}: {}\n", result[key])).collect();
             for flag in ["timed_out", "was_truncated"].into_iter().filter(|&flag| result[flag] == true) {
                 reason += &format!("{flag}: true\n");
+            }
+            if result["content"].is_string() {
+                reason += "content:\n";
             }
             json!({ "decision": "deny", "reason": reason + &view, "system_message": "rtk: showed a view of the output" })
         }

@@ -27,10 +27,10 @@ impl Engine<'_> {
 
     /// Redacts every string of a structured result in place, and says whether any held a secret.
     ///
-    /// For a file read, the result is a notebook's cells: each `source` is code, and the rest is what it printed.
+    /// For a file read, a list is a notebook's cells: each `source` is code, and the rest is what it printed.
     pub fn redact_value(&self, call: &Call, value: &mut Value) -> bool {
         let rules = Rules::for_call(self.redactor, call);
-        if !matches!(call, Call::Read { .. }) {
+        if !(matches!(call, Call::Read { .. }) && value.is_array()) {
             return rules.value(value);
         }
         let of_output = Rules::for_call(self.redactor, &Call::Shell(UNNAMED.into()));

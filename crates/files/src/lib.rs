@@ -7,6 +7,7 @@ pub mod input;
 #[cfg_attr(windows, path = "windows.rs")]
 mod platform;
 mod repository;
+mod uri;
 
 use std::fs::{File, TryLockError};
 use std::io;
@@ -19,6 +20,7 @@ pub use platform::{
     plain_path, refusing_links, shell_path, with_mode,
 };
 pub use repository::{shared_git_folder, worktree_root};
+pub use uri::path_of_uri;
 
 /// Modes that give access to the owner only.
 pub const PRIVATE_FILE: u32 = 0o600;

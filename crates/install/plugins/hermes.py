@@ -5,12 +5,27 @@ from __future__ import annotations
 import json
 import os
 import subprocess
-from collections.abc import Callable
+import uuid
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any, Protocol
 
 SETUP: dict[str, Any] = json.loads("__SETUP__")
 TIMEOUT_SECONDS = 10
+MAX_TURNS = 32
+
+
+class Turn:
+    """One agent's work on one prompt, for as long as its requests hold all of `results`."""
+
+    def __init__(self) -> None:
+        self.context = uuid.uuid4().hex
+        self.results: list[str] = []
+        # Where each running command started, by its call's id.
+        self.folders: dict[str, str | None] = {}
+
+
+TURNS: dict[str, Turn] = {}
 
 
 class Context(Protocol):
@@ -22,7 +37,7 @@ def ask(payload: dict[str, object], **variables: str) -> dict[str, Any]:
     try:
         done = subprocess.run(
             [SETUP["binary"], *SETUP["args"]],
-            input=json.dumps({**payload, "cwd": os.environ.get("TERMINAL_CWD")}).encode(),
+            input=json.dumps({"cwd": os.environ.get("TERMINAL_CWD"), **payload}).encode(),
             env={**os.environ, **variables},
             capture_output=True,
             timeout=TIMEOUT_SECONDS,
@@ -56,9 +71,19 @@ def hidden_danger(typed: str, hidden: list[str]) -> str | None:
     return None
 
 
-def pre_tool_call(tool_name: str, args: dict[str, Any], session_id: str = "", **_: object) -> object:
+def pre_tool_call(
+    tool_name: str,
+    args: dict[str, Any],
+    session_id: str = "",
+    task_id: str = "",
+    turn_id: str = "",
+    tool_call_id: str = "",
+    **_: object,
+) -> object:
     if tool_name not in SETUP["tools"]:
         return None
+    if tool_name == "terminal" and (turn := TURNS.get(turn_id)):
+        turn.folders[tool_call_id] = folder_of(tool_name, task_id)
     call: dict[str, object] = {"event": "pre_tool_call", "tool_name": tool_name, "args": args, "session_id": session_id}
     reply = ask(call, RTK_AGENT_RULES=json.dumps(denied_patterns(), default=str))
     hidden = reply.get("hidden")
@@ -70,14 +95,61 @@ def pre_tool_call(tool_name: str, args: dict[str, Any], session_id: str = "", **
 
 
 def transform_tool_result(
-    tool_name: str, args: object, result: object, session_id: str = "", tool_call_id: str = "", **_: object
+    tool_name: str,
+    args: object,
+    result: object,
+    session_id: str = "",
+    task_id: str = "",
+    turn_id: str = "",
+    tool_call_id: str = "",
+    **_: object,
 ) -> object:
     # A call without an id is a script's, which needs the raw output. What the script prints is redacted in turn.
-    if tool_name not in ("terminal", "process", "execute_code") or not tool_call_id:
+    # A result that is no string holds a picture.
+    if not tool_call_id or not isinstance(result, str):
         return None
     call = {"event": "transform_tool_result", "tool_name": tool_name, "args": args, "session_id": session_id}
-    is_remote = os.environ.get("TERMINAL_ENV", "local") != "local"
-    return ask({**call, "result": result, "is_remote": is_remote}).get("output")
+    call |= {"result": result, "is_remote": os.environ.get("TERMINAL_ENV", "local") != "local"}
+    turn = TURNS.get(turn_id)
+    folder = turn.folders.pop(tool_call_id, None) if turn and tool_name == "terminal" else folder_of(tool_name, task_id)
+    if not (turn and folder):
+        return ask(call).get("output")
+    output = ask({**call, "cwd": folder, "context": turn.context}).get("output")
+    if tool_name in ("terminal", "read_file"):
+        turn.results.append(output or result)
+    return output
+
+
+def folder_of(tool_name: str, task_id: str) -> str | None:
+    """What the tool's paths are relative to. A `cd` in one command holds for later calls."""
+    try:
+        from tools import approval, file_tools, terminal_tool
+
+        if tool_name != "terminal":
+            return str(file_tools._resolve_base_dir(task_id or "default"))
+        folder = terminal_tool.get_session_cwd(approval.get_current_session_key(default="") or task_id)
+        return str(folder or os.environ.get("TERMINAL_CWD") or Path.cwd())
+    except Exception:  # Another version of Hermes only loses the folds.
+        return None
+
+
+def texts_in(value: object) -> Iterator[str]:
+    if isinstance(value, str):
+        yield value
+    elif isinstance(value, (dict, list)):
+        for item in value.values() if isinstance(value, dict) else value:
+            yield from texts_in(item)
+
+
+def pre_api_request(turn_id: str = "", request_messages: object = None, **_: object) -> None:
+    """Starts a new context if this request lacks a result, whether a compaction, a cut or another plugin took it."""
+    turn, sent = TURNS.pop(turn_id, None), set(texts_in(request_messages))
+    if not (turn and all(result in sent or any(result in text for text in sent) for result in turn.results)):
+        turn = Turn()
+    if turn_id:
+        TURNS[turn_id] = turn
+    for old in list(TURNS)[:-MAX_TURNS]:
+        TURNS.pop(old, None)
 
 
 def pre_llm_call(is_first_turn: bool = False, session_id: str = "", **_: object) -> object:
@@ -90,5 +162,5 @@ def pre_llm_call(is_first_turn: bool = False, session_id: str = "", **_: object)
 
 
 def register(ctx: Context) -> None:
-    for hook in (pre_tool_call, transform_tool_result, pre_llm_call):
+    for hook in (pre_tool_call, transform_tool_result, pre_api_request, pre_llm_call):
         ctx.register_hook(hook.__name__, hook)

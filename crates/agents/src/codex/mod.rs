@@ -1,5 +1,6 @@
 //! Codex CLI. Its rules see only a rewritten line, so the line runs untouched and its output is replaced.
 
+pub mod mcp;
 pub mod rollout;
 pub mod script;
 
@@ -8,10 +9,13 @@ use std::path::{Path, PathBuf};
 use rtk_engine::Call;
 use serde_json::{Value, json};
 
-use crate::agent::{Agent, AgentId, Environment, Way};
+use crate::agent::{Agent, AgentId, Environment, Scope, Way};
 use crate::capture::{self, Activity, Capture};
 use crate::claude_style;
-use crate::hook::{Abilities, Answer, Hooks, Moment, Native, Output, Payload, Whole, is_worth_replacing};
+use crate::hook::{
+    Abilities, Answer, ContextId, Hooks, Moment, Native, Output, Payload, Whole, is_worth_replacing,
+};
+use crate::settings::{items, read_settings};
 
 pub static AGENT: Agent = Agent {
     id: AgentId::Codex,
@@ -24,7 +28,7 @@ pub static AGENT: Agent = Agent {
     notes: &[
         "Codex skips a hook until you trust it: run /hooks there after installing, and again if the binary moves.",
         "The exit status is read from the session's transcript, so with --ephemeral output is only redacted, and a redacted one has no status.",
-        "In code mode a script gets raw output. Only a command whose result the script prints last gets a view, and output with a secret stops the script. Codex labels both as a script error.",
+        "In code mode a script gets raw output. Only a command whose result the script prints last gets a view, and output with a secret stops the script. Codex labels both as a script error, so nothing is folded there, and MCP results are only redacted.",
         "Codex keeps only the first and last 32 KiB of an output, so views and `rtk show-log` lack the middle of a longer one.",
         "Output that Codex returns while a command is still running reaches no hook, and is not redacted.",
         claude_style::CANNOT_ASK_NOTE,
@@ -38,7 +42,13 @@ pub static AGENT: Agent = Agent {
         sample,
         read,
         reply,
-        abilities: Abilities { output_limit_bytes: 10_000, reports_subagents: true, ..Abilities::NONE },
+        abilities: Abilities {
+            output_limit_bytes: 10_000,
+            cuts_before_hook: true,
+            has_rival_hook,
+            reports_subagents: true,
+            ..Abilities::NONE
+        },
     },
     capture: CAPTURE,
 };
@@ -61,36 +71,62 @@ fn read(raw: &Value) -> Option<Payload> {
         ("PreToolUse", "apply_patch") => {
             claude_style::steered(raw, Native::Write).unwrap_or_else(|| claude_style::writing(raw))
         }
-        ("PostToolUse", "Bash") => after_command(raw)?,
+        ("PostToolUse", "Bash") => return after_command(raw),
+        ("PostToolUse", _) if is_mcp(raw) => mcp::after_call(raw, is_from_script(raw))?,
         _ => return None,
     };
     Some(claude_style::payload(raw, moment))
 }
 
-fn after_command(raw: &Value) -> Option<Moment> {
+fn is_mcp(raw: &Value) -> bool {
+    raw["tool_name"].as_str().is_some_and(|name| name.starts_with(mcp::TOOL_PREFIX))
+}
+
+fn after_command(raw: &Value) -> Option<Payload> {
     let text = raw["tool_response"].as_str().filter(|text| !text.is_empty())?;
     let line = claude_style::command(raw)?;
+    let call = Call::shell(line.clone());
     // A replacement takes Codex's own status line away, and only hiding a secret is worth that.
-    let Some(rollout::Ending { status, output }) = ending(raw) else {
-        return Some(Moment::OtherOutput { call: Call::shell(line), content: text.into() });
+    let Some(rollout::Ending { status, output, folder }) = ending(raw) else {
+        return Some(claude_style::payload(raw, Moment::OtherOutput { call, content: text.into() }));
     };
-    let whole = output.filter(|more| text.starts_with(CUT_NOTICE) && more.len() > text.len());
+    let is_cut = text.starts_with(CUT_NOTICE);
+    let whole = output.filter(|more| is_cut && more.len() > text.len());
     if !is_from_script(raw) {
+        let context = (folder.is_some() && is_cut == whole.is_some()).then(|| context(raw)).flatten();
         let output = Output { text: text.into(), whole: whole.map(Whole::Text) };
-        return Some(Moment::AfterTool { call: Call::shell(line), output, status: Some(status) });
+        let payload = claude_style::payload(raw, Moment::AfterTool { call, output, status: Some(status) });
+        return Some(Payload { cwd: folder.or(payload.cwd), context, ..payload });
     }
     // A script is given more of the output than a hook is.
     let text = whole.unwrap_or_else(|| text.into());
     let is_printed =
         || last_script(raw).is_some_and(|source| script::printed_last(&source).as_ref() == Some(&line));
-    Some(if text.len() > script::MIN_SAVING_BYTES && is_printed() {
-        Moment::AfterTool {
-            call: Call::shell(line),
-            output: Output { text, whole: None },
-            status: Some(status),
-        }
+    let moment = if text.len() > script::MIN_SAVING_BYTES && is_printed() {
+        Moment::AfterTool { call, output: Output { text, whole: None }, status: Some(status) }
     } else {
-        Moment::OtherOutput { call: Call::shell(line), content: text.into() }
+        Moment::OtherOutput { call, content: text.into() }
+    };
+    Some(claude_style::payload(raw, moment))
+}
+
+/// Each thread has a transcript of its own. It is read because the user may not have trusted a hook for compactions.
+fn context(raw: &Value) -> Option<ContextId> {
+    let (transcript, turn) = (raw["transcript_path"].as_str()?, raw["turn_id"].as_str()?);
+    let start = rollout::context_start(Path::new(transcript))?;
+    let thread = raw["agent_id"].as_str().unwrap_or_default();
+    Some(ContextId { member: format!("{thread} {turn} {start}"), ..ContextId::default() })
+}
+
+/// Another hook's replacement may take the place of rtk's.
+fn has_rival_hook(environment: &Environment, _: &Call) -> bool {
+    [Scope::Global, Scope::Project].into_iter().any(|scope| {
+        let folder = AGENT.folder(environment, scope);
+        let hooks = read_settings(&folder.join("hooks.json"));
+        let is_ours = |line: &str| line.ends_with("# rtk") || capture::is_capture_hook(line);
+        let mut listed = items(&hooks["hooks"]["PostToolUse"]).flat_map(|group| items(&group["hooks"]));
+        listed.any(|hook| !hook["command"].as_str().is_some_and(is_ours))
+            || rtk_files::read_utf8(folder.join("config.toml")).is_ok_and(|text| text.contains("PostToolUse"))
     })
 }
 
@@ -108,15 +144,17 @@ fn last_script(raw: &Value) -> Option<String> {
 
 fn reply(raw: &Value, answer: Answer) -> Option<String> {
     let (heading, text) = match answer {
+        Answer::Redacted(result) if is_mcp(raw) => (script::SECRET_HEADING, mcp::text_of(raw, result)),
         Answer::Replace(view) => (script::VIEW_HEADING, view),
         Answer::Redacted(Value::String(text)) => (script::SECRET_HEADING, text),
         answer => return Some(claude_style::pre_tool_use_reply(answer)?.to_string()),
     };
-    let ending = ending(raw);
-    let status = ending
-        .as_ref()
-        .map_or_else(|| NO_STATUS.into(), |ending| format!("Process exited with code {}", ending.status));
-    let result = format!("{status}\nOutput:\n{text}");
+    let ending = (!is_mcp(raw)).then(|| ending(raw)).flatten();
+    let result = match &ending {
+        Some(ending) => format!("Process exited with code {}\nOutput:\n{text}", ending.status),
+        None if is_mcp(raw) => text.clone(),
+        None => format!("{NO_STATUS}\nOutput:\n{text}"),
+    };
     if !is_from_script(raw) {
         // After a tool, this replaces the result and the turn goes on. Unlike a block, it does not fail the call.
         return Some(json!({ "continue": false, "stopReason": result }).to_string());

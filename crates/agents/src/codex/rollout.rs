@@ -2,10 +2,12 @@
 
 use std::fs::File;
 use std::io::{Read, Seek, SeekFrom};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use serde_json::Value;
+
+use crate::last_mark::last_mark;
 
 /// The record is nearly always the last one. Commands that ran beside it may have added theirs.
 const TAIL_BYTES: [u64; 2] = [16 * 1024, 2 * 1024 * 1024];
@@ -15,9 +17,21 @@ const GAP: &str = "\n... command output truncated for persistence ...\n";
 const GAP_EXPLAINED: &str =
     "\n[warning: Codex dropped the middle of this output; to see it, redirect the command to a file]\n";
 
+/// The records after which earlier results may be gone: a prompt, which every rewind and resume leads to, and each
+/// kind of compaction.
+const CONTEXT_STARTS: [&str; 3] =
+    [r#""type":"task_started""#, r#""type":"compact"#, r#""type":"context_compact"#];
+
 pub struct Ending {
     pub status: i32,
     pub output: Option<String>,
+    /// Where the command ran. A hook's payload names only the session's folder.
+    pub folder: Option<PathBuf>,
+}
+
+/// Changes whenever the thread's context may have lost a result.
+pub fn context_start(transcript: &Path) -> Option<u64> {
+    last_mark(transcript, &CONTEXT_STARTS)
 }
 
 pub fn ending(transcript: &Path, call: &str) -> Option<Ending> {
@@ -65,5 +79,6 @@ pub fn ending_of(item: &Value) -> Option<Ending> {
     Some(Ending {
         status: item["exit_code"].as_i64()?.try_into().ok()?,
         output: item["aggregated_output"].as_str().map(|output| output.replacen(GAP, GAP_EXPLAINED, 1)),
+        folder: item["cwd"].as_str().and_then(rtk_files::path_of_uri),
     })
 }

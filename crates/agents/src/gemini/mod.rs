@@ -12,6 +12,8 @@ use crate::capture::{self, Activity, Capture};
 use crate::claude_style;
 use crate::hook::{Abilities, Answer, Hooks, Moment, Native, Output, Payload};
 use crate::opening::{self, Opening};
+use crate::text_parts::TextParts;
+use crate::tools;
 use result::ShellResult;
 
 pub static AGENT: Agent = Agent {
@@ -23,7 +25,7 @@ pub static AGENT: Agent = Agent {
     tried_on: Some("0.72.0"),
     needs_restart: true,
     notes: &[
-        "Gemini labels a replaced result as blocked and sends it as an error; the view states the real exit code and stays marked as untrusted.",
+        "Gemini labels a replaced result as blocked and sends it as an error; the view states the real exit code and stays marked as untrusted. Other tools' results are therefore replaced only to hide a secret.",
         "Gemini's check for arguments copied from earlier output does not look into replaced results, so output that it marks as remote is replaced only to hide a secret.",
         claude_style::CANNOT_ASK_NOTE,
         "Policies on read_file and replace hold for rtk read and rtk write. The bounds of the workspace and .geminiignore do not, as for any shell command.",
@@ -47,6 +49,7 @@ const FOLDER: &str = ".gemini";
 pub const SETTINGS_FILE: &str = "settings.json";
 pub const SHELL_TOOL: &str = "run_shell_command";
 const BACKGROUND_TOOL: &str = "read_background_output";
+const SECRET_HEADING: &str = "The tool succeeded. This is its result, with a secret hidden.\n";
 
 /// On a resume, Gemini drops what `SessionStart` added, and the user's first prompt with it. It keeps what this adds.
 const OPENING: Opening = Opening {
@@ -93,13 +96,22 @@ fn read(raw: &Value) -> Option<Payload> {
                 },
             }
         }
+        // A replacement is sent as an error, which only a secret is worth.
+        ("AfterTool", tool) => Moment::OtherOutput {
+            call: tools::call(tool, &raw["tool_input"]),
+            content: TextParts::of(&raw["tool_response"]["llmContent"]).replacement().into(),
+        },
         _ => return None,
     };
     Some(claude_style::payload(raw, moment))
 }
 
 fn reply(raw: &Value, answer: Answer) -> Option<String> {
+    let is_shell = matches!(raw["tool_name"].as_str(), Some(SHELL_TOOL | BACKGROUND_TOOL));
     let reason = match answer {
+        Answer::Redacted(Value::String(text)) if !is_shell && raw["tool_response"]["error"].is_null() => {
+            format!("{SECRET_HEADING}{text}")
+        }
         Answer::Deny(reason) | Answer::Redacted(Value::String(reason)) => reason,
         Answer::Replace(view) => ShellResult::parse(&raw["tool_response"])?.replacement(&view)?,
         _ => return None,

@@ -21,7 +21,7 @@ const SITE: HookSite =
     HookSite { agent: &AGENT, global_folder_in_shell: "${GEMINI_CLI_HOME:-$HOME}/.gemini", timeout: 10_000 };
 const HOOKS: [NestedHook; 5] = [
     ("BeforeTool hook", "BeforeTool", "^(run_shell_command|write_file|replace)$", Role::BeforeCommand),
-    ("AfterTool hook", "AfterTool", "^(run_shell_command|read_background_output)$", Role::AfterCommand),
+    ("AfterTool hook", "AfterTool", "", Role::AfterCommand),
     ("BeforeAgent hook", "BeforeAgent", "", Role::Start),
     ("SessionStart hook", "SessionStart", "", Role::Retired),
     ("policy hook", "BeforeTool", "^(grep_search|search_file_content)$", Role::Policy),

@@ -31,11 +31,10 @@ fn pieces(target: &Target) -> Result<Vec<Piece>, Error> {
     let folder = target.folder(&AGENT);
     let mut hooks = vec![
         ("guard", "pre_tool", "bash", " --no-rewrite"),
-        ("view", "post_tool", "bash", ""),
+        ("view", "post_tool", "*", ""),
         ("guard-write", "pre_tool", "write_file", ""),
         ("guard-edit", "pre_tool", "edit", ""),
         ("guard-process", "pre_tool", "process.start", ""),
-        ("redact-process", "post_tool", "process.*", ""),
     ];
     if target.enforce {
         hooks.extend([

@@ -23,7 +23,7 @@ const SITE: HookSite =
     HookSite { agent: &AGENT, global_folder_in_shell: "${CODEX_HOME:-$HOME/.codex}", timeout: 10 };
 const HOOKS: [NestedHook; 5] = [
     ("PreToolUse hook", "PreToolUse", "Bash|apply_patch", Role::BeforeCommand),
-    ("PostToolUse hook", "PostToolUse", "Bash", Role::AfterCommand),
+    ("PostToolUse hook", "PostToolUse", "^(Bash$|mcp__)", Role::AfterCommand),
     (rtk_agents::subagent::HOOK_LABEL, "SubagentStart", "", Role::Start),
     ("SessionStart hook", "SessionStart", "", Role::Start),
     ("policy hook", "PreToolUse", "apply_patch", Role::Policy),
