@@ -67,6 +67,42 @@ fn the_saving_is_what_was_received_less_the_real_views_and_the_instructions() {
 }
 
 #[test]
+fn reads_searches_and_mcp_results_count_as_in_gain() {
+    let sandbox = Sandbox::new();
+    let read: String = (1..=900).map(|n| format!("{n}\t    let wheel_{n} = turn(axle, {n});\n")).collect();
+    let matches: String = (1..=60).map(|n| format!("src/shop/cart/wheel.rs:{n}:turn({n});\n")).collect();
+    let orders = format!("{:#}", Value::from_iter((1..=60).map(|n| json!({ "id": n, "state": "late" }))));
+    let calls = [
+        ("Read", "Read", json!({ "file_path": "it's here.rs" }), &read),
+        ("grep", "Grep", json!({ "pattern": "turn" }), &matches),
+        ("mcp__shop__orders", "mcp__shop__orders", json!({}), &orders),
+    ];
+    let record = |kind: &str, block: Value| json!({ "type": kind, "cwd": sandbox.project, "message": { "content": [block] } });
+    let mut transcript = String::new();
+    for (tool, _, input, text) in &calls {
+        for (id, is_error) in [(format!("{tool} 1"), false), (format!("{tool} 2"), true)] {
+            let call = json!({ "type": "tool_use", "id": id, "name": tool, "input": input });
+            let result =
+                json!({ "type": "tool_result", "tool_use_id": id, "content": text, "is_error": is_error });
+            transcript += &format!("{}\n{}\n", record("assistant", call), record("user", result));
+        }
+    }
+    sandbox.write(path_for(&sandbox, "claude-code", "tools"), transcript);
+    let report = discover(&sandbox, &[]);
+    assert_eq!([&report["tool_results"], &report["commands"]["total"]], [3, 0]);
+
+    for (tool, name, input, text) in calls {
+        let view =
+            sandbox.rtk_with_input(&["pipe", "--tool", tool, "--input", &input.to_string()], text).stdout;
+        let row = report["missed"].as_array().unwrap().iter().find(|row| row["command"] == name);
+        assert_eq!(row.expect(name)["saved_tokens"], rtk_tokens::count(text) - rtk_tokens::count(&view));
+        let gain = crate::gain::gain(&sandbox, &[]);
+        let row = gain["commands"].as_array().unwrap().iter().find(|row| row["name"] == name);
+        assert!(row.unwrap_or_else(|| panic!("no {name} in {gain:#}"))["saved_tokens"].as_i64() > Some(0));
+    }
+}
+
+#[test]
 fn output_that_went_through_rtk_is_not_credited_again() {
     let sandbox = Sandbox::new();
     install(&sandbox, "with-rtk");

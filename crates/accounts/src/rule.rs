@@ -89,8 +89,9 @@ impl<'c> Clerk<'c> {
     fn run(&mut self, posting: &mut Posting, command: &Command, identity: i64) -> Result<(), Error> {
         let record = posting.record;
         let is_refold = record.filter == Record::REFOLDED;
-        // A hook folds what the agent has already cut.
-        let limit = if is_refold { MAX_WHOLE_BYTES } else { self.limit_for(record) };
+        // A hook folds what the agent has already cut, and the limit on commands does not hold for its own reads.
+        let is_whole = is_refold || record.event == Event::Read && command.name == "Read";
+        let limit = if is_whole { MAX_WHOLE_BYTES } else { self.limit_for(record) };
         let (mut raw, view) = measure::raw_and_view(self.sources.logs, record, limit);
         // Without rtk its own commands would print nothing, so the cap on their output is no saving.
         if command.is_rtks_own && record.event != Event::Read && record.repeated_lines == 0 {

@@ -30,6 +30,8 @@ pub struct Report {
     conversations_with_rtk: u64,
     conversations_in_other_projects: u64,
     commands: Commands,
+    /// The reads, searches and MCP results that were replayed.
+    tool_results: u64,
     tokens: Tokens,
     missed: Vec<Row>,
     opted_out: Vec<Row>,
@@ -58,7 +60,7 @@ struct Commands {
     unfinished: u64,
 }
 
-/// Of the commands that were replayed.
+/// Of the commands and other results that were replayed.
 #[derive(Serialize)]
 struct Tokens {
     received: u64,
@@ -82,7 +84,9 @@ impl Findings {
         shown: impl Fn(&str) -> String,
     ) -> Report {
         let Self { tally, unreadable } = self;
-        let Count { commands: replayed, received_tokens: received, view_tokens: views } = tally.replayed;
+        let (replayed, mut all) = (tally.replayed.commands, tally.replayed);
+        all.add(tally.tools);
+        let Count { received_tokens: received, view_tokens: views, .. } = all;
         let lacking_rtk = tally.conversations - tally.conversations_with_rtk;
         let instructions = match lacking_rtk {
             0 => 0,
@@ -110,6 +114,7 @@ impl Findings {
                 cut_by_agent,
                 unfinished,
             },
+            tool_results: tally.tools.commands,
             tokens: Tokens {
                 received,
                 views,

@@ -52,7 +52,8 @@ impl Rules {
         let Some(status) = call.outcome.status else {
             return (Tally { unfinished: 1, ..tally }, false);
         };
-        let plan = self.plan(&call.line);
+        let shell = rtk_engine::Call::Shell(call.line.clone());
+        let plan = self.plan(&shell);
         let received = call.outcome.text.trim_end();
         let received_tokens = rtk_tokens::count(received) as u64;
         let unchanged = Count { commands: 1, received_tokens, view_tokens: received_tokens };
@@ -74,10 +75,10 @@ impl Rules {
             (unchanged, None)
         } else if is_view {
             // Only to learn whether the command has a filter.
-            (unchanged, self.view(reader, &call.line, &plan, (received, &Extent::Complete), status))
+            (unchanged, self.view(reader, &shell, &plan, (received, &Extent::Complete), status))
         } else {
             let Some(view) =
-                self.view(reader, &call.line, &plan, (&call.outcome.text, &call.outcome.extent), status)
+                self.view(reader, &shell, &plan, (&call.outcome.text, &call.outcome.extent), status)
             else {
                 return (Tally { cut_by_agent: 1, ..tally }, false);
             };
@@ -102,13 +103,32 @@ impl Rules {
         (tally, is_view && !is_typed)
     }
 
-    fn plan(&self, line: &str) -> Plan {
+    /// The part of the sums of a read, a search or an MCP result.
+    pub fn replay_tool(&self, reader: &TranscriptReader, result: &rtk_transcripts::ToolResult) -> Tally {
+        let (call, text) = (&result.call, result.text.as_str());
+        let view = self.view(reader, call, &self.plan(call), (text, &Extent::Complete), 0);
+        let received_tokens = rtk_tokens::count(text) as u64;
+        let view_tokens = view
+            .filter(|view| view.text != text.as_bytes())
+            .map_or(received_tokens, |view| rtk_tokens::count(&String::from_utf8_lossy(&view.text)) as u64);
+        let mut tally =
+            Tally { tools: Count { commands: 1, received_tokens, view_tokens }, ..Tally::default() };
+        if view_tokens != received_tokens {
+            let label = printable(&self.redactor, &call.label());
+            let name = label.split(' ').next().unwrap_or_default();
+            let [name, example] = [name, &label].map(|text| rtk_text::shortened(text, EXAMPLE_CHARS));
+            tally.missed.add(Row::new(name, example, tally.tools));
+        }
+        tally
+    }
+
+    fn plan(&self, call: &rtk_engine::Call) -> Plan {
         let policy = Policy {
             excluded_commands: &self.excluded_commands,
             leaves_mutating: self.leaves_mutating,
             ..Policy::default()
         };
-        let mut plan = policy.plan(&rtk_engine::Call::Shell(line.into()));
+        let mut plan = policy.plan(call);
         if plan.treatment == Treatment::Filtered {
             plan.plugins = (self.plugins)(&plan.producers);
         }
@@ -119,7 +139,7 @@ impl Rules {
     fn view(
         &self,
         reader: &TranscriptReader,
-        line: &str,
+        call: &rtk_engine::Call,
         plan: &Plan,
         (text, extent): (&str, &Extent),
         status: i32,
@@ -141,10 +161,9 @@ impl Rules {
         let storage = Storage::DryRun(SOME_LOG.into());
         let engine =
             Engine { redactor: &self.redactor, storage, project: String::new(), started: UNIX_EPOCH };
-        let (call, result, mut text) =
-            (rtk_engine::Call::Shell(line.into()), ToolResult::new(&mut raw, Some(status)), Vec::new());
+        let (result, mut text) = (ToolResult::new(&mut raw, Some(status)), Vec::new());
         let outcome =
-            engine.view(&call, plan.clone(), result, &recipient, &mut collect_into(&mut text)).ok()?;
+            engine.view(call, plan.clone(), result, &recipient, &mut collect_into(&mut text)).ok()?;
         Some(View { text, filter: outcome.record.filter })
     }
 }

@@ -10,7 +10,7 @@ use std::thread;
 use std::time::Duration;
 
 use jiff::Timestamp;
-use rtk_transcripts::{Call, Listener, Skip, Start, TranscriptReader};
+use rtk_transcripts::{Call, Listener, Skip, Start, ToolResult, TranscriptReader};
 
 use super::Findings;
 use super::replay::Rules;
@@ -59,7 +59,12 @@ struct Conversation<'s> {
     tally: Mutex<Tally>,
 }
 
-type Job<'s> = (Arc<Conversation<'s>>, Call);
+enum Work {
+    Command(Call),
+    Tool(ToolResult),
+}
+
+type Job<'s> = (Arc<Conversation<'s>>, Work);
 
 /// Listens to one file.
 struct Reading<'s> {
@@ -116,8 +121,11 @@ pub fn scan(
 
 fn replay_all(queue: &Mutex<Receiver<Job>>, rules: &Rules) {
     let next = || locked(queue).recv().ok();
-    while let Some((conversation, call)) = next() {
-        let (tally, shows_hook) = rules.replay(conversation.reader, &call);
+    while let Some((conversation, work)) = next() {
+        let (tally, shows_hook) = match work {
+            Work::Command(call) => rules.replay(conversation.reader, &call),
+            Work::Tool(result) => (rules.replay_tool(conversation.reader, &result), false),
+        };
         conversation.has_rtk.fetch_or(shows_hook, Relaxed);
         locked(&conversation.tally).merge(tally);
     }
@@ -139,6 +147,16 @@ impl<'s> Reading<'s> {
         reading.advanced(u64::MAX);
         locked(&shared.total).skipped.add(reading.skipped);
         outcome
+    }
+
+    /// The present conversation, if the call is in the period and was not seen before. Some providers number their
+    /// calls from zero each time, so `call` must hold more than the id.
+    fn if_new(&self, time: Option<Timestamp>, call: impl Hash) -> Option<Arc<Conversation<'s>>> {
+        let conversation = self.current.as_ref().filter(|_| self.shared.selection.covers(time))?;
+        conversation.is_recent.store(true, Relaxed);
+        let mut hasher = DefaultHasher::new();
+        (self.reader.agent.name, call).hash(&mut hasher);
+        locked(&self.shared.hashes).insert(hasher.finish()).then(|| conversation.clone())
     }
 }
 
@@ -167,17 +185,15 @@ impl Listener for Reading<'_> {
     }
 
     fn call(&mut self, call: Call) {
-        let Some(conversation) = self.current.as_ref().filter(|_| self.shared.selection.covers(call.time))
-        else {
-            return;
-        };
-        conversation.is_recent.store(true, Relaxed);
-        // Some providers number their calls from zero each time, so the id alone would not do.
-        let mut hasher = DefaultHasher::new();
-        (self.reader.agent.name, &call.id, &call.line, &call.outcome.text).hash(&mut hasher);
-        if locked(&self.shared.hashes).insert(hasher.finish()) {
+        if let Some(conversation) = self.if_new(call.time, (&call.id, &call.line, &call.outcome.text)) {
             // It fails only after a panic, which the scope passes on.
-            let _ = self.jobs.send((conversation.clone(), call));
+            let _ = self.jobs.send((conversation, Work::Command(call)));
+        }
+    }
+
+    fn tool_result(&mut self, result: ToolResult) {
+        if let Some(conversation) = self.if_new(result.time, (&result.id, &result.text)) {
+            let _ = self.jobs.send((conversation, Work::Tool(result)));
         }
     }
 

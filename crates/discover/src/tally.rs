@@ -47,6 +47,8 @@ pub struct Tally {
     pub subagents: u64,
     pub subagents_without_map: u64,
     pub replayed: Count,
+    /// Reads, searches and MCP results.
+    pub tools: Count,
     pub through_rtk: u64,
     pub cut_by_agent: u64,
     pub unfinished: u64,
@@ -125,7 +127,7 @@ impl Tally {
     pub fn credit_nothing(&mut self) {
         self.through_rtk +=
             std::mem::take(&mut self.replayed).commands + std::mem::take(&mut self.cut_by_agent);
-        self.missed = Table::default();
+        (self.tools, self.missed) = Default::default();
     }
 
     pub fn merge(&mut self, other: Self) {
@@ -135,6 +137,7 @@ impl Tally {
         self.subagents += other.subagents;
         self.subagents_without_map += other.subagents_without_map;
         self.replayed.add(other.replayed);
+        self.tools.add(other.tools);
         self.through_rtk += other.through_rtk;
         self.cut_by_agent += other.cut_by_agent;
         self.unfinished += other.unfinished;

@@ -52,13 +52,16 @@ impl Display for Report {
 impl Report {
     fn write_saving(&self, f: &mut Formatter) -> fmt::Result {
         let tokens = &self.tokens;
-        if self.commands.replayed == 0 {
+        if self.commands.replayed + self.tool_results == 0 {
             return writeln!(f, "There is no raw output to replay.");
         }
         let lacking = some(self.conversations - self.conversations_with_rtk, "conversation");
         let share = 100.0 * tokens.saved as f64 / tokens.received.max(1) as f64;
         let verdict = if tokens.saved < 0 { ": a loss" } else { "" };
-        writeln!(f, "\nTokens ({}) of {} replayed", self.tokenizer, some(self.commands.replayed, "command"))?;
+        let commands = some(self.commands.replayed, "command");
+        let others =
+            (self.tool_results > 0).then(|| format!(" and {}", some(self.tool_results, "other result")));
+        writeln!(f, "\nTokens ({}) of {commands}{} replayed", self.tokenizer, others.unwrap_or_default())?;
         for (label, figure, remark) in [
             ("the agents received", tokens.received.cast_signed(), String::new()),
             ("rtk's views of that", tokens.views.cast_signed(), String::new()),

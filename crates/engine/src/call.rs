@@ -43,6 +43,22 @@ impl Call {
         Self::Shell(line.unwrap_or_else(|| UNNAMED.into()))
     }
 
+    /// How reports name the call. A client's own tool has the same name on every client, which no program has.
+    pub fn label(&self) -> String {
+        match self {
+            Self::Read { path, .. } => format!("Read {path}"),
+            Self::Search { tool, path } => {
+                let name = match tool.to_ascii_lowercase().as_str() {
+                    "glob" | "find" | "search_files" => "Glob",
+                    "ls" | "list" | "list_directory" => "List",
+                    _ => "Grep",
+                };
+                format!("{name} {path}").trim_end().into()
+            }
+            Self::Shell(text) | Self::Edit(text) | Self::Mcp(text) | Self::Other(text) => text.clone(),
+        }
+    }
+
     /// False if no history could fold this result, so that none needs to be read.
     pub fn may_fold(&self, result: &str) -> bool {
         (matches!(self, Self::Read { .. }) || matches!(self, Self::Shell(line) if line != UNNAMED))

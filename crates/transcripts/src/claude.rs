@@ -7,7 +7,7 @@ use rtk_agents::settings::items;
 use serde_json::Value;
 
 use crate::lines::{Conversation, Format, is_jsonl};
-use crate::{Outcome, TranscriptReader};
+use crate::{Outcome, TranscriptReader, only_text, viewed_call};
 
 pub static READER: TranscriptReader = TranscriptReader {
     agent: &rtk_agents::claude::AGENT,
@@ -46,7 +46,11 @@ fn read(conversation: &mut Conversation, record: &Value) {
     for block in items(&record["message"]["content"]) {
         if block["type"] == "tool_use" && block["name"] == "Bash" {
             conversation.record_call(&block["id"], block["input"]["command"].as_str());
+        } else if block["type"] == "tool_use" {
+            conversation.record_tool(&block["id"], viewed_call(&block["name"], &block["input"]));
         } else if block["type"] == "tool_result" {
+            let text = || only_text(&block["content"]).filter(|_| block["is_error"] != true);
+            conversation.record_tool_result(&block["tool_use_id"], text);
             conversation.record_result(&block["tool_use_id"], || outcome(block));
         }
     }

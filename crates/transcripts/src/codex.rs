@@ -1,12 +1,12 @@
 //! Codex's transcripts: a "rollout" file for each thread.
 
-use rtk_agents::codex::{CUT_NOTICE, rollout, script};
+use rtk_agents::codex::{CUT_NOTICE, mcp, rollout, script};
 use rtk_agents::hook::Whole;
 use rtk_agents::settings::items;
 use serde_json::Value;
 
 use crate::lines::{Conversation, Format, is_jsonl};
-use crate::{Outcome, TranscriptReader};
+use crate::{Outcome, TranscriptReader, only_text};
 
 pub static READER: TranscriptReader = TranscriptReader {
     agent: &rtk_agents::codex::AGENT,
@@ -31,8 +31,14 @@ fn read(conversation: &mut Conversation, record: &Value) {
             .start(payload["cwd"].as_str(), payload["source"]["subagent"]["thread_spawn"].is_object());
     }
     match payload["type"].as_str().unwrap_or_default() {
-        "function_call" => conversation.record_call(&payload["call_id"], line(payload).as_deref()),
+        "function_call" => {
+            conversation.record_call(&payload["call_id"], line(payload).as_deref());
+            conversation.record_tool(&payload["call_id"], mcp_call(payload));
+        }
         "function_call_output" => {
+            // Structured content is recorded as a string, and text as a list with Codex's own heading first.
+            let parts = || payload["output"].as_array()?.get(1..).map(Value::from);
+            conversation.record_tool_result(&payload["call_id"], || only_text(&parts()?));
             let kept = payload["call_id"].as_str().and_then(|id| conversation.kept_outputs.remove(id));
             conversation
                 .record_result(&payload["call_id"], || Some(outcome(payload["output"].as_str()?, kept)));
@@ -93,6 +99,11 @@ fn printed_outcome(result: &Value, item: Option<String>) -> Option<Outcome> {
         }
         (None, None) => Outcome::new(last, None),
     })
+}
+
+fn mcp_call(call: &Value) -> Option<rtk_engine::Call> {
+    let server = call["namespace"].as_str().filter(|name| name.starts_with(mcp::TOOL_PREFIX))?;
+    Some(rtk_agents::tools::call(&format!("{server}__{}", call["name"].as_str()?), &Value::Null))
 }
 
 fn line(call: &Value) -> Option<String> {

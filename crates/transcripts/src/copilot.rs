@@ -5,7 +5,7 @@ use rtk_agents::hook::Whole;
 use serde_json::Value;
 
 use crate::lines::{Conversation, Format};
-use crate::{Outcome, TranscriptReader};
+use crate::{Outcome, TranscriptReader, only_text, viewed_call};
 
 pub static READER: TranscriptReader = TranscriptReader {
     agent: &rtk_agents::copilot::AGENT,
@@ -29,8 +29,20 @@ fn read(conversation: &mut Conversation, record: &Value) {
         conversation.start(data["context"]["cwd"].as_str(), false);
     } else if record["type"] == "tool.execution_complete" {
         conversation.record_result(&data["toolCallId"], || outcome(data));
+        let text = || only_text(&data["result"]["content"]).filter(|_| data["success"] != false);
+        conversation.record_tool_result(&data["toolCallId"], text);
     } else if data["toolName"] == "bash" {
         conversation.record_call(&data["toolCallId"], data["arguments"]["command"].as_str());
+    } else {
+        // Only an MCP server's tools have a dash in their name.
+        let mcp = data["toolName"]
+            .as_str()
+            .filter(|name| name.contains('-'))
+            .map(|name| rtk_engine::Call::Mcp(name.into()));
+        conversation.record_tool(
+            &data["toolCallId"],
+            mcp.or_else(|| viewed_call(&data["toolName"], &data["arguments"])),
+        );
     }
 }
 

@@ -1,4 +1,4 @@
-//! Reads the shell commands, and what came back, from agents' transcripts. It streams, and changes nothing.
+//! Reads the calls of tools, and what came back, from agents' transcripts. It streams, and changes nothing.
 
 mod claude;
 mod codex;
@@ -14,6 +14,7 @@ use std::path::{Path, PathBuf};
 use jiff::Timestamp;
 use rtk_agents::Agent;
 use rtk_agents::hook::Whole;
+use serde_json::Value;
 
 /// A longer record is skipped. Agents cut a command's output far below this.
 pub const MAX_RECORD_BYTES: usize = 8 << 20;
@@ -35,6 +36,8 @@ pub trait Listener {
     /// A conversation begins, and any before it has ended. False if it is not wanted.
     fn start(&mut self, start: Start) -> bool;
     fn call(&mut self, call: Call);
+    /// Only results that rtk's hook could have replaced by a view are reported.
+    fn tool_result(&mut self, _: ToolResult) {}
     /// Text that a hook or the client added to the context.
     fn added(&mut self, text: &str);
     fn skipped(&mut self, why: Skip);
@@ -55,6 +58,27 @@ pub struct Call {
     pub line: String,
     pub time: Option<Timestamp>,
     pub outcome: Outcome,
+}
+
+/// What a read, a search or an MCP server's tool returned, if it succeeded and is only text.
+pub struct ToolResult {
+    pub id: String,
+    pub call: rtk_engine::Call,
+    pub time: Option<Timestamp>,
+    pub text: String,
+}
+
+/// `None` for a tool whose results get no view, and for a shell.
+pub(crate) fn viewed_call(name: &Value, input: &Value) -> Option<rtk_engine::Call> {
+    use rtk_engine::Call::{Mcp, Read, Search};
+    Some(rtk_agents::tools::call(name.as_str()?, input))
+        .filter(|call| matches!(call, Read { .. } | Search { .. } | Mcp(_)))
+}
+
+/// The text of a string or a list of parts. `None` if one of them is a picture or the like.
+pub(crate) fn only_text(content: &Value) -> Option<String> {
+    let Some(parts) = content.as_array() else { return content.as_str().map(String::from) };
+    Some(parts.iter().map(|part| part["text"].as_str()).collect::<Option<Vec<_>>>()?.join("\n"))
 }
 
 pub struct Outcome {

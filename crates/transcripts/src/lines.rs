@@ -9,7 +9,7 @@ use jiff::Timestamp;
 use serde::Deserialize;
 use serde_json::Value;
 
-use super::{Call, Listener, MAX_RECORD_BYTES, Outcome, Skip, Start};
+use super::{Call, Listener, MAX_RECORD_BYTES, Outcome, Skip, Start, ToolResult};
 
 /// Calls that were never answered are forgotten once there are this many.
 const MAX_PENDING: usize = 1_000;
@@ -31,6 +31,8 @@ pub struct Conversation<'c> {
     pub kept_outputs: HashMap<String, String>,
     /// The shell lines that have no result yet, by call id.
     lines: HashMap<String, String>,
+    /// The calls of other tools that have no result yet.
+    tools: HashMap<String, rtk_engine::Call>,
     time: Option<Timestamp>,
     /// `None` until it has started.
     is_wanted: Option<bool>,
@@ -53,8 +55,8 @@ pub fn time(value: &Value) -> Option<Timestamp> {
 impl Format {
     pub fn read_file(&self, path: &Path, listener: &mut dyn Listener) -> io::Result<()> {
         let mut file = BufReader::with_capacity(1 << 16, File::open(path)?);
-        let (kept_outputs, lines, time, is_wanted) = Default::default();
-        let mut conversation = Conversation { path, listener, kept_outputs, lines, time, is_wanted };
+        let (kept_outputs, lines, tools, time, is_wanted) = Default::default();
+        let mut conversation = Conversation { path, listener, kept_outputs, lines, tools, time, is_wanted };
         let mut line = Vec::new();
         while conversation.is_wanted != Some(false) {
             line.clear();
@@ -108,6 +110,21 @@ impl Conversation<'_> {
             self.kept_outputs.clear();
         }
         self.lines.extend(id.as_str().zip(line).map(|(id, line)| (id.into(), line.into())));
+    }
+
+    pub fn record_tool(&mut self, id: &Value, call: Option<rtk_engine::Call>) {
+        if self.tools.len() >= MAX_PENDING {
+            self.tools.clear();
+        }
+        self.tools.extend(id.as_str().map(String::from).zip(call));
+    }
+
+    /// `text` gives `None` for a result that can get no view.
+    pub fn record_tool_result(&mut self, id: &Value, text: impl FnOnce() -> Option<String>) {
+        let Some((id, call)) = id.as_str().and_then(|id| self.tools.remove_entry(id)) else { return };
+        if let Some(text) = text().filter(|_| self.start(None, false)) {
+            self.listener.tool_result(ToolResult { id, call, time: self.time, text });
+        }
     }
 
     pub fn is_waiting_for(&self, id: &str) -> bool {

@@ -10,7 +10,10 @@ use rtk_agents::settings::items;
 use rusqlite::{Connection, OpenFlags, Row};
 use serde_json::Value;
 
-use crate::{Call, Listener, MAX_RECORD_BYTES, Outcome, Skip, Start, TranscriptReader};
+use crate::{
+    Call, Listener, MAX_RECORD_BYTES, Outcome, Skip, Start, ToolResult, TranscriptReader, only_text,
+    viewed_call,
+};
 
 pub static READER: TranscriptReader = TranscriptReader {
     agent: &rtk_agents::opencode::AGENT,
@@ -86,8 +89,11 @@ fn read_tables(
             let data = part.get_ref(0)?.as_bytes().ok();
             listener.advanced(data.map_or(0, <[u8]>::len) as u64);
             let parse = |data| serde_json::from_slice(data).map_err(|_| Skip::Damaged);
-            match data.ok_or(Skip::Oversized).and_then(parse).and_then(|record| calls(&record, time(part, 1)))
-            {
+            let record = data.ok_or(Skip::Oversized).and_then(parse);
+            for result in record.iter().flat_map(|record| tool_results(record, time(part, 1))) {
+                listener.tool_result(result);
+            }
+            match record.and_then(|record| calls(&record, time(part, 1))) {
                 Ok(calls) => calls.into_iter().for_each(|call| listener.call(call)),
                 Err(why) => listener.skipped(why),
             }
@@ -118,6 +124,19 @@ fn calls_in_message(message: &Value, time: Option<Timestamp>) -> Result<Vec<Call
         call(&part["id"], state, text, time)
     });
     Ok(calls.collect())
+}
+
+/// A record of version 1 is one part, and one of version 2 holds several.
+fn tool_results(record: &Value, time: Option<Timestamp>) -> impl Iterator<Item = ToolResult> {
+    items(&record["content"]).chain([record]).filter_map(move |part| {
+        let state = Some(&part["state"]).filter(|state| state["status"] == "completed")?;
+        Some(ToolResult {
+            id: part.get("callID").unwrap_or(&part["id"]).as_str().unwrap_or_default().into(),
+            call: viewed_call(part.get("tool").unwrap_or(&part["name"]), &state["input"])?,
+            time,
+            text: only_text(state.get("output").unwrap_or(&state["content"]))?,
+        })
+    })
 }
 
 fn call(id: &Value, state: &Value, text: Option<&str>, time: Option<Timestamp>) -> Option<Call> {

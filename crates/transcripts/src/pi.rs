@@ -6,7 +6,7 @@ use rtk_agents::settings::items;
 use serde_json::Value;
 
 use crate::lines::{Conversation, Format, is_jsonl};
-use crate::{Outcome, TranscriptReader};
+use crate::{Outcome, TranscriptReader, only_text, viewed_call};
 
 pub static READER: TranscriptReader = TranscriptReader {
     agent: &rtk_agents::pi::AGENT,
@@ -31,10 +31,13 @@ fn read(conversation: &mut Conversation, record: &Value) {
         conversation.start(record["cwd"].as_str(), false);
     } else if message["role"] == "toolResult" {
         conversation.record_result(&message["toolCallId"], || outcome(message));
+        let text = || only_text(&message["content"]).filter(|_| message["isError"] != true);
+        conversation.record_tool_result(&message["toolCallId"], text);
     }
     for block in items(&message["content"]).filter(|block| block["type"] == "toolCall") {
         let line = block["arguments"]["command"].as_str().filter(|_| block["name"] == SHELL_TOOL);
         conversation.record_call(&block["id"], line);
+        conversation.record_tool(&block["id"], viewed_call(&block["name"], &block["arguments"]));
     }
 }
 
