@@ -36,6 +36,8 @@ fn sandbox(policy_file: &str) -> Sandbox {
     let sandbox = scenario::sandbox();
     let settings = json!({
         "security": { "auth": { "selectedType": "gemini-api-key" } },
+        // Gemini lists its built-in skills in no fixed order, which would change a resumed request.
+        "skills": { "enabled": false },
         "privacy": { "usageStatisticsEnabled": false },
         "general": { "enableAutoUpdate": false, "enableAutoUpdateNotification": false },
     });

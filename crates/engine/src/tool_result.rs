@@ -43,7 +43,7 @@ impl Engine<'_> {
             redactions: markers(&raw).saturating_sub(markers(text)),
             ..unlogged(&raw, &view)
         };
-        let outcome = self.record(recipient, Event::Pipe, &call.request(), figures);
+        let outcome = self.record(recipient, Event::Pipe, &call.label(), figures);
         (view, outcome)
     }
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import json
 import os
 import subprocess
@@ -117,6 +118,12 @@ def transform_tool_result(
     output = ask({**call, "cwd": folder, "context": turn.context}).get("output")
     if tool_name in ("terminal", "read_file"):
         turn.results.append(output or result)
+    if tool_name == "read_file" and "same as shown earlier" in (output or ""):
+        # A fold says to read again, which Hermes would answer with "unchanged".
+        with contextlib.suppress(Exception):
+            from tools import file_tools
+
+            file_tools.reset_file_dedup(task_id or "default")
     return output
 
 
