@@ -139,10 +139,16 @@ fn coverage(agent: rtk_agents::AgentId) -> [&'static str; 5] {
         Kilo => ["View", "View", "View", "View", "Folded"],
         Copilot => ["View ✓", "View ✓", "View ✓", "View ✓", "Shown again"],
 
-        Codex => ["View ✓", "Through the shell", "Through the shell", "Untouched", "Shown again"],
-        Gemini => ["View ✓", "Untouched", "Untouched", "Untouched", "Shown again"],
-        Hermes => ["View ✓", "Untouched", "Untouched", "Untouched", "Shown again"],
-        Vibe => ["View ✓", "Untouched", "Untouched", "Untouched", "Shown again"],
+        Codex => [
+            "View ✓",
+            "View, through the shell ✓",
+            "View, through the shell",
+            "View ✓",
+            "Folded, but not in code mode ✓",
+        ],
+        Gemini => ["View ✓", "Redacted ✓", "Redacted ✓", "Redacted ✓", "Shown again"],
+        Hermes => ["View ✓", "View ✓", "Redacted ✓; view of a list of files", "View ✓", "Folded ✓"],
+        Vibe => ["View ✓", "View ✓", "View, through the shell", "Redacted ✓", "Folded ✓"],
 
         Cline => ["View ✓", "Untouched", "Untouched", "Untouched", "Shown again"],
         Cursor | Windsurf | Antigravity => {

@@ -95,6 +95,7 @@ fn reads_fold_and_no_tool_shows_a_secret() {
         ];
         let flags: &[&str] = if resumes { &["--continue"] } else { &[] };
         let mut shown = launch(&sandbox, flags, &settings, &Model::start(Chat, conversations));
+        assert!(resumes || !shown["mcp"].contains(r#"\"state\": \"late"#), "no view: {}", shown["mcp"]);
         for result in shown.values_mut() {
             let fields: Value = serde_json::from_str(result).unwrap_or_default();
             if let Some(text) = fields["content"].as_str() {

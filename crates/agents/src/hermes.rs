@@ -80,7 +80,13 @@ fn after_tool(payload: &Value, tool: &str) -> Option<Moment> {
     let args = &payload["args"];
     let call = match tool {
         SHELL_TOOL | SCRIPT_TOOL | "process" => Call::shell(args["command"].as_str().map(String::from)),
-        _ => tools::call(tool, args),
+        _ => match tools::call(tool, args) {
+            // Vibe's tool of the same name and input does not number its lines.
+            Call::Read { path, range, first_line, .. } => {
+                Call::Read { path, range, first_line, is_numbered: true }
+            }
+            call => call,
+        },
     };
     let content = result(payload).or_else(|| payload["result"].as_str().map(Value::from))?;
     // A remote shell could not recall a view's log.
