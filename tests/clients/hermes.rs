@@ -88,7 +88,9 @@ fn reads_fold_and_no_tool_shows_a_secret() {
         numbers_lines: true,
         folds: true,
     };
-    native_tools::assert_views(&sandbox, &client, |Launch { resumes, steps, subagent_steps }| {
+    native_tools::assert_views(&sandbox, &client, |Launch { resumes, mut steps, subagent_steps }| {
+        // A subagent works beside the main agent, and ends with it.
+        steps.extend((!resumes).then(|| terminal("wait", "sleep 15")));
         let conversations = vec![
             Conversation { prompt: PROMPT, steps },
             Conversation { prompt: SUBAGENT_PROMPT, steps: subagent_steps },
