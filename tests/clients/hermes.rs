@@ -74,7 +74,7 @@ fn reads_fold_and_no_tool_shows_a_secret() {
     let sandbox = scenario::sandbox();
     let server = json!(native_tools::mcp_server(&sandbox));
     let settings = format!(
-        "mcp_servers:\n  shop:\n    command: {server}\ncompression:\n  protect_first_n: 0\n  protect_last_n: 1\n"
+        "mcp_servers:\n  shop:\n    command: {server}\ncompression:\n  protect_first_n: 0\n  protect_last_n: 1\n  target_ratio: 0.1\n"
     );
     let client = Client {
         read: |path| ("read_file", json!({ "path": path })),
@@ -91,6 +91,11 @@ fn reads_fold_and_no_tool_shows_a_secret() {
     native_tools::assert_views(&sandbox, &client, |Launch { resumes, mut steps, subagent_steps }| {
         // A subagent works beside the main agent, and ends with it.
         steps.extend((!resumes).then(|| terminal("wait", "sleep 15")));
+        if resumes {
+            // A compaction keeps the latest results, so these push the read out.
+            let filler = |(name, n)| terminal(name, &format!("RTK_DISABLED=1 seq {n}0000 {n}7000"));
+            steps.splice(2..2, [("one", 1), ("two", 2), ("three", 3)].map(filler));
+        }
         let conversations = vec![
             Conversation { prompt: PROMPT, steps },
             Conversation { prompt: SUBAGENT_PROMPT, steps: subagent_steps },
