@@ -22,7 +22,7 @@ impl Engine<'_> {
     ) -> (String, Outcome) {
         let (raw, grep_lines) = self.redact_result(call, text);
         let may_restate = plan.treatment == Treatment::Filtered && status.unwrap_or(0) == 0;
-        let restate = || restated(call, grep_lines.as_deref().unwrap_or(&raw));
+        let restate = || restated(call, plan, grep_lines.as_deref().unwrap_or(&raw));
         let view = may_restate.then(|| catch_unwind(AssertUnwindSafe(restate)).ok()?).flatten();
         let view = view.filter(|(view, _)| {
             view.len() < raw.len()
@@ -61,10 +61,10 @@ impl Engine<'_> {
 }
 
 /// The view, and its name for the ledger.
-fn restated(call: &Call, text: &str) -> Option<(String, &'static str)> {
+fn restated(call: &Call, plan: &Plan, text: &str) -> Option<(String, &'static str)> {
     match call {
         Call::Search { tool, path } => Some((search_view(tool, path, text), "search")),
-        Call::Mcp(tool) => Some((json_view(tool, text, &|_| None)?, "json")),
+        Call::Mcp(tool) => Some((json_view(tool, text, plan.thins_numbers)?, "json")),
         _ => None,
     }
 }

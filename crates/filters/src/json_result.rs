@@ -16,6 +16,8 @@ use std::collections::HashMap;
 use rtk_text::is_among;
 use rtk_text::json::{self, Value};
 
+use crate::line_numbers::{Gutter, thin_line_numbers};
+
 const MAX_DEPTH: usize = 64;
 const MIN_ROWS: usize = 3;
 /// In a wider table, a reader loses count of the columns.
@@ -29,13 +31,12 @@ const FILE_WORDS: &str = "read cat view open file files content contents blob ra
     exec execute shell bash command terminal run process";
 
 /// `None` if the text is not a JSON object, list or string, or if it may be a file's own text.
-/// `restate` gives the view of each unescaped string, if it has one.
-pub fn json_view(tool: &str, text: &str, restate: &dyn Fn(&str) -> Option<String>) -> Option<String> {
+pub fn json_view(tool: &str, text: &str, thins_numbers: bool) -> Option<String> {
     let value = whole(text)?;
     if may_return_files(tool) && (text.trim().contains('\n') || !wraps_text(&value)) {
         return None;
     }
-    let mut writer = Writer { text: String::new(), path: String::new(), seen: HashMap::new(), restate };
+    let mut writer = Writer { text: String::new(), path: String::new(), seen: HashMap::new(), thins_numbers };
     writer.value(&value);
     if text.ends_with('\n') && !writer.text.ends_with('\n') {
         writer.text.push('\n');
@@ -110,6 +111,15 @@ fn block(scalar: &str) -> Option<String> {
     (is_visible && string.matches(['\n', '\t', '"', '\\']).count() >= MIN_ESCAPES).then_some(string)
 }
 
+/// The line numbers that the server added. A file that numbers its own lines does not number blank ones, and
+/// a plain tab, dot or bar may be a table's or a list's.
+fn added_gutter(text: &str) -> Option<Gutter> {
+    [Gutter::Colon, Gutter::Arrow, Gutter::Padded].into_iter().find(|gutter| {
+        let numbered: Vec<_> = text.lines().filter_map(|line| gutter.split(line)).collect();
+        2 * numbered.len() > text.lines().count() && numbered.iter().any(|(_, source)| source.is_empty())
+    })
+}
+
 fn has_block(value: &Value) -> bool {
     match value {
         Value::Scalar(scalar) => block(scalar).is_some(),
@@ -162,16 +172,16 @@ impl<'v, 't> Table<'v, 't> {
     }
 }
 
-struct Writer<'w> {
+struct Writer {
     text: String,
     /// Where the current value is, in jq's syntax.
     path: String,
     /// What to write in place of each long value so far, by its minified text.
     seen: HashMap<String, String>,
-    restate: &'w dyn Fn(&str) -> Option<String>,
+    thins_numbers: bool,
 }
 
-impl Writer<'_> {
+impl Writer {
     fn value(&mut self, value: &Value) {
         let short = minified(value);
         if let Some(reference) = self.seen.get(&short) {
@@ -221,8 +231,9 @@ impl Writer<'_> {
         {
             self.seen.entry(inner).or_insert_with(|| format!("<the JSON that {} holds>", self.path));
         }
-        let restated = (self.restate)(string);
-        let string = restated.as_deref().unwrap_or(string);
+        let gutter = added_gutter(string).filter(|_| self.thins_numbers);
+        let thinned = gutter.map(|gutter| thin_line_numbers(string, gutter));
+        let string = thinned.as_deref().unwrap_or(string);
         let mut end = String::from("TEXT");
         while string.lines().any(|line| line.trim() == end) {
             end.push('_');

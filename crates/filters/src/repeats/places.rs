@@ -3,6 +3,7 @@
 use super::PendingOutput;
 use super::source::{Kind, Source};
 use crate::filter::Content;
+use crate::shapes::common_folder;
 use crate::text::starts_with_any;
 
 /// What git prints between a `diff` line and the first hunk.
@@ -56,6 +57,7 @@ pub(super) fn places<'s>(output: &PendingOutput<'s>) -> Vec<Place<'s>> {
         let diff_name = diff_name(&lines[index..], follows_header);
         let is_header = file.or(diff_name).is_some()
             || line.starts_with("@@")
+            || line.starts_with(common_folder::NOTE_OPENING)
             || line == "--" && origin.is_search()
             || follows_header && starts_with_any(line, DIFF_HEADER_LINES);
         match (file, &origin.kind) {

@@ -8,6 +8,7 @@ use crate::report::Report;
 const MIN_FOLDER_BYTES: usize = 16;
 /// About three times the length of the note that names the folder.
 const MIN_SAVED_BYTES: usize = 120;
+pub const NOTE_OPENING: &str = "[the next ";
 const SEPARATORS: [char; 2] = ['/', '\\'];
 
 /// With its final separator. The default is no folder, which leaves paths whole.
@@ -35,7 +36,7 @@ impl<'a> CommonFolder<'a> {
     /// The note counts the paths, so that it cannot be taken to cover another command's output below.
     pub fn announce(self, count: usize, noun: &str, report: &mut Report) {
         if !self.0.is_empty() {
-            report.show(format!("[the next {count} {noun} are under {}]", self.0));
+            report.show(format!("{NOTE_OPENING}{count} {noun} are under {}]", self.0));
         }
     }
 

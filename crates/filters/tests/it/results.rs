@@ -200,7 +200,7 @@ impl<'v> Reader<'v> {
 }
 
 fn view(text: &str) -> Option<String> {
-    json_view("mcp__shop__orders", text, &|_| None)
+    json_view("mcp__shop__orders", text, true)
 }
 
 #[test]
@@ -231,9 +231,9 @@ fn other_text_and_json_files_get_no_view() {
         assert_eq!(view(text), None);
     }
     for tool in ["mcp__fs__read_text_file", "mcp__ide__getFileContents"] {
-        assert_eq!(json_view(tool, "{\n  \"name\": \"shop\"\n}\n", &|_| None), None);
-        assert_eq!(json_view(tool, "{\"name\": \"shop\"}", &|_| None), None);
-        assert!(json_view(tool, r#"{"text":"a\nb\nc\nd\ne\nf\ng"}"#, &|_| None).unwrap().contains("a\nb"));
+        assert_eq!(json_view(tool, "{\n  \"name\": \"shop\"\n}\n", true), None);
+        assert_eq!(json_view(tool, "{\"name\": \"shop\"}", true), None);
+        assert!(json_view(tool, r#"{"text":"a\nb\nc\nd\ne\nf\ng"}"#, true).unwrap().contains("a\nb"));
     }
 }
 
@@ -243,4 +243,14 @@ fn changing_a_string_leaves_every_other_byte() {
         text.contains('\n').then(|| text.to_uppercase())
     });
     assert_eq!(changed.unwrap(), r#"{ "n": 1.10, "n": ["A\nB", "c\td"] }"#);
+}
+
+#[test]
+fn only_line_numbers_that_a_server_added_are_thinned() {
+    let source = |second: &str| format!("1: a\n2: {second}\n3: \t\"c\"\n4: d\n5: e");
+    let shown =
+        |text: &str, thins| json_view("read_file", &serde_json::to_string(text).unwrap(), thins).unwrap();
+    assert_eq!(shown(&source(""), true), "<<TEXT\n1: a\n\n\t\"c\"\nd\n5: e\nTEXT\n");
+    assert!(shown(&source(""), false).contains(&source("")));
+    assert!(shown(&source("b"), true).contains(&source("b")), "this may be YAML");
 }
