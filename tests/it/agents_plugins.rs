@@ -230,3 +230,12 @@ fn a_files_own_numbers_are_not_taken_for_the_clients() {
         }
     }
 }
+
+#[test]
+fn opencode_2_is_known_to_number_a_read_by_its_heading() {
+    let lines: String = (1..=400).map(|n| format!("\n{n}: wheel")).collect();
+    let (call, heading) =
+        (json!({ "tool": "read", "input": { "path": "wheels.txt" } }), "Read file wheels.txt, lines 1-400");
+    let view = view_of_result(&Sandbox::new(), "opencode", call, &format!("{heading}{lines}")).unwrap();
+    assert!(view.starts_with(&format!("{heading}\n1: wheel\nwheel\n")), "{view}");
+}

@@ -46,7 +46,7 @@ pub fn call(name: &str, input: &Value) -> Call {
     }
 }
 
-/// Claude Code and OpenCode number what they read. Pi, whose `read` takes a `path`, Copilot and Gemini do not.
+/// Claude Code and OpenCode 1 number what they read. Pi, whose `read` takes a `path`, Copilot and Gemini do not.
 fn numbers_lines(tool: &str, input: &Value) -> bool {
     tool == "read" && input["path"].is_null()
 }

@@ -2,6 +2,7 @@
 
 use std::fmt::Write;
 use std::ops::Range;
+use std::path::Path;
 
 use rtk_filters::{
     Gutter, MIN_FOLD_SAVING, PendingOutput, Plan, Repeats, estimate_tokens, thin_line_numbers,
@@ -82,6 +83,12 @@ impl<'t> Parts<'t> {
     }
 }
 
+fn has_numbered_heading(text: &str, path: &str) -> bool {
+    let heading =
+        text.lines().next().and_then(|line| line.strip_prefix("Read file ")?.rsplit_once(", lines "));
+    heading.is_some_and(|(named, _)| Path::new(named).file_name() == Path::new(path).file_name())
+}
+
 impl Engine<'_> {
     /// The file can be read again, so no log is kept.
     pub(crate) fn final_read(
@@ -92,6 +99,8 @@ impl Engine<'_> {
         text: &str,
         recipient: &Recipient,
     ) -> (String, Outcome) {
+        // OpenCode 2's call looks like that of a client that adds no numbers, so only its heading tells.
+        let is_numbered = is_numbered || has_numbered_heading(text, path);
         let text = self.redact_parts(call, path, &Parts::of(text, is_numbered));
         let parts = Parts::of(&text, is_numbered);
         let tokens = estimate_tokens(text.as_bytes());
