@@ -49,6 +49,7 @@ mod project_scripts;
 mod read;
 mod read_views;
 mod readers;
+mod reads;
 mod recall;
 mod redaction;
 mod repeats;

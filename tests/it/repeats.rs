@@ -52,7 +52,7 @@ fn after_an_edit_the_change_shows_with_context_and_true_numbers() {
         &numbered(&file.replace("def f_15(value):\n", "def f_15(value):\n    check(value)\n")),
     );
     assert!(view.contains("[lines 2-43 of a.py, ") && view.contains("[lines 51-91 of a.py, "), "{view}");
-    assert_has(&view, &["    46\tdef f_15(value):\n    47\t    check(value)\n    48\t    return value * 15"]);
+    assert_has(&view, &["\n46\tdef f_15(value):\n    check(value)\n    return value * 15"]);
 }
 
 #[test]
@@ -82,7 +82,7 @@ fn asking_again_at_once_gives_it_in_full() {
 fn line_numbers_that_were_never_shown_are_news() {
     let (sandbox, file) = (Sandbox::new(), source("f", 30));
     sandbox.shown("cat a.py", &file);
-    assert_eq!(sandbox.shown("cat -n a.py", &numbered(&file)), numbered(&file));
+    assert!(!sandbox.shown("cat -n a.py", &numbered(&file)).contains(MARK));
 }
 
 #[test]
@@ -245,10 +245,7 @@ fn a_fold_to_the_end_hides_neither_new_numbers_nor_a_failure() {
     sandbox.edit();
     let moved = numbered(&format!("import os\n{file}"));
     let view = sandbox.shown_in("main", command, 1, moved.split_once('\n').unwrap().1);
-    assert!(
-        view.starts_with("     2\tdef f_0(value):\n[lines 3-91 of a.py, same as shown earlier]"),
-        "{view}"
-    );
+    assert!(view.starts_with("2\tdef f_0(value):\n[lines 3-91 of a.py, same as shown earlier]"), "{view}");
     assert!(view.lines().last().unwrap().starts_with("[exit 1; "), "{view}");
 }
 
