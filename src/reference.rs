@@ -133,7 +133,7 @@ fn agents() {
 fn coverage(agent: rtk_agents::AgentId) -> [&'static str; 5] {
     use rtk_agents::AgentId::*;
     match agent {
-        Claude => ["View ✓", "View ✓", "Redacted", "Redacted ✓", "Folded ✓"],
+        Claude => ["View ✓", "View ✓", "View ✓", "View ✓", "Folded ✓"],
 
         OpenCode | Pi => ["View ✓", "View ✓", "View ✓", "View ✓", "Folded ✓"],
         Kilo => ["View", "View", "View", "View", "Folded"],

@@ -3,6 +3,7 @@
 mod after;
 pub mod audit;
 mod before;
+mod final_text;
 
 use rtk_agents::hook::{Abilities, Answer, ContextId, ENFORCE_KEY, Moment, Native, Payload};
 use rtk_agents::{Agent, Environment, Way, subagent};
@@ -78,7 +79,7 @@ fn answer(agent: &Agent, payload: Payload, permission_mode: Option<&str>, way: W
         }
         _ => abilities.view_limit_bytes(),
     };
-    let context = || context_state(app, abilities, context?, limit_bytes);
+    let context = || context_state(app, abilities, context.clone()?, limit_bytes);
     match moment {
         Moment::BeforeCommands(lines) | Moment::BeforeRewritable(lines) => {
             if agent.way == Way::ShellPrefix {
@@ -95,7 +96,9 @@ fn answer(agent: &Agent, payload: Payload, permission_mode: Option<&str>, way: W
         Moment::OtherOutput { call, content } => {
             Finished { app, abilities, call, context: None }.without_secrets(content)
         }
+        Moment::Final(result) => final_text::view(app, abilities, &result, context),
         Moment::Delivered(deliveries) => {
+            final_text::note_way(app, false);
             if let Some(context) = context() {
                 context.add_deliveries(&deliveries);
             }

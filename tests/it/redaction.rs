@@ -78,7 +78,7 @@ fn claudes_own_read_and_grep_know_the_files_name() {
     let file =
         json!({ "type": "text", "file": { "filePath": "/h/.pgpass", "content": entry, "startLine": 1 } });
     for (tool, input, response) in [
-        ("Read", json!({}), file),
+        ("Read", json!({ "file_path": "/h/.pgpass" }), file),
         ("Grep", json!({ "path": "/h/.pgpass" }), json!({ "content": format!("3:{entry}") })),
         ("Grep", json!({}), json!({ "content": format!(".pgpass:3:{entry}") })),
     ] {

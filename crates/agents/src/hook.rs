@@ -100,6 +100,8 @@ pub enum Moment {
         /// `None` where the agent does not say.
         status: Option<i32>,
     },
+    /// A result exactly as it will enter the context, from a mod.
+    Final(FinalResult),
     /// One of the agent's own tools is about to write these files. A path may be relative.
     BeforeWrite(Vec<NewContent>),
     /// A result that can get no view, such as a script's, or what a running command has printed so far.
@@ -111,6 +113,18 @@ pub enum Moment {
     Delivered(Vec<Delivery>),
     /// A compaction, a rewind, or the clearing of old results.
     Forgetting,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct FinalResult {
+    pub call: Call,
+    /// Its blocks of text, in order.
+    pub texts: Vec<String>,
+    pub status: i32,
+    /// What its pictures and documents are taken to cost.
+    pub attachment_tokens: u32,
+    /// False if the context may lack an earlier view: after a compaction, say, or a call of rtk that failed.
+    pub is_intact: bool,
 }
 
 /// A tool's result, without the agent's wrapping.
@@ -151,7 +165,7 @@ pub enum Answer {
         text: String,
         first_line: usize,
     },
-    /// The content of [`Moment::OtherOutput`], which held a secret.
+    /// The content of [`Moment::OtherOutput`], which held a secret, or a view for each text of [`Moment::Final`].
     Redacted(Value),
 }
 

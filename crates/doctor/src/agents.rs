@@ -117,6 +117,10 @@ impl Check<'_> {
                 evidence::check(self.host, self.agent, self.scope, &hooks, &title),
             ]),
         }
+        let is_well = findings.iter().all(|finding| finding.health != Health::Broken);
+        if self.agent.id == AgentId::Claude && is_well && !hooks.is_empty() {
+            findings.extend(evidence::way(self.host, self.agent, self.scope, &title));
+        }
         Ok(findings)
     }
 

@@ -52,6 +52,20 @@ pub fn check(host: &Host, agent: &Agent, scope: Scope, hooks: &[Piece], title: &
     }
 }
 
+/// Whether Claude Code's latest results came through the mod, or through the hooks that stand in for it.
+pub fn way(host: &Host, agent: &Agent, scope: Scope, title: &str) -> Option<Finding> {
+    let folder = host.tracking_folder().ok()?;
+    if rtk_store::ModSign::new(folder, agent.name).is_set() {
+        return Some(ok(format_args!("{title}: rtk's mod is at work, and sees every result")));
+    }
+    rtk_store::AuditLog::new(folder).last_time(agent.name)?;
+    let cause = match scope {
+        Scope::Project => "only `rtk init -g` can install the mod",
+        Scope::Global => "the mod needs a restart, version 2.1.287 or later, and mods turned on",
+    };
+    Some(ok(format_args!("{title}: hooks are at work, and see only Bash, Read and Grep; {cause}")))
+}
+
 fn modified(path: &Path) -> Option<Timestamp> {
     path.metadata().ok()?.modified().ok()?.try_into().ok()
 }

@@ -22,13 +22,15 @@ pub struct ContextState {
     pub(crate) unseen_tokens: u32,
     /// Set where the client reports what it delivered. Otherwise a view counts as shown once it is made.
     pub(crate) tracking: Option<Tracking>,
+    /// The folder that this call's command started in, where that was noted and nothing is tracked.
+    pub(crate) start: Option<String>,
 }
 
 impl ContextState {
     /// `member` tells a conversation's contexts apart, and is empty if there is only the main agent.
     pub fn open(contexts: &Contexts, conversation: &str, member: &str, settings: ContextSettings) -> Self {
         let history = contexts.file(conversation, member, ENTRY_BYTES);
-        Self { history, settings, unseen_tokens: 0, tracking: None }
+        Self { history, settings, unseen_tokens: 0, tracking: None, start: None }
     }
 
     /// What a line's paths are relative to. It started in the working folder, unless `start` says otherwise.

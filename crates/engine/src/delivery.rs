@@ -101,7 +101,33 @@ impl ContextState {
     }
 
     pub(crate) fn start_folder(&self) -> Option<String> {
-        self.tracking.as_ref().and_then(|tracking| tracking.start_folder(&tracking.call_id))
+        self.tracking.as_ref().map_or(self.start.clone(), |tracking| tracking.start_folder(&tracking.call_id))
+    }
+
+    /// For a result's final text, which needs no report: its view counts as shown once it is made. The history is
+    /// dropped first unless it `is_intact`, and the transcript shows no loss either.
+    pub fn counting_views(mut self, is_intact: bool) -> Self {
+        self.start = self.start_folder();
+        let Some(tracking) = self.tracking.take() else { return self };
+        let written = tracking.progress().map_or(Some(0), |progress| {
+            tracking.bookmarks.append(&progress.bookmark).ok().and(progress.written_tokens)
+        });
+        match written.filter(|_| is_intact) {
+            Some(tokens) => self.unseen_tokens = tokens,
+            None => self.forget(),
+        }
+        self
+    }
+
+    /// Adds a result that the model gets as it is.
+    pub fn add_shown(&self, call: &Call, text: &str) {
+        self.add_unfolded(call, &text.lines().collect::<Vec<_>>(), self.start_folder());
+    }
+
+    /// Counts the room that pictures and documents take.
+    pub fn add_attachments(mut self, tokens: u32) {
+        self.unseen_tokens = self.unseen_tokens.saturating_add(tokens);
+        self.add_shown(&Call::Other(String::new()), "");
     }
 
     /// Reads what the transcript has gained since the last turn. `None` if the history can no longer be trusted.

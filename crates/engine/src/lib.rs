@@ -125,9 +125,13 @@ impl Engine<'_> {
         sink: Sink,
     ) -> io::Result<Outcome> {
         let (text, outcome) = match call {
-            Call::Shell(line) if result.is_view => {
-                self.refold(line, plan, io::read_to_string(result.text)?, recipient)
-            }
+            Call::Shell(line) if result.is_view => self.refold(
+                line,
+                plan,
+                io::read_to_string(result.text)?,
+                result.status.unwrap_or(0),
+                recipient,
+            ),
             Call::Shell(line) => {
                 if result.status.is_none() {
                     plan.mark_status_unknown();

@@ -23,6 +23,7 @@ impl Engine<'_> {
         line: &str,
         mut plan: Plan,
         shown: String,
+        status: i32,
         recipient: &Recipient,
     ) -> (String, Outcome) {
         let run = self.logged_run(line, &shown, recipient);
@@ -39,7 +40,7 @@ impl Engine<'_> {
                 Some((id, log)) => viewer.replay_log(id, &mut BufReader::new(log)),
                 None => viewer.push_all(&mut whole.as_bytes()),
             };
-            let (written, outcome) = viewer.end(0);
+            let (written, outcome) = viewer.end(status);
             pushed.and(written).map(|()| outcome.record)
         };
         let view = String::from_utf8_lossy(&view).trim_end().to_owned();
@@ -48,7 +49,14 @@ impl Engine<'_> {
                 let figures = Record { log, ..folded(&shown, &view, lines) };
                 (view, self.record(recipient, Event::Pipe, line, figures))
             }
-            _ => (shown, Outcome::default()),
+            _ => {
+                // Without delivery reports, the history has taken in a view that nobody will see.
+                let context = recipient.context.as_ref().filter(|context| context.tracking.is_none());
+                if let Some(context) = context.filter(|_| view.trim() != shown.trim()) {
+                    context.forget();
+                }
+                (shown, Outcome::default())
+            }
         }
     }
 

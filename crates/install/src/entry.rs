@@ -8,8 +8,8 @@ use rtk_edit::set::{self, Node, Parsed};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use super::State;
 use super::block::newline_of;
+use super::{State, path_list};
 
 /// In a path, stands for each element of an array.
 pub const EACH: &str = "*";
@@ -34,6 +34,8 @@ pub struct Entry {
 pub enum Owner {
     /// By this test of its text, which does not depend on the binary's path.
     Marked(fn(&str) -> bool),
+    /// The string lists folders, and this test picks the installer's own. The others are the user's.
+    Listed(fn(&str) -> bool),
     /// The path of one of the program's stores, known by its last two parts wherever the data folder was.
     Store,
     /// The user may have written the same text, so only the receipt can say.
@@ -124,9 +126,21 @@ impl Entry {
         text == self.text
             || match self.owner {
                 Owner::Marked(is_ours) => is_ours(text),
+                Owner::Listed(is_ours) => path_list::has(text, is_ours),
                 Owner::Store => ending(text).eq(ending(&self.text)),
                 Owner::Recorded | Owner::Shared => false,
             }
+    }
+
+    /// The user's folders in the list, if this entry is one.
+    fn others_in(&self, list: &str) -> Option<String> {
+        let Owner::Listed(is_ours) = self.owner else { return None };
+        Some(path_list::without(list, is_ours))
+    }
+
+    /// How [`Undo`] names the user's folders that the install copied into a new list, from the environment.
+    fn copied(&self, list: &str) -> String {
+        format!("{}={list}", self.path.join("."))
     }
 
     /// The string at the end of the trail, or the source there if the entry is a number.
@@ -206,6 +220,9 @@ impl Entry {
             return Ok(document.replace(theirs, &self.value.to_string()));
         }
         undo.replaced.remove(&name);
+        undo.added.extend(
+            self.others_in(&self.text).filter(|list| !list.is_empty()).map(|list| self.copied(&list)),
+        );
         undo.added.insert(name);
         undo.added.extend((depth + 1..=keys.len()).map(|n| keys[..n].join(".")));
         if document.is_blank(container) {
@@ -223,15 +240,27 @@ impl Entry {
     pub(super) fn remove(&self, text: &str, undo: &Undo) -> Result<String, String> {
         let mut text = text.to_owned();
         let name = self.path.join(".");
-        let is_marked = matches!(self.owner, Owner::Marked(_) | Owner::Store);
+        let is_marked = matches!(self.owner, Owner::Marked(_) | Owner::Listed(_) | Owner::Store);
         // Every copy of a marked entry is ours. Of a recorded entry, at most one copy is.
         let is_recorded = undo.added.contains(&name) || undo.replaced.contains_key(&name);
         let copies = if is_marked { usize::MAX } else { usize::from(is_recorded) };
         for _ in 0..copies {
             let document = Parsed::json(&text)?;
             let Some(trail) = self.find(&document) else { break };
-            if let Some(theirs) = undo.replaced.get(&name) {
-                return Ok(document.replace(trail[self.path.len()], theirs));
+            let leaf = trail[self.path.len()];
+            let others = leaf.text().and_then(|list| self.others_in(list));
+            // The user may have changed a list since the install.
+            let is_as_it_was = |source: &&String| {
+                let was: String = serde_json::from_str(source).unwrap_or_default();
+                others.as_ref().is_none_or(|others| *others == was)
+            };
+            if let Some(theirs) = undo.replaced.get(&name).filter(is_as_it_was) {
+                return Ok(document.replace(leaf, theirs));
+            }
+            if let Some(others) =
+                others.filter(|list| !list.is_empty() && !undo.added.contains(&self.copied(list)))
+            {
+                return Ok(document.replace(leaf, &json!(others).to_string()));
             }
             text = document.remove(self.removable(&trail));
         }

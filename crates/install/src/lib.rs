@@ -19,6 +19,7 @@ mod journal;
 mod leftovers;
 pub mod mcp;
 pub mod mirror;
+mod path_list;
 mod piece;
 mod planner;
 mod plugin;

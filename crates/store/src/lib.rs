@@ -8,6 +8,7 @@ mod inventory;
 mod ledger;
 mod logs;
 mod markers;
+mod mod_sign;
 mod parses;
 mod private;
 mod trust;
@@ -19,6 +20,7 @@ pub use inventory::{DATABASE_FILE, Store, StoreKind, command_folders, ledger_fil
 pub use ledger::{Event, Ledger, Record, SEALED_AGE};
 pub use logs::{LogId, LogWriter, Logs, RecallError};
 pub use markers::MarkerNumbers;
+pub use mod_sign::ModSign;
 pub use parses::{ParseEntry, Parses};
 pub use private::create_file as create_private_file;
 pub use trust::{Trust, Trusted};

@@ -1,8 +1,9 @@
 //! Claude Code. rtk is its shell prefix, which runs after the permission check, so that the user's rules go on
 //! matching what the agent typed. A hook covers what the rules cannot see: guardrails and a typed `rtk`.
-//! Others see the native tools, and tell contexts apart, which folding repeats needs.
+//! A mod sees every result, and tells contexts apart, which folding repeats needs. Hooks stand in where mods are off.
 
 mod agent;
+mod from_mod;
 mod notebook;
 mod other_hooks;
 pub mod output_limit;

@@ -5,17 +5,18 @@ use std::path::{Path, PathBuf};
 use rtk_engine::{Call, Delivery};
 use serde_json::{Value, json};
 
+use super::from_mod;
 use crate::hook::{ContextId, ENFORCE_KEY, Moment, Native, Output, Payload};
 use crate::native_write;
 
 /// What a picture or a document in a result is taken to cost.
-const ATTACHMENT_TOKENS: u32 = 2_000;
+pub(super) const ATTACHMENT_TOKENS: u32 = 2_000;
 /// A Bash result with one of these fields is a notice, a preview or a picture rather than the command's text.
 const NOT_THE_TEXT: [&str; 4] = ["backgroundTaskId", "persistedOutputPath", "isImage", "interrupted"];
 /// Read shows these to the model as pictures or cells, which no command can.
 const NOT_TEXT_EXTENSIONS: [&str; 7] = ["png", "jpg", "jpeg", "gif", "webp", "pdf", "ipynb"];
 /// Tells the redactor that a notebook's cells are code, whatever the notebook is called.
-const NOTEBOOK: &str = "cells.ipynb";
+pub(super) const NOTEBOOK: &str = "cells.ipynb";
 
 pub(super) fn read(raw: &Value) -> Option<Payload> {
     let text = |key: &str| raw[key].as_str().map(String::from);
@@ -25,13 +26,14 @@ pub(super) fn read(raw: &Value) -> Option<Payload> {
         moment,
         cwd: text("cwd").map(PathBuf::from),
         session: text("session_id"),
-        context: context(raw),
+        context: context(raw).filter(|_| !from_mod::is_attachment(raw)),
     })
 }
 
 fn moment(raw: &Value) -> Option<Moment> {
     let input = &raw["tool_input"];
     Some(match (raw["hook_event_name"].as_str(), raw["tool_name"].as_str().unwrap_or_default()) {
+        _ if from_mod::is_sender(raw) => from_mod::moment(raw)?,
         (Some("PreToolUse") | None, "Bash") => {
             Moment::BeforeCommands(vec![input["command"].as_str()?.into()])
         }

@@ -2,11 +2,13 @@
 
 use serde_json::{Value, json};
 
+use super::from_mod;
 use crate::claude_style;
 use crate::hook::Answer;
 
 pub(super) fn reply(raw: &Value, answer: Answer) -> Option<String> {
     let fields = match answer {
+        _ if from_mod::is_sender(raw) => return from_mod::reply(raw, answer),
         Answer::Neutral => return None,
         Answer::Deny(_) | Answer::Ask(_) => {
             return Some(claude_style::pre_tool_use_reply(answer)?.to_string());

@@ -2,6 +2,7 @@
 
 mod sandbox;
 mod setup;
+mod the_mod;
 
 use std::path::PathBuf;
 
@@ -19,7 +20,7 @@ pub use sandbox::VARIABLE as SANDBOX_VARIABLE;
 pub use setup::{earlier_prefix, installed_prefix, is_ignored, overriding_settings, release_sessions, setup};
 
 pub(crate) const RECIPE: Recipe = Recipe {
-    pieces: |target| Ok(vec![Piece::Json(setup::for_target(target)?)]),
+    pieces,
     rules_file,
     mcp: server_list,
     rgt_notes: &[],
@@ -37,6 +38,12 @@ pub(crate) const DESKTOP: Client = Client {
         (scope == Scope::Global).then(|| ServerList { needs_root: true, ..ServerList::usual(path) })
     },
 };
+
+fn pieces(target: &Target) -> Result<Vec<Piece>, Error> {
+    let mut setup = setup::for_target(target)?;
+    let files = the_mod::add(target, &mut setup)?;
+    Ok([Piece::Json(setup)].into_iter().chain(files).collect())
+}
 
 fn rules_file(target: &Target) -> Option<RulesFile> {
     let name = format!("{}.md", target.program.to_uppercase());

@@ -1,0 +1,56 @@
+// The part of Claude Code's interface for mods that rtk's uses. A new handler adds its event to `On`.
+
+export interface Block {
+  type: string;
+  text?: string;
+  /** A call's id and input. */
+  id?: string;
+  input?: unknown;
+  /** A result's fields. */
+  tool_use_id?: string;
+  content?: string | Block[];
+  is_error?: boolean;
+}
+
+export interface Message {
+  /** An attachment's kind. */
+  name?: string;
+  content: Block[];
+}
+
+/** What is about to be added to a conversation. */
+export interface Row {
+  message: Message;
+  origin: { tool?: string };
+  /** Absent for the main agent. */
+  agentId?: string;
+}
+
+export interface HookGroup {
+  hooks: { command?: string; args?: string[] }[];
+}
+
+export interface Engine {
+  fs: { exists(path: string): Promise<boolean> };
+  process: {
+    run(
+      argv: string[],
+      init: { stdin: string; env: Record<string, string>; timeoutMs: number },
+    ): Promise<{ exitCode: number; stdout: string }>;
+  };
+  session: {
+    id(): Promise<string>;
+    cwd(): Promise<string>;
+    root(): Promise<string>;
+    info(): Promise<{ transcriptPath: string; promptId?: string }>;
+  };
+}
+
+type Next<Input, Result> = ((e: Input) => Promise<Result>) & { origin: { plugin: string } };
+type Handler<Input, Result> = ($: Engine, e: Input, next: Next<Input, Result>) => Promise<Result>;
+
+export interface On {
+  (event: "settings.read", handler: Handler<{ source?: string }, { value?: { hooks?: Record<string, HookGroup[]> } }>): void;
+  (event: "session.append", matcher: { door: string }, handler: Handler<Row, { message?: Message }>): void;
+  (event: "session.compact" | "session.load", handler: Handler<{ agentId?: string }, unknown>): void;
+}

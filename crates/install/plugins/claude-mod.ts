@@ -1,0 +1,156 @@
+// rtk's mod for Claude Code. `rtk init` wrote it, and its --uninstall removes it.
+// It holds no filter: it hands each result's final text to rtk, and keeps the result as it was if rtk gives no answer.
+
+import type { Block, Engine, HookGroup, Message, On, Row } from "./claude-code.d.ts";
+
+const BINARY = "__BINARY__";
+const ARGUMENTS = ["hook", "claude"];
+const TIMEOUT_MS = 10_000;
+/** One of rtk's hooks in the settings, whichever copy of rtk it names. */
+const OWN_HOOK = /^([^;&|]*rtk[^;&|]*) hook claude(?:-code)?(?: 2>\/dev\/null \|\| true(?: # edits)?)?$/;
+/** The mod does the work of rtk's hooks for these events. */
+const REPLACED_EVENTS = ["PostToolUse", "PostToolBatch"];
+/** What the client adds by itself that quotes a file: an `@` mention, and a note that a file has changed. */
+const FILE_ATTACHMENTS = new Set(["file", "edited_text_file"]);
+/** If one turn's results together are longer, the client may still replace the largest by previews. */
+const MAX_TURN_CHARACTERS = 100_000;
+
+/** False while rtk's hooks still treat the results, so that none is treated twice. */
+let hasTakenOver = false;
+/** The inputs of the calls that have no result yet, by their ids. */
+const inputs = new Map<string, unknown>();
+/** The agents whose contexts hold all that rtk has given them, as far as the mod can see. */
+const intact = new Set<string | undefined>();
+/** For each agent, the length of its results since the model last wrote. */
+const turnCharacters = new Map<string | undefined, number>();
+
+export function register(on: On): void {
+  on("settings.read", async ($, e, next) => {
+    const read = await next(e);
+    if (e.source !== undefined || !read.value) return read;
+    const canRun = await $.fs.exists(BINARY);
+    if (next.origin.plugin === "engine") hasTakenOver = canRun;
+    if (!canRun || !read.value.hooks) return read;
+    return { ...read, value: { ...read.value, hooks: besideTheMod(read.value.hooks) } };
+  });
+
+  on("session.append", { door: "response" }, (_, e, next) => {
+    turnCharacters.delete(e.agentId);
+    for (const block of e.message.content) if (block.type === "tool_use" && block.id) inputs.set(block.id, block.input);
+    return next(e);
+  });
+
+  on("session.append", { door: "tool-result" }, async ($, e, next) => {
+    let isIntact = intact.delete(e.agentId);
+    const content: Block[] = [];
+    for (const block of e.message.content) {
+      const view = await viewOfResult($, e, block, isIntact);
+      isIntact = view !== undefined;
+      content.push(view ?? block);
+    }
+    const stored = await next({ ...e, message: { ...e.message, content } });
+    const sent = textsOf(content).join("\n");
+    const characters = (turnCharacters.get(e.agentId) ?? 0) + sent.length;
+    turnCharacters.set(e.agentId, characters);
+    // Another mod may have changed the text after this one.
+    const isStored = textsOf(stored.message?.content).join("\n") === sent;
+    if (isIntact && isStored && characters <= MAX_TURN_CHARACTERS) intact.add(e.agentId);
+    return stored;
+  });
+
+  on("session.append", { door: "attachment" }, async ($, e, next) => {
+    if (!hasTakenOver || !FILE_ATTACHMENTS.has(e.message.name ?? "")) return next(e);
+    const texts = await ask($, { hook_event_name: "ModAttachment", texts: textsOf(e.message.content) });
+    const message: Message = { ...e.message, content: withTexts(e.message.content, texts ?? []) };
+    return next({ ...e, message });
+  });
+
+  // rtk learns of a loss with the context's next result, so no process is started here.
+  on("session.compact", async (_, e, next) => {
+    try {
+      return await next(e);
+    } finally {
+      intact.delete(e.agentId);
+    }
+  });
+
+  on("session.load", (_, e, next) => {
+    intact.clear();
+    return next(e);
+  });
+}
+
+/**
+ * The hooks as the client runs them while the mod is loaded; the files stay as they are. rtk's hooks after a call are
+ * left out. Its others are started directly, which spares them two shells and the shell prefix.
+ */
+function besideTheMod(hooks: Record<string, HookGroup[]>): Record<string, HookGroup[]> {
+  const edited = (event: string, group: HookGroup): HookGroup => ({
+    ...group,
+    hooks: group.hooks.flatMap((hook) => {
+      const program = OWN_HOOK.exec(hook.command ?? "")?.[1];
+      if (program !== undefined && REPLACED_EVENTS.includes(event)) return [];
+      return [program === BINARY || program === `'${BINARY}'` ? { ...hook, command: BINARY, args: ARGUMENTS } : hook];
+    }),
+  });
+  const events = Object.entries(hooks).map(([event, groups]) => {
+    return [event, groups.map((group) => edited(event, group)).filter((group) => group.hooks.length > 0)];
+  });
+  return Object.fromEntries(events);
+}
+
+/** `undefined` if rtk was not asked, or failed. */
+async function viewOfResult($: Engine, row: Row, block: Block, isIntact: boolean): Promise<Block | undefined> {
+  if (block.type !== "tool_result") return block;
+  const input = inputs.get(block.tool_use_id ?? "");
+  inputs.delete(block.tool_use_id ?? "");
+  if (!hasTakenOver) return undefined;
+  const texts = await ask($, {
+    hook_event_name: "ModResult",
+    agent_id: row.agentId,
+    tool_name: row.origin.tool,
+    tool_input: input,
+    tool_use_id: block.tool_use_id,
+    is_error: block.is_error,
+    is_intact: isIntact,
+    texts: textsOf([block]),
+    attachments: Array.isArray(block.content) ? block.content.filter((part) => part.type !== "text").length : 0,
+  });
+  return texts && withTexts([block], texts)[0];
+}
+
+/** rtk's texts, which are none if it changes nothing. `undefined` if it failed. */
+async function ask($: Engine, fields: object): Promise<string[] | undefined> {
+  try {
+    const [session_id, cwd, root, info] = await Promise.all([
+      $.session.id(),
+      $.session.cwd(),
+      $.session.root(),
+      $.session.info(),
+    ]);
+    const payload = { ...fields, session_id, cwd, prompt_id: info.promptId, transcript_path: info.transcriptPath };
+    const init = { stdin: JSON.stringify(payload), env: { CLAUDE_PROJECT_DIR: root }, timeoutMs: TIMEOUT_MS };
+    const { exitCode, stdout } = await $.process.run([BINARY, ...ARGUMENTS], init);
+    return exitCode === 0 ? JSON.parse(stdout).texts : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+/** The texts in order. Pictures, documents and other blocks have none. */
+function textsOf(content: string | Block[] | undefined): string[] {
+  if (typeof content === "string") return [content];
+  return (content ?? []).flatMap((block) => {
+    return block.type === "text" ? [block.text ?? ""] : block.type === "tool_result" ? textsOf(block.content) : [];
+  });
+}
+
+/** Takes one of `texts` for each that `textsOf` finds. */
+function withTexts(blocks: Block[], texts: string[]): Block[] {
+  return blocks.map((block) => {
+    if (block.type === "text") return { ...block, text: texts.shift() ?? block.text };
+    if (block.type !== "tool_result" || block.content === undefined) return block;
+    const { content } = block;
+    return { ...block, content: typeof content === "string" ? (texts.shift() ?? content) : withTexts(content, texts) };
+  });
+}
