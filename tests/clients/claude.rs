@@ -171,7 +171,7 @@ const MCP_SERVER: &str = r#"while read -r request; do
   [ -z "$id" ] || printf '{"jsonrpc":"2.0","id":%s,"result":%s}\n' "$id" "$result"
 done"#;
 
-/// A user with a hook and an MCP server, both of which print a token that rtk would have redacted.
+/// A user with a hook and an MCP server, both of which print a token.
 fn with_helpers(env: impl FnOnce(&Sandbox) -> Value) -> Sandbox {
     installed(|sandbox| {
         sandbox.write(sandbox.home.join("payload"), fake_token());
@@ -190,8 +190,8 @@ fn with_helpers(env: impl FnOnce(&Sandbox) -> Value) -> Sandbox {
     })
 }
 
-/// Checks the helpers, and returns what a noisy command showed.
-fn drive_helpers(sandbox: &Sandbox) -> String {
+/// Checks that the helpers' token is shown as `secret`, and returns what a noisy command showed.
+fn drive_helpers(sandbox: &Sandbox, secret: &str) -> String {
     let mcp = Step { name: "mcp", tool: "mcp__echo__payload", input: json!({}) };
     let mut shown = drive(
         sandbox,
@@ -199,18 +199,18 @@ fn drive_helpers(sandbox: &Sandbox) -> String {
         vec![bash("noisy", "frobnicate"), bash("hook", "echo blocked"), mcp],
         Vec::new(),
     );
-    assert_short(&shown["hook"], &[&fake_token()]);
-    assert_eq!(shown["mcp"], format!("it's {}", fake_token()));
+    assert_short(&shown["hook"], &[secret]);
+    assert_eq!(shown["mcp"], format!("it's {secret}"));
     shown.remove("noisy").unwrap()
 }
 
 #[test]
-fn hooks_and_servers_pass_untouched_and_outlive_the_binary() {
+fn hooks_and_servers_work_and_outlive_the_binary() {
     let sandbox = with_helpers(|_| json!({}));
-    assert_short(&drive_helpers(&sandbox), &["Exit code 3", "FATAL"]);
+    assert_short(&drive_helpers(&sandbox, "[REDACTED_API_KEY]"), &["Exit code 3", "FATAL"]);
 
     fs::remove_file(sandbox.bin.join("rtk")).unwrap();
-    let raw = drive_helpers(&sandbox);
+    let raw = drive_helpers(&sandbox, &fake_token());
     assert!(
         raw.starts_with("Exit code 3\nprocessing unit 1 ... ok\nprocessing unit 2 ") && raw.len() > 5000,
         "{raw}"
@@ -223,7 +223,7 @@ fn an_earlier_prefix_keeps_working() {
         sandbox.tool("my prefix", "printf '%s\\n' \"$1\" >> ~/prefixed; exec bash -c \"$1\"");
         json!({ "CLAUDE_CODE_SHELL_PREFIX": sandbox.bin.join("my prefix") })
     });
-    assert_short(&drive_helpers(&sandbox), &["Exit code 3", "FATAL"]);
+    assert_short(&drive_helpers(&sandbox, "[REDACTED_API_KEY]"), &["Exit code 3", "FATAL"]);
     let prefixed = sandbox.read(sandbox.home.join("prefixed"));
     assert_has(&prefixed, &["eval frobnicate", "grep -q 'echo blocked'", "mcp-echo"]);
 }

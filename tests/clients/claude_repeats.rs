@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 
 use crate::claude::{bash, drive, drive_with, installed};
 use crate::model::{OVERFLOWING_STEP, Step};
-use crate::sandbox::{Sandbox, fake_token};
+use crate::sandbox::{Sandbox, assert_has, fake_token};
 
 const FOLD: &str = "shown earlier";
 
@@ -16,6 +16,18 @@ fn project() -> Sandbox {
     let sandbox = installed(|_| json!({ "permissions": { "allow": ["Bash", "Edit", "Write"] } }));
     ["wheel", "spoke"].into_iter().for_each(|name| sandbox.write(format!("{name}.rs"), source(name)));
     sandbox
+}
+
+/// The client is not told of the mod, so hooks do the work.
+fn project_without_mods() -> Sandbox {
+    let sandbox = project();
+    sandbox.write(sandbox.home.join(".claude/rtk/mod/hooks/hooks.json"), "{}");
+    sandbox
+}
+
+/// Runs a test with the mod, and then with hooks alone.
+fn both_ways(test: impl Fn(Sandbox)) {
+    [project(), project_without_mods()].into_iter().for_each(test);
 }
 
 fn on_file(sandbox: &Sandbox, name: &'static str, tool: &'static str, file: &str, mut input: Value) -> Step {
@@ -39,8 +51,8 @@ fn assert_folded(shown: &str) {
 }
 
 #[test]
-fn a_reread_is_folded_and_an_edit_still_works() {
-    let sandbox = project();
+fn without_mods_a_reread_is_folded_and_an_edit_still_works() {
+    let sandbox = project_without_mods();
     let read = |name| on_file(&sandbox, name, "Read", "wheel.rs", json!({}));
     let edit = |name, old: &str, new: &str| {
         on_file(&sandbox, name, "Edit", "wheel.rs", json!({ "old_string": old, "new_string": new }))
@@ -73,75 +85,85 @@ fn a_reread_is_folded_and_an_edit_still_works() {
     }
     let edited = source("wheel").replace("_40 = turn", "_40 = spin").replace("_7 = turn", "_7 = roll");
     assert_eq!(sandbox.read("wheel.rs"), edited.replace("wheel_9 = turn", "wheel_9 = roll"));
+    assert_has(&sandbox.rtk(&["doctor"]).stdout, &["hooks are at work"]);
 }
 
 #[test]
 fn a_subagent_is_given_the_full_text() {
-    let sandbox = project();
-    let read = |name| on_file(&sandbox, name, "Read", "wheel.rs", json!({}));
-    let main = vec![settle("settle"), read("read"), bash("cat", "cat spoke.rs")];
-    let subagent =
-        vec![settle("sub_settle"), read("sub_read"), bash("sub_cat", "cat spoke.rs"), read("sub_reread")];
-    let shown = drive(&sandbox, "/bin/bash", main, subagent);
-    assert_full(&shown["sub_read"], "wheel");
-    assert_full(&shown["sub_cat"], "spoke");
-    assert_folded(&shown["sub_reread"]);
+    both_ways(|sandbox| {
+        let read = |name| on_file(&sandbox, name, "Read", "wheel.rs", json!({}));
+        let main = vec![settle("settle"), read("read"), bash("cat", "cat spoke.rs")];
+        let subagent =
+            vec![settle("sub_settle"), read("sub_read"), bash("sub_cat", "cat spoke.rs"), read("sub_reread")];
+        let shown = drive(&sandbox, "/bin/bash", main, subagent);
+        assert_full(&shown["sub_read"], "wheel");
+        assert_full(&shown["sub_cat"], "spoke");
+        assert_folded(&shown["sub_reread"]);
+    });
 }
 
 #[test]
 fn a_compacted_conversation_is_given_the_full_text() {
-    let sandbox = project();
-    let read = |name| on_file(&sandbox, name, "Read", "wheel.rs", json!({}));
-    let steps = vec![
-        settle("settle"),
-        read("read"),
-        bash("cat", "cat spoke.rs"),
-        bash(OVERFLOWING_STEP, "true"),
-        read("read_after"),
-        bash("cat_after", "cat spoke.rs"),
-        settle("settle_after"),
-        bash("recat_after", "cat spoke.rs"),
-    ];
-    let shown = drive(&sandbox, "/bin/bash", steps, Vec::new());
-    assert_eq!(sandbox.bash("grep -rq '\"compact_boundary\"' ~/.claude/projects").code, 0, "never compacted");
-    assert_full(&shown["read_after"], "wheel");
-    assert_full(&shown["cat_after"], "spoke");
-    assert_folded(&shown["recat_after"]);
+    both_ways(|sandbox| {
+        let read = |name| on_file(&sandbox, name, "Read", "wheel.rs", json!({}));
+        let steps = vec![
+            settle("settle"),
+            read("read"),
+            bash("cat", "cat spoke.rs"),
+            bash(OVERFLOWING_STEP, "true"),
+            read("read_after"),
+            bash("cat_after", "cat spoke.rs"),
+            settle("settle_after"),
+            bash("recat_after", "cat spoke.rs"),
+        ];
+        let shown = drive(&sandbox, "/bin/bash", steps, Vec::new());
+        assert_eq!(
+            sandbox.bash("grep -rq '\"compact_boundary\"' ~/.claude/projects").code,
+            0,
+            "never compacted"
+        );
+        assert_full(&shown["read_after"], "wheel");
+        assert_full(&shown["cat_after"], "spoke");
+        assert_folded(&shown["recat_after"]);
+    });
 }
 
 #[test]
 fn a_rewound_conversation_is_given_the_full_text() {
-    let sandbox = project();
-    let steps = |[wait, read]: [&'static str; 2]| {
-        vec![settle(wait), on_file(&sandbox, read, "Read", "wheel.rs", json!({}))]
-    };
-    drive(&sandbox, "/bin/bash", steps(["settle", "read"]), Vec::new());
-    let transcript = sandbox.bash("cat ~/.claude/projects/*/*.jsonl").stdout;
-    let mut records = transcript.lines().map(|line| serde_json::from_str::<Value>(line).unwrap());
-    let before_the_read =
-        records.find(|record| record["message"]["content"][0]["type"] == "tool_result").unwrap();
-    let [session, message] = ["sessionId", "uuid"].map(|key| before_the_read[key].as_str().unwrap());
+    both_ways(|sandbox| {
+        let steps = |[wait, read]: [&'static str; 2]| {
+            vec![settle(wait), on_file(&sandbox, read, "Read", "wheel.rs", json!({}))]
+        };
+        drive(&sandbox, "/bin/bash", steps(["settle", "read"]), Vec::new());
+        let transcript = sandbox.bash("cat ~/.claude/projects/*/*.jsonl").stdout;
+        let mut records = transcript.lines().map(|line| serde_json::from_str::<Value>(line).unwrap());
+        let before_the_read =
+            records.find(|record| record["message"]["content"][0]["type"] == "tool_result").unwrap();
+        let [session, message] = ["sessionId", "uuid"].map(|key| before_the_read[key].as_str().unwrap());
 
-    let rewind = ["--resume", session, "--resume-session-at", message];
-    let shown = drive_with(&sandbox, &rewind, "/bin/bash", steps(["settle_after", "read_after"]), Vec::new());
-    assert!(shown.contains_key("settle") && !shown.contains_key("read"), "not rewound: {shown:?}");
-    assert_full(&shown["read_after"], "wheel");
+        let rewind = ["--resume", session, "--resume-session-at", message];
+        let shown =
+            drive_with(&sandbox, &rewind, "/bin/bash", steps(["settle_after", "read_after"]), Vec::new());
+        assert!(shown.contains_key("settle") && !shown.contains_key("read"), "not rewound: {shown:?}");
+        assert_full(&shown["read_after"], "wheel");
+    });
 }
 
 #[test]
 fn a_secret_in_a_native_read_is_redacted_and_survives() {
-    let sandbox = project();
-    let text = format!("debug = 1\ntoken = \"{}\"\n", fake_token());
-    sandbox.write("app.py", &text);
-    let step = |name, tool, input| on_file(&sandbox, name, tool, "app.py", input);
-    let steps = vec![
-        step("read", "Read", json!({})),
-        step("write", "Write", json!({ "content": "debug = 2\ntoken = \"[REDACTED_API_KEY]\"\n" })),
-        step("edit", "Edit", json!({ "old_string": "debug = 1", "new_string": "debug = 2" })),
-    ];
-    let shown = drive(&sandbox, "/bin/bash", steps, Vec::new());
-    assert!(shown["read"].contains("2\ttoken = \"[REDACTED_API_KEY]\""), "{shown:?}");
-    assert!(shown["write"].contains("marker over a secret"), "{shown:?}");
-    assert!(shown.values().all(|text| !text.contains(&fake_token())), "{shown:?}");
-    assert_eq!(sandbox.read("app.py"), text.replace("debug = 1", "debug = 2"));
+    both_ways(|sandbox| {
+        let text = format!("debug = 1\ntoken = \"{}\"\n", fake_token());
+        sandbox.write("app.py", &text);
+        let step = |name, tool, input| on_file(&sandbox, name, tool, "app.py", input);
+        let steps = vec![
+            step("read", "Read", json!({})),
+            step("write", "Write", json!({ "content": "debug = 2\ntoken = \"[REDACTED_API_KEY]\"\n" })),
+            step("edit", "Edit", json!({ "old_string": "debug = 1", "new_string": "debug = 2" })),
+        ];
+        let shown = drive(&sandbox, "/bin/bash", steps, Vec::new());
+        assert!(shown["read"].contains("token = \"[REDACTED_API_KEY]\""), "{shown:?}");
+        assert!(shown["write"].contains("marker over a secret"), "{shown:?}");
+        assert!(shown.values().all(|text| !text.contains(&fake_token())), "{shown:?}");
+        assert_eq!(sandbox.read("app.py"), text.replace("debug = 1", "debug = 2"));
+    });
 }

@@ -6,6 +6,7 @@ mod claude;
 mod claude_hand_over;
 mod claude_map;
 mod claude_mcp;
+mod claude_mod;
 mod claude_permissions;
 mod claude_repeats;
 mod claude_surroundings;

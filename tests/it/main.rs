@@ -7,6 +7,7 @@ mod agents_replacing;
 mod agents_vibe_cline;
 mod browser;
 mod claude;
+mod claude_mod;
 mod claude_repeats;
 mod claude_session;
 mod completions;

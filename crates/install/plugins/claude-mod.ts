@@ -6,8 +6,9 @@ import type { Block, Engine, HookGroup, Message, On, Row } from "./claude-code.d
 const BINARY = "__BINARY__";
 const ARGUMENTS = ["hook", "claude"];
 const TIMEOUT_MS = 10_000;
-/** One of rtk's hooks in the settings, whichever copy of rtk it names. */
-const OWN_HOOK = /^([^;&|]*rtk[^;&|]*) hook claude(?:-code)?(?: 2>\/dev\/null \|\| true(?: # edits)?)?$/;
+/** One of rtk's hooks in the settings, whichever copy of rtk its first word names. */
+const OWN_HOOK =
+  /^((?:'[^']*'|"[^"]*"|\\.|[^\s'"\\;&|])+) hook claude(?:-code)?(?: 2>\/dev\/null \|\| true(?: # edits)?)?$/;
 /** The mod does the work of rtk's hooks for these events. */
 const REPLACED_EVENTS = ["PostToolUse", "PostToolBatch"];
 /** What the client adds by itself that quotes a file: an `@` mention, and a note that a file has changed. */
@@ -29,9 +30,9 @@ export function register(on: On): void {
     const read = await next(e);
     if (e.source !== undefined || !read.value) return read;
     const canRun = await $.fs.exists(BINARY);
+    const hooks = canRun && read.value.hooks && besideTheMod(read.value.hooks);
     if (next.origin.plugin === "engine") hasTakenOver = canRun;
-    if (!canRun || !read.value.hooks) return read;
-    return { ...read, value: { ...read.value, hooks: besideTheMod(read.value.hooks) } };
+    return hooks ? { ...read, value: { ...read.value, hooks } } : read;
   });
 
   on("session.append", { door: "response" }, (_, e, next) => {
@@ -85,18 +86,19 @@ export function register(on: On): void {
  * left out. Its others are started directly, which spares them two shells and the shell prefix.
  */
 function besideTheMod(hooks: Record<string, HookGroup[]>): Record<string, HookGroup[]> {
-  const edited = (event: string, group: HookGroup): HookGroup => ({
-    ...group,
-    hooks: group.hooks.flatMap((hook) => {
-      const program = OWN_HOOK.exec(hook.command ?? "")?.[1];
-      if (program !== undefined && REPLACED_EVENTS.includes(event)) return [];
-      return [program === BINARY || program === `'${BINARY}'` ? { ...hook, command: BINARY, args: ARGUMENTS } : hook];
-    }),
-  });
   const events = Object.entries(hooks).map(([event, groups]) => {
-    return [event, groups.map((group) => edited(event, group)).filter((group) => group.hooks.length > 0)];
+    return [event, groups.map((group) => editedGroup(event, group)).filter((group) => group.hooks.length > 0)];
   });
   return Object.fromEntries(events);
+}
+
+function editedGroup(event: string, group: HookGroup): HookGroup {
+  const hooks = group.hooks.flatMap((hook) => {
+    const program = OWN_HOOK.exec(hook.command ?? "")?.[1];
+    if (program?.includes("rtk") && REPLACED_EVENTS.includes(event)) return [];
+    return [program === BINARY || program === `'${BINARY}'` ? { ...hook, command: BINARY, args: ARGUMENTS } : hook];
+  });
+  return { ...group, hooks };
 }
 
 /** `undefined` if rtk was not asked, or failed. */

@@ -65,7 +65,7 @@ fn answer(agent: &Agent, payload: &Value) {
                 agent.name
             );
         }
-        Some(Moment::Delivered(_) | Moment::Forgetting) | None => {}
+        Some(Moment::Final(_) | Moment::Delivered(_) | Moment::Forgetting) | None => {}
     }
 }
 
