@@ -21,7 +21,8 @@ impl Wire for Anthropic {
             Some((name.to_owned(), text(&block["content"])))
         });
         (path == "/v1/messages").then(|| Request {
-            opening: text(&body["messages"][0]["content"]),
+            // A mentioned file comes in a message of its own, before the prompt.
+            opening: items(&body["messages"]).take_while(|message| message["role"] == "user").map(|message| text(&message["content"])).collect(),
             offers_tools: items(&body["tools"]).next().is_some() && !wants_summary(body),
             results: results.collect(),
         })

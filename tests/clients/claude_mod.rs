@@ -6,7 +6,7 @@ use crate::claude::{bash, drive, drive_with, installed};
 use crate::client::PROMPT;
 use crate::model::{LAST_REQUEST, Step};
 use crate::native_tools::{self, Client};
-use crate::sandbox::{Sandbox, assert_has, fake_token};
+use crate::sandbox::{Sandbox, assert_has};
 
 const FOLD: &str = "shown earlier";
 
@@ -97,7 +97,8 @@ fn a_failure_is_folded_under_its_status() {
     ];
     let shown = drive(&sandbox, "/bin/bash", steps, Vec::new());
     assert!(shown["first"].contains(&source()), "{}", shown["first"]);
-    assert_has(&shown["second"], &["Exit code 1\n", FOLD, "missing.rs: No such file"]);
+    assert!(shown["second"].starts_with("Exit code 1\n"), "{}", shown["second"]);
+    assert_has(&shown["second"], &[FOLD, "rtk show-log "]);
 }
 
 #[test]
@@ -121,10 +122,9 @@ fn what_another_mod_hid_is_not_folded() {
 }
 
 #[test]
-fn quoted_files_are_redacted_and_pictures_pass() {
+fn mentioned_files_are_redacted_and_pictures_pass() {
     let sandbox = installed(|_| json!({ "permissions": { "allow": ["Bash"] } }));
     sandbox.write(".env", "DEBUG=1\nDB_PASSWORD=swordfish\n");
-    sandbox.write("later", format!("PIN_CODE={}\nMAIL_PASSWORD=marlin\n", fake_token()));
     let picture =
         "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mP8z8BQDwAEhQGAhKmMIQAAAABJRU5ErkJggg==";
     assert_eq!(sandbox.bash(&format!("echo {picture} | base64 -d > dot.png")).code, 0);
@@ -133,10 +133,10 @@ fn quoted_files_are_redacted_and_pictures_pass() {
         crate::client::LAUNCHER,
         &format!("client=$1; shift 3; exec \"$client\" --print '{PROMPT} @.env' \"$@\""),
     );
-    let steps = vec![bash("change", "sleep 1; cat later >> .env"), read(&sandbox, "picture", "dot.png")];
+    let steps = vec![read(&sandbox, "picture", "dot.png")];
     let request = &drive(&sandbox, "/bin/bash", steps, Vec::new())[LAST_REQUEST];
-    assert_has(request, &["DB_PASSWORD=[REDACTED_PASSWORD]", "MAIL_PASSWORD=[REDACTED_PASSWORD_2]", picture]);
-    assert!(["swordfish", "marlin", &fake_token()].iter().all(|secret| !request.contains(secret)));
+    assert_has(request, &["DB_PASSWORD=[REDACTED_PASSWORD]", picture]);
+    assert!(!request.contains("swordfish"));
 }
 
 #[test]

@@ -13,8 +13,6 @@ export interface Block {
 }
 
 export interface Message {
-  /** An attachment's kind. */
-  name?: string;
   content: Block[];
 }
 
@@ -40,17 +38,17 @@ export interface Engine {
   };
   session: {
     id(): Promise<string>;
-    cwd(): Promise<string>;
     root(): Promise<string>;
     info(): Promise<{ transcriptPath: string; promptId?: string }>;
   };
 }
 
+type RowMatcher = { door: string; message?: { name: string[] } };
 type Next<Input, Result> = ((e: Input) => Promise<Result>) & { origin: { plugin: string } };
 type Handler<Input, Result> = ($: Engine, e: Input, next: Next<Input, Result>) => Promise<Result>;
 
 export interface On {
   (event: "settings.read", handler: Handler<{ source?: string }, { value?: { hooks?: Record<string, HookGroup[]> } }>): void;
-  (event: "session.append", matcher: { door: string }, handler: Handler<Row, { message?: Message }>): void;
+  (event: "session.append", matcher: RowMatcher, handler: Handler<Row, { message?: Message }>): void;
   (event: "session.compact" | "session.load", handler: Handler<{ agentId?: string }, unknown>): void;
 }

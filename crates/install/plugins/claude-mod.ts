@@ -12,7 +12,7 @@ const OWN_HOOK =
 /** The mod does the work of rtk's hooks for these events. */
 const REPLACED_EVENTS = ["PostToolUse", "PostToolBatch"];
 /** What the client adds by itself that quotes a file: an `@` mention, and a note that a file has changed. */
-const FILE_ATTACHMENTS = new Set(["file", "edited_text_file"]);
+const FILE_ATTACHMENTS = ["file", "edited_text_file"];
 /** If one turn's results together are longer, the client may still replace the largest by previews. */
 const MAX_TURN_CHARACTERS = 100_000;
 
@@ -24,6 +24,8 @@ const inputs = new Map<string, unknown>();
 const intact = new Set<string | undefined>();
 /** For each agent, the length of its results since the model last wrote. */
 const turnCharacters = new Map<string | undefined, number>();
+/** Asked for once a prompt, since each question to the client takes time. */
+let session: { key: string; id: string; root: string } | undefined;
 
 export function register(on: On): void {
   on("settings.read", async ($, e, next) => {
@@ -59,8 +61,8 @@ export function register(on: On): void {
     return stored;
   });
 
-  on("session.append", { door: "attachment" }, async ($, e, next) => {
-    if (!hasTakenOver || !FILE_ATTACHMENTS.has(e.message.name ?? "")) return next(e);
+  on("session.append", { door: "attachment", message: { name: FILE_ATTACHMENTS } }, async ($, e, next) => {
+    if (!hasTakenOver) return next(e);
     const texts = await ask($, { hook_event_name: "ModAttachment", texts: textsOf(e.message.content) });
     const message: Message = { ...e.message, content: withTexts(e.message.content, texts ?? []) };
     return next({ ...e, message });
@@ -124,13 +126,11 @@ async function viewOfResult($: Engine, row: Row, block: Block, isIntact: boolean
 /** rtk's texts, which are none if it changes nothing. `undefined` if it failed. */
 async function ask($: Engine, fields: object): Promise<string[] | undefined> {
   try {
-    const [session_id, cwd, root, info] = await Promise.all([
-      $.session.id(),
-      $.session.cwd(),
-      $.session.root(),
-      $.session.info(),
-    ]);
-    const payload = { ...fields, session_id, cwd, prompt_id: info.promptId, transcript_path: info.transcriptPath };
+    const { promptId, transcriptPath } = await $.session.info();
+    const key = `${promptId} ${transcriptPath}`;
+    if (session?.key !== key) session = { key, id: await $.session.id(), root: await $.session.root() };
+    const { id, root } = session;
+    const payload = { ...fields, session_id: id, prompt_id: promptId, transcript_path: transcriptPath };
     const init = { stdin: JSON.stringify(payload), env: { CLAUDE_PROJECT_DIR: root }, timeoutMs: TIMEOUT_MS };
     const { exitCode, stdout } = await $.process.run([BINARY, ...ARGUMENTS], init);
     return exitCode === 0 ? JSON.parse(stdout).texts : undefined;
