@@ -22,7 +22,10 @@ impl Wire for Anthropic {
         });
         (path == "/v1/messages").then(|| Request {
             // A mentioned file comes in a message of its own, before the prompt.
-            opening: items(&body["messages"]).take_while(|message| message["role"] == "user").map(|message| text(&message["content"])).collect(),
+            opening: items(&body["messages"])
+                .take_while(|message| message["role"] == "user")
+                .map(|message| text(&message["content"]))
+                .collect(),
             offers_tools: items(&body["tools"]).next().is_some() && !wants_summary(body),
             results: results.collect(),
         })
