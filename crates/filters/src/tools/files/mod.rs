@@ -48,8 +48,9 @@ pub static FAMILY: Family = Family {
         },
         Tool {
             programs: &["grep", "egrep", "fgrep", "ggrep", "rg"],
-            summary: "Lines verbatim under their file's path. Minified lines are cut round the match. A result that is too \
-                      large, or large and mostly alike, names every file, shows the lines that are unlike the others first, and counts the rest",
+            summary: "Lines verbatim under their file's path. Minified lines are cut round the match. A result \
+                      that is too large, or large and mostly alike, names every file, shows the lines that are \
+                      unlike the others first, and counts the rest",
             classify: |command| Some(grep::classify(command)),
         },
     ],
