@@ -126,7 +126,7 @@ impl Readers {
             (Program | Nobody, Some(Agent | Indirect)) => Capture::Stderr,
             (Agent | Indirect, Some(Program | Nobody)) => Capture::Stdout,
             (Agent | Indirect, None) => Capture::Merged,
-            (Agent, Some(Agent)) if plan.treatment == Treatment::Filtered => Capture::Merged,
+            (Agent, Some(Agent)) if plan.has_filters() => Capture::Merged,
             (Agent | Indirect, Some(Agent | Indirect)) => Capture::Separate,
         }
     }

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use rtk_engine::{Call, ContextSettings, ContextState, Engine, Limits, Policy, Recipient, Storage};
-use rtk_filters::{Plan, Treatment};
+use rtk_filters::Plan;
 use rtk_settings::MutatingPolicy;
 use rtk_store::{Event, Record};
 
@@ -67,7 +67,7 @@ impl App {
     /// A line's plan under `policy`, with the plugins that match it.
     pub fn plan(&self, policy: Policy, line: &str) -> Plan {
         let mut plan = policy.plan(&Call::Shell(line.into()));
-        if plan.treatment == Treatment::Filtered {
+        if plan.has_filters() {
             plan.plugins = plugins::matching(&plugins::automatic(self), &plan.producers);
         }
         plan

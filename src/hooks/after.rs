@@ -67,12 +67,11 @@ impl<'f> Finished<'f> {
         let app = self.app;
         let mut plan = app.plan(app.hook_policy(), line);
         if rtk_sh::typed_rtk(line) {
-            // This is a view already, or raw on request. A filter would take a view's own lines for noise.
-            plan.decline();
+            plan.keep_typed_views(line);
         }
         // A file read keeps the client's own cut, which says where the rest is. A replacement would lift that limit.
         let mut raw: Box<dyn BufRead> = match &output.whole {
-            _ if plan.treatment == Treatment::Verbatim => Box::new(output.text.as_bytes()),
+            _ if plan.undivided() == Treatment::Verbatim => Box::new(output.text.as_bytes()),
             Some(Whole::Text(text)) => Box::new(text.as_bytes()),
             Some(Whole::File(path)) => match path.is_file().then(|| File::open(path)) {
                 Some(Ok(file)) => Box::new(BufReader::new(file)),

@@ -129,7 +129,7 @@ impl Rules {
             ..Policy::default()
         };
         let mut plan = policy.plan(call);
-        if plan.treatment == Treatment::Filtered {
+        if plan.has_filters() {
             plan.plugins = (self.plugins)(&plan.producers);
         }
         plan

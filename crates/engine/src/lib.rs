@@ -15,6 +15,7 @@ pub mod recall;
 mod record;
 mod redaction;
 mod refold;
+mod rerun;
 mod tool_result;
 mod viewer;
 

@@ -1,6 +1,8 @@
 //! Makes the view of a shell line's output as it arrives: redacts, logs, filters, folds, shows and records it.
 
+use std::fs;
 use std::io::{self, BufRead};
+use std::path::Path;
 use std::time::{Duration, Instant};
 
 use rtk_filters::{Content, Plan, Status, Treatment, View, ViewInput, WorkingSet};
@@ -10,6 +12,9 @@ use rtk_store::{Event, LogId, LogWriter, Record};
 use crate::call::line_origin;
 use crate::record::THIN_NUMBERS;
 use crate::{ContextState, Engine, Outcome, Recipient, Sink, Storage, Stream};
+
+/// A larger file is not read to find where its text ends in a line's output.
+const MAX_PRINTED_FILE_BYTES: u64 = 512 << 10;
 
 pub struct Viewer<'v> {
     engine: &'v Engine<'v>,
@@ -169,6 +174,10 @@ impl<'v> Viewer<'v> {
             self.show_part(Status::Running, true)?;
             (self.log_failed, self.recall) = (true, None);
         }
+        if self.pending.would_overflow(text.len()) {
+            // Output with gaps cannot be divided among its commands.
+            self.plan.treatment = self.plan.undivided();
+        }
         let is_verbatim = self.plan.treatment == Treatment::Verbatim;
         if is_verbatim && self.pending.would_overflow(text.len()) {
             self.show_part(Status::Running, true)?;
@@ -208,6 +217,7 @@ impl<'v> Viewer<'v> {
             return Ok(());
         }
         let started = Instant::now();
+        self.read_printed_files();
         let log = self.log.as_ref().filter(|_| !self.log_failed);
         let recall = self.recall.map(|id| id.to_string());
         let (output, overflow) = self.pending.contents();
@@ -222,11 +232,15 @@ impl<'v> Viewer<'v> {
             options: (self.recipient.limits)().view,
         };
         let mut view = rtk_filters::view(&input);
-        if self.plan.treatment == Treatment::Filtered {
+        let is_divided = self.plan.treatment == Treatment::Mixed && view.text != *output;
+        if self.plan.treatment == Treatment::Filtered || is_divided {
             self.redact_joined_secrets(&mut view, &output);
         }
         match self.context.take() {
-            Some(context) if is_last => context.fold(&input, &mut view, self.line),
+            Some(context) if is_last => {
+                self.engine.compare_with_last_run(context, self.line, &input, &mut view);
+                context.fold(&input, &mut view, self.line);
+            }
             context => {
                 // Output this large may have pushed anything out of the context.
                 context.inspect(|context| context.forget());
@@ -246,6 +260,21 @@ impl<'v> Viewer<'v> {
         self.plan.continue_with(&view);
         self.count(&view, overflow);
         self.show(Stream::Out, &view.text)
+    }
+
+    fn read_printed_files(&mut self) {
+        if self.plan.treatment != Treatment::Mixed || matches!(self.engine.storage, Storage::DryRun(_)) {
+            return;
+        }
+        let context = self.recipient.context.as_ref();
+        let start =
+            context.map(|own| own.start_folder().unwrap_or_else(|| own.settings.working_folder.clone()));
+        self.plan.read_printed_files(|path| {
+            let path = Path::new(start.as_deref().unwrap_or_default()).join(path);
+            let is_small =
+                |file: fs::Metadata| file.is_file() && (1..=MAX_PRINTED_FILE_BYTES).contains(&file.len());
+            fs::metadata(&path).is_ok_and(is_small).then(|| fs::read(path).ok())?
+        });
     }
 
     /// A backspace or a progress meter can split a secret in the raw output. Filtering joins it, so redact again.
@@ -294,7 +323,10 @@ impl<'v> Viewer<'v> {
             Treatment::Verbatim if self.totals.has_thin_numbers => THIN_NUMBERS.into(),
             Treatment::Verbatim => "verbatim".into(),
             Treatment::Capped => "capped".into(),
-            Treatment::Filtered => {
+            Treatment::Mixed if self.totals.filters.is_empty() => {
+                if self.totals.has_thin_numbers { THIN_NUMBERS } else { "mixed" }.into()
+            }
+            Treatment::Filtered | Treatment::Mixed => {
                 let plugin = (!self.plan.plugins.is_empty()).then_some("plugin");
                 let names: Vec<_> = plugin.into_iter().chain(self.totals.filters.iter().copied()).collect();
                 if names.is_empty() { "generic".into() } else { names.join("+") }

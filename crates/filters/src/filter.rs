@@ -27,7 +27,7 @@ pub struct Filter {
 }
 
 /// Whether an output may hold lines of the user's files, which no filter may collapse or restyle.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Content {
     Log,
     Source,

@@ -9,12 +9,14 @@ mod folded_view;
 mod generic;
 mod json_result;
 mod line_numbers;
+mod mixed;
 mod plan;
 mod plugin;
 mod readable;
 mod registry;
 mod repeats;
 mod report;
+mod rerun;
 mod search_result;
 mod shapes;
 mod terminal;
@@ -35,8 +37,11 @@ pub use plan::{Plan, Treatment};
 pub use plugin::{Example, Plugin, PluginError, PluginFile};
 pub use readable::rendered_text;
 pub use registry::{FAMILIES, access, wraps};
-pub use repeats::{ENTRY_BYTES, Folders, History, MIN_FOLD_SAVING, Origin, PendingOutput, Repeats, Source};
+pub use repeats::{
+    ENTRY_BYTES, Folders, History, LastRun, MIN_FOLD_SAVING, Origin, PendingOutput, Repeats, Source,
+};
 pub use report::Layout;
+pub use rerun::{may_be_rerun, note_changed_failures};
 pub use search_result::{as_grep_lines, regroup_matches, search_view};
 pub use terminal::{has_codes as has_terminal_codes, resolve as resolve_terminal_codes};
 pub use tokens::estimate_tokens;

@@ -5,6 +5,7 @@ use rtk_sh::{Invocation, Pipeline};
 use crate::filter::{Content, Filter};
 use crate::focus::Focus;
 use crate::line_numbers::Numbering;
+use crate::mixed::Mixed;
 use crate::plugin::Plugin;
 use crate::registry;
 use crate::text::is_number;
@@ -23,6 +24,8 @@ pub enum Treatment {
     /// Byte for byte, up to the size cap.
     Capped,
     Filtered,
+    /// Tools' output is filtered where it can be told from that of the line's other commands.
+    Mixed,
 }
 
 #[derive(Debug, Clone)]
@@ -47,6 +50,8 @@ pub struct Plan {
     /// The commands whose output arrives unchanged or only truncated. Plugins are matched against them.
     pub producers: Vec<Invocation>,
     pub(crate) steps: Vec<Step>,
+    /// How the output is divided, if the treatment is [`Treatment::Mixed`].
+    pub(crate) mixed: Option<Mixed>,
     /// A later stage selected or reshaped the lines, so no filter may drop them as noise.
     pub(crate) picked: bool,
     /// A flag asked for detail, so only noise is dropped and tests that passed are named.
@@ -94,6 +99,7 @@ impl Plan {
             plugins: Vec::new(),
             producers: Vec::new(),
             steps: Vec::new(),
+            mixed: None,
             picked: false,
             is_verbose: false,
             is_exact: false,
@@ -114,8 +120,46 @@ impl Plan {
         plan.numbering = Numbering::of(&pipelines);
         if commands.iter().any(turns_filtering_off) {
             plan.decline();
+        } else if plan.treatment != Treatment::Filtered && commands.len() > 1 {
+            plan.divide(Mixed::of(line, plan.treatment, false));
         }
         plan
+    }
+
+    /// For a line with a typed `rtk CMD` that has already run. That command's output is a view, whose own lines a
+    /// filter would take for noise.
+    pub fn keep_typed_views(&mut self, line: &str) {
+        match Mixed::of(line, Treatment::Verbatim, true).filter(|_| self.has_filters()) {
+            None => self.decline(),
+            mixed => self.divide(mixed),
+        }
+    }
+
+    fn divide(&mut self, mixed: Option<Mixed>) {
+        if mixed.is_some() {
+            (self.treatment, self.mixed) = (Treatment::Mixed, mixed);
+        }
+    }
+
+    /// The treatment if the output is not divided among the line's commands.
+    pub fn undivided(&self) -> Treatment {
+        self.mixed
+            .as_ref()
+            .filter(|_| self.treatment == Treatment::Mixed)
+            .map_or(self.treatment, |mixed| mixed.whole)
+    }
+
+    /// Whether some of the output may pass through filters.
+    pub fn has_filters(&self) -> bool {
+        matches!(self.treatment, Treatment::Filtered | Treatment::Mixed)
+    }
+
+    /// Supplies the files that a mixed line prints, whose text shows where their output ends. A relative path
+    /// starts where the line did.
+    pub fn read_printed_files(&mut self, read: impl Fn(&str) -> Option<Vec<u8>>) {
+        if let Some(mixed) = self.mixed.as_mut().filter(|_| self.treatment == Treatment::Mixed) {
+            mixed.read_files(read);
+        }
     }
 
     /// Filters even output that would have been verbatim, because the user asked for a view explicitly.
@@ -155,10 +199,11 @@ impl Plan {
     pub fn continue_with(&mut self, part: &View) {
         self.status_is_own = false;
         self.earlier_saving += part.possible_saving;
+        self.mixed.iter_mut().for_each(|mixed| mixed.continue_after(&part.divided_output));
         part.filters.iter().for_each(|filter| self.add(filter, &Invocation::default()));
     }
 
-    fn for_pipelines(pipelines: &[Pipeline], status_shows: bool) -> Self {
+    pub(crate) fn for_pipelines(pipelines: &[Pipeline], status_shows: bool) -> Self {
         let mut plan = Self::verbatim(Content::Log);
         let mut printers = Vec::new();
         let mut producers = Vec::new();
@@ -297,7 +342,7 @@ fn prints_one_range(sed_args: &[String]) -> bool {
 }
 
 /// After `a && b`, status zero means that both succeeded; after `a; b` or `a || b` it does not.
-fn may_hide_status(line: &str) -> bool {
+pub(crate) fn may_hide_status(line: &str) -> bool {
     line.contains("||") || line.contains([';', '\n', '!'])
 }
 

@@ -19,6 +19,7 @@ pub static FAMILIES: &[&Family] = &[
     &tools::c::FAMILY,
     &tools::php::FAMILY,
     &tools::ruby::FAMILY,
+    &tools::dart::FAMILY,
     &tools::containers::FAMILY,
     &tools::terraform::FAMILY,
     &tools::gh::FAMILY,

@@ -5,6 +5,8 @@ use std::borrow::Cow;
 const MAX_NAMED_SKIPS: usize = 50;
 /// The cases of one parametrised test are joined into lines of about this length.
 const MAX_CASES_BYTES: usize = 300;
+/// This many passed tests whose names count up are named by the first and the last.
+const MIN_NUMBERED_RUN: usize = 10;
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 pub enum Layout {
@@ -25,6 +27,8 @@ pub(crate) enum Block<'a> {
 struct Passed<'a> {
     group: &'a str,
     function: &'a str,
+    /// The first name and the length of the run that it ends, of names that differ only in a number that counts up.
+    run: (&'a str, usize),
     /// The number of blocks just after its line was added.
     end: usize,
 }
@@ -133,14 +137,27 @@ impl<'a> Report<'a> {
         if last.is_none() {
             self.show(if group.is_empty() { "passed:".into() } else { format!("passed in {group}:") });
         }
+        let run = match &last {
+            Some(last)
+                if case.is_empty() && !last.run.0.contains(['[', ' ']) && counts_up(last.function, name) =>
+            {
+                (last.run.0, last.run.1 + 1)
+            }
+            _ => (name, 1),
+        };
         let is_next_case = !case.is_empty() && last.is_some_and(|last| last.function == function);
         match self.blocks.last_mut() {
             Some(Block::Shown(cases)) if is_next_case && cases.len() < MAX_CASES_BYTES => {
                 cases.to_mut().extend([", ", case]);
             }
+            _ if run.1 >= MIN_NUMBERED_RUN => {
+                let replaced = if run.1 == MIN_NUMBERED_RUN { MIN_NUMBERED_RUN - 1 } else { 1 };
+                self.blocks.truncate(self.blocks.len() - replaced);
+                self.show(format!(" {} to {name}", run.0));
+            }
             _ => self.show(format!(" {name}")),
         }
-        self.last_passed = Some(Passed { group, function, end: self.blocks.len() });
+        self.last_passed = Some(Passed { group, function, run, end: self.blocks.len() });
     }
 
     /// Shows a skipped test's line. After `MAX_NAMED_SKIPS` of them, the rest are only counted.
@@ -191,4 +208,12 @@ impl<'a> Report<'a> {
     pub(crate) fn pass_on(&mut self, lines: &[&'a str]) {
         lines.iter().for_each(|line| self.unknown(line));
     }
+}
+
+/// Whether `next` is `name` with its final number raised by one.
+fn counts_up(name: &str, next: &str) -> bool {
+    let stem = name.trim_end_matches(|c: char| c.is_ascii_digit());
+    let digits = &name[stem.len()..];
+    let raised = |number: u32| format!("{:01$}", u64::from(number) + 1, digits.len());
+    digits.parse().is_ok_and(|number| next.strip_prefix(stem) == Some(&raised(number)))
 }

@@ -8,6 +8,7 @@ use rtk_text::plural;
 
 use crate::filter::{Content, Filter, Input, Outcome};
 use crate::focus::{self, Focus};
+use crate::mixed::Section;
 use crate::plan::{Plan, Treatment};
 use crate::readable::readable_text;
 use crate::report::{Layout, Report};
@@ -18,6 +19,8 @@ use crate::{cap, generic, registry};
 pub const MIN_LAYOUT_SAVING: usize = 150;
 /// The tokens that omitting lines must save, since recalling them costs the agent a whole turn.
 const MIN_OMISSION_SAVING: usize = 500;
+/// What one section of a mixed line must add to [`MIN_LAYOUT_SAVING`], which the whole view must save.
+const MIN_SECTION_SAVING: usize = 30;
 const GENERAL_ADVICE: &str = "narrow the command, or pipe it to grep or tail";
 
 #[derive(Debug, Clone, Copy)]
@@ -76,6 +79,8 @@ pub struct View {
     pub(crate) headlines: Vec<String>,
     /// The tokens that the shortest draft would save, even if that draft was not chosen.
     pub(crate) possible_saving: usize,
+    /// The raw output of a mixed line, by which its later parts are divided.
+    pub(crate) divided_output: Vec<u8>,
     /// A filter panicked, so this is the raw output.
     pub panicked: bool,
 }
@@ -92,7 +97,8 @@ pub fn view(input: &ViewInput) -> View {
     let made = catch_unwind(AssertUnwindSafe(|| match input.plan.treatment {
         Treatment::Verbatim => View { text: input.output.to_vec(), ..View::default() },
         Treatment::Capped => finish(input, Draft::unchanged(input.output)),
-        Treatment::Filtered => filtered(input),
+        Treatment::Filtered => finish(input, filtered(input, MIN_LAYOUT_SAVING)),
+        Treatment::Mixed => in_sections(input),
     }));
     made.unwrap_or_else(|_| {
         let mut text = input.output.to_vec();
@@ -138,17 +144,57 @@ impl Draft {
     }
 }
 
-fn filtered(input: &ViewInput) -> View {
+/// Filters each section of a mixed line's output, and leaves the rest as it is.
+fn in_sections(input: &ViewInput) -> View {
+    let ViewInput { plan, output, .. } = *input;
+    let sections = plan.mixed.iter().flat_map(|mixed| mixed.sections(output, input.status));
+    let (mut all, mut done, mut saving) = (View::default(), 0, 0);
+    for Section { bytes, plan: mut own, is_open } in sections {
+        if own.treatment != Treatment::Filtered {
+            continue;
+        }
+        (own.plugins, own.earlier_saving) = (plan.plugins.clone(), plan.earlier_saving);
+        let status = if is_open { Status::Running } else { input.status };
+        let section =
+            ViewInput { plan: &own, output: &output[bytes.clone()], status, omitted_before: 0, ..*input };
+        let Draft { view, .. } = capped(&section, filtered(&section, MIN_SECTION_SAVING));
+        saving += estimate_tokens(section.output).saturating_sub(estimate_tokens(&view.text));
+        all.text.extend([&output[done..bytes.start], &view.text].concat());
+        all.filters.extend(view.filters);
+        all.headlines.extend(view.headlines);
+        all.noise_lines += view.noise_lines;
+        all.omitted_lines += view.omitted_lines;
+        all.possible_saving += view.possible_saving;
+        done = bytes.end;
+    }
+    all.text.extend(&output[done..]);
+    let mut draft = Draft { view: all, shortened: true };
+    let is_worth_it = saving > 0 && saving + plan.earlier_saving >= MIN_LAYOUT_SAVING;
+    if !is_worth_it || draft.cost(input, &draft.view.filters).is_none() {
+        let View { headlines, possible_saving, .. } = draft.view;
+        draft = Draft::unchanged(output);
+        (draft.view.headlines, draft.view.possible_saving) = (headlines, possible_saving);
+    }
+    let mut view = match plan.undivided() {
+        Treatment::Verbatim => with_footer(input, draft),
+        _ => finish(input, draft),
+    };
+    view.divided_output = output.to_vec();
+    view
+}
+
+/// The shortest draft that saves enough. A change of layout must save `layout_saving` tokens.
+fn filtered(input: &ViewInput, layout_saving: usize) -> Draft {
     let plan = input.plan;
     let Some(text) = readable_text(plan, input.output) else {
-        return finish(input, Draft::unchanged(input.output));
+        return Draft::unchanged(input.output);
     };
     // Earlier parts' savings count toward the minimum, or each part alone would be too small to filter.
     let rest_of = |saving: usize| saving.saturating_sub(plan.earlier_saving).max(1);
     let (min_layout_saving, min_omission_saving) = match input.options.layout {
         _ if plan.is_requested => (1, 1),
         Layout::Dense => (1, rest_of(MIN_OMISSION_SAVING)),
-        Layout::Normal => (rest_of(MIN_LAYOUT_SAVING), rest_of(MIN_OMISSION_SAVING)),
+        Layout::Normal => (rest_of(layout_saving), rest_of(MIN_OMISSION_SAVING)),
     };
     let can_recall = input.recall.is_some();
     let (report, filters) = run_filters(input, &text, can_recall && !is_verbose(plan));
@@ -183,7 +229,7 @@ fn filtered(input: &ViewInput) -> View {
     }
     (best.view.filters, best.view.headlines) = (filters, headlines);
     best.view.possible_saving = raw_tokens - min_tokens;
-    finish(input, best)
+    best
 }
 
 /// A [`Focus`], such as that of `rtk err`, overrides the command's own verbose flags.
@@ -257,6 +303,10 @@ fn max_bytes(input: &ViewInput) -> usize {
 
 /// Applies the size cap and adds the footer.
 fn finish(input: &ViewInput, draft: Draft) -> View {
+    with_footer(input, capped(input, draft))
+}
+
+fn capped(input: &ViewInput, draft: Draft) -> Draft {
     let Draft { mut view, mut shortened } = draft;
     let cap = if shortened || input.omitted_before > 0 { cap::cap_filtered } else { cap::cap };
     if input.recall.is_some()
@@ -266,6 +316,10 @@ fn finish(input: &ViewInput, draft: Draft) -> View {
         view.omitted_lines += capped.omitted_lines;
         shortened = true;
     }
+    Draft { view, shortened }
+}
+
+fn with_footer(input: &ViewInput, Draft { mut view, shortened }: Draft) -> View {
     let omitted = view.omitted_lines + input.omitted_before;
     if shortened || omitted > 0 {
         let footer = footer(input, omitted, advice(input, &view.text, &view.filters));
@@ -276,7 +330,10 @@ fn finish(input: &ViewInput, draft: Draft) -> View {
 
 /// Advice on how to get less output, if the text is still long.
 pub(crate) fn advice(input: &ViewInput, text: &[u8], filters: &[&Filter]) -> Option<&'static str> {
-    (estimate_tokens(text) > input.options.advice_tokens).then(|| advice_of(filters))
+    // Most of a mixed line's text is files that were asked for.
+    let is_long =
+        input.plan.undivided() != Treatment::Verbatim && estimate_tokens(text) > input.options.advice_tokens;
+    is_long.then(|| advice_of(filters))
 }
 
 fn advice_of(filters: &[&Filter]) -> &'static str {

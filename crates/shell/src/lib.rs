@@ -22,6 +22,7 @@ mod rewrite;
 mod rules;
 mod scan;
 mod searches;
+mod sequence;
 mod shorthands;
 mod stages;
 mod streams;
@@ -42,7 +43,9 @@ pub use reads::{files_read, printed_files, working_folder};
 pub use rewrite::{rewrite, rewrite_with_writes};
 pub use rules::{Decision, Rules, SpelledCommand, spelled_commands};
 pub use searches::respell_searches;
+pub use sequence::{Destination, Step, sequence};
 pub use stages::StageOutput;
+pub use syntax::Runs;
 pub use writes::{NewContent, Part, Source, patched};
 
 use calls::{Calls, Spelling};

@@ -3,6 +3,7 @@
 mod gutter;
 mod headline;
 mod history;
+mod last_run;
 mod matching;
 mod places;
 mod source;
@@ -13,6 +14,7 @@ use std::ops::Range;
 use gutter::Gutter;
 pub use history::{ENTRY_BYTES, History};
 use history::{Entry, FOLDED, MARK, MUTATING, NUMBERED, SEARCHED, hash};
+pub use last_run::LastRun;
 use matching::Match;
 use places::{Place, Subject};
 pub use source::{Folders, Origin, Source};

@@ -8,6 +8,7 @@ use crate::report::Report;
 
 /// Past this many different failures, the rest are only named.
 const MAX_DETAILED: usize = 25;
+pub const NO_SUMMARY: &str = "[no test summary in this output]";
 pub const NO_TESTS: &str = "no tests ran";
 
 #[derive(Debug, Default)]
@@ -123,7 +124,7 @@ impl<'a> TestReport<'a> {
         match self.verdict {
             Verdict::Counted(counts) => report.show_headline(counts.to_string()),
             Verdict::Stated(summary) => report.show_headline(summary),
-            Verdict::Missing => report.show_headline("[no test summary in this output]"),
+            Verdict::Missing => report.show_headline(NO_SUMMARY),
             Verdict::Pending => {}
         }
     }

@@ -3,6 +3,7 @@
 pub mod c;
 pub mod cargo;
 pub mod containers;
+pub mod dart;
 pub mod dotnet;
 pub mod files;
 pub mod gh;

@@ -7,6 +7,7 @@ mod infrastructure;
 mod js;
 mod js_test;
 mod jvm_dotnet;
+mod mixed;
 mod net;
 mod own_commands;
 mod parts;

@@ -1,7 +1,7 @@
 //! Lists, pipelines and commands, by recursive descent. No rule backtracks over a command.
 
 use super::cursor::Parser;
-use super::{Chain, Command, Kind, Word};
+use super::{Chain, Command, Kind, Runs, Word};
 use crate::launcher::is_assignment;
 
 const OPENERS: &[&str] = &["{", "if", "while", "until", "for", "select", "case", "[["];
@@ -12,6 +12,11 @@ pub(crate) fn is_reserved(word: &str) -> bool {
     OPENERS.contains(&word)
         || CLOSERS.contains(&word)
         || matches!(word, "!" | "in" | "]]" | "function" | "coproc")
+}
+
+fn running(runs: Runs, mut list: Vec<Chain>) -> Vec<Chain> {
+    list.iter_mut().for_each(|chain| chain.runs = runs);
+    list
 }
 
 impl Parser<'_> {
@@ -28,9 +33,13 @@ impl Parser<'_> {
             }
             let first = list.len();
             list.push(self.chain()?);
-            while self.eat("&&") || self.eat("||") {
+            let mut runs = Runs::OnSuccess;
+            while self.rest().starts_with("&&") || self.rest().starts_with("||") {
+                if !self.eat("&&") && self.eat("||") {
+                    runs = Runs::Maybe;
+                }
                 self.skip_lines();
-                list.push(self.chain()?);
+                list.push(Chain { runs, ..self.chain()? });
             }
             if self.eat("&") {
                 list[first..].iter_mut().for_each(|chain| chain.is_background = true);
@@ -172,12 +181,12 @@ impl Parser<'_> {
             "for" | "select" => return self.for_loop(),
             "case" => return self.case(),
             "[[" => return self.test(),
-            "if" => self.branches()?,
+            "if" => running(Runs::Maybe, self.branches()?),
             "{" => self.list_until("}")?,
             _ => {
                 let mut body = self.list_until("do")?;
                 body.extend(self.list_until("done")?);
-                body
+                running(Runs::Repeatedly, body)
             }
         };
         Some(Command::new(Kind::Group, Vec::new(), body))
@@ -239,7 +248,7 @@ impl Parser<'_> {
                 }
             }
             self.expect(")")?;
-            command.body.extend(self.list()?);
+            command.body.extend(running(Runs::Maybe, self.list()?));
             if !(self.eat(";;&") || self.eat(";;") || self.eat(";&")) {
                 return self.expect_keyword("esac").map(|()| command);
             }

@@ -26,13 +26,27 @@ pub(crate) fn parse_nested(text: &str, depth: usize) -> Option<Vec<Chain>> {
     parser.rest().is_empty().then_some(list)
 }
 
-/// Commands joined by pipes. Lists are flat, because `;`, `&&` and `||` all mean "may run next".
+/// Commands joined by pipes. Lists are flat: `;`, `&&` and `||` all mean "may run next".
 #[derive(Debug, Default)]
 pub(crate) struct Chain {
     pub stages: Vec<Command>,
     /// One of the pipes is `|&`.
     pub pipes_stderr: bool,
     pub is_background: bool,
+    pub runs: Runs,
+}
+
+/// When a command runs, from the most certain to the least.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Runs {
+    #[default]
+    Always,
+    /// After `&&`.
+    OnSuccess,
+    /// After `||`, or in a branch.
+    Maybe,
+    /// In a loop, any number of times.
+    Repeatedly,
 }
 
 #[derive(Debug)]

@@ -12,10 +12,10 @@ pub fn prints(argv: &[String]) -> Prints {
     let Some(command) = Invocation::from_argv(argv) else { return Prints::Anything };
     if matches!(command.program.as_str(), "sh" | "bash" | "ash" | "dash" | "zsh") && command.has_short('c') {
         let plan = Plan::for_line(command.operands(&["-o"]).first().copied().unwrap_or_default());
-        return match (plan.treatment, plan.content) {
+        return match (plan.undivided(), plan.content) {
             (Treatment::Verbatim, _) | (_, Content::Source) => Prints::Files,
             (Treatment::Capped, _) => Prints::Machine,
-            (Treatment::Filtered, _) => Prints::Anything,
+            (Treatment::Filtered | Treatment::Mixed, _) => Prints::Anything,
         };
     }
     match registry::classify(&command).prints {
