@@ -332,3 +332,46 @@ fn a_log_of_repeated_blocks_loses_no_line_and_keeps_its_last() {
     }
     assert!(folds > 20, "{folds}");
 }
+
+/// A run of `go test -v` in which these tests fail, at this line.
+fn go_run(failing: &[&str], line: usize) -> String {
+    let passes = (0..60).map(|n| format!("=== RUN   Test{n}Ok\n--- PASS: Test{n}Ok (0.00s)\n"));
+    let failures = failing.iter().map(|name| {
+        let detail: String =
+            (0..9).map(|n| format!("    a_test.go:{line}: {name} step {n} gave the wrong total\n")).collect();
+        format!("=== RUN   {name}\n{detail}--- FAIL: {name} (0.00s)\n")
+    });
+    let verdict = if failing.is_empty() { "PASS\nok  " } else { "FAIL\nFAIL" };
+    passes.chain(failures).collect::<String>() + verdict + "\texample.com/m\t0.04s\n"
+}
+
+#[test]
+fn a_repeated_test_run_says_what_has_changed_in_its_own_context() {
+    let sandbox = Sandbox::new();
+    let run = |session, failing: &[&str], line| {
+        sandbox.edit();
+        sandbox.shown_in(session, "go test -v .", i32::from(!failing.is_empty()), &go_run(failing, line))
+    };
+    assert!(!run("main", &["TestTax", "TestTotal"], 7).contains("since"));
+    assert!(!run("other", &["TestOther"], 7).contains("since"));
+
+    let view = run("main", &["TestTax", "TestRefund"], 7);
+    let note =
+        "[since the last run, new among the failures: TestRefund; no longer among the failures: TestTotal]\n";
+    assert!(view.starts_with(note), "{view}");
+    assert!(view.contains("FAIL TestTax\n") && !view.contains("TestTax step 4"), "{view}");
+    assert!(view.contains("TestRefund step 4") && view.contains("2 failed, 60 passed"), "{view}");
+
+    let view = run("main", &["TestTax", "TestRefund"], 8);
+    assert!(!view.contains("since") && view.contains("TestTax step 4"), "{view}");
+    let view = run("main", &[], 8);
+    assert!(view.starts_with("[since the last run, no longer failing: TestTax, TestRefund]\n"), "{view}");
+}
+
+#[test]
+fn a_files_text_on_disk_shows_where_a_test_run_begins() {
+    let saved = go_run(&["TestSaved"], 7);
+    let sandbox = Sandbox::with(&[("sub/golden.txt", &saved)]);
+    let view = sandbox.shown("cd sub; cat golden.txt; go test .", &(saved.clone() + &go_run(&[], 7)));
+    assert_eq!(view.strip_prefix(&saved), Some("ok example.com/m\ntests: 60 passed\n"));
+}
