@@ -14,7 +14,8 @@ use crate::sandbox::{Sandbox, fake_token};
 
 pub const SUBAGENT_PROMPT: &str = "Follow the subagent's script.";
 const FOLD: &str = "shown earlier";
-const LINES: usize = 150;
+/// Enough for thin numbers to be worth a view.
+const LINES: usize = 200;
 /// The third is in the middle of what the read after the first two folds.
 const EDITED_LINES: [usize; 3] = [10, 140, 75];
 

@@ -54,7 +54,7 @@ pub(super) fn add(target: &Target, setup: &mut Setup) -> Result<Vec<Piece>, Erro
         .split_inclusive('\n')
         .filter(|line| !line.starts_with("import type "))
         .collect::<String>()
-        .replacen("\"__BINARY__\"", &json!(as_text(&target.binary)?).to_string(), 1);
+        .replacen("\"__BINARY__\"", &json!(as_text(target.binary)?).to_string(), 1);
     let files = [
         ("mod's manifest", ".claude-plugin/plugin.json", format!("{manifest}\n")),
         (
