@@ -33,6 +33,6 @@ fn a_subagent_receives_the_map_once_there_is_an_index() {
     let [main, subagent] = first_requests(&sandbox);
     assert!(!main.contains(MAP));
     let (_, map) = subagent.split_once(MAP).expect("the subagent has a map");
-    assert_has(&map, &["- shop.py: check_out_basket", "- refunds.py: refund_an_order", "pip install -e ."]);
+    assert_has(map, &["- shop.py: check_out_basket", "- refunds.py: refund_an_order", "pip install -e ."]);
     assert!(!subagent.contains("open_the_vault"), "{map}");
 }

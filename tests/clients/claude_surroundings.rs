@@ -55,7 +55,7 @@ fn a_view_fits_the_output_limit_that_is_set() {
         );
         assert!(sizes.contains(&shown["passed"].len()), "{}", shown["passed"]);
         for text in [&shown["passed"], &shown["failed"]] {
-            assert_has(&text, &["the very end", "rtk show-log "]);
+            assert_has(text, &["the very end", "rtk show-log "]);
             assert!(!text.contains("truncated"), "{text}");
         }
     }
