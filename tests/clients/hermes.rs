@@ -73,8 +73,10 @@ fn a_conversation_only_grows() {
 fn reads_fold_and_no_tool_shows_a_secret() {
     let sandbox = scenario::sandbox();
     let server = json!(native_tools::mcp_server(&sandbox));
+    // Without the last setting, Hermes reviews a long conversation in requests of its own.
     let settings = format!(
-        "mcp_servers:\n  shop:\n    command: {server}\ncompression:\n  protect_first_n: 0\n  protect_last_n: 1\n  target_ratio: 0.1\n"
+        "mcp_servers:\n  shop:\n    command: {server}\ncompression:\n  protect_first_n: 0\n  protect_last_n: 1\n  target_ratio: 0.1\n\
+         skills:\n  creation_nudge_interval: 0\n"
     );
     let client = Client {
         read: |path| ("read_file", json!({ "path": path })),
