@@ -106,7 +106,9 @@ fn reads_fold_and_no_tool_shows_a_secret() {
         let mut shown = launch(&sandbox, flags, &settings, &Model::start(Chat, conversations));
         assert!(resumes || !shown["mcp"].contains(r#"\"state\": \"late"#), "no view: {}", shown["mcp"]);
         for result in shown.values_mut() {
-            let fields: Value = serde_json::from_str(result).unwrap_or_default();
+            // Hermes may add a warning after the JSON.
+            let first = serde_json::Deserializer::from_str(result).into_iter::<Value>().next();
+            let fields = first.and_then(Result::ok).unwrap_or_default();
             if let Some(text) = fields["content"].as_str() {
                 *result = text.into();
             }
