@@ -11,7 +11,7 @@ fn it_prints_what_the_native_tools_print() {
     let pairs = [
         ("f", "cat f"),
         ("- < f", "cat f"),
-        ("-n f", "cat -n f"),
+        ("-n f > copy; cat copy", "cat -n f"),
         ("--max-lines 2 f", "head -2 f"),
         ("--from 2 --to 3 -n f", "cat -n f | head -3 | tail -n +2"),
         ("--tail-lines 2 f", "tail -2 f"),

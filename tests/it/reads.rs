@@ -62,6 +62,7 @@ fn numbers_stay_in_a_short_read_in_a_files_own_text_for_programs_and_on_request(
     let sandbox = Sandbox::with(&[("a", &file)]);
     assert_eq!(sandbox.claude_reads("short", short), by_claude(short));
     assert_eq!(sandbox.piped("read", &json!({ "path": "ids" }), &by_claude(&file)), by_claude(&file));
+    assert_eq!(sandbox.claude_reads("table.ipynb", &file), by_claude(&file));
     assert_eq!(sandbox.shown("cat saved", &by_nl(&file)), by_nl(&file));
     let both = by_nl(short) + &by_nl(&file);
     assert_eq!(sandbox.shown("nl -ba b; cat other", &both), both);
@@ -117,6 +118,7 @@ fn a_read_that_starts_inside_a_private_key_is_redacted() {
         let view = sandbox.piped(tool, &input, &text);
         assert!(!view.contains("MIIE") && view.contains("REDACTED"), "{view}");
     }
+    assert!(sandbox.ledger()[0]["redactions"].as_u64() > Some(0));
 }
 
 #[test]
@@ -126,6 +128,7 @@ fn a_failed_read_is_left_alone_a_shell_tool_is_a_line_and_bad_input_is_named() {
     assert_eq!(sandbox.rtk_with_input(&failed, by_claude(&file)).stdout, by_claude(&file));
     assert_eq!(sandbox.piped("Peruse", &json!({ "file_path": "a" }), &by_claude(&file)), by_claude(&file));
     assert_has(&sandbox.piped("bash", &json!({ "command": "nl -ba a" }), &by_nl(&file)), &["\n    a_12 "]);
+    assert_eq!(sandbox.rtk_with_input(&failed[..5], b"1\tcaf\xe9\n").stdout, "1\tcaf\u{fffd}\n");
     for (input, error) in [("{", "not valid JSON"), ("[]", "expected a JSON object")] {
         assert_has(&sandbox.rtk(&["pipe", "--tool", "Read", "--input", input]).stderr, &[error]);
     }

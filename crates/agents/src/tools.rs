@@ -48,7 +48,9 @@ pub fn call(name: &str, input: &Value) -> Call {
 
 /// Claude Code and OpenCode 1 number what they read. Pi, whose `read` takes a `path`, Copilot and Gemini do not.
 fn numbers_lines(tool: &str, input: &Value) -> bool {
-    tool == "read" && input["path"].is_null()
+    // Claude Code shows a notebook as cells, without numbers.
+    let is_notebook = input["file_path"].as_str().is_some_and(|path| path.ends_with(".ipynb"));
+    tool == "read" && input["path"].is_null() && !is_notebook
 }
 
 fn range(input: &Value) -> String {

@@ -11,7 +11,7 @@ use rtk_store::{Event, Record};
 
 use crate::delivery::pending_output;
 use crate::file_read::Slice;
-use crate::record::{THIN_NUMBERS, folded, unlogged};
+use crate::record::{THIN_NUMBERS, added_markers, folded, unlogged};
 use crate::{Call, Engine, Outcome, Recipient};
 
 /// A read, split into the file's lines and what the client put around them.
@@ -83,6 +83,7 @@ impl<'t> Parts<'t> {
     }
 }
 
+/// `Read file src/a.rs, lines 1-40`
 fn has_numbered_heading(text: &str, path: &str) -> bool {
     let heading =
         text.lines().next().and_then(|line| line.strip_prefix("Read file ")?.rsplit_once(", lines "));
@@ -96,12 +97,12 @@ impl Engine<'_> {
         call: &Call,
         (path, is_numbered): (&str, bool),
         plan: &Plan,
-        text: &str,
+        raw: &str,
         recipient: &Recipient,
     ) -> (String, Outcome) {
         // OpenCode 2's call looks like that of a client that adds no numbers, so only its heading tells.
-        let is_numbered = is_numbered || has_numbered_heading(text, path);
-        let text = self.redact_parts(call, path, &Parts::of(text, is_numbered));
+        let is_numbered = is_numbered || has_numbered_heading(raw, path);
+        let text = self.redact_parts(call, path, &Parts::of(raw, is_numbered));
         let parts = Parts::of(&text, is_numbered);
         let tokens = estimate_tokens(text.as_bytes());
         let pays = |view: &String| estimate_tokens(view.as_bytes()) + MIN_FOLD_SAVING <= tokens;
@@ -131,12 +132,14 @@ impl Engine<'_> {
             context.add_view(&entries, view.as_ref().unwrap_or(&text).as_bytes(), folded_lines > 0);
         }
 
-        let Some(view) = view else { return (text, Outcome::default()) };
-        let figures = match folded_lines {
-            0 => Record { filter: THIN_NUMBERS.into(), ..unlogged(&text, &view) },
-            lines => folded(&text, &view, lines),
+        let figures = match &view {
+            Some(view) if folded_lines > 0 => folded(&text, view, folded_lines),
+            Some(view) => Record { filter: THIN_NUMBERS.into(), ..unlogged(&text, view) },
+            None if text == raw => return (text, Outcome::default()),
+            None => Record { filter: "verbatim".into(), ..unlogged(&text, &text) },
         };
-        (view, self.record(recipient, Event::Read, &format!("Read {path}"), figures))
+        let figures = Record { redactions: added_markers(raw, &text), ..figures };
+        (view.unwrap_or(text), self.record(recipient, Event::Read, &call.label(), figures))
     }
 
     /// Redacts the file's lines without their numbers, which would hide a secret from the rules for a line's start.

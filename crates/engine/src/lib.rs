@@ -126,13 +126,9 @@ impl Engine<'_> {
         sink: Sink,
     ) -> io::Result<Outcome> {
         let (text, outcome) = match call {
-            Call::Shell(line) if result.is_view => self.refold(
-                line,
-                plan,
-                io::read_to_string(result.text)?,
-                result.status.unwrap_or(0),
-                recipient,
-            ),
+            Call::Shell(line) if result.is_view => {
+                self.refold(line, plan, read_text(result.text)?, result.status.unwrap_or(0), recipient)
+            }
             Call::Shell(line) => {
                 if result.status.is_none() {
                     plan.mark_status_unknown();
@@ -143,21 +139,24 @@ impl Engine<'_> {
             }
             Call::Read { path, first_line: Some(first_line), .. } => {
                 let slice = file_read::Slice { path, first_line: Some(*first_line) };
-                self.file_read(call, slice, &plan, &io::read_to_string(result.text)?, recipient)
+                self.file_read(call, slice, &plan, &read_text(result.text)?, recipient)
             }
             Call::Read { path, is_numbered, .. } if result.status.unwrap_or(0) == 0 => {
-                let text = io::read_to_string(result.text)?;
+                let text = read_text(result.text)?;
                 self.final_read(call, (path, *is_numbered), &plan, &text, recipient)
             }
-            Call::Read { .. } => {
-                let text = io::read_to_string(result.text)?;
-                (self.redact(call, &text).unwrap_or(text), Outcome::default())
-            }
-            Call::Search { .. } | Call::Edit(_) | Call::Mcp(_) | Call::Other(_) => {
-                self.tool_result(call, &plan, &io::read_to_string(result.text)?, result.status, recipient)
+            Call::Read { .. } | Call::Search { .. } | Call::Edit(_) | Call::Mcp(_) | Call::Other(_) => {
+                self.tool_result(call, &plan, &read_text(result.text)?, result.status, recipient)
             }
         };
         sink(Stream::Out, text.as_bytes())?;
         Ok(outcome)
     }
+}
+
+/// Bytes that are not UTF-8 become U+FFFD, as they do on their way to a model.
+fn read_text(result: &mut dyn BufRead) -> io::Result<String> {
+    let mut bytes = Vec::new();
+    result.read_to_end(&mut bytes)?;
+    Ok(String::from_utf8_lossy(&bytes).into_owned())
 }

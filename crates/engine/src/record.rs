@@ -33,6 +33,12 @@ pub fn unlogged(raw: &str, view: &str) -> Record {
     }
 }
 
+/// How many secrets the redaction of `text` replaced.
+pub(crate) fn added_markers(text: &str, redacted: &str) -> u64 {
+    let markers = |text: &str| text.matches("[REDACTED").count() as u64;
+    markers(redacted).saturating_sub(markers(text))
+}
+
 /// The figures of a text that only had its repeats folded.
 pub(crate) fn folded(text: &str, view: &str, lines: u64) -> Record {
     Record {

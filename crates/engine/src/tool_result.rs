@@ -9,6 +9,7 @@ use rtk_filters::{
 };
 use rtk_store::{Event, Record};
 
+use crate::record::added_markers;
 use crate::{Call, Engine, Outcome, Recipient, unlogged};
 
 impl Engine<'_> {
@@ -36,11 +37,10 @@ impl Engine<'_> {
         if view == text {
             return (view, Outcome::default());
         }
-        let markers = |text: &str| text.matches("[REDACTED").count() as u64;
         let figures = Record {
             filter: filter.into(),
             status: status.unwrap_or(0),
-            redactions: markers(&raw).saturating_sub(markers(text)),
+            redactions: added_markers(text, &raw),
             ..unlogged(&raw, &view)
         };
         let outcome = self.record(recipient, Event::Pipe, &call.label(), figures);
