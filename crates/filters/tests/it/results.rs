@@ -115,9 +115,8 @@ fn random_json(rng: &mut Rng, depth: usize) -> String {
         "{}",
     ];
     let object = |rng: &mut Rng, keys: &[&str], kept: f32| {
-        let members = keys.iter().filter_map(|key| {
-            (rng.f32() < kept).then(|| format!("\"{key}\":{}", random_json(rng, depth - 1)))
-        });
+        let keys: Vec<_> = keys.iter().filter(|_| rng.f32() < kept).collect();
+        let members = keys.iter().map(|key| format!("\"{key}\":{}", random_json(rng, depth - 1)));
         format!("{{{}}}", members.collect::<Vec<_>>().join(","))
     };
     match rng.usize(..if depth == 0 { 2 } else { 6 }) {
