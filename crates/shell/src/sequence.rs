@@ -160,5 +160,6 @@ impl Walk {
 }
 
 fn is_literal(word: &str) -> bool {
-    !is_unknown(word) && !word.contains(['*', '?', '[']) && !(word.contains('{') && word.contains(".."))
+    let is_range = word.contains('{') && word.contains("..");
+    !(is_range || is_unknown(word) || word.contains(['*', '?', '[']))
 }
