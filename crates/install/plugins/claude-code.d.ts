@@ -44,11 +44,12 @@ export interface Engine {
 }
 
 type RowMatcher = { door: string; message?: { name: string[] } };
-type Next<Input, Result> = ((e: Input) => Promise<Result>) & { origin: { plugin: string } };
+type Next<Input, Result> = (e: Input) => Promise<Result>;
 type Handler<Input, Result> = ($: Engine, e: Input, next: Next<Input, Result>) => Promise<Result>;
 
 export interface On {
   (event: "settings.read", handler: Handler<{ source?: string }, { value?: { hooks?: Record<string, HookGroup[]> } }>): void;
   (event: "session.append", matcher: RowMatcher, handler: Handler<Row, { message?: Message }>): void;
+  (event: "classic.PostToolUse" | "classic.PostToolBatch", handler: Handler<object, unknown>): void;
   (event: "session.compact" | "session.load", handler: Handler<{ agentId?: string }, unknown>): void;
 }

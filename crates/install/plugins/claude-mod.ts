@@ -16,8 +16,6 @@ const FILE_ATTACHMENTS = ["file", "edited_text_file"];
 /** If one turn's results together are longer, the client may still replace the largest by previews. */
 const MAX_TURN_CHARACTERS = 100_000;
 
-/** False while rtk's hooks still treat the results, so that none is treated twice. */
-let hasTakenOver = false;
 /** The inputs of the calls that have no result yet, by their ids. */
 const inputs = new Map<string, unknown>();
 /** The agents whose contexts hold all that rtk has given them, as far as the mod can see. */
@@ -30,12 +28,13 @@ let session: { key: string; id: string; root: string } | undefined;
 export function register(on: On): void {
   on("settings.read", async ($, e, next) => {
     const read = await next(e);
-    if (e.source !== undefined || !read.value) return read;
-    const canRun = await $.fs.exists(BINARY);
-    const hooks = canRun && read.value.hooks && besideTheMod(read.value.hooks);
-    if (next.origin.plugin === "engine") hasTakenOver = canRun;
-    return hooks ? { ...read, value: { ...read.value, hooks } } : read;
+    if (e.source !== undefined || !read.value?.hooks || !(await $.fs.exists(BINARY))) return read;
+    return { ...read, value: { ...read.value, hooks: besideTheMod(read.value.hooks) } };
   });
+
+  // The client may run rtk's hooks all the same. The mark makes them do nothing, so that no result is treated twice.
+  on("classic.PostToolUse", (_, e, next) => next({ ...e, rtk_mod: true }));
+  on("classic.PostToolBatch", (_, e, next) => next({ ...e, rtk_mod: true }));
 
   on("session.append", { door: "response" }, (_, e, next) => {
     turnCharacters.delete(e.agentId);
@@ -62,7 +61,6 @@ export function register(on: On): void {
   });
 
   on("session.append", { door: "attachment", message: { name: FILE_ATTACHMENTS } }, async ($, e, next) => {
-    if (!hasTakenOver) return next(e);
     const texts = await ask($, { hook_event_name: "ModAttachment", texts: textsOf(e.message.content) });
     const message: Message = { ...e.message, content: withTexts(e.message.content, texts ?? []) };
     return next({ ...e, message });
@@ -103,12 +101,11 @@ function editedGroup(event: string, group: HookGroup): HookGroup {
   return { ...group, hooks };
 }
 
-/** `undefined` if rtk was not asked, or failed. */
+/** `undefined` if rtk failed. */
 async function viewOfResult($: Engine, row: Row, block: Block, isIntact: boolean): Promise<Block | undefined> {
   if (block.type !== "tool_result") return block;
   const input = inputs.get(block.tool_use_id ?? "");
   inputs.delete(block.tool_use_id ?? "");
-  if (!hasTakenOver) return undefined;
   const texts = await ask($, {
     hook_event_name: "ModResult",
     agent_id: row.agentId,

@@ -132,6 +132,17 @@ impl Entry {
             }
     }
 
+    /// What takes the place of the string that is `found` there. A list keeps the user's folders.
+    fn wanted(&self, found: Option<&str>) -> String {
+        let (Owner::Listed(is_ours), Some(list)) = (self.owner, found) else { return self.text.clone() };
+        let own = self.text.split(path_list::SEPARATOR).find(|folder| is_ours(folder));
+        path_list::with(list, own.unwrap_or_default(), is_ours)
+    }
+
+    fn is_current(&self, found: Option<&str>) -> bool {
+        found == Some(&self.wanted(found))
+    }
+
     /// The user's folders in the list, if this entry is one.
     fn others_in(&self, list: &str) -> Option<String> {
         let Owner::Listed(is_ours) = self.owner else { return None };
@@ -159,7 +170,7 @@ impl Entry {
         match self.find(document) {
             None => State::Missing,
             Some(trail) if self.has_other_matcher(&trail) => State::Outdated,
-            Some(trail) if self.spelling(document, &trail) == Some(&self.text) => State::Current,
+            Some(trail) if self.is_current(self.spelling(document, &trail)) => State::Current,
             Some(_) => State::Outdated,
         }
     }
@@ -187,11 +198,11 @@ impl Entry {
                 return self.add(&self.remove(text, undo)?, undo);
             }
             let leaf = trail[self.path.len()];
-            let is_current = self.spelling(&document, &trail) == Some(&self.text);
-            return Ok(if is_current {
+            let found = self.spelling(&document, &trail);
+            return Ok(if self.is_current(found) {
                 text.into()
             } else {
-                document.replace(leaf, &json!(self.text).to_string())
+                document.replace(leaf, &json!(self.wanted(found)).to_string())
             });
         }
 
@@ -217,7 +228,9 @@ impl Entry {
         let name = self.path.join(".");
         if let Some(theirs) = key.filter(|_| depth == keys.len()).and_then(|key| container.get(key)) {
             undo.replaced.insert(name, document.source(theirs).into());
-            return Ok(document.replace(theirs, &self.value.to_string()));
+            let is_list = matches!(self.owner, Owner::Listed(_));
+            let value = if is_list { json!(self.wanted(theirs.text())) } else { self.value.clone() };
+            return Ok(document.replace(theirs, &value.to_string()));
         }
         undo.replaced.remove(&name);
         undo.added.extend(

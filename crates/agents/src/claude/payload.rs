@@ -33,6 +33,8 @@ pub(super) fn read(raw: &Value) -> Option<Payload> {
 fn moment(raw: &Value) -> Option<Moment> {
     let input = &raw["tool_input"];
     Some(match (raw["hook_event_name"].as_str(), raw["tool_name"].as_str().unwrap_or_default()) {
+        // The mod will send the same result.
+        _ if raw["rtk_mod"] == true => return None,
         _ if from_mod::is_sender(raw) => from_mod::moment(raw)?,
         (Some("PreToolUse") | None, "Bash") => {
             Moment::BeforeCommands(vec![input["command"].as_str()?.into()])
