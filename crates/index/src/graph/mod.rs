@@ -4,6 +4,7 @@
 //! that mention them, so a change to one file never makes another's rows stale.
 
 mod dialects;
+mod family;
 mod impact;
 mod imports;
 mod layout;

@@ -6,7 +6,8 @@ use rtk_code::Kind;
 use rtk_code::facts::{Expr, ExprId, Meaning, Role, ScopeKind, Use};
 use serde::Serialize;
 
-use super::project::{Bound, Namespaces, Project, Sort};
+use super::family::bounds;
+use super::project::{Bound, Namespaces, Project};
 use super::store::Key;
 use super::symbols::{Definition, about, describe, enclosing_symbols, excerpt};
 use super::values::{Resolver, Target, Value, distinct};
@@ -51,17 +52,17 @@ pub(super) enum Tie {
     Direct,
     /// The use names an interface or trait member that the symbol implements.
     Declared(Bound),
-    /// The symbol is an interface or trait member, and the use names an implementation of it.
-    Implementing(Bound),
     /// The use names a member that the symbol overrides, so it may run the symbol.
     Overridden(Bound),
+    /// The use runs another member of the symbol's family.
+    Relative(Bound),
     /// Only the name matches.
     Name,
 }
 
 impl Tie {
     fn is_guess(self) -> bool {
-        matches!(self, Self::Overridden(_) | Self::Name)
+        self == Self::Name
     }
 }
 
@@ -89,7 +90,7 @@ pub fn references(index: &Index, query: &Query) -> Result<Answer<References>> {
                 .entry(hit.file)
                 .or_insert_with(|| index.text(path).unwrap_or_default().lines().map(str::to_owned).collect());
             let via = match hit.tie {
-                Tie::Declared(other) | Tie::Overridden(other) | Tie::Implementing(other) => {
+                Tie::Declared(other) | Tie::Overridden(other) | Tie::Relative(other) => {
                     Some(project.qualified(other, Namespaces::LeftOut))
                 }
                 Tie::Direct | Tie::Name => None,
@@ -177,17 +178,21 @@ struct Search<'s> {
     owner: Option<Bound>,
     /// The owner, if the symbol is its constructor.
     constructs: Option<Bound>,
+    family: Vec<Bound>,
+    declarations: Vec<Bound>,
 }
 
 impl<'s> Search<'s> {
     fn new(resolver: &'s Resolver<'s>, symbol: Bound) -> Self {
-        let (project, owner) = (resolver.project, owner_of(resolver, symbol));
-        let (name, dialect) = (project.name(symbol), project.files[symbol.file].dialect);
-        let is_callable = project.kind(symbol).map(Sort::of) == Some(Sort::Callable);
-        let constructs = owner.filter(|&owner| {
-            is_callable && (dialect.constructors.contains(&name) || project.name(owner) == name)
-        });
-        Self { resolver, symbol, owner, constructs }
+        let (owner, constructs) = (resolver.owner(symbol), resolver.constructed_by(symbol));
+        Self {
+            resolver,
+            symbol,
+            owner,
+            constructs,
+            family: resolver.family(symbol),
+            declarations: resolver.declarations(symbol),
+        }
     }
 
     fn tie(&self, file: usize, expr: ExprId, used: Use) -> Option<Tie> {
@@ -197,8 +202,7 @@ impl<'s> Search<'s> {
         }
         let targets = self.resolver.targets(file, expr);
         if bounds(&targets).next().is_some() {
-            let holds = |tie: &Tie| !matches!(tie, Tie::Overridden(_)) || self.may_dispatch(file, expr);
-            return bounds(&targets).filter_map(|bound| self.tie_to(bound)).filter(holds).min();
+            return bounds(&targets).filter_map(|bound| self.tie_to(bound, file, expr)).min();
         }
         let facts = project.facts(file);
         let could_be = match facts[expr] {
@@ -209,38 +213,34 @@ impl<'s> Search<'s> {
         (could_be && is_unknown && facts[used.name] == project.name(self.symbol)).then_some(Tie::Name)
     }
 
-    fn tie_to(&self, found: Bound) -> Option<Tie> {
-        let project = self.resolver.project;
+    /// How the use at `expr`, which resolves to `found`, relates to the symbol.
+    fn tie_to(&self, found: Bound, file: usize, expr: ExprId) -> Option<Tie> {
+        let (resolver, project) = (self.resolver, self.resolver.project);
         project.kind(found)?;
         if project.is_same(found, self.symbol) {
             return Some(Tie::Direct);
         }
-        let (own, other) =
-            (self.owner.filter(|_| self.constructs.is_none())?, owner_of(self.resolver, found)?);
-        let is_abstract = |owner| matches!(project.kind(owner), Some(Kind::Interface | Kind::Trait));
-        if project.name(found) != project.name(self.symbol) || project.is_same(own, other) {
-            None
-        } else if self.derives(own, other) {
-            Some(if is_abstract(other) { Tie::Declared(found) } else { Tie::Overridden(found) })
+        self.family.contains(&found).then_some(())?;
+        let kind_of_owner = resolver.owner(found).and_then(|owner| project.kind(owner));
+        Some(if !resolver.is_among(found, &self.declarations) {
+            Tie::Relative(found)
+        } else if matches!(kind_of_owner, Some(Kind::Interface | Kind::Trait)) {
+            Tie::Declared(found)
+        } else if self.may_dispatch(file, expr) {
+            Tie::Overridden(found)
         } else {
-            (is_abstract(own) && self.derives(other, own)).then_some(Tie::Implementing(found))
-        }
+            Tie::Relative(found)
+        })
     }
 
     /// Whether a use of a base's member could dispatch to the symbol. It cannot on a sibling type or on `super`.
     fn may_dispatch(&self, file: usize, expr: ExprId) -> bool {
         let Expr::Member(receiver, _) = self.resolver.project.facts(file)[expr] else { return true };
         let could_be = |value: &Value| match (value, self.owner) {
-            (Value::Instance(declared), Some(own)) => self.derives(own, *declared),
+            (Value::Instance(declared), Some(own)) => self.resolver.derives(own, *declared),
             _ => false,
         };
         self.resolver.values(file, receiver).iter().any(could_be)
-    }
-
-    fn derives(&self, subclass: Bound, base: Bound) -> bool {
-        let is_base =
-            |it: &Value| matches!(it, Value::Symbol(it) if self.resolver.project.is_same(*it, base));
-        self.resolver.lineage(&Value::Symbol(subclass)).iter().any(is_base)
     }
 
     /// Whether `expr` names a type that the symbol constructs.
@@ -252,14 +252,4 @@ impl<'s> Search<'s> {
         };
         self.constructs.is_some() && bounds(&self.resolver.targets(file, expr)).any(runs_it)
     }
-}
-
-fn bounds(targets: &[Target]) -> impl Iterator<Item = Bound> {
-    targets.iter().filter_map(|target| if let Target::Bound(bound) = target { Some(*bound) } else { None })
-}
-
-fn owner_of(resolver: &Resolver, member: Bound) -> Option<Bound> {
-    resolver.project.is_member(member).then_some(())?;
-    let types = resolver.enclosing_type(member.file, resolver.project.binding(member).scope);
-    types.into_iter().find_map(|own| if let Value::Symbol(own) = own { Some(own) } else { None })
 }

@@ -99,12 +99,12 @@ class Base:
     def run(self): pass
     def start(self): self.run() # via
 class Job(Base):
-    def run(self): super().run()
+    def run(self): super().run() # via
 class Heir(Job):
     def go(self): self.run() # ref
     def run_up(self): super().run() # ref
 class Sibling(Base):
-    def go(self): self.run()
+    def go(self): self.run() # via
 class Owner:
     def __init__(self): self.job = Job()
     @property
@@ -116,7 +116,7 @@ def uses(typed: 'Job', jobs: dict[str, Job | None], pairs: list[tuple[Sibling, J
     Owner().current.run() # ref
     for _, job in jobs.items(): job.run() # ref
     for sibling, second in pairs:
-        sibling.run()
+        sibling.run() # via
         second.run() # ref
     unknown.run() # guess
     if isinstance(unknown, Job): unknown.run() # ref

@@ -2,10 +2,11 @@
 
 use rtk_text::paths::folder_of;
 
-use super::{Dialect, Located, Sharing};
+use super::{Conformance, Dialect, Located, Sharing};
 use crate::graph::layout::{Layout, join};
 
-pub const GO: Dialect = Dialect { sharing: Sharing::Folder, ..Dialect::new("go", locate) };
+pub const GO: Dialect =
+    Dialect { sharing: Sharing::Folder, conformance: Conformance::ByMethods, ..Dialect::new("go", locate) };
 
 /// A module's path, and its folder.
 struct Module(String, String);

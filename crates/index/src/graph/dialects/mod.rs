@@ -18,6 +18,7 @@ pub struct Dialect {
     /// The file of the submodule `name` of the module in `file`, where submodules can be found by path alone.
     pub submodule: fn(layout: &Layout, file: &str, name: &str) -> Option<String>,
     pub sharing: Sharing,
+    pub conformance: Conformance,
     /// A type's members, inherited ones too, are in scope in its methods.
     pub has_implicit_this: bool,
     /// The names of constructor methods. A method with its type's name always counts as one too.
@@ -44,6 +45,17 @@ pub enum Sharing {
     Project,
 }
 
+/// What makes a method an override, or the implementation of an interface's.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Conformance {
+    /// Its type names the base.
+    ByBases,
+    /// The block that holds it names the trait, as in `impl Trait for Type`.
+    ByBlock,
+    /// Its type has all the interface's methods.
+    ByMethods,
+}
+
 impl Dialect {
     pub fn of(language: Language) -> Option<&'static Dialect> {
         match language {
@@ -67,6 +79,7 @@ impl Dialect {
             locate,
             submodule: |_, _, _| None,
             sharing: Sharing::Nobody,
+            conformance: Conformance::ByBases,
             has_implicit_this: false,
             constructors: &[],
             element_methods: &[],

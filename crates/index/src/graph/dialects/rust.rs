@@ -5,10 +5,11 @@ use std::iter::successors;
 
 use rtk_text::paths::{folder_of, name_of};
 
-use super::{Dialect, Located};
+use super::{Conformance, Dialect, Located};
 use crate::graph::layout::{Layout, join, nearest};
 
-pub const RUST: Dialect = Dialect { submodule, ..Dialect::new("rust", locate) };
+pub const RUST: Dialect =
+    Dialect { submodule, conformance: Conformance::ByBlock, ..Dialect::new("rust", locate) };
 
 fn locate(layout: &Layout, from: &str, module: &str) -> Located {
     if let Some(file) = module.strip_prefix("./") {
