@@ -6,13 +6,15 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 use rtk_cli::output;
-use rtk_index::{Index, Options, Scope};
+use rtk_index::{Index, Options, Scope, excerpt};
 use rtk_permissions::claude::GuardedFiles;
 
 use crate::app::App;
 
 /// How long a query waits for another to finish indexing. After that, it builds a temporary index.
 const LOCK_TIMEOUT: Duration = Duration::from_secs(10);
+/// The share of the client's output limit that an answer leaves for other commands in the same call.
+const LIMIT_PER_MARGIN: usize = 15;
 const REDRAW: Duration = Duration::from_millis(100);
 const BAR_WIDTH: usize = 30;
 
@@ -61,6 +63,21 @@ impl<'c> Codebase<'c> {
     /// The same, for a query that keeps to the scope and to the files that may be read.
     pub fn query_scope<T>(&self, query: impl Fn(&Index, Scope) -> rtk_index::Result<T>) -> anyhow::Result<T> {
         self.query(|index| query(index, Scope { path: &self.scope, may_read: &|path| self.may_read(path) }))
+    }
+
+    /// Uses the options for source in an answer: within the client's limit, and without what may not be read.
+    pub fn with_excerpt_options<T>(&self, use_them: impl FnOnce(excerpt::Options) -> T) -> T {
+        let app = self.app;
+        let here = app.working_folder().and_then(|here| here.canonicalize().ok()).unwrap_or_default();
+        let limit = rtk_agents::output_limit(app.agent.as_deref(), app.claude_limit(), 0);
+        use_them(excerpt::Options {
+            max_bytes: limit - limit / LIMIT_PER_MARGIN,
+            folder: &rtk_files::with_slashes(here.strip_prefix(&self.root).unwrap_or("".as_ref())),
+            keeps_every_number: app.settings.all_line_numbers,
+            is_code_only: false,
+            redactor: app.redactor(),
+            may_read: &|path| self.may_read(path),
+        })
     }
 
     pub fn with_options<T>(&self, use_them: impl FnOnce(&Options) -> T) -> T {

@@ -19,7 +19,7 @@ mod symbol;
 
 pub use language::Language;
 pub use outline::{outline, outline_and_facts};
-pub use reduce::{Level, Line, reduce};
+pub use reduce::{Level, Line, prose_lines, reduce};
 pub use skeleton::skeleton;
 pub use symbol::{Kind, Outline, Symbol};
 

@@ -1,5 +1,6 @@
 //! Shorter views of source, made by cutting ranges out of it. What is left is verbatim.
 
+use std::collections::BTreeSet;
 use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
@@ -168,4 +169,21 @@ impl Editor<'_> {
             Cut::Comment => {}
         }
     }
+}
+
+/// The lines, from 1, that hold nothing but white space, comments and docstrings. No line of a string is among them.
+pub fn prose_lines(language: Option<Language>, text: &str) -> BTreeSet<usize> {
+    let text = text.strip_prefix('\u{feff}').unwrap_or(text);
+    let Some((language, survey)) = language.and_then(|it| Some((it, survey(it, text)?))) else {
+        return BTreeSet::new();
+    };
+    let mut is_code: Vec<bool> = text.bytes().map(|byte| !byte.is_ascii_whitespace()).collect();
+    survey.literals.iter().for_each(|literal| is_code[literal.clone()].fill(true));
+    for prose in removable(language, &survey, text).into_iter().chain(survey.docstrings) {
+        is_code[prose].fill(false);
+    }
+    let mut rest = &is_code[..];
+    let has_no_code =
+        |(number, line): (usize, &str)| (!rest.split_off(..line.len())?.contains(&true)).then_some(number);
+    (1..).zip(text.split_inclusive('\n')).filter_map(has_no_code).collect()
 }

@@ -59,7 +59,7 @@ pub struct Index<'i> {
     /// What had to change to bring the index up to date.
     pub update: Update,
     pub(crate) db: Connection,
-    redactor: &'i Redactor,
+    pub redactor: &'i Redactor,
 }
 
 /// Runs a query on one consistent state of the index. If it meets damage, the index is rebuilt and it runs again.

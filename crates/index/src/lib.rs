@@ -4,9 +4,11 @@
 
 mod database;
 mod error;
+pub mod excerpt;
 mod facet;
 pub mod graph;
 mod index;
+pub mod likeness;
 pub mod map;
 pub mod pack;
 mod scope;

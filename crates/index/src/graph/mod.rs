@@ -9,6 +9,7 @@ mod impact;
 mod imports;
 mod layout;
 mod lookup;
+mod names;
 mod project;
 mod references;
 mod store;
@@ -18,6 +19,7 @@ mod values;
 
 pub use impact::{Caller, Impact, impact};
 pub use imports::{Dependencies, ImportGraph, dependencies};
+pub use names::{Located, Named, locate};
 pub use references::{Reference, References, references};
 pub(crate) use store::FACET;
 pub use symbols::{Definition, Definitions, find_symbols};

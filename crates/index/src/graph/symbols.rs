@@ -78,14 +78,14 @@ fn listed(project: &Project, found: &[Bound], query: &Query) -> Definitions {
 }
 
 /// A parsed `[PATH:][LINE:]NAME`.
-struct Wanted<'w> {
-    path: Option<&'w str>,
+pub(super) struct Wanted<'w> {
+    pub path: Option<&'w str>,
     line: Option<u32>,
-    parts: Vec<&'w str>,
+    pub parts: Vec<&'w str>,
 }
 
 impl<'w> Wanted<'w> {
-    fn parse(text: &'w str) -> Self {
+    pub fn parse(text: &'w str) -> Self {
         let is_path = |(path, rest): &(&str, &str)| !rest.starts_with(':') || path.contains(['/', '.']);
         let (path, rest) =
             text.split_once(':').filter(is_path).map_or((None, text), |(path, rest)| (Some(path), rest));
@@ -100,7 +100,7 @@ fn segments(name: &str) -> Vec<&str> {
 }
 
 /// The symbols that the query names, each as the list of its definitions.
-fn matching(project: &Project, query: &Query) -> Vec<Vec<Bound>> {
+pub(super) fn matching(project: &Project, query: &Query) -> Vec<Vec<Bound>> {
     let wanted = Wanted::parse(query.name);
     let Some(&name) = wanted.parts.last() else { return Vec::new() };
     let exact = wanted.path.and_then(|path| {
