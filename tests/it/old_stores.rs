@@ -167,7 +167,7 @@ fn an_upgrade_changes_a_matcher_and_takes_out_a_retired_hook() {
         let settings = || sandbox.read(sandbox.home.join(".gemini/settings.json"));
         if is_upgraded {
             sandbox.rtk(&["init", "-g", "--auto-patch"]).succeeded();
-            assert!(settings().contains("read_background_output") && !settings().contains("SessionStart"));
+            assert!(settings().contains("write_file|replace") && !settings().contains("SessionStart"));
             assert!(sandbox.rtk(&["init", "-g", "--auto-patch"]).succeeded().contains("already set up"));
         }
         sandbox.rtk(&["init", "-g", "--uninstall"]).succeeded();

@@ -113,7 +113,7 @@ impl Check<'_> {
                 findings.push(broken(format_args!("{title}: no hook calls rtk"), fix))
             }
             None => findings.extend([
-                ok(format_args!("{title}: probed the {}", Vec::from_iter(names).join(" and the "))),
+                ok(format_args!("{title}: probed the {}", Vec::from_iter(names).join(", the "))),
                 evidence::check(self.host, self.agent, self.scope, &hooks, &title),
             ]),
         }

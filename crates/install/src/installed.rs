@@ -22,7 +22,7 @@ impl Piece {
             self.path().extension().is_some_and(|end| ["js", "ts", "py"].iter().any(|code| end == *code));
         if is_plugin {
             let call = |binary: String| rtk_sh::join(&[&binary, "hook", agent.name]);
-            let hook = |line| InstalledHook { label: "plugin's call to the hook", line };
+            let hook = |line| InstalledHook { label: "plugin", line };
             return Ok(text.lines().find_map(binary_in).map(call).map(hook).into_iter().collect());
         }
         let is_ours = |line: &String| {
