@@ -39,6 +39,7 @@ mod status;
 mod sync_rules;
 mod telemetry;
 mod think;
+mod trace;
 mod trust;
 mod write;
 
@@ -49,7 +50,7 @@ use crate::cli::Command;
 pub static GROUPS: &[(&str, &[Command])] = &[
     ("Get started", &[init::COMMAND, discover::COMMAND, gain::COMMAND, doctor::COMMAND]),
     ("Find, read and edit code", &[
-        rgai::COMMAND, read::COMMAND, graph::SYMBOLS, graph::REFS, graph::IMPACT, deps::COMMAND, smart::COMMAND,
+        rgai::COMMAND, read::COMMAND, trace::COMMAND, graph::SYMBOLS, graph::REFS, graph::IMPACT, deps::COMMAND, smart::COMMAND,
         json::COMMAND, pack::COMMAND, write::COMMAND,
     ]),
     ("Run commands and recall their output", &[

@@ -49,6 +49,7 @@ pub const OWN_COMMANDS: &[&str] = &[
     "telemetry",
     "test",
     "think",
+    "trace",
     "trust",
     "untrust",
     "update",

@@ -17,6 +17,7 @@ const RTK_QUERIES: &[&str] = &[
     "deps",
     "symbols",
     "refs",
+    "trace",
     "impact",
     "estimate",
     "est",

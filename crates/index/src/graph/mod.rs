@@ -15,6 +15,7 @@ mod references;
 mod store;
 mod symbols;
 mod text;
+mod trace;
 mod values;
 
 pub use impact::{Caller, Impact, impact};
@@ -24,6 +25,7 @@ pub use references::{Reference, References, references};
 pub(crate) use store::FACET;
 pub use symbols::{Definition, Definitions, find_symbols};
 pub use text::{GraphView, Hints};
+pub use trace::{Trace, TraceQuery, trace};
 
 pub struct Query<'q> {
     /// `[PATH:][LINE:]NAME`. The name may be qualified by its types, namespace or module.
