@@ -20,14 +20,14 @@ pub(crate) fn parse(grammar: &Grammar, text: &str) -> Option<Tree> {
     let prepared = (grammar.prepare)(text)?;
     let mut parser = Parser::new();
     parser.set_language(&(grammar.parser)()).ok()?;
+    parse_bytes(&mut parser, &prepared)
+}
+
+pub(crate) fn parse_bytes(parser: &mut Parser, bytes: &[u8]) -> Option<Tree> {
     let started = Instant::now();
     let mut watch = |_: &ParseState| {
         if started.elapsed() < MAX_TIME { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
     };
     let options = ParseOptions::new().progress_callback(&mut watch);
-    parser.parse_with_options(
-        &mut |offset, _| prepared.get(offset..).unwrap_or_default(),
-        None,
-        Some(options),
-    )
+    parser.parse_with_options(&mut |offset, _| bytes.get(offset..).unwrap_or_default(), None, Some(options))
 }

@@ -11,6 +11,7 @@ mod php;
 mod python;
 mod ruby;
 mod rust;
+mod rust_macros;
 
 use std::borrow::Cow;
 

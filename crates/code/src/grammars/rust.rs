@@ -7,6 +7,7 @@ use crate::symbol::Kind;
 pub(super) const RUST: Grammar = Grammar {
     attributes: &["attribute_item"],
     has_inner_docs: true,
+    prepare: super::rust_macros::prepare,
     ..Grammar::new(|| tree_sitter_rust::LANGUAGE.into(), define, imports)
 };
 

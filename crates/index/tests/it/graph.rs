@@ -137,7 +137,7 @@ class Heir(Base):
 class Own(Base):
     code = 1
 Heir().code # ref
-Own().code
+Own().code # via
 ";
     check("Base.code", &[("a.py", text)]);
 }

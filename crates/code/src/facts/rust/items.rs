@@ -45,6 +45,11 @@ pub(super) fn read<'a>(reader: &mut FactReader<'a>, node: Node<'a>) {
             paths::find_crates(reader);
             paths::note_imported_paths(reader);
         }
+        "declaration_list" => _ = list(reader, node),
+        "foreign_mod_item" => {
+            macros::wrapper(reader, node);
+            reader.read_field(node, "body");
+        }
         "use_declaration" => paths::use_declaration(reader, node),
         "extern_crate_declaration" => {
             if let Some(name) = node.child_by_field_name("name") {

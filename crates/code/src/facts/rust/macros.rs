@@ -4,7 +4,7 @@ use tree_sitter::Node;
 
 use super::{call_result, given_to_closure, local, paths};
 use crate::facts::reader::FactReader;
-use crate::facts::{Expr, ExprId, Role, ScopeKind};
+use crate::facts::{Expr, ExprId, Role, ScopeKind, Use};
 use crate::site::{child_of_kind, children, is_capitals};
 
 pub(super) fn invocation<'a>(reader: &mut FactReader<'a>, node: Node<'a>) -> ExprId {
@@ -15,6 +15,15 @@ pub(super) fn invocation<'a>(reader: &mut FactReader<'a>, node: Node<'a>) -> Exp
         Some("vec") => reader.add(Expr::Many(last)),
         Some("format") => ExprId::FOREIGN,
         _ => ExprId::UNKNOWN,
+    }
+}
+
+/// Notes the use of a macro that wraps items, which the parser was given as an `extern` block.
+pub(super) fn wrapper<'a>(reader: &mut FactReader<'a>, block: Node<'a>) {
+    let head = reader.text(block).split('{').next().unwrap_or_default();
+    if let Some(name) = head.trim_end().strip_suffix('!').and_then(|path| path.rsplit(':').next()) {
+        let used = reader.use_of(name, block);
+        reader.add(Expr::Name(Use { role: Role::Call, ..used }));
     }
 }
 

@@ -100,6 +100,22 @@ fn a_trait_method_is_used_through_bounds_objects_and_implementors() {
 }
 
 #[test]
+fn items_inside_a_macro_call_are_defined_and_their_uses_count() {
+    let library = "macro_rules! cfg_net { ($($item:item)*) => { $($item)* } }
+        cfg_net! { // @cfg_net
+            mod coop;
+            pub struct Socket;
+            impl Socket {
+                cfg_net! { // @cfg_net
+                    fn poll(&self) { coop::spend() } // @spend
+                }
+            }
+        }
+        fn run(it: Socket) { ready!(it.poll()) } // @Socket.poll";
+    check_marks(&[("src/lib.rs", library), ("src/coop.rs", "pub fn spend() {}")]);
+}
+
+#[test]
 fn an_import_is_of_the_deepest_file_on_its_path() {
     let files = [
         ("src/lib.rs", "mod a;\n#[path = \"odd/one.rs\"]\nmod b;\nmod c { mod d; }"),
