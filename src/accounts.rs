@@ -92,6 +92,9 @@ fn instructions(agent: &str, project: &str) -> Option<String> {
     let agent = rtk_agents::find(agent)?;
     let app = App::in_folder(Some(project).filter(|root| !root.is_empty()).map(PathBuf::from));
     let installs = app.installs().ok()?;
-    let text_for = |&scope: &Scope| Some(installs.choices(agent, scope).ok()??.instructions(agent));
+    let text_for = |&scope: &Scope| {
+        let choices = installs.choices(agent, scope).ok()??;
+        Some(app.with_environment(|environment| choices.instructions(agent, environment, scope)))
+    };
     Some(installs.scopes().iter().filter_map(text_for).collect::<String>()).filter(|text| !text.is_empty())
 }

@@ -4,6 +4,7 @@ mod after;
 pub mod audit;
 mod before;
 mod final_text;
+mod looking;
 
 use rtk_agents::hook::{Abilities, Answer, ContextId, ENFORCE_KEY, Moment, Native, Payload};
 use rtk_agents::{Agent, Environment, Way, subagent};
@@ -28,6 +29,10 @@ pub enum Rewriting {
 
 /// The reply to print, if any. It never fails: an agent may take a failing hook for a refusal.
 pub fn reply(agent: &Agent, raw: serde_json::Value, rewriting: Rewriting) -> Option<String> {
+    if let Some((folder, line)) = rtk_agents::claude::line_to_check(&raw) {
+        let conditions = std::panic::catch_unwind(|| looking::conditions(folder.into(), line)).ok()??;
+        return serde_json::to_string(&conditions).ok();
+    }
     let handed = agent.opening.and_then(|opening| {
         let start = opening.start(&raw)?;
         let is_due = |environment: &Environment| (opening.is_due)(environment, &raw);

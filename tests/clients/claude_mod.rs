@@ -67,21 +67,29 @@ fn every_tools_result_gets_a_view() {
 }
 
 #[test]
-fn a_result_starts_rtk_once_and_the_users_hooks_still_run() {
+fn a_result_starts_rtk_at_most_once_and_the_users_hooks_still_run() {
     let hook =
         json!([{ "matcher": "Read", "hooks": [{ "type": "command", "command": "echo ran >> ~/theirs" }] }]);
     let sandbox = installed(|_| json!({ "hooks": { "PostToolUse": hook } }));
     let (rtk, real) = (sandbox.bin.join("rtk"), sandbox.home.join("rtk"));
     std::fs::rename(&rtk, &real).unwrap();
-    sandbox.tool("rtk", &format!("tee -a ~/payloads | '{}' \"$@\"", real.display()));
+    sandbox.tool(
+        "rtk",
+        &format!("[ $1 = hook ] || exec '{0}' \"$@\"; tee -a ~/payloads | '{0}' \"$@\"", real.display()),
+    );
     sandbox.write("wheel.rs", source());
     let settings = sandbox.read(sandbox.home.join(".claude/settings.json"));
-    drive(&sandbox, "/bin/bash", vec![read(&sandbox, "read", "wheel.rs")], Vec::new());
+    let short = bash("short", "echo DB_PASSWORD=sword''fish99");
+    let steps = vec![read(&sandbox, "read", "wheel.rs"), short, bash("long", "cat wheel.rs")];
+    let shown = drive(&sandbox, "/bin/bash", steps, Vec::new());
+    assert_has(&shown["short"], &["DB_PASSWORD=[REDACTED_PASSWORD"]);
 
     let payloads = sandbox.read(sandbox.home.join("payloads"));
     let payloads = serde_json::Deserializer::from_str(&payloads).into_iter::<Value>();
-    let events: Vec<_> = payloads.map(|payload| payload.unwrap()["hook_event_name"].clone()).collect();
-    assert_eq!(events, ["SessionStart", "ModResult"]);
+    let payloads: Vec<Value> = payloads.map(Result::unwrap).collect();
+    let events: Vec<_> = payloads.iter().map(|payload| payload["hook_event_name"].clone()).collect();
+    assert_eq!(events, ["SessionStart", "ModResult", "PreToolUse", "PreToolUse", "ModResult"]);
+    assert_eq!(payloads[4]["unsent_bytes"], shown["short"].trim().len());
     assert_eq!(sandbox.read(sandbox.home.join("theirs")), "ran\n");
     assert_eq!(sandbox.read(sandbox.home.join(".claude/settings.json")), settings);
 }

@@ -4,6 +4,7 @@ mod anthropic;
 mod chat;
 mod claude;
 mod claude_hand_over;
+mod claude_looking;
 mod claude_map;
 mod claude_mcp;
 mod claude_mod;

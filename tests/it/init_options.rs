@@ -74,8 +74,25 @@ fn the_instructions_follow_the_options() {
     assert!(!own.exists() && !sandbox.home.join(".claude/CLAUDE.md").exists());
 
     init(&sandbox, "--claude-md");
-    assert!([ESSENTIALS, PREFIX_RULE, COMMANDS].iter().all(|text| sandbox.read("CLAUDE.md").contains(text)));
+    let mut texts = ESSENTIALS.lines().chain([PREFIX_RULE, COMMANDS]);
+    assert!(texts.all(|text| sandbox.read("CLAUDE.md").contains(text)));
     assert_eq!(sandbox.project.read_dir().unwrap().count(), 1, "no hook");
+}
+
+#[test]
+fn code_commands_are_taught_only_where_they_run_unasked() {
+    let sandbox = Sandbox::new();
+    let teaches = |agent: &str| {
+        init(&sandbox, &format!("-g --auto-patch --agent {agent}"));
+        let found =
+            |text: &str| sandbox.bash(&format!("grep -rlF --include='*.md' '{text}' ~/.{agent}")).code == 0;
+        assert!(found("`rtk show-log "), "{agent}");
+        found("`rtk read ")
+    };
+    assert_eq!(["claude", "codex", "pi", "gemini", "copilot"].map(teaches), [true, true, true, false, false]);
+    // An earlier text is replaced.
+    sandbox.write(sandbox.home.join(".claude/remote-settings.json"), r#"{"disableSideloadFlags":true}"#);
+    assert!(!teaches("claude"));
 }
 
 #[test]
@@ -110,7 +127,7 @@ fn a_project_keeps_the_global_prefix_and_shares_no_local_path() {
     );
     assert!(init(&sandbox, "--auto-patch").contains("keeps running: /bin/mine"));
     assert!(sandbox.read(".claude/settings.local.json").contains("hook claude"));
-    assert_eq!(sandbox.read(".claude/rules/RTK.md"), ESSENTIALS);
+    assert_eq!(sandbox.read(".claude/rules/RTK.md"), rtk_install::code_commands::split(ESSENTIALS).0);
     assert!(!sandbox.project.join(".claude/settings.json").exists());
     assert!(sandbox.bash("cd && rtk init --auto-patch").stderr.contains("add -g"));
 }

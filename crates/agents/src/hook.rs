@@ -121,7 +121,7 @@ pub struct FinalResult {
     /// Its blocks of text, in order.
     pub texts: Vec<String>,
     pub status: i32,
-    /// What its pictures and documents are taken to cost.
+    /// What its pictures and documents are taken to cost, and the short results before it that rtk was not sent.
     pub attachment_tokens: u32,
     /// False if the context may lack an earlier view: after a compaction, say, or a call of rtk that failed.
     pub is_intact: bool,

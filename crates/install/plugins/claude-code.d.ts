@@ -28,15 +28,37 @@ export interface HookGroup {
   hooks: { command?: string; args?: string[] }[];
 }
 
+export interface Verdict {
+  decision: "allow" | "ask" | "deny";
+  reason?: string;
+  /** Who decided. All are absent where the client follows its defaults. */
+  rule?: string;
+  hook?: string;
+  plugin?: string;
+  setting?: string;
+}
+
+export interface RulesInForce {
+  rules: { behavior: Verdict["decision"]; rule: string; source: string }[];
+  directories: { path: string; source: string }[];
+}
+
 export interface Engine {
+  env: {
+    get(name: string): Promise<string | undefined>;
+    set(name: string, value: string | undefined): Promise<{ deny?: string }>;
+  };
+  state: { get(name: { plugin: "engine"; key: "rules" }): Promise<{ value?: RulesInForce }> };
+  tool: { check(call: { tool: string; input: object }): Promise<Verdict> };
   fs: { exists(path: string): Promise<boolean> };
   process: {
     run(
       argv: string[],
-      init: { stdin: string; env: Record<string, string>; timeoutMs: number },
+      init: { stdin: string; env?: Record<string, string>; timeoutMs: number },
     ): Promise<{ exitCode: number; stdout: string }>;
   };
   session: {
+    cwd(): Promise<string>;
     id(): Promise<string>;
     root(): Promise<string>;
     info(): Promise<{ transcriptPath: string; promptId?: string }>;
@@ -51,5 +73,7 @@ export interface On {
   (event: "settings.read", handler: Handler<{ source?: string }, { value?: { hooks?: Record<string, HookGroup[]> } }>): void;
   (event: "session.append", matcher: RowMatcher, handler: Handler<Row, { message?: Message }>): void;
   (event: "classic.PostToolUse" | "classic.PostToolBatch", handler: Handler<object, unknown>): void;
+  (event: "classic.PreToolUse", handler: Handler<{ tool: string; command?: string }, unknown>): void;
+  (event: "tool.check", matcher: { tool: "Bash" }, handler: Handler<{ input: { command: string } }, Verdict>): void;
   (event: "session.compact" | "session.load", handler: Handler<{ agentId?: string }, unknown>): void;
 }

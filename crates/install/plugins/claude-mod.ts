@@ -1,7 +1,8 @@
 // rtk's mod for Claude Code. `rtk init` wrote it, and its --uninstall removes it.
 // It holds no filter: it hands each result's final text to rtk, and keeps the result as it was if rtk gives no answer.
+// Nor does it parse a line: rtk says what one reads, and the client says whether that is allowed.
 
-import type { Block, Engine, HookGroup, Message, On, Row } from "./claude-code.d.ts";
+import type { Block, Engine, HookGroup, Message, On, Row, Verdict } from "./claude-code.d.ts";
 
 const BINARY = "__BINARY__";
 const ARGUMENTS = ["hook", "claude"];
@@ -15,6 +16,15 @@ const REPLACED_EVENTS = ["PostToolUse", "PostToolBatch"];
 const FILE_ATTACHMENTS = ["file", "edited_text_file"];
 /** If one turn's results together are longer, the client may still replace the largest by previews. */
 const MAX_TURN_CHARACTERS = 100_000;
+/** A result with fewer lines is never folded. */
+const MIN_FOLDED_LINES = 4;
+const OWN_PREFIX = /rtk[\\/]shell-prefix$/;
+/** A line without one of these words runs none of rtk's commands. */
+const MENTIONS_RTK = /rtk|rgt|rgai|grepai/;
+/** rtk reads these settings files itself. */
+const FILE_SOURCES = ["user", "project", "local"];
+/** A longer variable could keep every program from starting. */
+const MAX_VARIABLE_CHARACTERS = 30_000;
 
 /** The inputs of the calls that have no result yet, by their ids. */
 const inputs = new Map<string, unknown>();
@@ -22,6 +32,8 @@ const inputs = new Map<string, unknown>();
 const intact = new Set<string | undefined>();
 /** For each agent, the length of its results since the model last wrote. */
 const turnCharacters = new Map<string | undefined, number>();
+/** For each agent, the length of the short results that rtk has not been told of. */
+const unsentBytes = new Map<string | undefined, number>();
 /** Asked for once a prompt, since each question to the client takes time. */
 let session: { key: string; id: string; root: string } | undefined;
 
@@ -35,6 +47,20 @@ export function register(on: On): void {
   // The client may run rtk's hooks all the same. The mark makes them do nothing, so that no result is treated twice.
   on("classic.PostToolUse", (_, e, next) => next({ ...e, rtk_mod: true }));
   on("classic.PostToolBatch", (_, e, next) => next({ ...e, rtk_mod: true }));
+
+  // Commands, and the map for a subagent, must leave out what the session's own rules guard.
+  on("classic.PreToolUse", async ($, e, next) => {
+    if (e.tool === "Agent" || MENTIONS_RTK.test(e.command ?? "")) await shareRules($);
+    return next(e);
+  });
+
+  on("tool.check", { tool: "Bash" }, async ($, e, next) => {
+    const verdict = await next(e);
+    // An ask that a rule, a hook, a mod or a setting stands behind is somebody's decision.
+    const isDefault = verdict.decision === "ask" && !(verdict.rule ?? verdict.hook ?? verdict.plugin ?? verdict.setting);
+    if (!isDefault || !e.input.command.includes("rtk")) return verdict;
+    return (await verdictOnLooking($, e.input).catch(() => undefined)) ?? verdict;
+  });
 
   on("session.append", { door: "response" }, (_, e, next) => {
     turnCharacters.delete(e.agentId);
@@ -101,13 +127,58 @@ function editedGroup(event: string, group: HookGroup): HookGroup {
   return { ...group, hooks };
 }
 
+/** Puts the rules that are in no file into the environment of hooks and commands. False if they are unknown. */
+async function shareRules($: Engine): Promise<boolean> {
+  const { value } = await $.state.get({ plugin: "engine", key: "rules" });
+  const isInNoFile = ({ source }: { source: string }) => !FILE_SOURCES.includes(source);
+  const rules = value?.rules.filter(isInNoFile).filter((it) => it.behavior !== "allow" || !it.rule.startsWith("Bash("));
+  const text = JSON.stringify({ rules, directories: value?.directories.filter(isInNoFile) });
+  const fits = text.length <= MAX_VARIABLE_CHARACTERS;
+  const results = await Promise.all([
+    $.env.set("RTK_CLAUDE_RULES", fits ? text : undefined),
+    $.env.set("RTK_CLAUDE_PROJECT", await $.session.root()),
+  ]);
+  return value !== undefined && fits && results.every((result) => result.deny === undefined);
+}
+
+/** The client's own verdict on what a line reads, and on its other commands. `undefined` leaves it asking. */
+async function verdictOnLooking($: Engine, input: { command: string }): Promise<Verdict | undefined> {
+  if (!(await shareRules($))) return undefined;
+  const question = { hook_event_name: "ModCheck", command: input.command, cwd: await $.session.cwd() };
+  const { stdout } = await $.process.run([BINARY, ...ARGUMENTS], { stdin: JSON.stringify(question), timeoutMs: TIMEOUT_MS });
+  if (!stdout) return undefined;
+  const { rest, reads }: { rest: string; reads: string[] } = JSON.parse(stdout);
+  const verdicts = await Promise.all([
+    $.tool.check({ tool: "Bash", input: { ...input, command: rest } }),
+    ...reads.map((path) => $.tool.check({ tool: "Read", input: { file_path: path } })),
+  ]);
+  if (verdicts.every(({ decision }) => decision === "allow")) return { decision: "allow" };
+  return verdicts.slice(1).find(({ decision }) => decision === "deny");
+}
+
+/** Whether rtk would leave the result as it is: its shell prefix has redacted it, and it is too short to fold. */
+async function needsNoView($: Engine, row: Row, block: Block): Promise<boolean> {
+  const { content } = block;
+  if (row.origin.tool !== "Bash" || block.is_error || typeof content !== "string") return false;
+  if (content.split("\n", MIN_FOLDED_LINES).length === MIN_FOLDED_LINES) return false;
+  return OWN_PREFIX.test((await $.env.get("CLAUDE_CODE_SHELL_PREFIX").catch(() => undefined)) ?? "");
+}
+
 /** `undefined` if rtk failed. */
 async function viewOfResult($: Engine, row: Row, block: Block, isIntact: boolean): Promise<Block | undefined> {
   if (block.type !== "tool_result") return block;
   const input = inputs.get(block.tool_use_id ?? "");
   inputs.delete(block.tool_use_id ?? "");
+  const unsent = unsentBytes.get(row.agentId) ?? 0;
+  unsentBytes.delete(row.agentId);
+  // rtk must hear of a loss at once. Otherwise it need only learn, with the next result, how much room this one took.
+  if (isIntact && (await needsNoView($, row, block))) {
+    unsentBytes.set(row.agentId, unsent + new TextEncoder().encode(textsOf([block]).join("")).length);
+    return block;
+  }
   const texts = await ask($, {
     hook_event_name: "ModResult",
+    unsent_bytes: unsent,
     agent_id: row.agentId,
     tool_name: row.origin.tool,
     tool_input: input,

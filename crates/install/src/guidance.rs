@@ -2,13 +2,13 @@
 
 use std::collections::BTreeMap;
 
-use rtk_agents::{Agent, AgentId, Way};
+use rtk_agents::{Agent, AgentId, Environment, Scope, Way};
 
-use crate::{BlockSyntax, Error, Piece, RulesFile, Target, claude, recipe};
+use crate::{BlockSyntax, Error, Piece, RulesFile, Target, claude, code_commands, recipe};
 
 /// The label of the file or block that holds the instructions.
 pub const LABEL: &str = "instructions";
-/// The ten lines of `RTK.md`.
+/// `RTK.md`, whole. Only some clients get its lines on [`code_commands`].
 pub const ESSENTIALS: &str = include_str!("../guidance/RTK.md");
 /// For a model whose output no hook shortens.
 pub const PREFIX_RULE: &str = include_str!("../guidance/prefix.md");
@@ -57,7 +57,7 @@ pub struct Choices {
 
 /// The instructions for a model whose client runs no hook.
 pub fn fallback_prompt() -> String {
-    format!("{ESSENTIALS}\n{PREFIX_RULE}")
+    format!("{}\n{PREFIX_RULE}", code_commands::split(ESSENTIALS).0)
 }
 
 impl RulesFile {
@@ -136,12 +136,14 @@ impl Choices {
         let target = Target { hook_only: self.text == Text::None, enforce: self.enforce, ..*target };
         let mut pieces = if self.hooks { (recipe(agent).pieces)(&target)? } else { Vec::new() };
         let has_views = !pieces.is_empty() && agent.way != Way::RulesOnly;
-        let sections = self.sections(has_views);
         let rules_file = if self.text == Text::Guide && agent.id == AgentId::Claude {
             Some(RulesFile::Shared(claude::memory_file(&target)))
         } else {
             (recipe(agent).rules_file)(&target)
         };
+        let is_shared = matches!(rules_file, Some(RulesFile::Shared(_)));
+        let has_code = self.teaches_code(agent, &target.environment, target.scope);
+        let sections = self.sections(has_views, has_code, is_shared);
         pieces.extend(
             rules_file.filter(|_| !sections.is_empty()).into_iter().flat_map(|file| file.pieces(&sections)),
         );
@@ -149,16 +151,25 @@ impl Choices {
     }
 
     /// What the agent loads into each conversation.
-    pub fn instructions(self, agent: &Agent) -> String {
-        let sections = self.sections(self.hooks && agent.way != Way::RulesOnly);
+    pub fn instructions(self, agent: &Agent, environment: &Environment, scope: Scope) -> String {
+        let has_code = self.teaches_code(agent, environment, scope);
+        let sections = self.sections(self.hooks && agent.way != Way::RulesOnly, has_code, false);
         sections.into_iter().map(|(_, text)| text).collect::<Vec<_>>().join("\n")
     }
 
+    /// Whoever asks for the guide gets every command.
+    fn teaches_code(self, agent: &Agent, environment: &Environment, scope: Scope) -> bool {
+        self.text == Text::Guide || code_commands::are_taught(agent, environment, scope, self.hooks)
+    }
+
     /// Separate sections, so that clients which read the same file need a common section only once.
-    fn sections(self, has_views: bool) -> Vec<(&'static str, String)> {
+    fn sections(self, has_views: bool, has_code: bool, is_shared: bool) -> Vec<(&'static str, String)> {
+        let (common, code) = code_commands::split(ESSENTIALS);
+        let is_whole = has_code && !is_shared;
         let has_text = self.text != Text::None;
         let sections = [
-            has_text.then(|| (LABEL, ESSENTIALS.into())),
+            has_text.then(|| (LABEL, if is_whole { ESSENTIALS.into() } else { common })),
+            (has_text && has_code && is_shared).then_some(("code commands", code)),
             (has_text && !has_views).then(|| ("prefix rule", PREFIX_RULE.into())),
             (self.text == Text::Guide).then(|| ("command guide", COMMANDS.into())),
             self.profile.map(|profile| ("profile", profile.text())),

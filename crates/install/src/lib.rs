@@ -6,6 +6,7 @@
 
 mod block;
 mod clients;
+pub mod code_commands;
 pub mod disabled_hooks;
 mod draft;
 mod entry;

@@ -9,6 +9,14 @@ use crate::settings::items;
 
 const RESULT: &str = "ModResult";
 const ATTACHMENT: &str = "ModAttachment";
+const CHECK: &str = "ModCheck";
+/// Errs towards more tokens, so that a fold never reaches further back than it may.
+const BYTES_PER_TOKEN: u32 = 2;
+
+/// The working folder and the line, if the mod asks whether a line only looks.
+pub fn line_to_check(raw: &Value) -> Option<(&str, &str)> {
+    raw["cwd"].as_str().zip(raw["command"].as_str()).filter(|_| raw["hook_event_name"] == CHECK)
+}
 
 pub(super) fn is_sender(raw: &Value) -> bool {
     matches!(raw["hook_event_name"].as_str(), Some(RESULT | ATTACHMENT))
@@ -38,12 +46,15 @@ pub(super) fn moment(raw: &Value) -> Option<Moment> {
         }
         _ => {}
     }
-    let attachments = raw["attachments"].as_u64().and_then(|count| u32::try_from(count).ok()).unwrap_or(0);
+    let count = |key: &str| raw[key].as_u64().and_then(|count| u32::try_from(count).ok()).unwrap_or(0);
+    let unsent_tokens = count("unsent_bytes").div_ceil(BYTES_PER_TOKEN);
     Some(Moment::Final(FinalResult {
         call,
         texts,
         status,
-        attachment_tokens: attachments.saturating_mul(ATTACHMENT_TOKENS),
+        attachment_tokens: count("attachments")
+            .saturating_mul(ATTACHMENT_TOKENS)
+            .saturating_add(unsent_tokens),
         is_intact: raw["is_intact"] == true,
     }))
 }

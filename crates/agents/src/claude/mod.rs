@@ -14,6 +14,7 @@ pub mod settings;
 mod transcript_tail;
 
 pub use agent::AGENT;
+pub use from_mod::line_to_check;
 pub use other_hooks::has_rival_hook;
 pub use script::{command_in, resembles_command, script_for};
 pub use settings::project_folder;

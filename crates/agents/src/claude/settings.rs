@@ -28,10 +28,11 @@ pub fn config_folder(environment: &Environment) -> PathBuf {
     std::path::absolute(&folder).unwrap_or(folder)
 }
 
-/// The folder that Claude Code was started in. It tells only its hooks; for others this is the nearest folder with
-/// project settings.
+/// The folder that Claude Code was started in. It tells only its hooks, and rtk's mod tells commands. For others this
+/// is the nearest folder with project settings.
 pub fn project_folder(environment: &Environment) -> PathBuf {
-    if let Some(folder) = (environment.variable)("CLAUDE_PROJECT_DIR").filter(|folder| !folder.is_empty()) {
+    let named = |name| (environment.variable)(name).filter(|folder| !folder.is_empty());
+    if let Some(folder) = ["CLAUDE_PROJECT_DIR", "RTK_CLAUDE_PROJECT"].into_iter().find_map(named) {
         return folder.into();
     }
     let current = environment.working_folder();

@@ -180,7 +180,7 @@ fn agents_that_share_files_leave_in_any_order() {
             .collect();
         all.iter().for_each(|wanted| drop(world.install(wanted)));
         let shared = fs::read_to_string(world.path("project/AGENTS.md")).unwrap();
-        assert_eq!(shared.matches(ESSENTIALS).count(), 1);
+        assert!(ESSENTIALS.lines().all(|line| shared.matches(&format!("{line}\n")).count() == 1), "{shared}");
         fastrand::Rng::with_seed(seed).shuffle(&mut all);
         while let Some(leaving) = all.pop() {
             world.uninstall(&leaving);

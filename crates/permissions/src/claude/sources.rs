@@ -1,6 +1,7 @@
 //! Gathers Claude Code's permission rules, and its limit on output, from everywhere that it does.
 //! This is on the hot path.
 
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use rtk_agents::Environment;
@@ -13,6 +14,9 @@ use serde_json::Value;
 
 use crate::caller;
 use crate::rule_files::{option_arguments, split_list};
+
+/// In this variable rtk's mod hands over the rules in force that are in none of the user's or the project's files.
+const SESSION_VARIABLE: &str = "RTK_CLAUDE_RULES";
 
 pub(super) struct Permissions {
     /// The folder that the client was started in.
@@ -81,6 +85,7 @@ impl Permissions {
                 (source.allow, source.ask, source.deny) = Default::default();
             }
         }
+        sources.extend(Source::of_session(environment, start));
         let mut by_rank = sources[..managed].iter().chain(sources[managed..].iter().rev());
         let output_limit = by_rank.find_map(|source| source.output_limit);
         Self { start: start.into(), sources, output_limit }
@@ -169,6 +174,28 @@ impl Source {
             is_exclusive: settings.allow_managed_permission_rules_only == true,
             output_limit: settings.bash_output_max_chars.as_u64(),
         })
+    }
+
+    /// One source for each of the client's, since an exception holds only in its own list.
+    fn of_session(environment: &Environment, start: &Path) -> Vec<Source> {
+        let text = (environment.variable)(SESSION_VARIABLE).unwrap_or_default();
+        let session: Value = serde_json::from_slice(text.as_encoded_bytes()).unwrap_or_default();
+        let items = |key: &str| session[key].as_array().into_iter().flatten();
+        let mut sources = BTreeMap::new();
+        let empty = || Source { base: start.into(), ..Source::default() };
+        for rule in items("rules") {
+            let source = sources.entry(rule["source"].as_str()).or_insert_with(empty);
+            let list = match rule["behavior"].as_str() {
+                Some("allow") => &mut source.allow,
+                Some("ask") => &mut source.ask,
+                _ => &mut source.deny,
+            };
+            list.extend(rule["rule"].as_str().map(String::from));
+        }
+        for folder in items("directories").filter_map(|folder| folder["path"].as_str()) {
+            sources.entry(None).or_insert_with(empty).folders.push(folder.into());
+        }
+        sources.into_values().collect()
     }
 
     fn of_arguments(arguments: &[String], start: &Path) -> impl Iterator<Item = Source> {

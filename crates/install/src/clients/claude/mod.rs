@@ -18,6 +18,7 @@ use crate::{Error, Piece, RulesFile, Target};
 
 pub use sandbox::VARIABLE as SANDBOX_VARIABLE;
 pub use setup::{earlier_prefix, installed_prefix, is_ignored, overriding_settings, release_sessions, setup};
+pub(crate) use the_mod::loads_mod;
 
 pub(crate) const RECIPE: Recipe = Recipe {
     pieces,

@@ -30,6 +30,13 @@ fn is_forbidden(environment: &Environment) -> bool {
     files.iter().any(|file| read_settings(file)[FORBIDDING_SETTING] == true)
 }
 
+/// Whether the client will load the mod that is installed for this target.
+pub fn loads_mod(environment: &Environment, scope: Scope) -> bool {
+    scope == Scope::Global
+        && !is_forbidden(environment)
+        && !folder(environment).to_string_lossy().contains(path_list::SEPARATOR)
+}
+
 /// Names the mod in `setup`'s settings, after the user's own mods, and gives its files.
 pub(super) fn add(target: &Target, setup: &mut Setup) -> Result<Vec<Piece>, Error> {
     if target.scope != Scope::Global {
@@ -43,7 +50,7 @@ pub(super) fn add(target: &Target, setup: &mut Setup) -> Result<Vec<Piece>, Erro
     let text = path_list::with(&theirs, as_text(&folder)?, is_ours);
     let entry =
         Entry { label: "mod's folder", path, value: json!(text), text, owner: Owner::Listed(is_ours) };
-    if is_forbidden(environment) || as_text(&folder)?.contains(path_list::SEPARATOR) {
+    if !loads_mod(environment, target.scope) {
         setup.retired.push(entry);
     } else {
         setup.entries.push(entry);
