@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 use rtk_cli::output;
-use rtk_index::{Index, Options, Scope, excerpt};
+use rtk_index::{Index, Locations, Options, Scope, excerpt};
 use rtk_permissions::claude::GuardedFiles;
 
 use crate::app::App;
@@ -37,7 +37,7 @@ impl<'c> Codebase<'c> {
         let is_too_wide = |folder: &Path| is_too_wide(app, folder);
         let unmarked =
             here.as_deref().filter(|&here| folder.starts_with(here) && !is_too_wide(here)).unwrap_or(folder);
-        let root = app.places.possible_roots(folder).find(|folder| is_root(folder)).unwrap_or(unmarked);
+        let root = app.places.possible_roots(folder).find(|folder| is_root(app, folder)).unwrap_or(unmarked);
         anyhow::ensure!(
             !is_too_wide(root) || root.parent().is_some() && root.join(".git").exists(),
             "{} is no project, and rtk will not index all of it: run this in a project's folder",
@@ -89,7 +89,7 @@ impl<'c> Codebase<'c> {
                 "{:?}",
                 (settings.redaction, &settings.secret_patterns, &settings.allowed_patterns)
             ),
-            spare_folder: self.app.tracking_folder().ok().map(|data| data.join("indexes")),
+            locations: locations(self.app),
             lock_timeout: LOCK_TIMEOUT,
             rebuild: self.rebuild,
             progress: &|done, total| bar.show(done, total),
@@ -102,9 +102,12 @@ pub fn is_too_wide(app: &App, folder: &Path) -> bool {
     app.places.possible_roots(folder).next().is_none()
 }
 
-fn is_root(folder: &Path) -> bool {
-    rtk_settings::is_project_root(folder)
-        || [".rtk/index.db", ".rtk/rtk.db"].iter().any(|store| folder.join(store).exists())
+pub fn locations(app: &App) -> Locations {
+    Locations::new(app.tracking_folder().ok().map(PathBuf::as_path))
+}
+
+fn is_root(app: &App, folder: &Path) -> bool {
+    rtk_settings::is_project_root(folder) || folder.join(".rtk/rtk.db").exists() || locations(app).know(folder)
 }
 
 /// Drawn only on a terminal, and only once the work has lasted long enough to notice.

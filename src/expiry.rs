@@ -64,6 +64,7 @@ fn run(flags: Flags, args: &[OsString]) -> anyhow::Result<Exit> {
     app.contexts()?.expire(CONVERSATION_AGE, SystemTime::now()).context("cannot expire old conversations")?;
     MarkerNumbers::expire(app.tracking_folder()?, CONVERSATION_AGE, SystemTime::now())
         .context("cannot expire the markers' numbers")?;
+    crate::codebase::locations(&app).expire();
     app.parses()?.expire(SystemTime::now()).context("cannot expire the cached parses")?;
     let Expired { removed, removed_bytes, kept, kept_bytes } =
         app.logs()?.expire(SystemTime::now()).context("cannot expire the raw logs")?;

@@ -45,7 +45,7 @@ pub fn print_ratios(codebase: &Path, peers: &[PathBuf]) {
 }
 
 fn first_index(sandbox: &Sandbox, program: &Path) -> (f64, i64) {
-    sandbox.bash("rm -rf .rtk ~/.local ~/.config");
+    sandbox.bash("rm -rf ~/.local ~/.config");
     let start = Instant::now();
     let peak = peak_megabytes(Job::new(sandbox, program, &["index", "run"]));
     (start.elapsed().as_secs_f64(), peak)
@@ -62,7 +62,7 @@ fn repository_of(codebase: &Path, copies: usize) -> Sandbox {
     let sandbox = Sandbox::new();
     let source = codebase.canonicalize().expect("RTK_BENCH_CODEBASE names a folder");
     let made = sandbox.bash(&format!(
-        "for n in $(seq {copies}); do cp -R {} copy$n && rm -rf copy$n/.git copy$n/.rtk; done && git init -q && git add . \
+        "for n in $(seq {copies}); do cp -R {} copy$n && rm -rf copy$n/.git; done && git init -q && git add . \
          && git -c user.name=dev -c user.email=dev@example.com -c gc.auto=0 commit -qm start",
         rtk_sh::quote(&source.to_string_lossy())
     ));

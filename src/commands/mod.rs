@@ -21,6 +21,7 @@ mod index;
 mod init;
 mod json;
 mod log;
+mod map;
 mod mcp;
 mod memory;
 mod model;
@@ -50,8 +51,8 @@ use crate::cli::Command;
 pub static GROUPS: &[(&str, &[Command])] = &[
     ("Get started", &[init::COMMAND, discover::COMMAND, gain::COMMAND, doctor::COMMAND]),
     ("Find, read and edit code", &[
-        rgai::COMMAND, read::COMMAND, trace::COMMAND, graph::SYMBOLS, graph::REFS, graph::IMPACT, deps::COMMAND, smart::COMMAND,
-        json::COMMAND, pack::COMMAND, write::COMMAND,
+        rgai::COMMAND, read::COMMAND, trace::COMMAND, graph::SYMBOLS, graph::REFS, graph::IMPACT, deps::COMMAND,
+        smart::COMMAND, json::COMMAND, map::COMMAND, pack::COMMAND, write::COMMAND,
     ]),
     ("Run commands and recall their output", &[
         show_log::COMMAND, proxy::COMMAND, focus::ERR, focus::TEST, focus::SUMMARY, log::COMMAND, env::COMMAND,

@@ -23,7 +23,7 @@ pub fn open(app: &App, folder: &Path) -> anyhow::Result<Store> {
     let root = candidates()
         .find(|root| rtk_settings::is_project_root(root))
         .or_else(|| candidates().find(|root| place(root).exists()))
-        .or_else(|| candidates().find(|root| root.join(".rtk/index.db").exists()));
+        .or_else(|| candidates().find(|root| crate::codebase::locations(app).know(root)));
     Ok(Store::new(place(root.unwrap_or(&folder)), app.redactor().clone()))
 }
 

@@ -24,7 +24,17 @@ fn outside_git_a_subfolder_finds_the_index_above_it() {
     let sandbox = Sandbox::with(&[("src/a.py", "")]);
     sandbox.rtk(&["index", "run", "src"]);
     assert!(sandbox.bash("cd src && rtk index run").stdout.contains("0 added"));
-    assert!(!sandbox.project.join("src/.rtk").exists());
+}
+
+#[test]
+fn nothing_is_left_in_the_project_even_if_the_data_folder_cannot_be_written() {
+    let sandbox = Sandbox::with(&[("a.py", "def shipping(): pass\n")]);
+    let line = "rtk map >/dev/null && rtk index run && find . -type f";
+    for start in ["", "mkdir ~/tmp; export TMPDIR=~/tmp XDG_DATA_HOME=/dev/null/data;"] {
+        let shown = sandbox.bash(&format!("{start} {line}")).succeeded();
+        assert!(shown.ends_with("0 added, 0 changed, 0 removed\n./a.py\n"), "{shown}");
+    }
+    assert_eq!(sandbox.rtk(&["map"]).succeeded(), sandbox.rtk(&["memory", "explore"]).succeeded());
 }
 
 #[test]
@@ -32,5 +42,5 @@ fn the_home_folder_is_not_indexed() {
     let sandbox = Sandbox::new();
     let ran = sandbox.bash("cd && rtk index run");
     assert!(ran.code == 1 && ran.stderr.contains("is no project"), "{ran:?}");
-    assert!(!sandbox.home.join(".rtk").exists());
+    assert!(!sandbox.data().join("indexes").exists());
 }

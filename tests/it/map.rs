@@ -81,7 +81,7 @@ fn doctor_tells_broken_from_warned_from_healthy() {
     assert_eq!(sandbox.rtk(&["memory", "setup"]).code, 2);
     let setup = sandbox.rtk(&["memory", "setup", "--auto-patch"]);
     assert_eq!(setup.code, 0, "{}{}", setup.stdout, setup.stderr);
-    fs::remove_dir_all(sandbox.project.join(".rtk")).unwrap();
+    fs::remove_dir_all(sandbox.data().join("indexes")).unwrap();
     assert_eq!(doctor(), 1);
     let settings = sandbox.home.join(".claude/settings.json");
     sandbox.write(&settings, sandbox.read(&settings).replace("bin/rtk hook", "gone/rtk hook"));

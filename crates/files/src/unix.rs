@@ -37,6 +37,16 @@ pub fn is_open_to_others(path: &Path) -> bool {
     path.metadata().is_ok_and(|file| file.mode() & 0o077 != 0)
 }
 
+#[allow(unsafe_code)]
+pub fn user_id() -> u32 {
+    // SAFETY: the call takes nothing and cannot fail.
+    unsafe { libc::geteuid() }
+}
+
+pub fn is_own(file: &Metadata) -> bool {
+    file.uid() == user_id()
+}
+
 pub fn identity(path: &Path) -> io::Result<Identity> {
     path.metadata().map(|file| Identity { volume: file.dev(), number: file.ino() })
 }

@@ -39,6 +39,16 @@ pub fn is_open_to_others(_: &Path) -> bool {
     false
 }
 
+/// The same for everyone, since each user has a temporary folder of their own.
+pub fn user_id() -> u32 {
+    0
+}
+
+/// Always true, since access lists are not inspected.
+pub fn is_own(_: &Metadata) -> bool {
+    true
+}
+
 pub fn identity(path: &Path) -> io::Result<Identity> {
     // This query needs no access rights, and the flag lets a folder be opened.
     let file = File::options().access_mode(0).custom_flags(FILE_FLAG_BACKUP_SEMANTICS).open(path)?;

@@ -13,10 +13,11 @@ use crate::facet::FACETS;
 use crate::snapshot::Snapshot;
 
 pub const FILE: &str = "index.db";
+pub const LOCK_FILE: &str = "index.lock";
 /// "rtkI"
-const APPLICATION_ID: u32 = 0x7274_6b49;
+pub const APPLICATION_ID: u32 = 0x7274_6b49;
 /// Raise it whenever the same source tree would give different rows in the tables of `SCHEMA`.
-const VERSION: u32 = 2;
+const VERSION: u32 = 3;
 const SCHEMA: &str = "
     CREATE TABLE meta (key TEXT PRIMARY KEY, value BLOB NOT NULL);
     CREATE TABLE files (
@@ -40,7 +41,7 @@ impl Folder {
             return Err(io::Error::other("its index is another program's"));
         }
         // Read access is needed because Windows cannot lock a file that is open only for appending.
-        let lock = File::options().read(true).append(true).create(true).open(path.join("index.lock"))?;
+        let lock = File::options().read(true).append(true).create(true).open(path.join(LOCK_FILE))?;
         Ok(Self { path: path.to_owned(), lock })
     }
 

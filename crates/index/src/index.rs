@@ -11,17 +11,15 @@ use serde::Serialize;
 
 use crate::database::{self, Folder};
 use crate::error::{Error, Result};
+use crate::location::{self, Locations};
 use crate::source;
 use crate::update::{self, Update};
-
-pub(crate) const FOLDER: &str = ".rtk";
 
 pub struct Options<'o> {
     pub redactor: &'o Redactor,
     /// The settings that the stored text depends on. When they change, the index is rebuilt.
     pub settings: String,
-    /// Where the index of a read-only checkout is kept.
-    pub spare_folder: Option<PathBuf>,
+    pub locations: Locations,
     /// How long to wait for another process's update before building a temporary index instead.
     pub lock_timeout: Duration,
     pub rebuild: bool,
@@ -60,6 +58,8 @@ pub struct Index<'i> {
     pub update: Update,
     pub(crate) db: Connection,
     pub redactor: &'i Redactor,
+    /// The stored index's file, even while this one is temporary because another process holds the lock.
+    pub(crate) stored_file: Option<PathBuf>,
 }
 
 /// Runs a query on one consistent state of the index. If it meets damage, the index is rebuilt and it runs again.
@@ -75,13 +75,15 @@ pub fn with_index<T>(root: &Path, options: &Options, query: impl Fn(&Index) -> R
 impl<'i> Index<'i> {
     fn open(root: &'i Path, options: &Options<'i>, rebuild: bool) -> Result<Self> {
         std::fs::read_dir(root).map_err(Error::on(root))?;
-        let index = |db, place, update| Self { root, place, update, db, redactor: options.redactor };
+        let folder = options.locations.open(root);
+        let stored_file = folder.as_ref().map(Folder::file);
+        let index = |db, place, update| Self { root, place, update, db, stored_file: stored_file.clone(), redactor: options.redactor };
         let privately = |stored: Option<Connection>| {
             let db = database::temporary(stored.as_ref())?;
             let update = update::update(&db, root, options)?;
             Ok(index(db, Place::Temporary, update))
         };
-        let Some(folder) = folders(root, options).find_map(|path| Folder::open(&path).ok()) else {
+        let Some(folder) = folder else {
             return privately(None);
         };
         let edition = folder.edition(&options.settings);
@@ -157,15 +159,9 @@ fn indexed_file(row: &Row) -> rusqlite::Result<IndexedFile> {
     })
 }
 
-fn folders(root: &Path, options: &Options) -> impl Iterator<Item = PathBuf> {
-    let key = xxhash_rust::xxh3::xxh3_64(root.as_os_str().as_encoded_bytes());
-    let spare = options.spare_folder.as_ref().map(|spare| spare.join(format!("{key:016x}")));
-    [root.join(FOLDER)].into_iter().chain(spare)
-}
-
 fn stored(root: &Path, options: &Options) -> Option<(Folder, Connection)> {
-    folders(root, options).filter(|path| path.join(database::FILE).is_file()).find_map(|path| {
-        let folder = Folder::open(&path).ok()?;
+    options.locations.folders(root).filter(|path| path.join(database::FILE).is_file()).find_map(|path| {
+        let folder = location::open(&path)?;
         let db = folder.existing(&folder.edition(&options.settings))?;
         database::meta(&db, "snapshot").ok()?.map(|_| (folder, db))
     })

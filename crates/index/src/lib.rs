@@ -1,4 +1,4 @@
-//! The code index, `.rtk/index.db`: one disposable database behind search, the graph, packs and the map.
+//! The code index: one disposable database behind search, the graph, packs and the map.
 //!
 //! [`with_index`] brings it up to date and then runs a query, so no answer is ever stale.
 
@@ -9,18 +9,21 @@ mod facet;
 pub mod graph;
 mod index;
 pub mod likeness;
+mod location;
 pub mod map;
 pub mod pack;
 mod scope;
 pub mod search;
 mod snapshot;
 mod source;
+mod tracked;
 mod update;
 mod walk;
 mod weight;
 
 pub use error::{Error, Result};
 pub use index::{FileId, Index, IndexedFile, Options, Place, Status, exists, status, with_index};
+pub use location::Locations;
 pub use scope::Scope;
 pub use source::Skip;
 pub use update::Update;

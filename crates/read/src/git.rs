@@ -3,16 +3,10 @@
 use std::ffi::OsStr;
 use std::io::BufRead;
 use std::path::Path;
-use std::process::{Command, Output, Stdio};
+use std::process::Output;
 
 use anyhow::{Context as _, bail, ensure};
-
-/// Git with no input, no wildcards in paths, and no file monitor, which is a program that a repository can name.
-pub fn command() -> Command {
-    let mut git = Command::new("git");
-    git.args(["--literal-pathspecs", "-c", "core.fsmonitor=false"]).stdin(Stdio::null());
-    git
-}
+pub use rtk_files::git as command;
 
 /// Why git failed, from its stderr.
 pub fn failure(stderr: impl BufRead) -> anyhow::Error {

@@ -3,7 +3,6 @@
 mod delta;
 mod devenv;
 mod doctor;
-mod explore;
 mod gain;
 mod notes;
 mod refresh;
@@ -15,6 +14,7 @@ use std::path::PathBuf;
 use clap::Parser;
 use rtk_run::Exit;
 
+use super::map;
 use crate::app::App;
 use crate::cli::{Command, command};
 use crate::codebase::Codebase;
@@ -27,12 +27,12 @@ pub const COMMAND: Command = command!("memory", Args, run);
 enum Args {
     #[command(flatten)]
     Notes(notes::Args),
-    /// Print the map: languages, entry points, main modules and their public names, how to build and test
-    Explore(explore::Args),
-    /// List the files and public names that changed since the last explore, delta or refresh
+    /// The same as rtk map
+    Explore(map::Args),
+    /// List the files and public names that changed since the last map, delta or refresh
     Delta(delta::Args),
     /// Rebuild the index from nothing, and print the map
-    Refresh(explore::Args),
+    Refresh(map::Args),
     /// Print each change as it happens, until interrupted
     Watch(watch::Args),
     /// Count the tokens of the source and of its map
@@ -61,7 +61,7 @@ impl Target {
 fn run(app: &App, args: Args) -> anyhow::Result<Exit> {
     match args {
         Args::Notes(args) => notes::run(app, args),
-        Args::Explore(args) => explore::run(app, &args),
+        Args::Explore(args) => map::run(app, args),
         Args::Delta(args) => delta::run(app, &args),
         Args::Refresh(args) => refresh::run(app, &args),
         Args::Watch(args) => watch::run(app, &args),

@@ -2,11 +2,12 @@
 
 use rtk_run::Exit;
 
-use super::explore::{self, Args};
 use crate::app::App;
+use crate::codebase::Codebase;
+use crate::commands::map::{self, Args};
 
 pub fn run(app: &App, args: &Args) -> anyhow::Result<Exit> {
-    let mut codebase = args.target.open(app)?;
+    let mut codebase = Codebase::at(app, args.path.as_deref())?;
     codebase.rebuild = true;
-    explore::print(&codebase, args)
+    map::print(&codebase, args)
 }

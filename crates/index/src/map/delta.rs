@@ -3,17 +3,16 @@
 
 use std::collections::{BTreeMap, HashMap};
 use std::io::Write;
-use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
 use super::names;
 use crate::error::{Error, Result};
-use crate::index::{Index, Place};
+use crate::index::Index;
 use crate::scope::Scope;
 
 /// The name carries the version of the format.
-const FILE: &str = "map-baseline-v1.json";
+pub const FILE: &str = "map-baseline-v1.json";
 
 /// The project as it was last seen.
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
@@ -58,7 +57,7 @@ impl Baseline {
     /// Returns the changes in the scope since the stored baseline, and updates the baseline. `None` if there was no
     /// baseline, in which case one is stored if the index is on disk.
     pub fn catch_up(index: &Index, scope: Scope) -> Result<Option<Vec<FileDelta>>> {
-        let Some(path) = file(index) else { return Ok(None) };
+        let Some(path) = index.stored_file.as_ref().map(|file| file.with_file_name(FILE)) else { return Ok(None) };
         let stored = std::fs::read(&path).ok().and_then(|bytes| serde_json::from_slice::<Self>(&bytes).ok());
         let (baseline, changes) = match stored {
             Some(mut baseline) => {
@@ -100,16 +99,6 @@ impl Baseline {
         }
         changes.sort_by(|one, other| one.path.cmp(&other.path));
         Ok(changes)
-    }
-}
-
-fn file(index: &Index) -> Option<PathBuf> {
-    match &index.place {
-        Place::File(database) => Some(database.with_file_name(FILE)),
-        // The index may be temporary only because another process holds the lock, so look for a baseline anyway.
-        Place::Temporary => Some(index.root.join(crate::index::FOLDER))
-            .filter(|folder| !folder.is_symlink() && folder.join(FILE).is_file())
-            .map(|folder| folder.join(FILE)),
     }
 }
 

@@ -14,6 +14,7 @@ use serde::Serialize;
 use crate::error::Result;
 use crate::index::{Index, IndexedFile};
 use crate::scope::Scope;
+pub(crate) use delta::FILE as BASELINE_FILE;
 pub use delta::{Baseline, Change, FileDelta};
 pub use manifests::{Task, has_manifest};
 pub use modules::Module;

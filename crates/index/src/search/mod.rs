@@ -27,6 +27,7 @@ pub(crate) use store::FACET;
 pub use store::{Chunk, ChunkId, chunk, chunks_of};
 pub use substring::{Occurrence, Occurrences, find_text};
 pub use text::render;
+pub(crate) use vectors::{APPLICATION_ID as VECTORS_ID, FILE as VECTORS_FILE};
 pub use vectors::{Vectors, plain_words};
 
 use crate::error::Result;

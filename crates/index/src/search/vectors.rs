@@ -19,9 +19,9 @@ use crate::database;
 use crate::error::{Error, Result};
 use crate::index::{Index, IndexedFile, Place};
 
-const FILE: &str = "vectors.db";
+pub const FILE: &str = "vectors.db";
 /// "rtkV"
-const APPLICATION_ID: u32 = 0x7274_6b56;
+pub const APPLICATION_ID: u32 = 0x7274_6b56;
 /// Raise it whenever the tables, or the way that a vector is stored, change.
 const VERSION: u32 = 1;
 const SCHEMA: &str = "
@@ -55,7 +55,7 @@ impl Vectors {
     pub fn open(index: &Index, edition: &str, max_missing: usize) -> Result<Option<Self>> {
         let Place::File(index_file) = &index.place else { return Ok(None) };
         let paths = ["", "-journal"].map(|ending| index_file.with_file_name(format!("{FILE}{ending}")));
-        // A cloned repository could contain links that redirect these writes to any of the user's files.
+        // A sandboxed command could have left links that redirect these writes to any of the user's files.
         paths.iter().filter(|path| path.is_symlink()).try_for_each(|path| remove(path))?;
         if rtk_database::owner(&paths[0], APPLICATION_ID).map_err(Error::on(&paths[0]))? == Owner::Others {
             return Ok(None);

@@ -87,7 +87,7 @@ fn an_edited_ignore_file_counts_even_if_it_ignores_itself() {
 #[test]
 fn a_damaged_index_is_rebuilt() {
     let project = small();
-    let file = project.root.join(".rtk/index.db");
+    let file = project.stored("index.db");
     for intact in [0, 8192] {
         project.symbol();
         let mut bytes = fs::read(&file).unwrap();
@@ -98,36 +98,98 @@ fn a_damaged_index_is_rebuilt() {
 }
 
 #[test]
-fn another_programs_database_is_left_as_it_is_and_the_folder_still_ignores_itself() {
+fn an_old_index_leaves_the_project_and_all_else_stays() {
     let project = small();
-    let (file, ignore) = (project.root.join(".rtk/index.db"), project.root.join(".rtk/.gitignore"));
-    fs::create_dir_all(project.root.join(".rtk")).unwrap();
-    fs::write(&ignore, "").unwrap();
-    rusqlite::Connection::open(&file).unwrap().execute_batch("CREATE TABLE theirs (id)").unwrap();
-    let theirs = fs::read(&file).unwrap();
-    let (symbol, place) = project.symbol();
-    assert!(symbol == "one" && place != Place::File(file.clone()));
-    assert_eq!(fs::read(&file).unwrap(), theirs);
-    assert_eq!(fs::read_to_string(&ignore).unwrap(), "*\n");
+    let index = fs::read(project.stored("index.db")).unwrap();
+    let old = project.root.join(".rtk");
+    assert!(!old.exists());
+    let leave_old_index = || {
+        project.write(".rtk/index.db", &index);
+        project.write(".rtk/.gitignore", "*\n");
+        ["index.lock", "index.db-wal", "map-baseline-v1.json"].map(|name| project.write(old.join(name), ""));
+    };
+    leave_old_index();
+    assert!(project.stored("map-baseline-v1.json").exists() && !old.exists());
+
+    leave_old_index();
+    project.write(".rtk/rtk.db", "notes");
+    project.symbol();
+    assert!(old.join("rtk.db").exists() && old.join(".gitignore").exists());
+    assert_eq!(fs::read_dir(&old).unwrap().count(), 2);
+
+    rusqlite::Connection::open(old.join("index.db")).unwrap().execute_batch("CREATE TABLE theirs (id)").unwrap();
+    project.symbol();
+    assert!(old.join("index.db").exists());
+}
+
+#[test]
+fn only_the_index_of_a_project_that_is_gone_expires() {
+    let project = small();
+    let (file, locations) = (project.stored("index.db"), project.options().locations);
+    locations.expire();
+    assert!(file.exists());
+    fs::remove_dir_all(&project.root).unwrap();
+    locations.expire();
+    assert!(!file.exists());
+}
+
+const GIT: &str = "git() { command git -c user.name=a -c user.email=a@example.org -c protocol.file.allow=always \"$@\"; }";
+
+impl Project {
+    fn shell(&self, line: &str) {
+        let mut shell = std::process::Command::new("sh");
+        shell.env_clear().env("PATH", std::env::var_os("PATH").unwrap()).current_dir(&self.root);
+        let ran = shell.args(["-ec", &format!("{GIT}; {line}")]).output().unwrap();
+        assert!(ran.status.success(), "{ran:?}");
+    }
+}
+
+#[test]
+fn tracked_files_count_unless_rtkignore_names_them() {
+    let project = Project::with(&[(".gitignore", "lib/\n*.log\n"), (".rtkignore", "private.py\n")]);
+    project.shell("git init -q; mkdir lib target; touch lib/a.py lib/built.py lib/private.py target/b.c c.log");
+    std::thread::sleep(std::time::Duration::from_millis(50));
+    assert_eq!(project.paths(), [".gitignore", ".rtkignore"]);
+    project.shell("git add -f lib/a.py lib/private.py target c.log");
+    assert_eq!(project.paths()[2..], ["c.log", "lib/a.py", "target/b.c"]);
+    project.shell("mv lib ../lib; ln -s ../lib lib; git rm -q --cached c.log");
+    assert_eq!(project.paths()[2..], ["target/b.c"]);
+}
+
+#[test]
+fn submodules_count_and_other_checkouts_do_not() {
+    let project = Project::with(&[("a.py", ""), ("../library/b.py", ""), ("../library/.gitignore", "*")]);
+    project.shell("cd ../library; git init -q; git add -f b.py; git commit -qm one");
+    project.shell("git init -q; git add .; git commit -qm one; git worktree add -q added; git add .");
+    project.shell("git submodule -q add ../library sub; git worktree add -q trees/w; git clone -q . clone");
+    project.write("sub/.gitignore", "*");
+    assert_eq!(project.paths(), [".gitmodules", "a.py", "sub/b.py"]);
+}
+
+#[test]
+fn a_plain_folder_of_clones_has_each_once() {
+    let project = Project::with(&[("one/a.py", "")]);
+    project.shell("cd one; git init -q; git add .; git commit -qm one; git worktree add -q ../copy");
+    assert_eq!(project.paths(), ["one/a.py"]);
 }
 
 #[test]
 fn a_query_is_answered_while_another_process_holds_the_lock() {
     let project = small();
     project.symbol();
-    let lock = File::open(project.root.join(".rtk/index.lock")).unwrap();
+    let lock = File::open(project.stored("index.lock")).unwrap();
     lock.lock().unwrap();
     project.write("a.py", "def two(): pass\n");
     assert_eq!(project.symbol(), ("two".into(), Place::Temporary));
 }
 
 #[test]
-fn a_checkout_that_cannot_hold_an_index_gets_one_elsewhere() {
+fn a_location_that_cannot_be_written_gives_way_to_the_next() {
     let project = small();
-    project.write(".rtk", "a file, so that root cannot write there either");
-    assert!(matches!(project.symbol().1, Place::File(file) if file.starts_with(&project.spare)));
-    fs::remove_dir_all(&project.spare).unwrap();
-    fs::write(&project.spare, "").unwrap();
+    project.write(&project.locations[0], "a file, so that root cannot write there either");
+    assert!(project.stored("index.db").starts_with(&project.locations[1]));
+    fs::remove_dir_all(&project.locations[1]).unwrap();
+    symlink(&project.root, &project.locations[1]).unwrap();
     assert_eq!(project.symbol(), ("one".into(), Place::Temporary));
 }
 
@@ -135,7 +197,7 @@ fn a_checkout_that_cannot_hold_an_index_gets_one_elsewhere() {
 fn an_index_that_came_with_the_project_is_not_believed_or_followed() {
     let (theirs, ours) = (small(), small());
     theirs.symbol();
-    ours.write(".rtk/index.db", fs::read(theirs.root.join(".rtk/index.db")).unwrap());
+    ours.write(".rtk/index.db", fs::read(theirs.stored("index.db")).unwrap());
     assert_eq!(ours.query(|index| Ok(index.update.added)), 2);
 
     let linked = small();
@@ -151,6 +213,6 @@ fn no_secret_is_stored() {
     let project = Project::with(&[("a.py", &format!("def login(key='{token}'): pass\n"))]);
     assert!(project.query(|index| Ok(index.text("a.py"))).unwrap().contains("[REDACTED_API_KEY]"));
     let stored =
-        String::from_utf8_lossy(&fs::read(project.root.join(".rtk/index.db")).unwrap()).to_lowercase();
+        String::from_utf8_lossy(&fs::read(project.stored("index.db")).unwrap()).to_lowercase();
     assert!(stored.contains("login") && !stored.contains(&token[4..].to_lowercase()));
 }

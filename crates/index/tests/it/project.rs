@@ -4,12 +4,12 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use rtk_index::{Index, Options, with_index};
+use rtk_index::{Index, Locations, Options, Place, with_index};
 use rtk_redact::Redactor;
 
 pub struct Project {
     pub root: PathBuf,
-    pub spare: PathBuf,
+    pub locations: [PathBuf; 2],
     pub redactor: Redactor,
     _top: tempfile::TempDir,
 }
@@ -17,9 +17,9 @@ pub struct Project {
 impl Project {
     pub fn with(files: &[(&str, &str)]) -> Self {
         let top = tempfile::tempdir().unwrap();
-        let (root, spare) = (top.path().join("project"), top.path().join("spare"));
+        let (root, locations) = (top.path().join("project"), ["data", "temporary"].map(|name| top.path().join(name)));
         fs::create_dir(&root).unwrap();
-        let project = Self { root, spare, redactor: Redactor::new(&[]).0, _top: top };
+        let project = Self { root, locations, redactor: Redactor::new(&[]).0, _top: top };
         files.iter().for_each(|(path, text)| project.write(path, text));
         project
     }
@@ -34,11 +34,17 @@ impl Project {
         Options {
             redactor: &self.redactor,
             settings: String::new(),
-            spare_folder: Some(self.spare.clone()),
+            locations: Locations(self.locations.to_vec()),
             lock_timeout: Duration::ZERO,
             rebuild: false,
             progress: &|_, _| {},
         }
+    }
+
+    /// A file in the folder of the index, which is built if it is missing.
+    pub fn stored(&self, name: &str) -> PathBuf {
+        let Place::File(file) = self.query(|index| Ok(index.place.clone())) else { panic!("it is not stored") };
+        file.with_file_name(name)
     }
 
     pub fn query<T>(&self, query: impl Fn(&Index) -> rtk_index::Result<T>) -> T {

@@ -82,7 +82,7 @@ fn too_many_missing_vectors_give_none() {
 fn a_damaged_store_starts_afresh() {
     let project = project();
     embedded(&project, "one");
-    project.write(".rtk/vectors.db", "not a database ".repeat(100));
+    project.write(project.stored("vectors.db"), "not a database ".repeat(100));
     assert_eq!(embedded(&project, "one").len(), 3);
 }
 
@@ -90,8 +90,22 @@ fn a_damaged_store_starts_afresh() {
 #[test]
 fn a_link_in_the_stores_place_is_not_followed() {
     let project = project();
-    project.write(".rtk/theirs", "");
-    std::os::unix::fs::symlink("theirs", project.root.join(".rtk/vectors.db")).unwrap();
+    project.write(project.stored("theirs"), "");
+    std::os::unix::fs::symlink("theirs", project.stored("vectors.db")).unwrap();
     assert_eq!(embedded(&project, "one").len(), 3);
-    assert!(fs::read(project.root.join(".rtk/theirs")).unwrap().is_empty());
+    assert!(fs::read(project.stored("theirs")).unwrap().is_empty());
+}
+
+#[test]
+fn vectors_come_along_from_the_projects_folder_and_from_a_read_only_one() {
+    let project = project();
+    embedded(&project, "one");
+    project.write(".rtk/vectors.db", fs::read(project.stored("vectors.db")).unwrap());
+    fs::remove_dir_all(&project.locations[0]).unwrap();
+    assert!(embedded(&project, "one").is_empty() && !project.root.join(".rtk/vectors.db").exists());
+
+    let lock = project.stored("index.lock");
+    fs::remove_file(&lock).and_then(|()| fs::create_dir(&lock)).unwrap();
+    assert!(embedded(&project, "one").is_empty());
+    assert!(project.stored("vectors.db").starts_with(&project.locations[1]));
 }

@@ -1,18 +1,25 @@
-//! `rtk memory explore`
+//! `rtk map [PATH]`, also called `rtk memory explore`.
 
+use std::path::PathBuf;
+
+use clap::Parser;
 use rtk_cli::output;
 use rtk_index::map::{Baseline, DEFAULT_BUDGET};
 use rtk_run::Exit;
 
-use super::Target;
 use crate::app::App;
+use crate::cli::{Command, command};
 use crate::codebase::Codebase;
 use crate::project_map;
 
-#[derive(clap::Args)]
+pub const COMMAND: Command = command!("map", Args, run);
+
+/// Map the project: languages, entry points, main modules and their public names, how to build and test
+#[derive(Parser)]
+#[command(name = "map")]
 pub struct Args {
-    #[command(flatten)]
-    pub(super) target: Target,
+    /// A project, or a part of one; default: all of the working folder's project
+    pub(super) path: Option<PathBuf>,
     /// About the most that the map may take
     #[arg(long, value_name = "TOKENS", default_value_t = DEFAULT_BUDGET)]
     budget: usize,
@@ -21,8 +28,8 @@ pub struct Args {
     json: bool,
 }
 
-pub fn run(app: &App, args: &Args) -> anyhow::Result<Exit> {
-    print(&args.target.open(app)?, args)
+pub fn run(app: &App, args: Args) -> anyhow::Result<Exit> {
+    print(&Codebase::at(app, args.path.as_deref())?, &args)
 }
 
 pub fn print(codebase: &Codebase, args: &Args) -> anyhow::Result<Exit> {
