@@ -1,12 +1,13 @@
 //! Finds the project that a path belongs to, and opens its code index.
 
 use std::cell::{Cell, OnceCell};
+use std::collections::BTreeSet;
 use std::io::{self, IsTerminal};
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 use rtk_cli::output;
-use rtk_index::{Index, Locations, Options, Scope, excerpt};
+use rtk_index::{Index, Locations, Options, Scope, excerpt, likeness};
 use rtk_permissions::claude::GuardedFiles;
 
 use crate::app::App;
@@ -15,6 +16,7 @@ use crate::app::App;
 const LOCK_TIMEOUT: Duration = Duration::from_secs(10);
 /// The share of the client's output limit that an answer leaves for other commands in the same call.
 const LIMIT_PER_MARGIN: usize = 15;
+const MAX_CANDIDATES: usize = 5;
 const REDRAW: Duration = Duration::from_millis(100);
 const BAR_WIDTH: usize = 30;
 
@@ -46,6 +48,35 @@ impl<'c> Codebase<'c> {
         let scope = path.and_then(|_| place.strip_prefix(root).ok()).unwrap_or("".as_ref());
         let scope = rtk_files::with_slashes(scope);
         Ok(Self { app, root: root.to_owned(), scope, rebuild: false, guarded: OnceCell::new() })
+    }
+
+    /// The same, but a path that does not exist gives way to the one that it clearly means, with a note that says so.
+    pub fn near(app: &'c App, path: Option<&Path>) -> anyhow::Result<Self> {
+        let Some(typed) = path.filter(|path| path.symlink_metadata().is_err()) else { return Self::at(app, path) };
+        let mut codebase = Self::at(app, None)?;
+        output::warn(codebase.narrow_to_likeliest(&rtk_files::with_slashes(typed))?);
+        Ok(codebase)
+    }
+
+    /// Sets the scope to the one file or folder that ends most like `typed`, and returns a note that says which.
+    pub fn narrow_to_likeliest(&mut self, typed: &str) -> anyhow::Result<String> {
+        let files = self.query(|index| index.files())?;
+        let readable = files.iter().map(|file| file.path.as_str()).filter(|path| self.may_read(path));
+        let with_folders = |path| std::iter::successors(Some(path), |path: &&str| Some(path.rsplit_once('/')?.0));
+        let paths: BTreeSet<&str> = readable.flat_map(with_folders).collect();
+        let ending = typed.trim_end_matches('/');
+        let mut likeliest = likeness::by_ending(ending, paths.into_iter());
+        if let Some(&whole) = likeliest.iter().find(|&&path| likeness::tails(ending).any(|tail| tail == path)) {
+            likeliest = vec![whole];
+        }
+        let shown = |path: &&str| self.app.short_path(&self.root.join(path));
+        let names = likeliest.iter().take(MAX_CANDIDATES).map(shown).collect::<Vec<_>>().join(", ");
+        match likeliest[..] {
+            [] => anyhow::bail!("{typed}: no such file or folder"),
+            [only] => self.scope = only.into(),
+            _ => anyhow::bail!("{typed}: no such file or folder; nearest: {names}"),
+        }
+        Ok(format!("there is no {typed}; using {names}"))
     }
 
     /// Whether the agent's `Read(…)` rules let it see a file of the index. Nothing from any other may be shown.

@@ -29,7 +29,7 @@ pub struct Args {
 }
 
 pub fn run(app: &App, args: Args) -> anyhow::Result<Exit> {
-    print(&Codebase::at(app, args.path.as_deref())?, &args)
+    print(&Codebase::near(app, args.path.as_deref())?, &args)
 }
 
 pub fn print(codebase: &Codebase, args: &Args) -> anyhow::Result<Exit> {

@@ -106,7 +106,7 @@ fn search_code(workspace: &Workspace, arguments: &Arguments) -> anyhow::Result<S
     let answer = searching::answer(app, &codebase, request, app.settings.search_backend)?;
     let mut lines = vec![match answer.results.len() {
         0 => "no matches: try other words, or mode=substring".into(),
-        _ => rtk_index::search::render(&answer.results),
+        _ => searching::with_bodies(app, &codebase, std::slice::from_ref(&answer))?.trim_end().to_owned(),
     }];
     if answer.results.len() == request.max_files {
         lines.push(format!("[the best {}: raise max for more files]", request.max_files));

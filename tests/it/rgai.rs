@@ -1,6 +1,6 @@
-use crate::sandbox::{RTK, Sandbox, run};
+use crate::sandbox::{RTK, Sandbox, assert_has, run};
 
-const FOUND: &str = "src/session.py:1 renew_session (1-2)\n  1:def renew_session(user):\n";
+const FOUND: &str = "==> src/session.py <==\n1\tdef renew_session(user):\n2\t    return user\n";
 
 fn project() -> Sandbox {
     let sandbox = Sandbox::new();
@@ -16,7 +16,7 @@ fn rgai_alone(sandbox: &Sandbox, args: &[&str]) -> crate::sandbox::Ran {
 }
 
 #[test]
-fn prints_places_for_a_query_quoted_or_not() {
+fn prints_the_definition_for_a_query_quoted_or_not() {
     let sandbox = project();
     assert_eq!(sandbox.rtk(&["rgai", "auth token refresh"]).stdout, FOUND);
     assert_eq!(sandbox.rtk(&["rgai", "auth", "token", "refresh", "./src"]).stdout, FOUND);
@@ -24,6 +24,40 @@ fn prints_places_for_a_query_quoted_or_not() {
     assert_eq!(sandbox.rtk(&["rgai", "renew", "web"]).code, 1);
     assert!(sandbox.rtk(&["rgai", "renew it", "nowhere"]).stderr.contains("nowhere"));
     assert!(sandbox.rtk(&["rgai", "--jsn", "renew"]).stderr.contains("no such flag"));
+}
+
+#[test]
+fn a_wrong_path_with_one_candidate_is_used() {
+    let sandbox = project();
+    for path in ["app/src", "lib/session.py", "session.py"] {
+        let ran = sandbox.rtk(&["rgai", "renew chart", path]);
+        assert!(ran.stdout == FOUND && ran.stderr.contains("using src"), "{ran:?}");
+    }
+    sandbox.write("web/session.py", "");
+    let ran = sandbox.rtk(&["rgai", "renew", "lib/session.py"]);
+    assert!(ran.code == 1 && ran.stderr.contains("src/session.py, web/session.py"), "{ran:?}");
+}
+
+#[test]
+fn several_queries_are_answered_in_turn_and_no_body_twice() {
+    let shown = project().rtk(&["rgai", "renew session", "drawChart", "renew it", "."]).succeeded();
+    let chart = "[query: drawChart]\n==> web/draw.js <==\n1\tfunction drawChart() {}\n";
+    let again = "[query: renew it]\nsrc/session.py:1 renew_session (1-2): def renew_session(user):\n";
+    assert_eq!(shown, format!("[query: renew session]\n{FOUND}{chart}{again}"));
+}
+
+#[test]
+fn long_bodies_are_cut_to_the_match_and_files_keep_their_rank() {
+    let sandbox = project();
+    let filler = "        total = total + some_rather_long_name * another_rather_long_name\n".repeat(150);
+    let long = format!("class Shop:\n    def sell(self):\n{filler}        light(lantern)\n{filler}");
+    (0..8).for_each(|n| sandbox.write(format!("shop{n}.py"), &long));
+    let shown = sandbox.rtk(&["rgai", "lantern"]).succeeded();
+    assert_has(&shown, &["class Shop:", "def sell(self):", "[part of Shop.sell; all of it: rtk read shop"]);
+    assert!(shown.len() < 8_000 && shown.matches("light(lantern)").count() == 8, "{shown}");
+    let ranked: serde_json::Value = serde_json::from_str(&sandbox.rtk(&["rgai", "lantern", "--json"]).stdout).unwrap();
+    let hits = ranked["results"].as_array().unwrap().iter();
+    assert!(hits.map(|hit| shown.find(hit["path"].as_str().unwrap()).unwrap()).is_sorted());
 }
 
 #[test]
@@ -56,7 +90,7 @@ fn no_backend_shows_a_secret_or_a_denied_or_ignored_file() {
     );
     for backend in ["grepai", "rg", "builtin"] {
         let ran = rgai_alone(&sandbox, &["lantern", "--backend", backend]);
-        assert!(ran.stdout.starts_with("deploy.py:1") && !ran.stdout.contains(&token), "{backend}: {ran:?}");
+        assert!(ran.stdout.starts_with("==> deploy.py") && !ran.stdout.contains(&token), "{backend}: {ran:?}");
         assert_eq!((ran.stdout.lines().count(), &*ran.stderr), (2, ""), "{backend}: {ran:?}");
     }
 }

@@ -4,6 +4,7 @@
 //! `rank` rescores the best files from their text and merges any other ranking, and `answer` picks the lines.
 
 mod answer;
+mod bodies;
 mod chunks;
 mod external;
 mod links;
@@ -26,7 +27,7 @@ pub use reading::Line;
 pub(crate) use store::FACET;
 pub use store::{Chunk, ChunkId, chunk, chunks_of};
 pub use substring::{Occurrence, Occurrences, find_text};
-pub use text::render;
+pub use text::{Composer, NO_MATCHES, render};
 pub(crate) use vectors::{APPLICATION_ID as VECTORS_ID, FILE as VECTORS_FILE};
 pub use vectors::{Vectors, plain_words};
 
