@@ -52,7 +52,9 @@ impl<'c> Codebase<'c> {
 
     /// The same, but a path that does not exist gives way to the one that it clearly means, with a note that says so.
     pub fn near(app: &'c App, path: Option<&Path>) -> anyhow::Result<Self> {
-        let Some(typed) = path.filter(|path| path.symlink_metadata().is_err()) else { return Self::at(app, path) };
+        let Some(typed) = path.filter(|path| path.symlink_metadata().is_err()) else {
+            return Self::at(app, path);
+        };
         let mut codebase = Self::at(app, None)?;
         output::warn(codebase.narrow_to_likeliest(&rtk_files::with_slashes(typed))?);
         Ok(codebase)
@@ -62,11 +64,13 @@ impl<'c> Codebase<'c> {
     pub fn narrow_to_likeliest(&mut self, typed: &str) -> anyhow::Result<String> {
         let files = self.query(|index| index.files())?;
         let readable = files.iter().map(|file| file.path.as_str()).filter(|path| self.may_read(path));
-        let with_folders = |path| std::iter::successors(Some(path), |path: &&str| Some(path.rsplit_once('/')?.0));
+        let with_folders =
+            |path| std::iter::successors(Some(path), |path: &&str| Some(path.rsplit_once('/')?.0));
         let paths: BTreeSet<&str> = readable.flat_map(with_folders).collect();
         let ending = typed.trim_end_matches('/');
         let mut likeliest = likeness::by_ending(ending, paths.into_iter());
-        if let Some(&whole) = likeliest.iter().find(|&&path| likeness::tails(ending).any(|tail| tail == path)) {
+        if let Some(&whole) = likeliest.iter().find(|&&path| likeness::tails(ending).any(|tail| tail == path))
+        {
             likeliest = vec![whole];
         }
         let shown = |path: &&str| self.app.short_path(&self.root.join(path));
@@ -138,7 +142,9 @@ pub fn locations(app: &App) -> Locations {
 }
 
 fn is_root(app: &App, folder: &Path) -> bool {
-    rtk_settings::is_project_root(folder) || folder.join(".rtk/rtk.db").exists() || locations(app).know(folder)
+    rtk_settings::is_project_root(folder)
+        || folder.join(".rtk/rtk.db").exists()
+        || locations(app).know(folder)
 }
 
 /// Drawn only on a terminal, and only once the work has lasted long enough to notice.

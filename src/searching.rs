@@ -57,8 +57,12 @@ pub fn answer(
 
 /// The answers with their best definitions' source. Where there are several, each stands under its query.
 pub fn with_bodies(app: &App, codebase: &Codebase, answers: &[Answer]) -> anyhow::Result<String> {
-    let is_inside = app.working_folder().and_then(|here| here.canonicalize().ok()).is_some_and(|here| here.starts_with(&codebase.root));
-    let locate = |path: &str| if is_inside { path.into() } else { rtk_files::with_slashes(&codebase.root.join(path)) };
+    let is_inside = app
+        .working_folder()
+        .and_then(|here| here.canonicalize().ok())
+        .is_some_and(|here| here.starts_with(&codebase.root));
+    let locate =
+        |path: &str| if is_inside { path.into() } else { rtk_files::with_slashes(&codebase.root.join(path)) };
     codebase.with_excerpt_options(|options| {
         codebase.query(|index| {
             let mut composer = Composer::new(index, options, &locate, answers.len());

@@ -14,7 +14,11 @@ impl App {
     /// What a command writes to as it runs: some folders, and last the ledger.
     pub fn command_stores(&self) -> Vec<PathBuf> {
         let Some(data) = &self.places.data else { return Vec::new() };
-        let others = [rtk_notes::Place::copies_in(data), rtk_index::Locations::in_data_folder(data), rtk_store::ledger_file(data)];
+        let others = [
+            rtk_notes::Place::copies_in(data),
+            rtk_index::Locations::in_data_folder(data),
+            rtk_store::ledger_file(data),
+        ];
         rtk_store::command_folders(data).into_iter().chain(others).collect()
     }
 

@@ -55,7 +55,8 @@ fn long_bodies_are_cut_to_the_match_and_files_keep_their_rank() {
     let shown = sandbox.rtk(&["rgai", "lantern"]).succeeded();
     assert_has(&shown, &["class Shop:", "def sell(self):", "[part of Shop.sell; all of it: rtk read shop"]);
     assert!(shown.len() < 8_000 && shown.matches("light(lantern)").count() == 8, "{shown}");
-    let ranked: serde_json::Value = serde_json::from_str(&sandbox.rtk(&["rgai", "lantern", "--json"]).stdout).unwrap();
+    let ranked: serde_json::Value =
+        serde_json::from_str(&sandbox.rtk(&["rgai", "lantern", "--json"]).stdout).unwrap();
     let hits = ranked["results"].as_array().unwrap().iter();
     assert!(hits.map(|hit| shown.find(hit["path"].as_str().unwrap()).unwrap()).is_sorted());
 }
@@ -90,7 +91,10 @@ fn no_backend_shows_a_secret_or_a_denied_or_ignored_file() {
     );
     for backend in ["grepai", "rg", "builtin"] {
         let ran = rgai_alone(&sandbox, &["lantern", "--backend", backend]);
-        assert!(ran.stdout.starts_with("==> deploy.py") && !ran.stdout.contains(&token), "{backend}: {ran:?}");
+        assert!(
+            ran.stdout.starts_with("==> deploy.py") && !ran.stdout.contains(&token),
+            "{backend}: {ran:?}"
+        );
         assert_eq!((ran.stdout.lines().count(), &*ran.stderr), (2, ""), "{backend}: {ran:?}");
     }
 }

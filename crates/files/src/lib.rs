@@ -16,8 +16,8 @@ use std::time::{Duration, Instant};
 
 pub use bounded::{read_bytes, read_utf8};
 pub use platform::{
-    change_time, copy_owner_if_allowed, folder_builder, identity, inode, is_executable, is_open_to_others, is_own, user_id,
-    plain_path, refusing_links, shell_path, with_mode,
+    change_time, copy_owner_if_allowed, folder_builder, identity, inode, is_executable, is_open_to_others,
+    is_own, plain_path, refusing_links, shell_path, user_id, with_mode,
 };
 pub use repository::{git, git_folder, shared_git_folder, worktree_root};
 pub use uri::path_of_uri;

@@ -77,7 +77,14 @@ impl<'i> Index<'i> {
         std::fs::read_dir(root).map_err(Error::on(root))?;
         let folder = options.locations.open(root);
         let stored_file = folder.as_ref().map(Folder::file);
-        let index = |db, place, update| Self { root, place, update, db, stored_file: stored_file.clone(), redactor: options.redactor };
+        let index = |db, place, update| Self {
+            root,
+            place,
+            update,
+            db,
+            stored_file: stored_file.clone(),
+            redactor: options.redactor,
+        };
         let privately = |stored: Option<Connection>| {
             let db = database::temporary(stored.as_ref())?;
             let update = update::update(&db, root, options)?;

@@ -110,7 +110,11 @@ fn move_out(old: &Path, new: &Path) -> io::Result<()> {
 
 /// A file that `to` already has is newer, and is kept.
 fn copy(name: &str, from: &Path, to: &Path) -> io::Result<()> {
-    if to.join(name).exists() { Ok(()) } else { create(&to.join(name), &mut fs::File::open(from.join(name))?) }
+    if to.join(name).exists() {
+        Ok(())
+    } else {
+        create(&to.join(name), &mut fs::File::open(from.join(name))?)
+    }
 }
 
 /// The file appears whole or not at all.

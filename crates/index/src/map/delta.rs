@@ -57,7 +57,9 @@ impl Baseline {
     /// Returns the changes in the scope since the stored baseline, and updates the baseline. `None` if there was no
     /// baseline, in which case one is stored if the index is on disk.
     pub fn catch_up(index: &Index, scope: Scope) -> Result<Option<Vec<FileDelta>>> {
-        let Some(path) = index.stored_file.as_ref().map(|file| file.with_file_name(FILE)) else { return Ok(None) };
+        let Some(path) = index.stored_file.as_ref().map(|file| file.with_file_name(FILE)) else {
+            return Ok(None);
+        };
         let stored = std::fs::read(&path).ok().and_then(|bytes| serde_json::from_slice::<Self>(&bytes).ok());
         let (baseline, changes) = match stored {
             Some(mut baseline) => {

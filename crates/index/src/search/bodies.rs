@@ -22,7 +22,8 @@ pub fn body(snippet: &Snippet, symbols: &[Symbol], text: &str, max_bytes: usize)
     let bytes = |number: usize| text.get(number - 1).map_or(0, |line| line.len() + 1);
     let holds = |it: &&Symbol| it.start_line <= snippet.start_line && snippet.end_line <= it.end_line;
     let nest: Vec<_> =
-        std::iter::successors(symbols.iter().find(holds), |outer| outer.children.iter().find(holds)).collect();
+        std::iter::successors(symbols.iter().find(holds), |outer| outer.children.iter().find(holds))
+            .collect();
     let mut lines: Vec<_> = nest.iter().map(|symbol| symbol.line..=symbol.line).collect();
     let mut room = max_bytes.checked_sub(nest.iter().map(|symbol| bytes(symbol.line)).sum())?;
     let whole = nest.last().map(|symbol| symbol.start_line..=symbol.end_line);

@@ -106,7 +106,9 @@ fn an_old_index_leaves_the_project_and_all_else_stays() {
     let leave_old_index = || {
         project.write(".rtk/index.db", &index);
         project.write(".rtk/.gitignore", "*\n");
-        ["index.lock", "index.db-wal", "map-baseline-v1.json"].map(|name| project.write(old.join(name), ""));
+        for name in ["index.lock", "index.db-wal", "map-baseline-v1.json"] {
+            project.write(old.join(name), "");
+        }
     };
     leave_old_index();
     assert!(project.stored("map-baseline-v1.json").exists() && !old.exists());
@@ -117,7 +119,10 @@ fn an_old_index_leaves_the_project_and_all_else_stays() {
     assert!(old.join("rtk.db").exists() && old.join(".gitignore").exists());
     assert_eq!(fs::read_dir(&old).unwrap().count(), 2);
 
-    rusqlite::Connection::open(old.join("index.db")).unwrap().execute_batch("CREATE TABLE theirs (id)").unwrap();
+    rusqlite::Connection::open(old.join("index.db"))
+        .unwrap()
+        .execute_batch("CREATE TABLE theirs (id)")
+        .unwrap();
     project.symbol();
     assert!(old.join("index.db").exists());
 }
@@ -133,7 +138,8 @@ fn only_the_index_of_a_project_that_is_gone_expires() {
     assert!(!file.exists());
 }
 
-const GIT: &str = "git() { command git -c user.name=a -c user.email=a@example.org -c protocol.file.allow=always \"$@\"; }";
+const GIT: &str =
+    "git() { command git -c user.name=a -c user.email=a@example.org -c protocol.file.allow=always \"$@\"; }";
 
 impl Project {
     fn shell(&self, line: &str) {
@@ -147,7 +153,8 @@ impl Project {
 #[test]
 fn tracked_files_count_unless_rtkignore_names_them() {
     let project = Project::with(&[(".gitignore", "lib/\n*.log\n"), (".rtkignore", "private.py\n")]);
-    project.shell("git init -q; mkdir lib target; touch lib/a.py lib/built.py lib/private.py target/b.c c.log");
+    project
+        .shell("git init -q; mkdir lib target; touch lib/a.py lib/built.py lib/private.py target/b.c c.log");
     std::thread::sleep(std::time::Duration::from_millis(50));
     assert_eq!(project.paths(), [".gitignore", ".rtkignore"]);
     project.shell("git add -f lib/a.py lib/private.py target c.log");
@@ -212,7 +219,6 @@ fn no_secret_is_stored() {
     let token = format!("gh{}_{}", "p", "Zr8Kq2Vx7Lm4Nb9Tc3Wd6Yf1Hs5Gj0PaEu2R");
     let project = Project::with(&[("a.py", &format!("def login(key='{token}'): pass\n"))]);
     assert!(project.query(|index| Ok(index.text("a.py"))).unwrap().contains("[REDACTED_API_KEY]"));
-    let stored =
-        String::from_utf8_lossy(&fs::read(project.stored("index.db")).unwrap()).to_lowercase();
+    let stored = String::from_utf8_lossy(&fs::read(project.stored("index.db")).unwrap()).to_lowercase();
     assert!(stored.contains("login") && !stored.contains(&token[4..].to_lowercase()));
 }

@@ -17,7 +17,8 @@ pub struct Project {
 impl Project {
     pub fn with(files: &[(&str, &str)]) -> Self {
         let top = tempfile::tempdir().unwrap();
-        let (root, locations) = (top.path().join("project"), ["data", "temporary"].map(|name| top.path().join(name)));
+        let (root, locations) =
+            (top.path().join("project"), ["data", "temporary"].map(|name| top.path().join(name)));
         fs::create_dir(&root).unwrap();
         let project = Self { root, locations, redactor: Redactor::new(&[]).0, _top: top };
         files.iter().for_each(|(path, text)| project.write(path, text));
@@ -43,7 +44,9 @@ impl Project {
 
     /// A file in the folder of the index, which is built if it is missing.
     pub fn stored(&self, name: &str) -> PathBuf {
-        let Place::File(file) = self.query(|index| Ok(index.place.clone())) else { panic!("it is not stored") };
+        let Place::File(file) = self.query(|index| Ok(index.place.clone())) else {
+            panic!("it is not stored")
+        };
         file.with_file_name(name)
     }
 
