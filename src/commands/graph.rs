@@ -1,4 +1,4 @@
-//! `rtk symbols find`, `rtk refs`, `rtk impact analyze`, and `rtk deps` for a source file.
+//! `rtk symbols find`, `rtk impact analyze`, and `rtk deps` for a source file.
 
 use std::ffi::OsString;
 use std::path::Path;
@@ -20,7 +20,6 @@ use crate::codebase::Codebase;
 use crate::graph_query::{DEPTH, KINDS, LINES, definitions, kind_named};
 
 pub const SYMBOLS: Command = Command { name: "symbols", definition: Symbols::command, run: symbols };
-pub const REFS: Command = Command { name: "refs", definition: Refs::command, run: refs };
 pub const IMPACT: Command = Command { name: "impact", definition: Impact::command, run: impact };
 
 /// Find where a name is defined
@@ -29,14 +28,6 @@ pub const IMPACT: Command = Command { name: "impact", definition: Impact::comman
 enum Symbols {
     /// List the definitions of a function, method, type, trait, class or constant
     Find(Subject),
-}
-
-/// List the uses and call sites of a symbol, resolved through imports, aliases and scopes
-#[derive(Parser)]
-#[command(name = "refs")]
-struct Refs {
-    #[command(flatten)]
-    subject: Subject,
 }
 
 /// See what a change to a symbol may break
@@ -74,18 +65,13 @@ pub struct Form {
     pub json: bool,
 }
 
-fn kinds() -> impl TypedValueParser<Value = Kind> {
+pub fn kinds() -> impl TypedValueParser<Value = Kind> {
     PossibleValuesParser::new(KINDS.map(Kind::name)).try_map(|name| kind_named(&name))
 }
 
 fn symbols(flags: Flags, args: &[OsString]) -> anyhow::Result<Exit> {
     let Symbols::Find(subject) = cli::parse(&with_verb("find", args));
     subject.ask(flags, definitions, |view, all| view.definitions(all))
-}
-
-fn refs(flags: Flags, args: &[OsString]) -> anyhow::Result<Exit> {
-    let Refs { subject } = cli::parse(args);
-    subject.ask(flags, graph::references, |view, all| view.references(all))
 }
 
 fn impact(flags: Flags, args: &[OsString]) -> anyhow::Result<Exit> {

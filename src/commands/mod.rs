@@ -31,6 +31,7 @@ mod plugin;
 mod project_scripts;
 mod proxy;
 mod read;
+mod refs;
 mod rewrite;
 mod rgai;
 pub mod run;
@@ -51,7 +52,7 @@ use crate::cli::Command;
 pub static GROUPS: &[(&str, &[Command])] = &[
     ("Get started", &[init::COMMAND, discover::COMMAND, gain::COMMAND, doctor::COMMAND]),
     ("Find, read and edit code", &[
-        rgai::COMMAND, read::COMMAND, trace::COMMAND, graph::SYMBOLS, graph::REFS, graph::IMPACT, deps::COMMAND,
+        rgai::COMMAND, read::COMMAND, trace::COMMAND, graph::SYMBOLS, refs::REFS, graph::IMPACT, deps::COMMAND,
         smart::COMMAND, json::COMMAND, map::COMMAND, pack::COMMAND, write::COMMAND,
     ]),
     ("Run commands and recall their output", &[

@@ -58,9 +58,7 @@ pub const FIND_REFS: Tool = Tool {
     effect: Effect::Reads,
     queue: INDEX,
     parameters: &[NAME, KIND, MAX, OFFSET],
-    run: |workspace, arguments| {
-        ask_graph(workspace, arguments, graph::references, |view, all| view.references(all))
-    },
+    run: find_refs,
 };
 
 pub const ANALYZE_IMPACT: Tool = Tool {
@@ -149,6 +147,24 @@ fn ask_graph<T>(
     let answer = codebase.query(|index| question(index, &query))?;
     let path = |path: &str| workspace.app.short_path(&codebase.root.join(path));
     page::of(&GraphView { path: &path, hints: HINTS }.answer(name, &answer, text), arguments)
+}
+
+fn find_refs(workspace: &Workspace, arguments: &Arguments) -> anyhow::Result<String> {
+    let codebase = workspace.codebase(Some("."))?;
+    let names: Vec<_> =
+        arguments.needed("name")?.split([' ', ',']).filter(|it| !it.is_empty()).map(String::from).collect();
+    ensure!(!names.is_empty(), "`name` is empty");
+    let kind = arguments.text("kind").map(graph_query::kind_named).transpose().context("`kind`")?;
+    let (folder, may_read) = (&codebase.scope, &|path: &str| codebase.may_read(path));
+    let query = graph::UsesQuery { names: &names, patterns: &[], kind, folder, places: &[], may_read };
+    let uses = codebase.query(|index| graph::uses(index, &query))?;
+    let rest = |_, total| format!("max={total}");
+    let part = graph::Page { max: arguments.number("max"), offset: 0, with_source: false, rest: &rest };
+    // The answer is cut into pages afterwards, so it has no limit of its own.
+    let view = codebase.with_excerpt_options(|options| {
+        uses.render(&codebase.root, &part, &rtk_index::excerpt::Options { max_bytes: usize::MAX, ..options })
+    });
+    page::of(&view, arguments)
 }
 
 fn context_pack(workspace: &Workspace, arguments: &Arguments) -> anyhow::Result<String> {

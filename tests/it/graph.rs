@@ -1,4 +1,4 @@
-//! `rtk symbols`, `rtk refs`, `rtk impact` and `rtk deps FILE`, as their user reads them.
+//! `rtk symbols`, `rtk impact` and `rtk deps FILE`, as their user reads them.
 
 use crate::sandbox::Sandbox;
 
@@ -12,16 +12,15 @@ fn project() -> Sandbox {
 }
 
 #[test]
-fn references_mark_guesses_and_say_how_to_get_more() {
+fn impact_does_not_call_a_function_untested_when_it_cannot_know() {
     let sandbox = project();
-    assert_eq!(
-        sandbox.bash("cd src && rtk refs Shape.area").stdout,
-        "shapes.py:3 method Shape.area: def area(self)\n1 reference in 1 file:\n\
-         app.py:3 call in main: Shape().area()\n1 guess, by name alone or via a base\napp.py:4 guess in main: x.area()\n"
+    sandbox.write("src/odd.py", "class Odd:\n    def __eq__(self, other): return same()\ndef same(): pass\n");
+    sandbox.write("tests/test_odd.py", "from odd import Odd\ndef test_equal(): assert Odd() == Odd()\n");
+    let view = sandbox.bash("rtk impact same").stdout;
+    assert!(
+        view.contains("by a guess:\n  tests/test_odd.py:2 test_equal") && !view.contains("0 tests"),
+        "{view}"
     );
-    assert!(sandbox.rtk(&["refs", "Shape", "--max", "1"]).stdout.ends_with("[1 line not shown: --max 2]\n"));
-    assert!(sandbox.rtk(&["refs", "area"]).stdout.starts_with("area is ambiguous: 2 candidates"));
-    assert!(sandbox.bash("rtk refs volume --json || echo failed").stdout.ends_with("}\nfailed\n"));
 }
 
 #[test]

@@ -53,6 +53,7 @@ mod readers;
 mod reads;
 mod recall;
 mod redaction;
+mod refs;
 mod repeats;
 mod repeats_places;
 mod rewrite;

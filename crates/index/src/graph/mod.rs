@@ -16,6 +16,7 @@ mod store;
 mod symbols;
 mod text;
 mod trace;
+mod uses;
 mod values;
 
 pub use impact::{Caller, Impact, impact};
@@ -26,6 +27,7 @@ pub(crate) use store::FACET;
 pub use symbols::{Definition, Definitions, find_symbols};
 pub use text::{GraphView, Hints};
 pub use trace::{Trace, TraceQuery, trace};
+pub use uses::{Page, Uses, UsesQuery, uses};
 
 pub struct Query<'q> {
     /// `[PATH:][LINE:]NAME`. The name may be qualified by its types, namespace or module.

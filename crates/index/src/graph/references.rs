@@ -1,6 +1,6 @@
 //! Finds the uses of a symbol.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use rtk_code::Kind;
 use rtk_code::facts::{Expr, ExprId, Meaning, Role, ScopeKind, Use};
@@ -35,9 +35,9 @@ pub struct Reference {
     pub path: String,
     pub line: u32,
     pub role: Role,
-    /// The use matches by name alone, or names a member that the symbol overrides.
+    /// The use matches by name alone.
     pub guess: bool,
-    /// For an indirect use, the member that it names: one that the symbol overrides, or that implements the symbol.
+    /// For an indirect use, the other member of the symbol's family that it names.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub via: Option<String>,
     /// The definition that contains the use.
@@ -61,6 +61,14 @@ pub(super) enum Tie {
 }
 
 impl Tie {
+    /// The other member of the symbol's family that the use names.
+    pub fn via(self) -> Option<Bound> {
+        match self {
+            Self::Declared(other) | Self::Overridden(other) | Self::Relative(other) => Some(other),
+            Self::Direct | Self::Name => None,
+        }
+    }
+
     fn is_guess(self) -> bool {
         self == Self::Name
     }
@@ -74,11 +82,11 @@ pub(super) struct Hit {
 
 pub fn references(index: &Index, query: &Query) -> Result<Answer<References>> {
     let project = Project::open(index)?;
-    about(&project, query, |symbol| {
+    about(&project, query, |family| {
+        let symbol = family[0];
         let mut hits = hits(&Resolver::new(&project), symbol);
         hits.retain(|hit| (query.may_read)(&project.files[hit.file].path));
-        // A use of an overridden member is a likelier guess than a match by name.
-        let rank = |hit: &Hit| (hit.tie.is_guess(), hit.tie == Tie::Name);
+        let rank = |hit: &Hit| (hit.tie.is_guess(), matches!(hit.tie, Tie::Relative(_)));
         hits.sort_by_key(|hit| (rank(hit), rtk_text::paths::is_test(&project.files[hit.file].path)));
         let (sure, guesses) = hits.split_at(hits.partition_point(|hit| !hit.tie.is_guess()));
         let room = if hits.len() <= query.max { guesses.len() } else { query.max / GUESSES_DIVISOR };
@@ -89,12 +97,8 @@ pub fn references(index: &Index, query: &Query) -> Result<Answer<References>> {
             let lines: &Vec<String> = texts
                 .entry(hit.file)
                 .or_insert_with(|| index.text(path).unwrap_or_default().lines().map(str::to_owned).collect());
-            let via = match hit.tie {
-                Tie::Declared(other) | Tie::Overridden(other) | Tie::Relative(other) => {
-                    Some(project.qualified(other, Namespaces::LeftOut))
-                }
-                Tie::Direct | Tie::Name => None,
-            };
+            let via = hit.tie.via().filter(|other| (query.may_read)(&project.files[other.file].path));
+            let via = via.map(|other| project.qualified(other, Namespaces::LeftOut));
             let enclosing: Vec<_> =
                 enclosing_symbols(&project, hit.file, line).iter().map(|it| it.name.as_str()).collect();
             let within = (!enclosing.is_empty()).then(|| enclosing.join("."));
@@ -104,7 +108,7 @@ pub fn references(index: &Index, query: &Query) -> Result<Answer<References>> {
         References {
             definition: describe(&project, symbol),
             total: sure.len(),
-            files: sure.chunk_by(|one, other| one.file == other.file).count(),
+            files: sure.iter().map(|hit| hit.file).collect::<HashSet<_>>().len(),
             guesses: guesses.len(),
             references: shown.map(reference).collect(),
         }

@@ -3,12 +3,13 @@
 use std::collections::HashMap;
 
 use rtk_code::facts::BindingId;
-use rtk_code::{Kind, Symbol};
+use rtk_code::{Kind, Outline, Symbol};
 use serde::Serialize;
 
 use super::layout::ends_in;
-use super::project::{Bound, Namespaces, Project};
+use super::project::{Bound, Namespaces, Project, Sort};
 use super::store::Key;
+use super::values::Resolver;
 use super::{Answer, Query};
 use crate::error::Result;
 use crate::index::Index;
@@ -43,13 +44,44 @@ pub fn find_symbols(index: &Index, query: &Query) -> Result<Definitions> {
     project.finish(listed(&project, &found, query))
 }
 
-/// Calls `answer` if the query names exactly one symbol. Otherwise reports it as ambiguous or not found.
+/// Calls `answer` if the query names one symbol, or several of one family. Otherwise it is ambiguous or not found.
 pub(super) fn about<T>(
     project: &Project,
     query: &Query,
-    answer: impl FnOnce(Bound) -> T,
+    answer: impl FnOnce(&[Bound]) -> T,
 ) -> Result<Answer<T>> {
-    let mut found: Vec<_> = matching(project, query).into_iter().map(|parts| parts[0]).collect();
+    let found = matching(project, query).into_iter().map(|parts| parts[0]).collect();
+    let found = narrowed(project, found, query);
+    project.finish(match &families(&Resolver::new(project), found.clone())[..] {
+        [] => Answer::NotFound,
+        [only] => Answer::Found(answer(only)),
+        _ => Answer::Ambiguous(listed(project, &found, query)),
+    })
+}
+
+/// Groups symbols by family. A group starts with the symbol that the others override.
+pub(super) fn families(resolver: &Resolver, mut symbols: Vec<Bound>) -> Vec<Vec<Bound>> {
+    let is_test = |symbol: Bound| rtk_text::paths::is_test(&resolver.project.files[symbol.file].path);
+    let is_callable = |symbol| resolver.project.kind(symbol).map(Sort::of) != Some(Sort::Value);
+    symbols.sort_by_cached_key(|&it| (is_test(it), !is_callable(it), resolver.declarations(it).len()));
+    let mut families: Vec<Vec<Bound>> = Vec::new();
+    for symbol in symbols {
+        let declarations = resolver.declarations(symbol);
+        let is_its = |family: &&mut Vec<Bound>| {
+            let overrides = declarations.len() > 1;
+            overrides
+                && resolver.declarations(family[0]).iter().any(|&it| resolver.is_among(it, &declarations))
+        };
+        match families.iter_mut().find(is_its) {
+            Some(family) => family.push(symbol),
+            None => families.push(vec![symbol]),
+        }
+    }
+    families
+}
+
+/// Drops the symbols that the query names only by the way.
+pub(super) fn narrowed(project: &Project, mut found: Vec<Bound>, query: &Query) -> Vec<Bound> {
     // `Shape` is the class, and not also its constructor `Shape.Shape`.
     let names: Vec<_> = found.iter().map(|&bound| project.qualified(bound, Namespaces::Named)).collect();
     found.retain(|&bound| {
@@ -65,11 +97,7 @@ pub(super) fn about<T>(
     if wanted.path.is_some() && found.iter().any(is_named_in_full) {
         found.retain(is_named_in_full);
     }
-    project.finish(match found[..] {
-        [] => Answer::NotFound,
-        [only] => Answer::Found(answer(only)),
-        _ => Answer::Ambiguous(listed(project, &found, query)),
-    })
+    found
 }
 
 fn listed(project: &Project, found: &[Bound], query: &Query) -> Definitions {
@@ -179,11 +207,20 @@ pub(super) fn describe(project: &Project, bound: Bound) -> Definition {
 
 /// The outline's symbols that hold `line`, outermost first.
 pub(super) fn enclosing_symbols<'s>(project: &'s Project, file: usize, line: u32) -> Vec<&'s Symbol> {
+    holding(project.outline(file), line)
+}
+
+/// Whether a line in these symbols belongs to a test, or to a helper for tests.
+pub(super) fn is_in_tests(path: &str, enclosing: &[&Symbol]) -> bool {
+    let is_suite = |it: &Symbol| it.kind == Kind::Module && matches!(it.name.as_str(), "test" | "tests");
+    rtk_text::paths::is_test(path) || enclosing.iter().any(|it| it.kind == Kind::Test || is_suite(it))
+}
+
+pub(super) fn holding<'s>(outline: &'s Outline, line: u32) -> Vec<&'s Symbol> {
     let holding = |symbols: &'s [Symbol]| {
         symbols.iter().find(|it| (it.start_line..=it.end_line).contains(&(line as usize)))
     };
-    std::iter::successors(holding(&project.outline(file).symbols), |symbol| holding(&symbol.children))
-        .collect()
+    std::iter::successors(holding(&outline.symbols), |symbol| holding(&symbol.children)).collect()
 }
 
 pub(super) fn excerpt(line: &str) -> String {

@@ -2,9 +2,7 @@
 
 use std::fmt::Write as _;
 
-use rtk_code::facts::Role;
-
-use super::{Answer, Caller, Definition, Definitions, Dependencies, Impact, Reference, References};
+use super::{Answer, Caller, Definition, Definitions, Dependencies, Impact};
 
 pub struct GraphView<'v> {
     /// Turns a path from the project's root into the one to show.
@@ -48,43 +46,16 @@ impl GraphView<'_> {
         format!("{}:{line} {} {name}: {signature}\n", (self.path)(path), kind.name())
     }
 
-    pub fn references(&self, all: &References) -> String {
-        let (guesses, sure): (Vec<_>, Vec<_>) = all.references.iter().partition(|it| it.guess);
-        let mut view = self.definition(&all.definition);
-        view += &match all.total {
-            0 => "no resolved references\n".into(),
-            total => format!("{} in {}:\n", count(total, "reference"), count(all.files, "file")),
-        };
-        view.extend(sure.iter().map(|reference| self.reference(reference)));
-        if all.guesses > 0 {
-            let _ = writeln!(view, "{}, by name alone or via a base", count(all.guesses, "guess"));
-            view.extend(guesses.iter().map(|reference| self.reference(reference)));
-        }
-        view + &self.hints.more(all.total + all.guesses, all.references.len(), "line")
-    }
-
-    fn reference(&self, Reference { path, line, role, guess, via, within, text }: &Reference) -> String {
-        let role = match role {
-            _ if *guess => " guess",
-            Role::Call => " call",
-            Role::Decorator => " decorator",
-            Role::Base => " base",
-            Role::Import => " import",
-            Role::Export => " export",
-            Role::Type => " type",
-            Role::Write => " write",
-            Role::Read => "",
-            Role::Doc => " doc",
-        };
-        let phrase =
-            |word, name: &Option<String>| name.as_ref().map_or(String::new(), |it| format!(" {word} {it}"));
-        format!("{}:{line}{role}{}{}: {text}\n", (self.path)(path), phrase("via", via), phrase("in", within))
-    }
-
     pub fn impact(&self, impact: &Impact) -> String {
         let mut view = self.definition(&impact.definition);
         let total = impact.callers_by_distance.iter().sum();
-        let _ = writeln!(view, "{}, {}", count(total, "caller"), count(impact.total_tests, "test"));
+        let tests = match (impact.total_tests, impact.may_have_more_tests) {
+            (0, true) => "tests unknown: the search stopped before it found one".into(),
+            (0, false) => "no test found by resolved calls, though one may reach it in another way".into(),
+            (tests, true) => format!("at least {}", count(tests, "test")),
+            (tests, false) => count(tests, "test"),
+        };
+        let _ = writeln!(view, "{}, {tests}", count(total, "caller"));
         for (distance, &callers) in
             (1..).zip(&impact.callers_by_distance).filter(|(_, callers)| **callers > 0)
         {
@@ -96,6 +67,10 @@ impl GraphView<'_> {
             view += "tests:\n";
             view.extend(impact.tests.iter().map(|test| self.caller(test)));
             view += &self.hints.more(impact.total_tests, impact.tests.len(), "test");
+        }
+        if !impact.possible_tests.is_empty() {
+            view += "the nearest tests that may reach it, by a guess:\n";
+            view.extend(impact.possible_tests.iter().map(|test| self.caller(test)));
         }
         if impact.guesses > 0 {
             let _ = writeln!(
@@ -109,7 +84,7 @@ impl GraphView<'_> {
             let depth = self.hints.depth;
             let _ = writeln!(
                 view,
-                "the furthest callers were not followed: raise {depth}, or ask about one of them"
+                "the furthest callers are not listed: raise {depth}, or ask about one of them"
             );
         }
         view

@@ -207,6 +207,7 @@ fn impact_follows_sure_calls_and_counts_guesses() {
     assert_eq!(names(&all.callers), ["1 mid", "2 top", "3 main"]);
     assert_eq!((names(&all.tests), all.guesses, all.has_more), (vec!["3 test_top".to_owned()], 1, false));
     assert_eq!((names(&impact(1).callers), impact(1).has_more), (vec!["1 mid".to_owned()], true));
+    assert_eq!(names(&impact(1).tests), ["3 test_top"]);
 }
 
 #[test]

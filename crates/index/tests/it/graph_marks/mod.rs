@@ -2,6 +2,7 @@
 
 mod c;
 mod csharp;
+mod families;
 mod go;
 mod java;
 mod javascript;
