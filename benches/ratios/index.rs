@@ -7,6 +7,8 @@ use crate::measure::{Job, medians_of, peak_megabytes};
 use crate::sandbox::{RTK, Sandbox};
 
 const QUERY: &str = "parse the header of a request";
+/// In Django, its trace fills the answer.
+const TRACED: &str = "Model.save";
 const QUERY_ROUNDS: usize = 30;
 const FIRST_INDEX_ROUNDS: usize = 3;
 const COPIES: usize = 10;
@@ -30,7 +32,8 @@ pub fn print_ratios(codebase: &Path, peers: &[PathBuf]) {
     for (program, (seconds, peak)) in programs.iter().zip(&best) {
         println!("{:<44}{seconds:>10.2}{peak:>11} MB", crate::name_of(program));
     }
-    let once = query_ratio(&sandbox);
+    let once = query_ratio(&sandbox, &["rgai", QUERY]);
+    println!("a trace, times git status: {:.2}", query_ratio(&sandbox, &["trace", TRACED]));
 
     let larger = repository_of(codebase, COPIES);
     let rounds = (0..FIRST_INDEX_ROUNDS).map(|_| first_index(&larger, RTK.as_ref()));
@@ -41,7 +44,10 @@ pub fn print_ratios(codebase: &Path, peers: &[PathBuf]) {
         seconds / small_seconds,
         peak as f64 / small_peak as f64
     );
-    println!("a query, times git status: {once:.2}; on {COPIES} copies {:.2}", query_ratio(&larger));
+    println!(
+        "a query, times git status: {once:.2}; on {COPIES} copies {:.2}",
+        query_ratio(&larger, &["rgai", QUERY])
+    );
 }
 
 fn first_index(sandbox: &Sandbox, program: &Path) -> (f64, i64) {
@@ -51,9 +57,8 @@ fn first_index(sandbox: &Sandbox, program: &Path) -> (f64, i64) {
     (start.elapsed().as_secs_f64(), peak)
 }
 
-fn query_ratio(sandbox: &Sandbox) -> f64 {
-    let jobs =
-        [Job::new(sandbox, "git".as_ref(), &["status"]), Job::new(sandbox, RTK.as_ref(), &["rgai", QUERY])];
+fn query_ratio(sandbox: &Sandbox, query: &[&str]) -> f64 {
+    let jobs = [Job::new(sandbox, "git".as_ref(), &["status"]), Job::new(sandbox, RTK.as_ref(), query)];
     let [git, query] = medians_of(jobs, QUERY_ROUNDS);
     query / git
 }

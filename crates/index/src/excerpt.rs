@@ -17,6 +17,7 @@ const LIMIT_PER_REST: usize = 8;
 const REST_OPENING: &str = "[did not fit: rtk read";
 /// Room for the closing line's own words, and for the range that continues a cut excerpt.
 const REST_BYTES: usize = 160;
+const SCRAP_BYTES: usize = 400;
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Excerpt {
@@ -25,6 +26,7 @@ pub struct Excerpt {
     /// From 1. There are several where a docstring or other lines are skipped.
     pub lines: Vec<RangeInclusive<usize>>,
     /// The argument of `rtk read` that fetches it: a qualified name, `FILE:name` or `FILE:A-B`.
+    /// Empty if it is not worth naming when it does not fit.
     pub fetch: String,
 }
 
@@ -50,19 +52,47 @@ pub struct Options<'o> {
 
 /// Prints the excerpts that fit, most useful first, grouped by file. The rest are named in one command at the end.
 pub fn render(root: &Path, excerpts: &[Excerpt], options: &Options) -> String {
+    compose(root, excerpts, options, false)
+}
+
+/// The same for the code of whole definitions. Each can be parsed alone, which is much quicker than parsing its file.
+pub fn render_definitions(root: &Path, excerpts: &[Excerpt], options: &Options) -> String {
+    compose(root, excerpts, &Options { is_code_only: true, ..*options }, true)
+}
+
+fn compose(root: &Path, excerpts: &[Excerpt], options: &Options, are_definitions: bool) -> String {
     let excerpts: Vec<_> = excerpts.iter().filter(|excerpt| (options.may_read)(&excerpt.path)).collect();
     let to_name_all: usize = excerpts.iter().map(|excerpt| excerpt.fetch.len() + 1).sum();
-    let for_names = to_name_all.min(options.max_bytes / LIMIT_PER_REST);
+    // A trace's tree names every definition already.
+    let for_names = to_name_all.min(options.max_bytes / LIMIT_PER_REST / if are_definitions { 4 } else { 1 });
     let room = options.max_bytes.saturating_sub(for_names + REST_BYTES);
-    let (mut files, mut rest) = (Vec::<File>::new(), Vec::new());
+    let (mut files, mut rest, mut unopened) = (Vec::<File>::new(), Vec::new(), Vec::new());
     for excerpt in excerpts {
+        // Reading and redacting a file takes time, so none is opened for the last scraps of room.
+        let is_full = files.iter().map(|file| file.view.len()).sum::<usize>() + SCRAP_BYTES > room;
+        if are_definitions
+            && is_full
+            && !rest.is_empty()
+            && files.iter().all(|file| file.path != excerpt.path)
+        {
+            unopened.push(excerpt.fetch.replacen(
+                &excerpt.path,
+                &path_from(options.folder, &excerpt.path),
+                1,
+            ));
+            continue;
+        }
         let at = files.iter().position(|file| file.path == excerpt.path).unwrap_or_else(|| {
-            files.push(File::open(root, &excerpt.path, options));
+            let is_code_only = options.is_code_only && !are_definitions;
+            files.push(File::open(root, &excerpt.path, &Options { is_code_only, ..*options }));
             files.len() - 1
         });
         let others: usize = files.iter().map(|file| file.view.len()).sum::<usize>() - files[at].view.len();
         let file = &mut files[at];
         let wanted = file.numbers(excerpt);
+        if are_definitions {
+            file.find_prose(&wanted);
+        }
         if !file.add(&wanted, room.saturating_sub(others), options) {
             rest.push((at, excerpt, wanted));
         }
@@ -80,12 +110,17 @@ pub fn render(root: &Path, excerpts: &[Excerpt], options: &Options) -> String {
             None => excerpt.fetch.clone(),
         });
     }
+    fetches.extend(unopened);
     files.into_iter().map(|file| file.view).collect::<String>() + &naming(&fetches, for_names, options)
 }
 
 fn naming(fetches: &[String], max_bytes: usize, options: &Options) -> String {
     let mut seen = BTreeSet::new();
-    let mut words = fetches.iter().filter(|fetch| seen.insert(*fetch)).map(|it| rtk_sh::quote(it)).peekable();
+    let mut words = fetches
+        .iter()
+        .filter(|fetch| !fetch.is_empty() && seen.insert(*fetch))
+        .map(|it| rtk_sh::quote(it))
+        .peekable();
     let Some(mut command) = words.next().map(String::from) else { return String::new() };
     while let Some(word) = words.next_if(|word| command.len() + word.len() < max_bytes) {
         let _ = write!(command, " {word}");
@@ -135,6 +170,11 @@ impl<'f> File<'f> {
         let within =
             |lines: &RangeInclusive<usize>| 1.max(*lines.start())..=self.lines().len().min(*lines.end());
         excerpt.lines.iter().flat_map(within).collect::<BTreeSet<_>>().into_iter().collect()
+    }
+
+    fn find_prose(&mut self, numbers: &[usize]) {
+        let text: String = numbers.iter().flat_map(|number| [&self.lines()[number - 1], "\n"]).collect();
+        self.prose.extend(prose_lines(self.path, &text).into_iter().filter_map(|at| numbers.get(at - 1)));
     }
 
     /// Adds the lines, unless the view would then be larger than `room`.

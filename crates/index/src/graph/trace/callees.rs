@@ -7,24 +7,29 @@ use rtk_text::paths::folder_of;
 
 use super::calls::{Calls, Link, Receiver, Step, Steps};
 use crate::graph::family::bounds;
-use crate::graph::project::{Bound, Sort};
+use crate::graph::project::{Bound, Namespaces, Sort};
 use crate::graph::store::Key;
 use crate::graph::values::{Target, Value, distinct};
 
 /// A method on a receiver of unknown type is followed if its name has no more candidates than this.
 pub const MAX_GUESSES: usize = 3;
 /// A name that more files define is too common to search for.
-const MAX_SEARCHED_FILES: usize = 24;
+const MAX_SEARCHED_FILES: usize = 16;
 /// On a receiver of unknown type, these are most likely methods of the language's own library.
 const STANDARD_METHODS: &str = "get set add put pop push append extend insert remove delete clear copy clone update \
     keys values items entries has contains includes len size length count index find filter map reduce each forEach \
     iter next sort reverse slice split join strip trim replace format encode decode lower upper match test search \
     read write close flush seek open lock unlock load store take swap call apply bind then catch new from into \
     as_ref as_mut as_ptr cast unwrap expect is_empty is_some is_none is_ok is_err isEmpty toString to_s to_string \
-    equals hashCode fmt drop default String Error Len Close Write Read Lock Unlock";
+    equals hashCode union difference intersection fmt drop default String Error Len Close Write Read Lock Unlock";
 
 pub fn is_standard(name: &str) -> bool {
     is_among(STANDARD_METHODS, name)
+}
+
+/// A name without its case and underscores, so that a variable's compares with a type's.
+fn plain(name: &str) -> String {
+    name.chars().filter(|it| it.is_alphanumeric()).flat_map(char::to_lowercase).collect()
 }
 
 impl Calls<'_> {
@@ -56,14 +61,16 @@ impl Calls<'_> {
         let mut steps: Vec<_> =
             methods.map(|it| Step::new(it, Link::Inside, project.binding(it).line, 0.9)).collect();
         steps.extend(
-            self.functions(of.file, binding.value).map(|it| Step::new(it, Link::Stored, binding.line, 1.0)),
+            self.symbols(of.file, binding.value)
+                .filter(|&it| self.runs(it))
+                .map(|it| Step::new(it, Link::Stored, binding.line, 1.0)),
         );
         steps
     }
 
-    fn functions(&self, file: usize, expr: ExprId) -> impl Iterator<Item = Bound> {
+    fn symbols(&self, file: usize, expr: ExprId) -> impl Iterator<Item = Bound> {
         let symbol = |value| if let Value::Symbol(it) = value { Some(it) } else { None };
-        self.resolver.values(file, expr).to_vec().into_iter().filter_map(symbol).filter(|&it| self.runs(it))
+        self.resolver.values(file, expr).to_vec().into_iter().filter_map(symbol)
     }
 
     fn follow(&self, file: usize, expr: ExprId, used: Use, own: Receiver, found: &mut Steps) {
@@ -71,14 +78,21 @@ impl Calls<'_> {
         let (name, is_call) = (facts[used.name].as_str(), used.role == Role::Call);
         let (targets, receiver) = self.targets(file, expr, used, own);
         let known = found.steps.len();
-        for target in self.with_bodies(bounds(&targets).collect()).into_iter().filter(|&it| self.runs(it)) {
+        let mut functions = self.with_bodies(bounds(&targets).filter(|&it| self.runs(it)).collect());
+        // A property's getter comes before its setter.
+        functions.dedup_by(|later, first| {
+            project.kind(*first) == Some(Kind::Property) && project.is_same(*first, *later)
+        });
+        for &target in &functions {
+            let overloads = functions.iter().filter(|&&it| project.is_same(it, target)).count();
             let is_getter = project.kind(target).map(Sort::of) == Some(Sort::Value);
-            let is_accessor =
-                (is_getter || self.bodies(file).receivers.contains(&expr) || self.calls_nothing(target))
-                    && self.is_small(target)
-                    && !self.is_declaration(target);
-            let (link, weight) = if is_call || is_getter { (Link::Call, 1.0) } else { (Link::Passed, 0.8) };
-            let weight = if is_accessor { weight * 0.25 } else { weight };
+            let is_for_value = self.bodies(file).receivers.contains(&expr);
+            let (link, weight) = match overloads {
+                _ if !is_call && !is_getter => (Link::Passed, 0.9),
+                1 => (Link::Call, 1.0),
+                _ => (Link::Overload, (overloads as f32).powf(-0.4)),
+            };
+            let weight = weight * self.substance(target, is_for_value);
             found.steps.push(Step { to: target, link, line: used.line, weight, receiver });
         }
         if found.steps.len() > known {
@@ -95,7 +109,10 @@ impl Calls<'_> {
                 Value::Symbol(it) if self.runs(it) => {
                     found.steps.push(Step::new(it, Link::Stored, used.line, 0.9))
                 }
-                Value::Symbol(class) => found.steps.extend(self.construction(class, used.line)),
+                Value::Symbol(class) => {
+                    found.raises |= self.is_error(class);
+                    found.steps.extend(self.construction(class, used.line));
+                }
                 _ => {}
             }
         }
@@ -105,11 +122,29 @@ impl Calls<'_> {
         }
         if let Some(field) = bounds(&targets).find(is_value) {
             found.steps.extend(self.stored_in(field, used.line));
-            if found.steps.len() == known {
-                found.lost.push(format!("`{name}` at line {} is a stored function", used.line));
+            if found.steps.len() == known && project.kind(field) != Some(Kind::Constant) {
+                found.lost.push(format!("what `{name}` holds"));
             }
         } else if targets.is_empty() || targets.contains(&Target::Value(Value::Unknown)) {
-            self.guess(file, name, used.line, found);
+            let receiver = if let Expr::Member(of, _) = facts[expr] { facts[of].as_use() } else { None };
+            self.guess(file, used, receiver.map(|it| facts[it.name].as_str()), found);
+        }
+    }
+
+    /// How much a function does, from 0 to 1. `is_for_value`: it is called only to get at a member of its result.
+    fn substance(&self, function: Bound, is_for_value: bool) -> f32 {
+        let is_own_call = |&(expr, used): &(ExprId, Use)| {
+            let targets = self.resolver.targets(function.file, expr);
+            let name = &self.project.facts(function.file)[used.name];
+            let is_unknown = || targets.contains(&Target::Value(Value::Unknown)) && !is_standard(name);
+            used.role == Role::Call && (bounds(&targets).next().is_some() || is_unknown())
+        };
+        if !self.is_small(function) || self.is_declaration(function) {
+            1.0
+        } else if is_for_value || !self.uses(function).iter().any(is_own_call) {
+            0.15
+        } else {
+            1.0
         }
     }
 
@@ -188,12 +223,17 @@ impl Calls<'_> {
             .filter(|&it| resolver.is_among(member, &resolver.declarations(it)))
             .filter(may_run)
             .collect();
-        let weight = if is_declaration { 1.0 } else { 0.6 } / (others.len() as f32).powf(0.3);
+        let weight = if is_declaration { 1.0 } else { 0.5 } / (others.len() as f32).powf(0.3);
         let step = |other| Step {
             receiver: resolver.owner(other).map_or(Receiver::Exact, Receiver::Of),
             ..Step::new(other, Link::Override, u32::MAX, weight)
         };
         self.with_bodies(others).into_iter().map(step).collect()
+    }
+
+    fn is_error(&self, class: Bound) -> bool {
+        let is_named_so = |it: &Value| matches!(*it, Value::Symbol(it) if ["Error", "Exception"].iter().any(|end| self.project.name(it).ends_with(end)));
+        self.resolver.lineage(&Value::Symbol(class)).iter().any(is_named_so)
     }
 
     /// The constructor of `class` and, if a library's class is among its bases, the methods that the library may call.
@@ -204,7 +244,8 @@ impl Calls<'_> {
         let constructors = names.flat_map(|name| bounds(&resolver.member(&of, name)).collect::<Vec<_>>());
         let constructors = self.with_bodies(constructors.filter(|&it| self.runs(it)).collect());
         let step = |to, link, weight| Step { to, link, line, weight, receiver: Receiver::Of(class) };
-        let weight = |it| if resolver.owner(it) == Some(class) { 0.8 } else { 0.3 };
+        let share = (constructors.len() as f32).powf(-0.4);
+        let weight = |it| share * if resolver.owner(it) == Some(class) { 0.65 } else { 0.1 };
         let mut steps: Vec<_> = constructors.iter().map(|&it| step(it, Link::Call, weight(it))).collect();
         let (facts, body) = (project.facts(class.file), project.binding(class).body);
         let is_foreign = |&base: &ExprId| {
@@ -214,6 +255,7 @@ impl Calls<'_> {
                 .any(|it| matches!(it, Value::Symbol(_) | Value::Instance(_)))
         };
         if project.kind(class) == Some(Kind::Class)
+            && !self.is_error(class)
             && body.is_some_and(|it| facts[it].bases.iter().any(is_foreign))
         {
             let is_hook = |&it: &Bound| {
@@ -225,7 +267,17 @@ impl Calls<'_> {
             };
             let hooks: Vec<_> = self.defined_in(class.file).filter(is_hook).collect();
             let weight = 1.0 / (hooks.len() as f32).max(1.5);
-            steps.extend(hooks.into_iter().map(|it| step(it, Link::Hook, weight)));
+            let is_called = |it: Bound| {
+                let mut uses = facts.exprs.iter().filter_map(|expr| expr.as_use());
+                uses.any(|used| {
+                    used.role == Role::Call
+                        && used.name == project.binding(it).name
+                        && self.holder(it.file, used.scope) != Some(it)
+                })
+            };
+            steps.extend(
+                hooks.into_iter().filter(|&it| !is_called(it)).map(|it| step(it, Link::Hook, weight)),
+            );
         }
         steps
     }
@@ -233,6 +285,12 @@ impl Calls<'_> {
     /// The functions that are written to `field` anywhere, and with less weight the rest of their table.
     fn stored_in(&self, field: Bound, line: u32) -> Vec<Step> {
         let (project, mut steps) = (self.project, Vec::new());
+        // A field may be declared with a class, as in `parser_class: type[Parser] = Parser`.
+        for class in self.symbols_at(field.file, project.binding(field).line).filter(|&it| !self.runs(it)) {
+            steps.extend(
+                self.construction(class, line).into_iter().map(|it| Step { weight: it.weight * 0.8, ..it }),
+            );
+        }
         let (name, key) = (project.name(field), Key::of(project.name(field)));
         let owner = self.resolver.owner(field).map(|it| Key::of(project.name(it)));
         let may_write = |&&file: &&usize| {
@@ -254,7 +312,7 @@ impl Calls<'_> {
                 for (_, entry) in self.writes(file).filter(|&(it, _)| it != expr && table(it) == table(expr))
                 {
                     let beside = self.functions_at(file, entry.line).into_iter();
-                    steps.extend(beside.map(|it| Step::new(it, Link::SameTable, u32::MAX, 0.5)));
+                    steps.extend(beside.map(|it| Step::new(it, Link::SameTable, u32::MAX, 0.33)));
                 }
             }
         }
@@ -268,18 +326,25 @@ impl Calls<'_> {
         })
     }
 
-    /// The functions that a line names without calling them.
     fn functions_at(&self, file: usize, line: u32) -> Vec<Bound> {
-        let is_read = |(_, expr): &(ExprId, &Expr)| {
+        distinct(self.symbols_at(file, line).filter(|&it| self.runs(it)))
+    }
+
+    /// The functions and types that a line names without calling them.
+    fn symbols_at(&self, file: usize, line: u32) -> impl Iterator<Item = Bound> {
+        let is_read = move |(_, expr): &(ExprId, &Expr)| {
             expr.as_use().is_some_and(|it| it.line == line && it.role == Role::Read)
         };
         let reads = (0..).map(ExprId).zip(&self.project.facts(file).exprs).filter(is_read);
-        distinct(reads.flat_map(|(expr, _)| self.functions(file, expr)))
+        reads.flat_map(move |(expr, _)| self.symbols(file, expr))
     }
 
-    /// Follows a method by its name alone.
-    fn guess(&self, file: usize, name: &str, line: u32, found: &mut Steps) {
-        if is_standard(name) {
+    /// Follows a method by its name, and by the name of its receiver: `layer.match()` is likely `Layer.match`.
+    fn guess(&self, file: usize, used: Use, receiver: Option<&str>, found: &mut Steps) {
+        let (name, line) = (self.project.facts(file)[used.name].as_str(), used.line);
+        let receiver = receiver.map(plain).filter(|it| it.len() > 2);
+        let is_type = |it: &String| !self.defining(it, file).is_empty();
+        if name.starts_with("__") || is_standard(name) && !receiver.as_ref().is_some_and(is_type) {
             return;
         }
         let (project, files) = (self.project, self.defining(name, file));
@@ -288,8 +353,19 @@ impl Calls<'_> {
         let mut all: Vec<_> =
             searched.flat_map(|&file| project.named(file, None, name)).filter(is_method).collect();
         all = self.with_bodies_by_type(all);
+        let is_of_receiver = |it: &Bound| {
+            let qualified = project.qualified(*it, Namespaces::LeftOut);
+            let owner = qualified.rsplit('.').nth(1).map(plain);
+            owner.zip(receiver.as_ref()).is_some_and(|(owner, receiver)| {
+                owner == *receiver
+                    || !is_standard(name) && (owner.ends_with(receiver) || receiver.ends_with(&owner))
+            })
+        };
+        if is_standard(name) || all.iter().any(is_of_receiver) {
+            all.retain(is_of_receiver);
+        }
         let total =
-            all.len().max(if all.is_empty() && files.len() > MAX_SEARCHED_FILES { files.len() } else { 0 });
+            if files.len() > MAX_SEARCHED_FILES && !is_standard(name) { files.len() } else { all.len() };
         // An override is reached through its base, so the base stands for it.
         let is_override = |it: Bound| self.resolver.declarations(it).len() > 1;
         let is_in_trait = |it: &Bound| {
@@ -297,7 +373,8 @@ impl Calls<'_> {
             project.scope_kind(*it) == ScopeKind::Type && self.resolver.owner(*it).is_some_and(is_abstract)
         };
         if all.len() > 1 {
-            all.retain(|&it| !is_override(it));
+            let bases: Vec<_> = all.iter().copied().filter(|&it| !is_override(it)).collect();
+            all = if bases.is_empty() { all } else { bases };
         }
         let folder = |file: usize| folder_of(&project.files[file].path);
         let narrowings: [&dyn Fn(&Bound) -> bool; 3] =
@@ -307,13 +384,21 @@ impl Calls<'_> {
                 all.retain(narrowing);
             }
         }
+        let nearness = |it: &Bound| {
+            folder(it.file)
+                .split('/')
+                .zip(folder(file).split('/'))
+                .take_while(|(one, other)| one == other)
+                .count()
+        };
+        let nearest = all.iter().map(nearness).max().unwrap_or(0);
+        all.retain(|it| nearness(it) + 1 >= nearest);
         if (1..=MAX_GUESSES).contains(&all.len()) {
-            let weight = if total == 1 { 0.9 } else { 0.8 / all.len() as f32 };
-            let weight =
-                |it| if self.calls_nothing(it) && !self.is_declaration(it) { weight * 0.3 } else { weight };
+            let weight = if total == 1 { 0.9 } else { 0.85 / (all.len() as f32).powf(0.7) };
+            let weight = |it| weight * self.substance(it, false);
             found.steps.extend(all.into_iter().map(|it| Step::new(it, Link::ByName, line, weight(it))));
         } else if total > 0 {
-            found.lost.push(format!("`{name}` at line {line} has {total} candidates"));
+            found.lost.push(format!("which of {total} `{name}` runs"));
         }
     }
 

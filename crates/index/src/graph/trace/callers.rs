@@ -9,7 +9,7 @@ use crate::graph::project::Bound;
 use crate::graph::references::{Hit, Tie, hits};
 
 impl Calls<'_> {
-    pub fn callers(&self, of: Bound) -> Steps {
+    pub fn callers(&self, of: Bound, is_start: bool) -> Steps {
         let (project, mut found, mut unsure) = (self.project, Steps::default(), 0);
         let name = project.name(of);
         let is_rare = !is_standard(name) && self.defining(name, of.file).len() <= MAX_GUESSES;
@@ -38,7 +38,8 @@ impl Calls<'_> {
                 found.lost.push(format!("used outside any function at {path}:{}", hit.used.line));
             }
         }
-        if unsure > 0 {
+        found.steps.retain(|step| self.is_source(step.to));
+        if unsure > 0 && (is_start || found.steps.is_empty()) {
             found.lost.push(format!("{} of `{name}` on an unknown type", rtk_text::counted(unsure, "call")));
         }
         found
@@ -58,7 +59,7 @@ impl Calls<'_> {
     }
 
     fn step_to(&self, hit: &Hit, link: Link) -> Option<Step> {
-        let weight = if matches!(link, Link::Call | Link::Stored) { 1.0 } else { 0.7 };
+        let weight = if matches!(link, Link::Call | Link::Stored) { 0.85 } else { 0.6 };
         Some(Step::new(self.holder(hit.file, hit.used.scope)?, link, hit.used.line, weight))
     }
 

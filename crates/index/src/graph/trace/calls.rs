@@ -21,6 +21,8 @@ const HALF_WEIGHT_USERS: f32 = 9.0;
 pub enum Link {
     Start,
     Call,
+    /// One of several overloads, since arguments are not compared.
+    Overload,
     /// The function is handed on as a value, so it may run later or never.
     Passed,
     /// It overrides or implements the one before.
@@ -68,10 +70,12 @@ impl Step {
 #[derive(Clone, Default)]
 pub struct Steps {
     pub steps: Vec<Step>,
-    /// Where the thread was lost, in words.
+    /// What is not known where the thread was lost, in words.
     pub lost: Vec<String>,
     /// The constants and fields with a declared value that the body reads.
     pub values: Vec<Bound>,
+    /// It makes one of the project's errors, so it holds a check.
+    pub raises: bool,
 }
 
 /// One file's uses, by the function that they are in.
@@ -204,6 +208,10 @@ impl<'c> Calls<'c> {
         let key = Key::of(project.name(named));
         let users = self.sources.iter().filter(|&&file| project.files[file].mentioned.has(key)).count();
         let homes = || self.defining(project.name(named), named.file).len().max(1);
+        // The users of a name that several files define may mean any of them.
+        if users > 3 && homes() > 2 && !self.is_small(function) && named == function {
+            return 0.9;
+        }
         let spread = if users > 3 { users as f32 / homes() as f32 / HALF_WEIGHT_USERS } else { 0.0 };
         let is_macro = project.kind(function) == Some(Kind::Macro);
         (1.0 / (1.0 + spread * spread)).max(0.15) * if is_macro { 0.2 } else { 1.0 }

@@ -77,8 +77,8 @@ pub fn trace(index: &Index, query: &TraceQuery, options: &excerpt::Options) -> R
     let mut text: String = notes.iter().map(|note| format!("[{note}]\n")).collect();
     text += &text::tree(&calls, &walk, options.folder);
     let max_bytes = max_bytes.saturating_sub(text.len());
-    let options = excerpt::Options { max_bytes, is_code_only: true, ..*options };
-    text += &excerpt::render(index.root, &text::excerpts(&calls, &walk), &options);
+    let options = excerpt::Options { max_bytes, ..*options };
+    text += &excerpt::render_definitions(index.root, &text::excerpts(&calls, &walk), &options);
     project.finish(Trace { text, is_found: !walk.nodes.is_empty() })
 }
 

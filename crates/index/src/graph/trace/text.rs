@@ -19,7 +19,11 @@ const NOTABLE_WEIGHT: f32 = 0.5;
 /// A constant or field is shown with the function that reads it, if it has no more lines than this.
 const MAX_VALUE_LINES: usize = 4;
 /// A function of this many lines needs twice the score of a short one to be shown before it.
-const COSTLY_LINES: f32 = 150.0;
+const COSTLY_LINES: f32 = 120.0;
+/// A function that ranks lower is named in the tree, without its source.
+const MIN_RANK: f32 = 0.07;
+const SHARE_OF_BELOW: f32 = 0.2;
+const CHECK_FACTOR: f32 = 1.6;
 
 /// `Type.name path:line`. In the same file as `beside`, the path has no folders.
 pub fn label(project: &Project, bound: Bound, folder: &str, beside: Option<Bound>) -> String {
@@ -66,6 +70,7 @@ fn remarks(walk: &Walk, node: &Node) -> Vec<String> {
         Link::Start | Link::Call => None,
         Link::Passed if is_caller => Some("passes it as a value"),
         Link::Passed => Some("passed as a value"),
+        Link::Overload => Some("one of its overloads"),
         Link::Override => Some("override"),
         Link::Declared => Some("through its base"),
         Link::Stored => Some("through a stored function"),
@@ -97,7 +102,15 @@ fn remarks(walk: &Walk, node: &Node) -> Vec<String> {
 pub fn excerpts(calls: &Calls, walk: &Walk) -> Vec<Excerpt> {
     let project = calls.project;
     let mut ranked = Vec::new();
-    for node in &walk.nodes {
+    // A function that leads to much else explains more than its own score says, and so does one with a check.
+    let mut below = vec![0.0; walk.nodes.len()];
+    for (at, node) in walk.nodes.iter().enumerate().rev() {
+        if let Some(parent) = node.parent {
+            below[parent] += node.score + below[at];
+        }
+    }
+    for (node, below) in walk.nodes.iter().zip(below) {
+        let score = (node.score + below * SHARE_OF_BELOW) * if node.next.raises { CHECK_FACTOR } else { 1.0 };
         let function = node.step.to;
         let (line, symbol) = (project.binding(function).line as usize, outlined(project, function));
         let lines = match symbol {
@@ -124,15 +137,26 @@ pub fn excerpts(calls: &Calls, walk: &Walk) -> Vec<Excerpt> {
         };
         let is_asked_for = node.is_on_path || node.parent.is_none();
         let rank =
-            if is_asked_for { 2.0 } else { node.score / (1.0 + lines.clone().count() as f32 / COSTLY_LINES) };
+            if is_asked_for { f32::MAX } else { score / (1.0 + lines.clone().count() as f32 / COSTLY_LINES) };
         let path = &project.files[function.file].path;
-        ranked.push((rank, Excerpt::of_lines(path, lines)));
+        let mut excerpt = Excerpt::of_lines(path, lines);
+        if symbol.is_some() && calls.defining(project.name(function), function.file) == [function.file] {
+            excerpt.fetch = project.qualified(function, Namespaces::LeftOut);
+        }
+        if rank < MIN_RANK {
+            continue;
+        }
+        ranked.push((rank, excerpt));
         for &value in node.next.values.iter().filter(|it| calls.may_read(it.file)) {
             let is_value = |it: &&Symbol| matches!(it.kind, Kind::Constant | Kind::Variable | Kind::Property);
             let Some(symbol) = outlined(project, value).filter(is_value) else { continue };
             if symbol.end_line - symbol.line < MAX_VALUE_LINES && symbol.signature.contains('=') {
                 let path = &project.files[value.file].path;
-                ranked.push((node.score * 0.7, Excerpt::of_lines(path, symbol.line..=symbol.end_line)));
+                let excerpt = Excerpt {
+                    fetch: String::new(),
+                    ..Excerpt::of_lines(path, symbol.line..=symbol.end_line)
+                };
+                ranked.push((node.score * 0.6, excerpt));
             }
         }
     }

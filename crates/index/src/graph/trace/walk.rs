@@ -4,7 +4,7 @@ use std::collections::{BinaryHeap, HashMap};
 
 use rtk_text::paths::folder_of;
 
-use super::calls::{Calls, Link, Receiver, Step, Steps};
+use super::calls::{Calls, Link, Step, Steps};
 use crate::graph::project::Bound;
 use crate::graph::values::distinct;
 
@@ -12,7 +12,7 @@ use crate::graph::values::distinct;
 const DECAY: f32 = 0.97;
 const OTHER_FOLDER: f32 = 0.9;
 /// The more a function calls, the less each callee matters: its score is divided by their number to this power.
-const SHARING: f32 = 0.2;
+const SHARING: f32 = 0.17;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Direction {
@@ -92,8 +92,17 @@ impl<'w> Walk<'w> {
                 node.score = score;
                 return Some(self.add(node));
             }
-            if node.direction == Direction::Callees && node.step.link != Link::Override {
-                score *= self.calls.interest(node.step.to);
+            if node.direction == Direction::Callees
+                && !matches!(
+                    node.step.link,
+                    Link::Override | Link::Stored | Link::SameTable | Link::Hook | Link::Inside
+                )
+            {
+                score *= if self.calls.is_declaration(node.step.to) {
+                    1.0
+                } else {
+                    self.calls.interest(node.step.to)
+                };
             }
             self.queue.push((score.to_bits(), offer, true));
         }
@@ -103,7 +112,7 @@ impl<'w> Walk<'w> {
         let (at, function) = (self.nodes.len(), node.step.to);
         if self.place(function, node.direction).is_none() {
             self.places.insert((function, node.direction == Direction::Callers), at);
-            node.next = self.steps(function, node.direction, node.step.receiver);
+            node.next = self.steps(node.step, node.direction);
             if node.depth < self.max_depth {
                 self.offer(at, &node);
             }
@@ -112,11 +121,11 @@ impl<'w> Walk<'w> {
         at
     }
 
-    fn steps(&self, function: Bound, direction: Direction, receiver: Receiver) -> Steps {
-        let calls = self.calls;
+    fn steps(&self, taken: Step, direction: Direction) -> Steps {
+        let (calls, function) = (self.calls, taken.to);
         let mut next = match direction {
-            Direction::Callees => calls.callees(function, receiver),
-            Direction::Callers => calls.callers(function),
+            Direction::Callees => calls.callees(function, taken.receiver),
+            Direction::Callers => calls.callers(function, taken.link == Link::Start),
         };
         // A folder named `test` may be part of the product, so a sure call into one is followed.
         let is_wanted = |step: &Step| {
