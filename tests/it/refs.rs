@@ -110,7 +110,7 @@ fn a_denied_file_is_in_no_listing() {
 fn json_has_a_status() {
     let sandbox = project();
     let json = |line: &str| serde_json::from_str::<serde_json::Value>(&sandbox.bash(line).stdout).unwrap();
-    assert_eq!(json("rtk refs Shape.area --json")["total"], 3);
+    assert_eq!(json("rtk refs Shape.area --json")["total"], 2);
     assert_eq!(json("rtk refs area --json")["status"], "ambiguous");
     assert_eq!(json("rtk refs --grep rounded --json")["sections"][0]["lines"][0]["within"]["name"], "main");
     assert!(sandbox.bash("rtk refs volume --json || echo failed").stdout.ends_with("}\nfailed\n"));

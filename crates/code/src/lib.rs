@@ -24,4 +24,4 @@ pub use skeleton::skeleton;
 pub use symbol::{Kind, Outline, Symbol};
 
 /// Part of every cache key. Raise it whenever the same text would give another result.
-pub const PARSER_VERSION: u32 = 6;
+pub const PARSER_VERSION: u32 = 7;

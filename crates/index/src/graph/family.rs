@@ -12,14 +12,9 @@ impl Resolver<'_> {
     /// `member` first, then each member that shares a base's declaration with it. Overloads are listed one by one.
     pub fn family(&self, member: Bound) -> Vec<Bound> {
         let declarations = self.declarations(member);
-        self.namesakes(member, |other| {
-            self.declarations(other).iter().any(|&it| self.is_among(it, &declarations))
-        })
-    }
-
-    /// What a call that names `member` may run: itself first, then its overloads, overrides and implementations.
-    pub fn implementations(&self, member: Bound) -> Vec<Bound> {
-        self.namesakes(member, |other| self.is_among(member, &self.declarations(other)))
+        let is_related = |other| self.declarations(other).iter().any(|&it| self.is_among(it, &declarations));
+        let others = self.definitions_like(member).filter(|&other| other != member && is_related(other));
+        [member].into_iter().chain(others).collect()
     }
 
     /// `member` first, then the members of bases, traits and interfaces that it overrides or implements.
@@ -58,12 +53,6 @@ impl Resolver<'_> {
     pub fn derives(&self, subclass: Bound, base: Bound) -> bool {
         let is_base = |it: &Value| matches!(it, Value::Symbol(it) if self.project.is_same(*it, base));
         self.lineage(&Value::Symbol(subclass)).iter().any(is_base) || self.has_methods_of(subclass, base)
-    }
-
-    /// `member`, then the other definitions of its name that pass the test.
-    fn namesakes(&self, member: Bound, is_related: impl Fn(Bound) -> bool) -> Vec<Bound> {
-        let others = self.definitions_like(member).filter(|&other| other != member && is_related(other));
-        [member].into_iter().chain(others).collect()
     }
 
     fn definitions_like(&self, member: Bound) -> impl Iterator<Item = Bound> {

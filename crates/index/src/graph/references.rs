@@ -6,6 +6,7 @@ use rtk_code::Kind;
 use rtk_code::facts::{Expr, ExprId, Meaning, Role, ScopeKind, Use};
 use serde::Serialize;
 
+use super::dialects::Dialect;
 use super::family::bounds;
 use super::project::{Bound, Namespaces, Project};
 use super::store::Key;
@@ -35,7 +36,7 @@ pub struct Reference {
     pub path: String,
     pub line: u32,
     pub role: Role,
-    /// The use matches by name alone.
+    /// The use matches by name alone, or names another member of the family in a language that checks no overrides.
     pub guess: bool,
     /// For an indirect use, the other member of the symbol's family that it names.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -69,8 +70,9 @@ impl Tie {
         }
     }
 
-    fn is_guess(self) -> bool {
+    fn is_guess(self, dialect: &Dialect) -> bool {
         self == Self::Name
+            || !dialect.checks_overrides && matches!(self, Self::Overridden(_) | Self::Relative(_))
     }
 }
 
@@ -83,12 +85,14 @@ pub(super) struct Hit {
 pub fn references(index: &Index, query: &Query) -> Result<Answer<References>> {
     let project = Project::open(index)?;
     about(&project, query, |family| {
-        let symbol = family[0];
+        let (symbol, dialect) = (family[0], project.files[family[0].file].dialect);
         let mut hits = hits(&Resolver::new(&project), symbol);
         hits.retain(|hit| (query.may_read)(&project.files[hit.file].path));
-        let rank = |hit: &Hit| (hit.tie.is_guess(), matches!(hit.tie, Tie::Relative(_)));
+        let rank = |hit: &Hit| {
+            (hit.tie.is_guess(dialect), hit.tie == Tie::Name, matches!(hit.tie, Tie::Relative(_)))
+        };
         hits.sort_by_key(|hit| (rank(hit), rtk_text::paths::is_test(&project.files[hit.file].path)));
-        let (sure, guesses) = hits.split_at(hits.partition_point(|hit| !hit.tie.is_guess()));
+        let (sure, guesses) = hits.split_at(hits.partition_point(|hit| !hit.tie.is_guess(dialect)));
         let room = if hits.len() <= query.max { guesses.len() } else { query.max / GUESSES_DIVISOR };
         let shown = sure.iter().chain(guesses.iter().take(room)).take(query.max);
         let mut texts = HashMap::new();
@@ -103,7 +107,7 @@ pub fn references(index: &Index, query: &Query) -> Result<Answer<References>> {
                 enclosing_symbols(&project, hit.file, line).iter().map(|it| it.name.as_str()).collect();
             let within = (!enclosing.is_empty()).then(|| enclosing.join("."));
             let text = lines.get(line as usize - 1).map(|text| excerpt(text)).unwrap_or_default();
-            Reference { path: path.clone(), line, role, guess: hit.tie.is_guess(), via, within, text }
+            Reference { path: path.clone(), line, role, guess: hit.tie.is_guess(dialect), via, within, text }
         };
         References {
             definition: describe(&project, symbol),

@@ -13,6 +13,7 @@ pub(super) fn invocation<'a>(reader: &mut FactReader<'a>, node: Node<'a>) -> Exp
     let last = child_of_kind(node, "token_tree").map_or(ExprId::UNKNOWN, |it| reader.read_with(tokens, it));
     match node.child_by_field_name("macro").map(|name| reader.text(name)) {
         Some("vec") => reader.add(Expr::Many(last)),
+        Some(path) if path.rsplit("::").next() == Some("ready") => last,
         Some("format") => ExprId::FOREIGN,
         _ => ExprId::UNKNOWN,
     }

@@ -10,7 +10,7 @@ use crate::site::child_of_kind;
 
 /// Generic types that stand for their first argument.
 const WRAPPERS: &str = "Option Result Box Rc Arc Weak Cow Pin Cell RefCell Ref RefMut Mutex MutexGuard RwLock \
-    OnceCell OnceLock LazyLock Future AsRef Into";
+    OnceCell OnceLock LazyLock Future Poll AsRef Into";
 /// Generic collections whose item type is their last argument.
 const COLLECTIONS: &str = "Vec VecDeque HashSet BTreeSet BinaryHeap HashMap BTreeMap IndexMap Iterator IntoIterator DoubleEndedIterator";
 

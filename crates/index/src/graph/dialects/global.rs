@@ -8,7 +8,8 @@ use crate::graph::layout::{Layout, join, nearest};
 pub const JAVA: Dialect = shared("java", namespace);
 pub const CSHARP: Dialect = shared("csharp", namespace);
 pub const C: Dialect = shared("c", included);
-pub const RUBY: Dialect = Dialect { constructors: &["initialize"], ..shared("ruby", required) };
+pub const RUBY: Dialect =
+    Dialect { checks_overrides: false, constructors: &["initialize"], ..shared("ruby", required) };
 pub const PHP: Dialect =
     Dialect { has_implicit_this: false, constructors: &["__construct"], ..shared("php", used_or_included) };
 

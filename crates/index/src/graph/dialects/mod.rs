@@ -19,6 +19,8 @@ pub struct Dialect {
     pub submodule: fn(layout: &Layout, file: &str, name: &str) -> Option<String>,
     pub sharing: Sharing,
     pub conformance: Conformance,
+    /// An override has to fit what it overrides, so a change to one concerns the users of all.
+    pub checks_overrides: bool,
     /// A type's members, inherited ones too, are in scope in its methods.
     pub has_implicit_this: bool,
     /// The names of constructor methods. A method with its type's name always counts as one too.
@@ -80,6 +82,7 @@ impl Dialect {
             submodule: |_, _, _| None,
             sharing: Sharing::Nobody,
             conformance: Conformance::ByBases,
+            checks_overrides: true,
             has_implicit_this: false,
             constructors: &[],
             element_methods: &[],

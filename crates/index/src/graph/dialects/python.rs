@@ -6,6 +6,7 @@ use super::{Dialect, Located};
 use crate::graph::layout::{Layout, join, nearest};
 
 pub const PYTHON: Dialect = Dialect {
+    checks_overrides: false,
     submodule,
     constructors: &["__init__", "__new__"],
     element_methods: &["__getitem__", "__iter__"],

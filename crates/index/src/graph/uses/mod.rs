@@ -25,7 +25,7 @@ use lines::{Lines, UseLine};
 pub use text::Page;
 
 /// Each unrelated definition of a name takes a search of its own.
-const MAX_FAMILIES: usize = 20;
+const MAX_FAMILIES: usize = 100;
 
 pub struct UsesQuery<'q> {
     pub names: &'q [String],
@@ -148,7 +148,9 @@ impl Listing<'_> {
                 && query.name.ends_with(project.name(symbol))
         };
         let has_item = symbols.iter().any(is_item);
-        let modules = if has_item { Vec::new() } else { modules::named(self.resolver, query, &symbols) };
+        let is_in_tests = |symbol: &Bound| rtk_text::paths::is_test(&project.files[symbol.file].path);
+        let hides_modules = symbols.iter().any(|symbol| is_item(symbol) && !is_in_tests(symbol));
+        let modules = if hides_modules { Vec::new() } else { modules::named(self.resolver, query, &symbols) };
         let is_module = !modules.is_empty();
         let mut text =
             Section::new(query.name, if has_item || is_module { Evidence::Mention } else { Evidence::Text });
@@ -160,33 +162,48 @@ impl Listing<'_> {
             let Named { symbols: meant, note } = resolve(project, query);
             (symbols, text.note) = (meant.into_iter().map(|parts| parts[0]).collect(), note);
         }
-        let mut families = families(self.resolver, narrowed(project, symbols, query));
-        let (further, mut guesses) = (families.split_off(families.len().min(MAX_FAMILIES)), Vec::new());
-        for family in &families {
+        self.add_symbols(query, narrowed(project, symbols, query), &mut text.note)?;
+        Ok(text)
+    }
+
+    /// Adds each family's uses, then the symbols that have none, then the guesses. The first takes the note.
+    fn add_symbols(&mut self, query: &Query, symbols: Vec<Bound>, note: &mut Option<String>) -> Result<()> {
+        let (project, first) = (self.resolver.project, self.sections.len());
+        let Some(name) = symbols.first().map(|&symbol| project.name(symbol)) else { return Ok(()) };
+        let families = families(self.resolver, symbols);
+        let (mut unused, mut guesses) = (Section::new(query.name, Evidence::Resolved), Vec::new());
+        for family in families.iter().take(MAX_FAMILIES) {
             let (sure, unsure): (Vec<_>, Vec<_>) =
                 hits(self.resolver, family[0]).into_iter().partition(|hit| hit.tie != Tie::Name);
-            let mut members = self.resolver.family(family[0]);
-            members.retain(|member| (query.may_read)(&project.files[member.file].path));
-            let section = Section {
-                note: text.note.take(),
-                definitions: members.iter().map(|&member| describe(project, member)).collect(),
-                bodies: family.iter().map(|&member| excerpt_of(project, member)).collect(),
-                ..Section::new(query.name, Evidence::Resolved)
-            };
-            self.add_hits(section, sure, query)?;
             guesses.extend(unsure);
+            self.add_hits(self.section_for(family, query), sure, query)?;
+            if let Some(empty) = self.sections.pop_if(|last| last.lines.len() + last.repeated == 0) {
+                unused.definitions.extend(empty.definitions);
+                unused.bodies.extend(empty.bodies);
+            }
         }
-        if !further.is_empty() {
-            let note = format!(
-                "{} more symbols have this name: ask for one as Type.name or PATH:name",
-                further.len()
-            );
-            self.sections.last_mut().into_iter().for_each(|last| last.note = Some(note.clone()));
-        }
+        self.sections.extend(Some(unused).filter(|unused| !unused.definitions.is_empty()));
+        let further = families.len().checked_sub(MAX_FAMILIES).filter(|&further| further > 0);
+        let advice =
+            |count| format!("{count} more symbols have this name: ask for one as Type.name or PATH:name");
+        self.sections[first].note = note.take().or(further.map(advice));
         guesses.retain(|hit| !self.listed.contains(&(project.files[hit.file].path.clone(), hit.used.line)));
-        self.add_hits(Section::new(query.name, Evidence::Guess), guesses, query)?;
-        self.sections.pop_if(|last| last.evidence == Evidence::Guess && last.lines.is_empty());
-        Ok(text)
+        self.add_hits(Section::new(name, Evidence::Guess), guesses, query)?;
+        self.sections.pop_if(|last| last.lines.is_empty() && last.evidence == Evidence::Guess);
+        Ok(())
+    }
+
+    /// A section with the definitions of the whole family, and the bodies of the members that were asked for.
+    fn section_for(&self, asked: &[Bound], query: &Query) -> Section {
+        let project = self.resolver.project;
+        let mut members = self.resolver.family(asked[0]);
+        members.retain(|member| (query.may_read)(&project.files[member.file].path));
+        let parts = members.iter().filter(|&&member| self.resolver.is_among(member, asked));
+        Section {
+            definitions: members.iter().map(|&member| describe(project, member)).collect(),
+            bodies: parts.map(|&part| excerpt_of(project, part)).collect(),
+            ..Section::new(query.name, Evidence::Resolved)
+        }
     }
 
     /// Adds the uses of a module and of its items. Inside the module, only calls are of interest.

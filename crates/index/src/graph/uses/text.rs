@@ -10,9 +10,10 @@ use super::lines::UseLine;
 use super::{Evidence, Section, Uses};
 use crate::excerpt::{self, Excerpt, Options, path_from};
 
-/// How many lines of a section a first answer has: of its uses, and of its tests and guesses.
+/// How many lines of a section a first answer has: of its uses, its guesses and its tests.
 const USUAL_LINES: usize = 200;
-const USUAL_SIDE_LINES: usize = 20;
+const USUAL_GUESSES: usize = 40;
+const USUAL_TEST_LINES: usize = 20;
 /// More mentions than this are only counted at first.
 const USUAL_MENTIONS: usize = 10;
 const MAX_DEFINITIONS: usize = 12;
@@ -64,8 +65,9 @@ impl Uses {
             for (at, line) in section.lines.iter().enumerate() {
                 let usual = match section.evidence {
                     Evidence::Mention if section.lines.len() > USUAL_MENTIONS => 0,
-                    Evidence::Resolved | Evidence::Text if !line.in_tests => USUAL_LINES,
-                    _ => USUAL_SIDE_LINES,
+                    _ if line.in_tests => USUAL_TEST_LINES,
+                    Evidence::Guess => USUAL_GUESSES,
+                    _ => USUAL_LINES,
                 };
                 let turn = if line.in_tests { at - outside } else { at };
                 let (is_mention, is_guess) =
@@ -81,7 +83,7 @@ impl Uses {
         let (rows, mut view) = (BTreeSet::from_iter(rows), String::new());
         for (index, section) in self.sections.iter().enumerate() {
             let lines: Vec<_> = rows.range((index, 0)..(index + 1, 0)).map(|&&row| self.line(row)).collect();
-            if offset > 0 && lines.is_empty() {
+            if lines.is_empty() && (offset > 0 || !section.lines.is_empty()) {
                 continue;
             }
             view += &section.heading(folder);
@@ -143,7 +145,7 @@ impl Section {
             );
         }
         if let Some(more) = self.definitions.len().checked_sub(MAX_DEFINITIONS).filter(|&more| more > 0) {
-            let _ = writeln!(view, "and {more} more of this family");
+            let _ = writeln!(view, "and {more} more definitions");
         }
         let (total, subject) = (self.lines.len() + self.repeated, &self.subject);
         let what = match self.evidence {

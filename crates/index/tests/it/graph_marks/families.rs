@@ -58,7 +58,7 @@ fn overrides_in_languages_with_classes() {
             "a.cpp",
             "struct A { virtual void run(); };\nstruct B : A { void run() override; };\nvoid B::run() {}\nvoid f(A *a) { a->run(); } // @run @B.run",
         ),
-        ("a.rb", "class A\ndef run; end\nend\nclass B < A\ndef run; end\nend\nA.new.run # @run @B.run"),
+        ("a.rb", "class A\ndef run; end\nend\nclass B < A\ndef run; end\nend\nA.new.run # @run"),
         (
             "a.php",
             "<?php\nclass A { function run() {} }\nclass B extends A { function run() {} }\nfunction f(A $a) { $a->run(); } // @run @B.run",

@@ -111,7 +111,9 @@ fn items_inside_a_macro_call_are_defined_and_their_uses_count() {
                 }
             }
         }
-        fn run(it: Socket) { ready!(it.poll()) } // @Socket.poll";
+        fn run(it: Socket) { ready!(it.poll()) } // @Socket.poll
+        fn accept() -> Poll<Socket> {}
+        fn serve() { let it = ready!(accept()); it.poll() } // @Socket.poll";
     check_marks(&[("src/lib.rs", library), ("src/coop.rs", "pub fn spend() {}")]);
 }
 
