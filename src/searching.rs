@@ -4,7 +4,8 @@ use std::io::ErrorKind;
 use std::path::Path;
 
 use rtk_cli::output;
-use rtk_index::search::{self, Composer, Hit, Lead, SearchRequest};
+use rtk_index::Index;
+use rtk_index::search::{self, Composer, Detail, Hit, Lead, SearchRequest};
 use rtk_settings::SearchBackend;
 use serde::Serialize;
 
@@ -21,59 +22,74 @@ pub struct Answer {
     pub query: String,
     /// The one that answered.
     pub backend: SearchBackend,
+    /// Their paths are as the user would type them.
     pub results: Vec<Hit>,
     /// Why the embedding model had no part in the ranking, where it should have.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub notice: Option<String>,
+    /// Under its query, if there are several.
+    #[serde(skip)]
+    pub text: String,
 }
 
-/// Searches the codebase's scope, leaving out what the agent may not read.
-pub fn answer(
+/// Searches the codebase's scope for each query, as `like` says, leaving out what the agent may not read.
+pub fn answers(
     app: &App,
     codebase: &Codebase,
-    request: SearchRequest,
-    backend: SearchBackend,
-) -> anyhow::Result<Answer> {
-    anyhow::ensure!(
-        request.query.contains(char::is_alphanumeric),
-        "the query has no word in it; to find punctuation, use grep"
-    );
-    let request =
-        SearchRequest { scope: &codebase.scope, may_read: &|path| codebase.may_read(path), ..request };
-    let (backend, leads) = leads(&codebase.root, &request, backend);
-    let (results, notice) = codebase.query(|index| match &leads {
-        Some(leads) => Ok((search::present(index, &request, leads)?, None)),
-        None => match embeddings::nearest(app, index, &request) {
-            Ok(nearest) => {
-                Ok((search::search(index, &SearchRequest { other_ranking: &nearest, ..request })?, None))
-            }
-            Err(why) => {
-                Ok((search::search(index, &request)?, Some(format!("ranked by words alone: {why:#}"))))
-            }
-        },
-    })?;
-    Ok(Answer { query: app.redactor().redact_command(request.query), backend, results, notice })
+    queries: &[impl AsRef<str>],
+    like: SearchRequest,
+    mut backend: SearchBackend,
+) -> anyhow::Result<Vec<Answer>> {
+    let may_read = |path: &str| codebase.may_read(path);
+    let mut searches = Vec::new();
+    for query in queries.iter().map(AsRef::as_ref) {
+        anyhow::ensure!(
+            query.contains(char::is_alphanumeric),
+            "the query has no word in it; to find punctuation, use grep"
+        );
+        let request = SearchRequest { query, scope: &codebase.scope, may_read: &may_read, ..like };
+        let found;
+        (backend, found) = leads(&codebase.root, &request, backend);
+        searches.push((request, backend, found));
+    }
+    let here = app.working_folder().and_then(|here| here.canonicalize().ok());
+    let start = if here.is_some_and(|here| here.starts_with(&codebase.root)) {
+        Path::new("")
+    } else {
+        &codebase.root
+    };
+    let locate = |path: &str| rtk_files::with_slashes(&start.join(path));
+    // Checking that the index is fresh takes much of a search's time, so all the queries share one check.
+    let answer_all = |index: &Index, options| {
+        let mut composer = Composer::new(index, options, &locate, queries.len());
+        let answer = |(request, backend, leads): &(SearchRequest, SearchBackend, Option<Vec<Lead>>)| {
+            let (mut results, notice) = hits(app, index, request, leads.as_deref())?;
+            let bodies = (like.detail == Detail::Normal).then(|| composer.answer(&results)).transpose()?;
+            results.iter_mut().for_each(|hit| hit.path = app.short_path(&codebase.root.join(&hit.path)));
+            let query = app.redactor().redact_command(request.query);
+            let heading = if queries.len() > 1 { format!("[query: {query}]\n") } else { String::new() };
+            let text = heading + &bodies.unwrap_or_else(|| search::render(&results) + "\n");
+            Ok(Answer { query, backend: *backend, results, notice, text })
+        };
+        searches.iter().map(answer).collect()
+    };
+    codebase.with_excerpt_options(|options| codebase.query(|index| answer_all(index, options)))
 }
 
-/// The answers with their best definitions' source. Where there are several, each stands under its query.
-pub fn with_bodies(app: &App, codebase: &Codebase, answers: &[Answer]) -> anyhow::Result<String> {
-    let is_inside = app
-        .working_folder()
-        .and_then(|here| here.canonicalize().ok())
-        .is_some_and(|here| here.starts_with(&codebase.root));
-    let locate =
-        |path: &str| if is_inside { path.into() } else { rtk_files::with_slashes(&codebase.root.join(path)) };
-    codebase.with_excerpt_options(|options| {
-        codebase.query(|index| {
-            let mut composer = Composer::new(index, options, &locate, answers.len());
-            let section = |answer: &Answer| Ok(heading(answer, answers) + &composer.answer(&answer.results)?);
-            answers.iter().map(section).collect()
-        })
+/// The hits, and the answer's notice.
+fn hits(
+    app: &App,
+    index: &Index,
+    request: &SearchRequest,
+    leads: Option<&[Lead]>,
+) -> rtk_index::Result<(Vec<Hit>, Option<String>)> {
+    if let Some(leads) = leads {
+        return Ok((search::present(index, request, leads)?, None));
+    }
+    Ok(match embeddings::nearest(app, index, request) {
+        Ok(nearest) => (search::search(index, &SearchRequest { other_ranking: &nearest, ..*request })?, None),
+        Err(why) => (search::search(index, request)?, Some(format!("ranked by words alone: {why:#}"))),
     })
-}
-
-pub fn heading(answer: &Answer, all: &[Answer]) -> String {
-    if all.len() > 1 { format!("[query: {}]\n", answer.query) } else { String::new() }
 }
 
 /// The first backend from `wanted` on that works, and what it found. The built-in one leaves no leads.

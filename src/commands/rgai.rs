@@ -6,14 +6,14 @@ use std::path::Path;
 use clap::Parser;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use rtk_cli::output;
-use rtk_index::search::{self, Detail, SearchRequest};
+use rtk_index::search::{Detail, SearchRequest};
 use rtk_run::Exit;
 use rtk_settings::SearchBackend;
 
 use crate::app::App;
 use crate::cli::{Command, command};
 use crate::codebase::Codebase;
-use crate::searching::{self, Answer, FEW_FILES, FILES};
+use crate::searching::{self, FEW_FILES, FILES};
 
 pub const COMMAND: Command = command!("rgai", Args, run);
 
@@ -59,28 +59,25 @@ fn run(app: &App, args: Args) -> anyhow::Result<Exit> {
     let (queries, path) = queries_and_path(&args.query, &args.rest);
     let codebase = Codebase::near(app, path)?;
     let files = if args.compact || queries.len() > 1 { FEW_FILES } else { FILES };
-    let answer = |query: &String| {
-        let request = SearchRequest {
-            max_files: args.max.map_or(files, usize::from),
-            detail: if args.compact { Detail::Compact } else { Detail::Normal },
-            ..SearchRequest::new(query)
-        };
-        searching::answer(app, &codebase, request, args.backend.unwrap_or(app.settings.search_backend))
+    let like = SearchRequest {
+        max_files: args.max.map_or(files, usize::from),
+        detail: if args.compact { Detail::Compact } else { Detail::Normal },
+        ..SearchRequest::new("")
     };
-    let mut answers: Vec<Answer> = queries.iter().map(answer).collect::<Result<_, _>>()?;
+    let answers = searching::answers(
+        app,
+        &codebase,
+        &queries,
+        like,
+        args.backend.unwrap_or(app.settings.search_backend),
+    )?;
     answers.iter().find_map(|answer| answer.notice.as_ref()).into_iter().for_each(output::warn);
-    if args.json || args.compact {
-        let hits = answers.iter_mut().flat_map(|answer| &mut answer.results);
-        hits.for_each(|hit| hit.path = app.short_path(&codebase.root.join(&hit.path)));
-        for answer in &answers {
-            output::say(if args.json {
-                serde_json::to_string(answer)?
-            } else {
-                searching::heading(answer, &answers) + &search::render(&answer.results)
-            })?;
+    for answer in &answers {
+        if args.json {
+            output::say(serde_json::to_string(answer)?)?;
+        } else {
+            output::to_stdout(answer.text.as_bytes())?;
         }
-    } else {
-        output::to_stdout(searching::with_bodies(app, &codebase, &answers)?.as_bytes())?;
     }
     Ok(if answers.iter().all(|answer| answer.results.is_empty()) { NOTHING_FOUND } else { Exit::SUCCESS })
 }

@@ -18,6 +18,7 @@ use rtk_text::is_hidden;
 const INDEX: Option<&str> = Some("index");
 const PACK_TOKENS: usize = 8_000;
 const MAX_PACK_TOKENS: usize = 20_000;
+const NO_MATCHES: &str = "no matches: try other words, or mode=substring";
 const HINTS: Hints = Hints { max: "max=", depth: "depth", search: "search_code", refs: "find_refs" };
 
 const PATH: Parameter = Parameter::optional("path", Kind::Text, "File or folder");
@@ -100,17 +101,23 @@ fn search_code(workspace: &Workspace, arguments: &Arguments) -> anyhow::Result<S
         query.contains(char::is_alphanumeric),
         "`query` has no word in it; mode=substring finds punctuation"
     );
-    let request = SearchRequest { max_files: max.unwrap_or(searching::FILES), ..SearchRequest::new(query) };
-    let answer = searching::answer(app, &codebase, request, app.settings.search_backend)?;
-    let mut lines = vec![match answer.results.len() {
-        0 => "no matches: try other words, or mode=substring".into(),
-        _ => searching::with_bodies(app, &codebase, std::slice::from_ref(&answer))?.trim_end().to_owned(),
-    }];
-    if answer.results.len() == request.max_files {
-        lines.push(format!("[the best {}: raise max for more files]", request.max_files));
+    let queries: Vec<_> = query.lines().filter(|line| line.contains(char::is_alphanumeric)).collect();
+    let max_files = max.unwrap_or(if queries.len() > 1 { searching::FEW_FILES } else { searching::FILES });
+    let like = SearchRequest { max_files, ..SearchRequest::new("") };
+    let answers = searching::answers(app, &codebase, &queries, like, app.settings.search_backend)?;
+    let mut text = String::new();
+    for answer in &answers {
+        text += &if answer.results.is_empty() {
+            answer.text.replace(search::NO_MATCHES, NO_MATCHES)
+        } else {
+            answer.text.clone()
+        };
     }
-    lines.extend(answer.notice);
-    page::of(&lines.join("\n"), arguments)
+    if answers.iter().any(|answer| answer.results.len() == max_files) {
+        text += &format!("[the best {max_files}: raise max for more files]\n");
+    }
+    text.extend(answers.into_iter().find_map(|answer| answer.notice));
+    page::of(text.trim_end(), arguments)
 }
 
 fn occurrences(workspace: &Workspace, codebase: &Codebase, text: &str, max: usize) -> anyhow::Result<String> {

@@ -59,7 +59,7 @@ fn the_official_client_calls_every_tool() {
         let name = json!({ "name": "apply_discount" });
         let calls = [
             ("ping", json!({}), sandbox.project.to_str().unwrap()),
-            ("search_code", json!({ "query": "apply a discount" }), "shop/prices.py:1"),
+            ("search_code", json!({ "query": "apply a discount" }), "return price * 0.5"),
             ("search_code", json!({ "query": "sum(", "mode": "substring" }), "shop/basket.py:4"),
             ("find_symbols", name.clone(), "shop/prices.py:1 function"),
             ("find_refs", name.clone(), "shop/basket.py\n total "),
