@@ -4,8 +4,8 @@ use std::io::ErrorKind;
 use std::path::Path;
 
 use rtk_cli::output;
-use rtk_index::Index;
 use rtk_index::search::{self, Composer, Detail, Hit, Lead, SearchRequest};
+use rtk_index::{Index, excerpt};
 use rtk_settings::SearchBackend;
 use serde::Serialize;
 
@@ -60,7 +60,7 @@ pub fn answers(
     };
     let locate = |path: &str| rtk_files::with_slashes(&start.join(path));
     // Checking that the index is fresh takes much of a search's time, so all the queries share one check.
-    let answer_all = |index: &Index, options| {
+    let answer_all = |index: &Index, options: excerpt::Options| {
         let mut composer = Composer::new(index, options, &locate, queries.len());
         let answer = |(request, backend, leads): &(SearchRequest, SearchBackend, Option<Vec<Lead>>)| {
             let (mut results, notice) = hits(app, index, request, leads.as_deref())?;

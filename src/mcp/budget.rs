@@ -7,7 +7,7 @@ use crate::accounts;
 
 pub const GET_BUDGET_STATUS: Tool = Tool {
     name: "get_budget_status",
-    description: "Tool output shown today and this month: tokens, and list price against the user's limit.",
+    description: "Cost of tool output against the user's limit.",
     effect: Effect::Reads,
     queue: None,
     parameters: &[],

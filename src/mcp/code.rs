@@ -10,26 +10,25 @@ use rtk_mcp::{Arguments, Effect, Kind, Parameter};
 use super::page::{self, OFFSET};
 use super::{Tool, Workspace};
 use crate::codebase::Codebase;
-use crate::{graph_query, packing, searching};
+use crate::{graph_query, packing, project_map, searching};
 use rtk_index::graph::{GraphView, Hints};
 use rtk_text::is_hidden;
 
 /// Calls that came together would each give up waiting for a long first index, and build one of their own.
-const INDEX: Option<&str> = Some("index");
+pub const INDEX: Option<&str> = Some("index");
 const PACK_TOKENS: usize = 8_000;
 const MAX_PACK_TOKENS: usize = 20_000;
 const NO_MATCHES: &str = "no matches: try other words, or mode=substring";
 const HINTS: Hints = Hints { max: "max=", depth: "depth", search: "search_code", refs: "find_refs" };
 
-const PATH: Parameter = Parameter::optional("path", Kind::Text, "File or folder");
-const NAME: Parameter = Parameter::required("name", Kind::Text, "name, Type.name or PATH:name");
-const KIND: Parameter = Parameter::optional("kind", Kind::Text, "function, class, …");
+const PATH: Parameter = Parameter::optional("path", Kind::Text, "");
+const NAME: Parameter = Parameter::required("name", Kind::Text, "");
+const KIND: Parameter = Parameter::optional("kind", Kind::Text, "");
 const MAX: Parameter = Parameter::optional("max", Kind::From(1), "");
 
 pub const SEARCH_CODE: Tool = Tool {
     name: "search_code",
-    description: "Find code by what it does, in your own words: ranked files with their best lines. \
-                  mode=substring lists the lines that hold the exact text.",
+    description: "Find code by what it does, with the best bodies; one query a line. substring: exact text.",
     effect: Effect::Reads,
     queue: INDEX,
     parameters: &[
@@ -44,7 +43,7 @@ pub const SEARCH_CODE: Tool = Tool {
 
 pub const FIND_SYMBOLS: Tool = Tool {
     name: "find_symbols",
-    description: "Where a function, method, type or constant is defined, with its signature.",
+    description: "Where name, Type.name or PATH:name is defined.",
     effect: Effect::Reads,
     queue: INDEX,
     parameters: &[NAME, KIND, MAX, OFFSET],
@@ -55,7 +54,7 @@ pub const FIND_SYMBOLS: Tool = Tool {
 
 pub const FIND_REFS: Tool = Tool {
     name: "find_refs",
-    description: "Uses and call sites of a symbol, resolved through imports and aliases.",
+    description: "Uses of names (a,b), overrides included.",
     effect: Effect::Reads,
     queue: INDEX,
     parameters: &[NAME, KIND, MAX, OFFSET],
@@ -64,10 +63,10 @@ pub const FIND_REFS: Tool = Tool {
 
 pub const ANALYZE_IMPACT: Tool = Tool {
     name: "analyze_impact",
-    description: "What changing a symbol may break: its callers by distance, and the tests that reach it.",
+    description: "Callers by distance, and tests that reach a symbol.",
     effect: Effect::Reads,
     queue: INDEX,
-    parameters: &[NAME, KIND, Parameter::optional("depth", Kind::From(1), "Default 3"), MAX, OFFSET],
+    parameters: &[NAME, KIND, Parameter::optional("depth", Kind::From(1), ""), MAX, OFFSET],
     run: |workspace, arguments| {
         let depth = arguments.number("depth").unwrap_or(graph_query::DEPTH.into()).min(u16::MAX.into());
         let impact = |index: &Index, query: &Query| graph::impact(index, query, depth);
@@ -77,15 +76,14 @@ pub const ANALYZE_IMPACT: Tool = Tool {
 
 pub const CONTEXT_PACK: Tool = Tool {
     name: "context_pack",
-    description: "A folder's files as one XML document. To meet the limit, the least important shrink to \
-                  signatures, then names.",
+    description: "A folder's files, shrunk to fit. form=map: a project overview.",
     effect: Effect::Reads,
     queue: INDEX,
     parameters: &[
         PATH,
-        Parameter::optional("form", Kind::Choice(&["full", "strip", "skeleton"]), "strip drops comments"),
-        Parameter::optional("limit", Kind::From(1), "Tokens; default 8000, at most 20000"),
-        Parameter::optional("focus", Kind::Text, "Query for the files that matter most"),
+        Parameter::optional("form", Kind::Choice(&["full", "strip", "skeleton", "map"]), ""),
+        Parameter::optional("limit", Kind::From(1), "Tokens"),
+        Parameter::optional("focus", Kind::Text, "Query for what to keep"),
     ],
     run: context_pack,
 };
@@ -158,8 +156,7 @@ fn ask_graph<T>(
 
 fn find_refs(workspace: &Workspace, arguments: &Arguments) -> anyhow::Result<String> {
     let codebase = workspace.codebase(Some("."))?;
-    let names: Vec<_> =
-        arguments.needed("name")?.split([' ', ',']).filter(|it| !it.is_empty()).map(String::from).collect();
+    let names = super::source::names(arguments.needed("name")?);
     ensure!(!names.is_empty(), "`name` is empty");
     let kind = arguments.text("kind").map(graph_query::kind_named).transpose().context("`kind`")?;
     let (folder, may_read) = (&codebase.scope, &|path: &str| codebase.may_read(path));
@@ -175,6 +172,11 @@ fn find_refs(workspace: &Workspace, arguments: &Arguments) -> anyhow::Result<Str
 }
 
 fn context_pack(workspace: &Workspace, arguments: &Arguments) -> anyhow::Result<String> {
+    if arguments.text("form") == Some("map") {
+        let budget = arguments.number("limit").unwrap_or(rtk_index::map::DEFAULT_BUDGET).min(MAX_PACK_TOKENS);
+        let codebase = workspace.codebase(arguments.text("path"))?;
+        return Ok(codebase.query_scope(|index, scope| project_map::draw(index, scope, budget))?.to_string());
+    }
     let codebase = workspace.codebase(arguments.text("path").or(Some(".")))?;
     let form = match arguments.text("form") {
         Some("skeleton") => Form::Skeleton,

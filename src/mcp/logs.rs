@@ -10,15 +10,15 @@ use crate::recall;
 
 pub const ARTIFACT_GET: Tool = Tool {
     name: "artifact_get",
-    description: "Raw output of a command that rtk shortened. Use it instead of running the command again.",
+    description: "Raw output of a command that rtk shortened; saves a rerun.",
     effect: Effect::Reads,
     queue: None,
     parameters: &[
         Parameter::required("id", Kind::Id, "From `rtk show-log ID`, or last"),
-        Parameter::optional("pattern", Kind::Text, "Only lines with this regex or text"),
-        Parameter::optional("from", Kind::From(1), "First line"),
-        Parameter::optional("to", Kind::From(1), "Last line"),
-        Parameter::optional("tail", Kind::From(1), "Last N lines"),
+        Parameter::optional("pattern", Kind::Text, "Regex or text"),
+        Parameter::optional("from", Kind::From(1), "Line"),
+        Parameter::optional("to", Kind::From(1), ""),
+        Parameter::optional("tail", Kind::From(1), ""),
         OFFSET,
     ],
     run: artifact_get,

@@ -17,7 +17,7 @@ const MORE: &str = "raise max, or narrow it";
 
 pub const PROJECT_MEMORY: Tool = Tool {
     name: "project_memory",
-    description: "Notes on this project that outlast the conversation. Overwrite one that is outdated.",
+    description: "Lasting notes on this project. Overwrite outdated ones.",
     effect: Effect::Overwrites,
     queue: NOTES,
     parameters: &[

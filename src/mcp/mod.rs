@@ -7,6 +7,7 @@ mod code;
 mod logs;
 mod memory;
 mod page;
+mod source;
 mod state;
 mod workspace;
 
@@ -21,6 +22,7 @@ pub const VERSION: &str = env!("CARGO_PKG_VERSION");
 #[rustfmt::skip]
 pub static TOOLS: &[Tool] = &[
     code::SEARCH_CODE,
+    source::TRACE_CALLS,
     code::FIND_SYMBOLS,
     code::FIND_REFS,
     code::ANALYZE_IMPACT,
@@ -34,7 +36,7 @@ pub static TOOLS: &[Tool] = &[
 
 const PING: Tool = Tool {
     name: "ping",
-    description: "rtk's version and the project root.",
+    description: "Version and project root.",
     effect: Effect::Reads,
     queue: None,
     parameters: &[],

@@ -3,7 +3,7 @@
 use rtk_mcp::{Arguments, Kind, Parameter};
 
 /// Clients cut or set aside an answer that is much longer.
-const MAX_BYTES: usize = 20_000;
+pub const MAX_BYTES: usize = 20_000;
 
 /// It needs no description: an answer that was cut says what to pass.
 pub const OFFSET: Parameter = Parameter::optional("offset", Kind::From(0), "");

@@ -13,7 +13,7 @@ const SHOWN: usize = 100;
 
 pub const SESSION_STATE: Tool = Tool {
     name: "session_state",
-    description: "Tasks and decisions, handed over to the next conversation.",
+    description: "Tasks and decisions, kept for the next conversation.",
     effect: Effect::Adds,
     queue: NOTES,
     parameters: &[

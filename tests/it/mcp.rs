@@ -8,8 +8,8 @@ use serde_json::json;
 use crate::mcp_client::{Client, project};
 use crate::sandbox::{Sandbox, eventually, fake_token};
 
-const LISTING_BYTES: usize = 6_000;
-const ROOM_FOR_ANOTHER_TOOL: usize = 600;
+/// Every conversation pays for the listing, so a new tool must find its room within this.
+const MAX_LISTING_BYTES: usize = 4_475;
 
 #[test]
 fn the_listing_is_short_and_says_which_tools_only_read() {
@@ -20,7 +20,7 @@ fn the_listing_is_short_and_says_which_tools_only_read() {
 
     let reply = client.request("tools/list", json!({}));
     let bytes = reply.to_string().len();
-    assert!(bytes + ROOM_FOR_ANOTHER_TOOL < LISTING_BYTES, "{bytes} bytes");
+    assert!(bytes <= MAX_LISTING_BYTES, "{bytes} bytes");
     for tool in reply["result"]["tools"].as_array().unwrap() {
         let name = tool["name"].as_str().unwrap();
         let writes = matches!(name, "project_memory" | "session_state");
@@ -39,13 +39,26 @@ fn tools_answer_as_the_commands_do_and_see_edits() {
     let name = json!({ "name": "apply_discount" });
     for (tool, arguments, command) in [
         ("search_code", json!({ "query": "discount" }), "rgai discount"),
+        ("search_code", json!({ "query": "a discount\ntotal" }), "rgai 'a discount' total ."),
+        (
+            "trace_calls",
+            json!({ "name": "total", "to": "apply_discount" }),
+            "trace total --to apply_discount",
+        ),
+        (
+            "trace_calls",
+            json!({ "name": "apply_discount", "callers": true }),
+            "trace apply_discount --callers",
+        ),
+        ("find_refs", json!({ "name": "total,apply_discount" }), "refs total apply_discount"),
+        ("context_pack", json!({ "form": "map" }), "map"),
         ("find_symbols", name.clone(), "symbols find apply_discount"),
         ("find_refs", name.clone(), "refs apply_discount"),
         ("analyze_impact", name, "impact analyze apply_discount"),
         ("context_pack", json!({ "path": "shop", "form": "strip" }), "pack shop --strip --limit 8000 --fit"),
     ] {
         let printed = sandbox.bash(&format!("rtk {command}")).stdout;
-        assert!(printed.contains("shop/prices.py"), "{command}: {printed}");
+        assert!(printed.contains("prices.py"), "{command}: {printed}");
         let answer = client.answer(tool, arguments);
         assert!(answer.starts_with(printed.trim_end()), "{tool}: {answer}\nbut {command}: {printed}");
     }
@@ -99,6 +112,7 @@ fn a_bad_argument_is_named_and_the_server_goes_on() {
         ("find_refs", json!({ "symbol": "total" }), "symbol"),
         ("find_refs", json!({ "name": "total", "offset": 99_999 }), "offset"),
         ("analyze_impact", json!({ "name": "total", "depth": -1 }), "depth"),
+        ("trace_calls", json!({ "name": "total", "callers": "yes" }), "callers"),
         ("context_pack", json!({ "limit": 1 }), "limit"),
         ("artifact_get", json!({ "id": "../../etc/passwd" }), "id"),
         ("artifact_get", json!({ "id": "last", "from": 5, "to": 2 }), "to"),
@@ -170,6 +184,7 @@ fn read_rules_and_redaction_hold() {
             ("search_code", json!({ "query": "total", "mode": "substring" })),
             ("find_refs", json!({ "name": "total" })),
             ("analyze_impact", json!({ "name": "total" })),
+            ("trace_calls", json!({ "name": "total", "callers": true })),
             ("context_pack", json!({})),
         ]
         .map(|(tool, arguments)| client.answer(tool, arguments))
@@ -216,6 +231,7 @@ fn neither_the_home_folder_nor_the_top_is_indexed() {
         for (tool, arguments) in [
             ("search_code", json!({ "query": "a", "path": sandbox.project })),
             ("find_refs", json!({ "name": "a" })),
+            ("trace_calls", json!({ "name": "total", "callers": true })),
             ("context_pack", json!({})),
             ("project_memory", json!({ "action": "set", "key": "k", "value": "v" })),
         ] {

@@ -46,6 +46,10 @@ impl Arguments {
         self.0.get(name).and_then(Value::as_array).into_iter().flatten().filter_map(Value::as_str)
     }
 
+    pub fn flag(&self, name: &str) -> bool {
+        self.0.get(name) == Some(&Value::Bool(true))
+    }
+
     pub fn number(&self, name: &str) -> Option<usize> {
         whole_number(self.0.get(name)?).map(|number| number.try_into().unwrap_or(usize::MAX))
     }
@@ -60,6 +64,7 @@ fn check(parameter: &Parameter, value: &mut Value) -> anyhow::Result<()> {
         Kind::Texts if !value.as_array().is_some_and(|all| all.iter().all(Value::is_string)) => {
             "an array of strings".into()
         }
+        Kind::Flag if !value.is_boolean() => "true or false".into(),
         Kind::Choice(choices) if !value.as_str().is_some_and(|choice| choices.contains(&choice)) => {
             format!("one of {}", choices.join(", "))
         }

@@ -39,6 +39,7 @@ pub enum Kind {
     /// A string that often looks like a number, so a JSON number is accepted too.
     Id,
     Texts,
+    Flag,
     Choice(&'static [&'static str]),
     /// A whole number with this minimum.
     From(u64),
@@ -58,6 +59,7 @@ impl Parameter {
             Kind::Text | Kind::Id => json!({ "type": "string" }),
             Kind::Texts => json!({ "type": "array", "items": { "type": "string" } }),
             Kind::Choice(choices) => json!({ "type": "string", "enum": choices }),
+            Kind::Flag => json!({ "type": "boolean" }),
             Kind::From(_) => json!({ "type": "integer" }),
         };
         if !self.description.is_empty() {
