@@ -51,7 +51,8 @@ fn assert_refused(shown: &Shown, lines: &[&str]) {
     }
 }
 
-const PICKING: &[&str] = &["rtk rgai 'spin wheel'", "rtk refs spin_wheel", "rtk pack"];
+const PICKING: &[&str] =
+    &["rtk rgai 'spin wheel'", "rtk refs spin_wheel", "rtk trace spin_wheel --callers", "rtk pack"];
 
 #[test]
 fn looking_runs_unasked_and_all_else_asks() {
