@@ -41,7 +41,7 @@ fn assert_answered(shown: &Shown, lines: &[&str]) {
 
 fn is_refusal(result: &str) -> bool {
     let result = result.to_lowercase();
-    ["approv", "permission", "blocked"].iter().any(|word| result.contains(word))
+    ["approv", "permission", "blocked", "can't be checked"].iter().any(|word| result.contains(word))
 }
 
 #[track_caller]

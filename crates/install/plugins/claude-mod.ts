@@ -127,16 +127,21 @@ function editedGroup(event: string, group: HookGroup): HookGroup {
   return { ...group, hooks };
 }
 
+function isInNoFile({ source }: { source: string }): boolean {
+  return !FILE_SOURCES.includes(source);
+}
+
 /** Puts the rules that are in no file into the environment of hooks and commands. False if they are unknown. */
 async function shareRules($: Engine): Promise<boolean> {
   const { value } = await $.state.get({ plugin: "engine", key: "rules" });
-  const isInNoFile = ({ source }: { source: string }) => !FILE_SOURCES.includes(source);
+  const root = await $.session.root();
+  // The client applies its allow rules for commands itself, and there can be many.
   const rules = value?.rules.filter(isInNoFile).filter((it) => it.behavior !== "allow" || !it.rule.startsWith("Bash("));
   const text = JSON.stringify({ rules, directories: value?.directories.filter(isInNoFile) });
   const fits = text.length <= MAX_VARIABLE_CHARACTERS;
   const results = await Promise.all([
     $.env.set("RTK_CLAUDE_RULES", fits ? text : undefined),
-    $.env.set("RTK_CLAUDE_PROJECT", await $.session.root()),
+    $.env.set("RTK_CLAUDE_PROJECT", root),
   ]);
   return value !== undefined && fits && results.every((result) => result.deny === undefined);
 }
@@ -145,7 +150,8 @@ async function shareRules($: Engine): Promise<boolean> {
 async function verdictOnLooking($: Engine, input: { command: string }): Promise<Verdict | undefined> {
   if (!(await shareRules($))) return undefined;
   const question = { hook_event_name: "ModCheck", command: input.command, cwd: await $.session.cwd() };
-  const { stdout } = await $.process.run([BINARY, ...ARGUMENTS], { stdin: JSON.stringify(question), timeoutMs: TIMEOUT_MS });
+  const init = { stdin: JSON.stringify(question), timeoutMs: TIMEOUT_MS };
+  const { stdout } = await $.process.run([BINARY, ...ARGUMENTS], init);
   if (!stdout) return undefined;
   const { rest, reads }: { rest: string; reads: string[] } = JSON.parse(stdout);
   const verdicts = await Promise.all([
