@@ -1,13 +1,18 @@
 //! Picks the command. Running a tool is the hot path, so no clap definition is built until one is needed.
 
+use std::collections::BTreeSet;
 use std::ffi::OsString;
 
+use clap::error::{ContextKind, ErrorKind};
 use rtk_cli::args::{USAGE, exit_of, matches, parse_for};
 use rtk_cli::output;
+use rtk_index::likeness::is_slip;
 use rtk_run::Exit;
 
 use crate::app::Flags;
 use crate::commands;
+
+const READING_COMMANDS: &str = "read trace refs impact symbols rgai map pack smart json deps";
 
 /// One of rtk's own commands.
 pub struct Command {
@@ -129,7 +134,30 @@ fn global_flags() -> [clap::Arg; 2] {
 
 /// Parses the words after a command's name. On `--help` or a mistake, clap prints and exits.
 pub fn parse<Args: clap::Parser>(args: &[OsString]) -> Args {
-    parse_for("rtk", Args::command().args(global_flags()), args)
+    let definition = Args::command().args(global_flags());
+    let corrected = with_flags_corrected(&definition, args);
+    parse_for("rtk", definition, corrected.as_deref().unwrap_or(args))
+}
+
+/// For a command that only reads, replaces each unknown flag that is one slip from exactly one of its own.
+fn with_flags_corrected(definition: &clap::Command, args: &[OsString]) -> Option<Vec<OsString>> {
+    rtk_text::is_among(READING_COMMANDS, definition.get_name()).then_some(())?;
+    let commands = || std::iter::once(definition).chain(definition.get_subcommands());
+    // Another backend is another program, which only its exact name may start.
+    let flags = || commands().flat_map(clap::Command::get_arguments).filter_map(clap::Arg::get_long).filter(|&it| it != "backend");
+    let mut args = args.to_vec();
+    while let Err(error) = definition.clone().no_binary_name(true).try_get_matches_from(&args) {
+        let unknown = error.get(ContextKind::InvalidArg).filter(|_| error.kind() == ErrorKind::UnknownArgument);
+        let Some(typed) = unknown.map(ToString::to_string) else { break };
+        let name = typed.strip_prefix("--").filter(|name| name.len() > 2 && flags().all(|it| it != *name))?;
+        let near: BTreeSet<_> = flags().filter(|flag| is_slip(name, flag) || flag.starts_with(name)).collect();
+        let flag = near.first().filter(|_| near.len() == 1)?;
+        let is_it = |word: &&mut OsString| word.to_str().is_some_and(|it| it.split('=').next() == Some(&typed));
+        let word = args.iter_mut().find(is_it)?;
+        *word = format!("--{flag}{}", &word.to_str()?[typed.len()..]).into();
+        output::warn(format_args!("no {typed}; using --{flag}"));
+    }
+    Some(args)
 }
 
 /// The `CMD…` of a command that takes nothing else. clap would take a `--` out of its arguments, and costs

@@ -67,12 +67,8 @@ impl<'c> Codebase<'c> {
         let with_folders =
             |path| std::iter::successors(Some(path), |path: &&str| Some(path.rsplit_once('/')?.0));
         let paths: BTreeSet<&str> = readable.flat_map(with_folders).collect();
-        let ending = typed.trim_end_matches('/');
-        let mut likeliest = likeness::by_ending(ending, paths.into_iter());
-        if let Some(&whole) = likeliest.iter().find(|&&path| likeness::tails(ending).any(|tail| tail == path))
-        {
-            likeliest = vec![whole];
-        }
+        let paths: Vec<String> = paths.into_iter().map(String::from).collect();
+        let likeliest = likeness::by_ending(typed, &paths, &|_| true);
         let shown = |path: &&str| self.app.short_path(&self.root.join(path));
         let names = likeliest.iter().take(MAX_CANDIDATES).map(shown).collect::<Vec<_>>().join(", ");
         match likeliest[..] {
@@ -81,6 +77,18 @@ impl<'c> Codebase<'c> {
             _ => anyhow::bail!("{typed}: no such file or folder; nearest: {names}"),
         }
         Ok(format!("there is no {typed}; using {names}"))
+    }
+
+    /// The working folder's project or, where there is none, the folder itself. For reads that may need no index.
+    pub fn around(app: &'c App) -> anyhow::Result<Self> {
+        let bare = |root| Self { app, root, scope: String::new(), rebuild: false, guarded: OnceCell::new() };
+        Self::at(app, None).or_else(|_| app.resolve(".".as_ref()).map(bare))
+    }
+
+    /// The working folder, from the root.
+    pub fn folder(&self) -> String {
+        let here = self.app.working_folder().and_then(|here| here.canonicalize().ok()).unwrap_or_default();
+        rtk_files::with_slashes(here.strip_prefix(&self.root).unwrap_or("".as_ref()))
     }
 
     /// Whether the agent's `Read(…)` rules let it see a file of the index. Nothing from any other may be shown.
@@ -103,11 +111,10 @@ impl<'c> Codebase<'c> {
     /// Uses the options for source in an answer: within the client's limit, and without what may not be read.
     pub fn with_excerpt_options<T>(&self, use_them: impl FnOnce(excerpt::Options) -> T) -> T {
         let app = self.app;
-        let here = app.working_folder().and_then(|here| here.canonicalize().ok()).unwrap_or_default();
         let limit = rtk_agents::output_limit(app.agent.as_deref(), app.claude_limit(), 0);
         use_them(excerpt::Options {
             max_bytes: limit - limit / LIMIT_PER_MARGIN,
-            folder: &rtk_files::with_slashes(here.strip_prefix(&self.root).unwrap_or("".as_ref())),
+            folder: &self.folder(),
             keeps_every_number: app.settings.all_line_numbers,
             is_code_only: false,
             redactor: app.redactor(),

@@ -13,6 +13,7 @@ mod graph_query;
 mod hooks;
 mod marker_guard;
 mod mcp;
+mod near_paths;
 mod notes;
 mod packing;
 mod plugins;

@@ -8,7 +8,7 @@ use rtk_settings::MutatingPolicy;
 use rtk_store::{Event, Record};
 
 use super::App;
-use crate::{expiry, plugins};
+use crate::{expiry, near_paths, plugins};
 
 impl App {
     pub fn engine(&self) -> Engine<'_> {
@@ -16,7 +16,8 @@ impl App {
             Ok((logs, ledger)) => Storage::On { logs, ledger, close_log: expiry::close_log },
             Err(reason) => Storage::Off(format!("{reason:#}")),
         };
-        Engine { redactor: self.redactor(), storage, project: self.project_name(), started: self.started }
+        let find_paths = |line: &str, missed: &[String]| near_paths::for_line(self, line, missed).unwrap_or_default();
+        Engine { redactor: self.redactor(), storage, project: self.project_name(), started: self.started, find_paths: Some(Box::new(find_paths)) }
     }
 
     /// The agent that started rtk, without knowing which of its contexts will read.

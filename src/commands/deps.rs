@@ -33,12 +33,13 @@ struct Args {
 
 fn run(flags: Flags, words: &[OsString]) -> anyhow::Result<Exit> {
     let Args { path, form } = cli::parse(words);
+    let app = App::with_flags(flags);
+    let path = crate::near_paths::corrected(&app, &path)?;
     if path.is_file() && with_format(path.clone()).is_none() && is_source(&path) {
         return graph::file_dependencies(flags, &path, &form);
     }
     anyhow::ensure!(!form.json, "{}: --json is for a source file", path.display());
     let mut pending = VecDeque::from(named_by(&path).with_context(|| path.display().to_string())?);
-    let app = App::with_flags(flags);
     let own = OwnView::new(app.redactor());
     let (mut seen, mut view, mut exit) = (HashSet::new(), String::new(), Exit::SUCCESS);
     while let Some((file, format)) = pending.pop_front() {

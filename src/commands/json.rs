@@ -33,8 +33,9 @@ struct Args {
 }
 
 fn run(flags: Flags, words: &[OsString]) -> anyhow::Result<Exit> {
-    let args: Args = cli::parse(words);
+    let mut args: Args = cli::parse(words);
     let app = App::with_flags(flags);
+    args.file = crate::near_paths::corrected(&app, &args.file)?;
     let own = OwnView::new(app.redactor());
     let name = if args.file.as_os_str() == "-" { "stdin".into() } else { args.file.display().to_string() };
     let view = structure(&own, &args).context(name)?;

@@ -27,11 +27,12 @@ struct Args {
 
 fn run(flags: Flags, words: &[OsString]) -> anyhow::Result<Exit> {
     let Args { file } = cli::parse(words);
+    let app = App::with_flags(flags);
+    let file = crate::near_paths::corrected(&app, &file)?;
     let name = || file.display().to_string();
     let mut log = Input::open(&file).with_context(name)?.text;
     // A log that looks binary, as one with a run of zeros after a crash does, is still worth filtering.
     let _ = log.detect().with_context(name)?;
-    let app = App::with_flags(flags);
     let command = format!("rtk log {}", execute::line_of(words));
     let mut plan = app.plan(app.policy(), UNNAMED);
     plan.is_requested = true;

@@ -40,6 +40,7 @@ struct Args {
 }
 
 fn run(app: &App, Args { path, strip, skeleton, limit, fit, focus }: Args) -> anyhow::Result<Exit> {
+    let path = crate::near_paths::corrected(app, &path)?;
     if let Ok(own) = Codebase::at(app, None)
         && let Some((link, target)) = link_out_of(&own.root, &path)
     {

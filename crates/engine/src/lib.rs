@@ -9,6 +9,7 @@ mod context;
 mod delivery;
 mod file_read;
 mod final_read;
+mod missing;
 mod own_view;
 mod policy;
 pub mod recall;
@@ -29,6 +30,7 @@ use rtk_store::{Event, Ledger, LogId, LogWriter, Logs, Record};
 pub use call::{Call, MAX_LINE_BYTES, UNNAMED};
 pub use context::{ContextSettings, ContextState};
 pub use delivery::{Bookmark, Delivery, FollowTranscript, Progress};
+pub use missing::FindPaths;
 pub use own_view::OwnView;
 pub use policy::Policy;
 pub use record::{command_for_record, unlogged};
@@ -42,6 +44,8 @@ pub struct Engine<'e> {
     pub project: String,
     /// When the call began, for the ledger.
     pub started: SystemTime,
+    /// Called only after a command has complained of a missing path.
+    pub find_paths: Option<FindPaths<'e>>,
 }
 
 pub enum Storage {

@@ -40,7 +40,7 @@ impl Engine<'_> {
                 Some((id, log)) => viewer.replay_log(id, &mut BufReader::new(log)),
                 None => viewer.push_all(&mut whole.as_bytes()),
             };
-            let (written, outcome) = viewer.end(status);
+            let (written, outcome) = viewer.end(status, false);
             pushed.and(written).map(|()| outcome.record)
         };
         let view = String::from_utf8_lossy(&view).trim_end().to_owned();

@@ -10,6 +10,7 @@ use rtk_redact::{Mode, Origin};
 use rtk_store::{Event, LogId, LogWriter, Record};
 
 use crate::call::line_origin;
+use crate::missing::MissingPaths;
 use crate::record::THIN_NUMBERS;
 use crate::{ContextState, Engine, Outcome, Recipient, Sink, Storage, Stream};
 
@@ -33,6 +34,8 @@ pub struct Viewer<'v> {
     pending: WorkingSet,
     /// Cleared once a part is shown, because only output that is shown in one part is folded.
     context: Option<&'v ContextState>,
+    /// For stdout and stderr.
+    missing: [MissingPaths; 2],
     totals: Totals,
 }
 
@@ -48,6 +51,8 @@ struct Totals {
     omitted_lines: usize,
     repeated_lines: usize,
     has_thin_numbers: bool,
+    /// The last text shown did not end its line.
+    is_mid_line: bool,
     filtering_time: Duration,
     problems: Vec<String>,
 }
@@ -68,6 +73,7 @@ impl<'v> Viewer<'v> {
             log_failed: false,
             pending: WorkingSet::default(),
             context: recipient.context.as_ref(),
+            missing: Default::default(),
             totals: Totals::default(),
             engine,
             recipient,
@@ -121,7 +127,8 @@ impl<'v> Viewer<'v> {
         let Self { engine, recipient, line, .. } = self;
         let is_echo = event == Event::Pipe && self.plan.declined && rtk_sh::typed_rtk(line);
         let event = if self.plan.declined { Event::Proxy } else { event };
-        let (shown, mut outcome) = self.end(status);
+        let is_for_agent = !matches!(event, Event::Proxy | Event::Passthrough);
+        let (shown, mut outcome) = self.end(status, is_for_agent);
         let recorded = engine.record(recipient, event, line, Record { is_echo, ..outcome.record });
         outcome.record = recorded.record;
         outcome.problems.extend(recorded.problems);
@@ -129,10 +136,11 @@ impl<'v> Viewer<'v> {
     }
 
     /// Shows the rest and closes the log, without a record in the ledger.
-    pub(crate) fn end(mut self, status: i32) -> (io::Result<()>, Outcome) {
+    pub(crate) fn end(mut self, status: i32, adds_hint: bool) -> (io::Result<()>, Outcome) {
         let shown = self
             .release(rtk_redact::Stream::finish)
-            .and_then(|()| self.show_part(Status::Exited(status), true));
+            .and_then(|()| self.show_part(Status::Exited(status), true))
+.and_then(|()| if adds_hint { self.name_missing_paths() } else { Ok(()) });
         let record = Record {
             filter: self.filter_name(),
             status,
@@ -149,6 +157,17 @@ impl<'v> Viewer<'v> {
         }
         let Totals { noise_lines, filtering_time, problems, .. } = self.totals;
         (shown, Outcome { record, first_line: None, noise_lines, filtering_time, problems })
+    }
+
+    fn name_missing_paths(&mut self) -> io::Result<()> {
+        let Some(find) = &self.engine.find_paths else { return Ok(()) };
+        for stream in [Stream::Out, Stream::Err] {
+            if let Some(hint) = self.missing[stream as usize].hint(self.line, find) {
+                let gap = if self.totals.is_mid_line { "\n" } else { "" };
+                self.show(stream, format!("{gap}{hint}").as_bytes())?;
+            }
+        }
+        Ok(())
     }
 
     fn release(&mut self, step: fn(&mut rtk_redact::Stream, &mut Vec<u8>)) -> io::Result<()> {
@@ -168,6 +187,7 @@ impl<'v> Viewer<'v> {
     /// Logs redacted output, and shows it or holds it for the filters.
     fn accept(&mut self, stream: Stream, text: &[u8]) -> io::Result<()> {
         self.totals.raw_bytes += text.len() as u64;
+        self.missing[stream as usize].search(self.line, text);
         if let Err(error) = self.store(text) {
             self.totals.problems.push(format!("raw output not stored: {error}"));
             // The pending output is in the log and can be shortened now. From here on nothing can be recalled.
@@ -297,6 +317,7 @@ impl<'v> Viewer<'v> {
 
     fn show(&mut self, stream: Stream, text: &[u8]) -> io::Result<()> {
         self.totals.view_bytes += text.len() as u64;
+        self.totals.is_mid_line = text.last().map_or(self.totals.is_mid_line, |&byte| byte != b'\n');
         (self.sink)(stream, text)
     }
 

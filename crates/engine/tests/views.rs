@@ -13,7 +13,7 @@ const FOLD: &str = "shown earlier";
 
 fn view(folder: &TempDir, member: &str, call: &Call, text: &str) -> String {
     let (redactor, storage) = (&Redactor::new(&[]).0, Storage::DryRun(1.into()));
-    let engine = Engine { redactor, storage, project: String::new(), started: UNIX_EPOCH };
+    let engine = Engine { redactor, storage, project: String::new(), started: UNIX_EPOCH, find_paths: None };
     let (working_folder, home) = ("/project".into(), "/home".into());
     let settings = ContextSettings { memory_tokens: 5_000, limit_bytes: 4_000, working_folder, home };
     let context = Some(ContextState::open(&Contexts::new(folder.path()), "s", member, settings));

@@ -93,6 +93,9 @@ fn with_marks(lines: &[&str], repeats: &Repeats, log: &str, is_the_log: bool) ->
         }
         text.push('\n');
         next = fold.end;
+        if let Some(number) = lines.get(next).and_then(|line| repeats.thinned_number(next, line)) {
+            let _ = write!(text, "{number}\t");
+        }
     }
     text.extend(lines[next..].iter().copied());
     text

@@ -32,12 +32,12 @@ pub use filter::{Content, Filter};
 pub use focus::Focus;
 pub use folded_view::{FoldTarget, fold_repeats};
 pub use json_result::{change_json_strings, json_view};
-pub use line_numbers::{Gutter, restore_line_numbers, thin_line_numbers, thin_view};
+pub use line_numbers::{Gutter, may_be_bare, restore_line_numbers, thin_line_numbers, thin_view};
 pub use plan::{Plan, Treatment};
 pub use plugin::{Example, Plugin, PluginError, PluginFile};
 pub use readable::rendered_text;
 pub use registry::{FAMILIES, access, wraps};
-pub use repeats::{
+pub use repeats::{GAP, 
     ENTRY_BYTES, Folders, History, LastRun, MIN_FOLD_SAVING, Origin, PendingOutput, Repeats, Source,
 };
 pub use report::Layout;

@@ -56,7 +56,7 @@ pub struct Plan {
     pub(crate) picked: bool,
     /// A flag asked for detail, so only noise is dropped and tests that passed are named.
     pub(crate) is_verbose: bool,
-    /// Some of the output is a machine format, or comes from one of rtk's commands other than `read`.
+    /// Some of the output is a machine format, or comes from one of rtk's commands that show no source.
     is_exact: bool,
     /// Exactly one command prints, the line's exit status is that command's, and its output is complete.
     pub(crate) status_is_own: bool,
@@ -247,7 +247,7 @@ impl Plan {
                 }
             }
             plan.is_exact |=
-                matches!(prints, Prints::Machine) || is_own(command) && !runs_own(command, "read");
+                matches!(prints, Prints::Machine) || is_own(command) && !shows_source(command);
             plan.is_verbose |=
                 matches!(prints, Prints::Formats(_) | Prints::Anything) && asks_for_detail(command);
             plan.picked |= effect >= PipeEffect::Selected;
@@ -351,6 +351,11 @@ fn turns_filtering_off(command: &Invocation) -> bool {
     exported
         || runs_own(command, "proxy")
         || command.env.iter().any(|(name, value)| name == "RTK_DISABLED" && value == "1")
+}
+
+/// Whether it is one of rtk's commands whose answers hold lines of files.
+pub(crate) fn shows_source(command: &Invocation) -> bool {
+    ["read", "trace", "rgai"].iter().any(|name| runs_own(command, name)) && !command.has_flag(&["--json"])
 }
 
 fn runs_own(command: &Invocation, name: &str) -> bool {

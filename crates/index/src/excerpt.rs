@@ -5,13 +5,11 @@ use std::fmt::Write as _;
 use std::ops::RangeInclusive;
 use std::path::Path;
 
-use rtk_filters::{Gutter, thin_line_numbers};
+use rtk_filters::{GAP, Gutter, may_be_bare, thin_line_numbers};
 use rtk_redact::Redactor;
 
 use crate::source;
 
-/// Stands for lines that are left out.
-const GAP: &str = "…\n";
 /// The share of the limit that naming the rest may take.
 const LIMIT_PER_REST: usize = 8;
 const REST_OPENING: &str = "[did not fit: rtk read";
@@ -130,6 +128,11 @@ fn naming(fetches: &[String], max_bytes: usize, options: &Options) -> String {
     format!("{REST_OPENING}{flag} {command}{}]\n", more.unwrap_or_default())
 }
 
+/// A file as excerpts are taken from it: decoded and redacted.
+pub fn text(root: &Path, path: &str, redactor: &Redactor) -> Result<String, source::Skip> {
+    source::text_of(path, &source::read_bytes(root, path)?, redactor)
+}
+
 /// `path`, which starts at the root, as it is typed in `folder`.
 pub fn path_from(folder: &str, path: &str) -> String {
     if folder.is_empty() || Path::new(path).is_absolute() {
@@ -153,7 +156,7 @@ struct File<'f> {
 
 impl<'f> File<'f> {
     fn open(root: &Path, path: &'f str, options: &Options) -> Self {
-        let text = source::read_bytes(root, path).and_then(|it| source::text_of(path, &it, options.redactor));
+        let text = text(root, path, options.redactor);
         let prose = text.as_ref().ok().filter(|_| options.is_code_only).map(|it| prose_lines(path, it));
         let (name, prose) = (path_from(options.folder, path), prose.unwrap_or_default());
         let view = text.as_ref().err().map(|why| format!("[{name} is not shown: {}]\n", why.name()));
@@ -214,12 +217,27 @@ impl<'f> File<'f> {
         while let Some((first, last)) = runs.next() {
             let text: String = (first..=last).map(numbered).collect();
             let text = if options.keeps_every_number { text } else { thin_line_numbers(&text, Gutter::Tab) };
-            view += &text;
-            if runs.peek().is_some_and(|&(next, _)| !(last + 1..next).all(|it| self.prose.contains(&it))) {
-                view += GAP;
+            let skips_code = |&(next, _): &(usize, usize)| !(last + 1..next).all(|it| self.prose.contains(&it));
+            match runs.peek().map(skips_code) {
+                // Where only comments are left out, the jump in the next number is mark enough.
+                Some(false) if first < last && !options.keeps_every_number => {
+                    view += &without_last_number(&text);
+                }
+                Some(true) => view.extend([&text, GAP, "\n"]),
+                _ => view += &text,
             }
         }
         view
+    }
+}
+
+/// Thins a run's last line like an inner one.
+fn without_last_number(thin: &str) -> String {
+    let (above, last) = thin.trim_end_matches('\n').rsplit_once('\n').unwrap_or_default();
+    let bare_above = above.rsplit('\n').take_while(|line| Gutter::Tab.split(line).is_none()).count();
+    match Gutter::Tab.split(last).filter(|(_, source)| may_be_bare(source, bare_above)) {
+        Some((_, source)) => format!("{above}\n{source}\n"),
+        None => thin.into(),
     }
 }
 

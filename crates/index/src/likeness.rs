@@ -1,5 +1,10 @@
 //! Finds what a mistyped name or a guessed path was meant to be.
 
+use std::path::Path;
+use std::time::{Duration, Instant};
+
+use rtk_text::paths::{is_installed_folder, name_of};
+
 /// Below this, two names have nothing to do with each other.
 const MIN_LIKENESS: f64 = 0.5;
 /// A slip is one edit, or two in a name of at least this length.
@@ -47,10 +52,45 @@ pub fn tails(path: &str) -> impl Iterator<Item = &str> {
     std::iter::successors(Some(path), |path| Some(path.split_once('/')?.1)).filter(|tail| !tail.is_empty())
 }
 
-/// The paths that share the longest ending, in whole names, with `typed`.
-pub fn by_ending<'p>(typed: &str, paths: impl Iterator<Item = &'p str>) -> Vec<&'p str> {
-    let shared = |path: &str| path.rsplit('/').zip(typed.rsplit('/')).take_while(|(a, b)| a == b).count();
-    let ranked: Vec<_> = paths.map(|path| (shared(path), path)).filter(|&(shared, _)| shared > 0).collect();
-    let longest = ranked.iter().map(|&(shared, _)| shared).max();
-    ranked.into_iter().filter(|&(shared, _)| Some(shared) == longest).map(|(_, path)| path).collect()
+/// The project's files and folders that are not ignored, from the root. `None` if listing them takes too long.
+pub fn paths(root: &Path, max_time: Duration) -> Option<Vec<String>> {
+    let started = Instant::now();
+    let is_own = |name: &str| name != ".git" && name != crate::index::FOLDER && !is_installed_folder(name);
+    let mut walker = ignore::WalkBuilder::new(root);
+    walker.hidden(false).parents(false).require_git(false).add_custom_ignore_filename(".rtkignore");
+    walker.filter_entry(move |entry| {
+        let is_other_checkout = || entry.file_type().is_some_and(|it| it.is_dir()) && entry.path().join(".git").is_file();
+        entry.file_name().to_str().is_some_and(is_own) && !is_other_checkout()
+    });
+    let entries = walker.build().flatten().filter(|entry| entry.depth() > 0 && !entry.path_is_symlink());
+    let in_time = |entry: ignore::DirEntry| {
+        (started.elapsed() < max_time).then(|| entry.path().strip_prefix(root).ok().map(rtk_files::with_slashes))?
+    };
+    let mut paths: Vec<String> = entries.map(in_time).collect::<Option<_>>()?;
+    paths.sort_unstable();
+    Some(paths)
+}
+
+/// The paths that share the longest ending, in whole names, with `typed`. One that is all ending wins a tie.
+pub fn by_ending<'p>(typed: &str, paths: &'p [String], may_read: &dyn Fn(&str) -> bool) -> Vec<&'p str> {
+    let rank = |path: &'p String| {
+        let pairs = path.rsplit('/').zip(typed.trim_end_matches('/').rsplit('/'));
+        let shared = pairs.take_while(|(one, other)| one == other).count();
+        // A bare name tells no more about a file at the root than about any other.
+        let is_whole = shared == path.split('/').count() && typed.trim_end_matches('/').contains('/');
+        (shared > 0 && may_read(path)).then_some(((shared, is_whole), path.as_str()))
+    };
+    let ranked: Vec<_> = paths.iter().filter_map(rank).collect();
+    let best = ranked.iter().map(|&(rank, _)| rank).max();
+    ranked.into_iter().filter(|&(rank, _)| Some(rank) == best).map(|(_, path)| path).collect()
+}
+
+/// The paths whose last name is that of `typed` but for a slip or the extension, or that it became a folder of.
+pub fn by_spelling<'p>(typed: &str, paths: &'p [String], may_read: &dyn Fn(&str) -> bool) -> Vec<&'p str> {
+    let stem = |path: &str| Path::new(path).file_stem().map(|stem| stem.to_string_lossy().into_owned());
+    let (name, typed_stem) = (name_of(typed), stem(typed));
+    let is_near = |path: &&str| (is_slip(name, name_of(path)) || stem(path) == typed_stem) && may_read(path);
+    let mut near: Vec<_> = paths.iter().map(String::as_str).filter(is_near).collect();
+    near.sort_by_cached_key(|path| strsim::osa_distance(typed, path));
+    near
 }

@@ -140,6 +140,7 @@ fn a_typed_rtk_meets_the_rules_on_files() {
         ("rtk read --outline .env", "deny"),
         ("rtk read --since --from .env", "deny"),
         ("rtk read --symbol=a --tail-lines 3 -- .env", "deny"),
+        ("rtk read notes:1-9 .env:1-5", "deny"),
         ("rtk read --symbol .env --since .env notes", ""),
         ("rtk smart .env", "deny"),
         ("rtk log .env", "deny"),

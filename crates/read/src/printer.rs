@@ -56,7 +56,7 @@ impl<'a> Printer<'a> {
     pub fn print(&mut self, path: &Path) -> anyhow::Result<()> {
         let view = self.options.view;
         let is_text = matches!(view, View::Text);
-        let mut input = Input::open(path).map_err(|error| with_advice(error, path))?;
+        let mut input = Input::open(path)?;
         let wants_bytes = is_text && self.options.is_for_program;
         let detected = if wants_bytes { Ok(()) } else { input.text.detect()? };
         match detected {
@@ -234,20 +234,5 @@ impl<'a> Printer<'a> {
         self.reading.view.count_shown(bytes.len());
         self.last_byte = bytes.last().copied().or(self.last_byte);
         Ok((self.sink)(Stream::Out, bytes)?)
-    }
-}
-
-/// Search and the graph print places as `FILE:LINE`, which get pasted whole.
-fn with_advice(error: std::io::Error, path: &Path) -> anyhow::Error {
-    let advice = || {
-        let (file, lines) = path.to_str()?.rsplit_once(':')?;
-        let (from, to) = lines.split_once('-').map_or((lines, None), |(from, to)| (from, Some(to)));
-        let mut flags = format!("--from {}", from.parse::<usize>().ok()?);
-        flags.extend(to.and_then(|to| to.parse::<usize>().ok()).map(|to| format!(" --to {to}")));
-        Path::new(file).is_file().then(|| format!("rtk read {} {flags}", rtk_sh::quote(file)))
-    };
-    match advice() {
-        Some(command) => anyhow::anyhow!("{error}; for those lines: {command}"),
-        None => error.into(),
     }
 }

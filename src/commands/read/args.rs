@@ -5,14 +5,14 @@ use std::path::PathBuf;
 use clap::{ArgGroup, Parser, ValueEnum};
 use rtk_read::{View, Window};
 
-/// Print files verbatim, or their outline, one definition, their changes or a digest. Secrets are redacted
+/// Print files verbatim, or definitions by name, ranges, an outline, changes or a digest. Secrets are redacted
 #[derive(Parser)]
 #[command(name = "read")]
 #[command(group(ArgGroup::new("summary").args(["outline", "symbols", "changed", "since", "digest"])))]
 #[command(group(ArgGroup::new("hunks").args(["changed", "since"])))]
 pub struct Args {
-    /// The files, or `-` for stdin
-    #[arg(required = true, value_name = "FILE")]
+    /// Files, parts such as `FILE:10-20,40-50` and `FILE:name,other`, names of definitions, or `-` for stdin
+    #[arg(required_unless_present = "symbol", value_name = "FILE")]
     pub files: Vec<PathBuf>,
     /// How much to leave out
     #[arg(short, long, conflicts_with = "summary")]
@@ -23,9 +23,12 @@ pub struct Args {
     /// The structure as JSON, one line a file
     #[arg(long, conflicts_with_all = ["max_lines", "tail_lines"])]
     symbols: bool,
-    /// Only this definition, such as `parse` or `Lexer.next`
+    /// These definitions, such as `parse,Lexer.next`, from the files named or else from the whole project
     #[arg(long, value_name = "NAME", conflicts_with = "summary")]
-    symbol: Option<String>,
+    symbol: Vec<String>,
+    /// Leave out docstrings, and lines that are blank or only a comment. The numbers stay true
+    #[arg(long, conflicts_with_all = ["summary", "level"])]
+    pub code: bool,
     /// The hunks that differ from HEAD, staged or not
     #[arg(long)]
     changed: bool,
@@ -72,7 +75,7 @@ impl Args {
             Some(Level::Minimal) => Some(rtk_code::Level::Minimal),
             Some(Level::Aggressive) => Some(rtk_code::Level::Aggressive),
         };
-        match &self.symbol {
+        match self.symbol.first() {
             Some(name) => View::Symbol(name, reduction),
             None if self.outline => View::Outline,
             None if self.symbols => View::Symbols,
@@ -82,6 +85,16 @@ impl Args {
             }
             None => reduction.map_or(View::Text, View::Reduced),
         }
+    }
+
+    pub fn names(&self) -> Vec<String> {
+        self.symbol.iter().flat_map(|list| super::places::names(list)).collect()
+    }
+
+    /// Whether the flags choose lines, or a level that changes them.
+    pub fn narrows(&self) -> bool {
+        [self.from, self.to, self.max_lines, self.tail_lines].iter().any(Option::is_some)
+            || self.level.is_some_and(|level| level != Level::None)
     }
 
     pub fn window(&self) -> anyhow::Result<Window> {

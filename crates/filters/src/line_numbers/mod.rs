@@ -12,7 +12,7 @@ pub use shell::thin_view;
 use crate::text::{split_digits, starts_with_any};
 
 /// No line is further than this from the last number above it.
-const MAX_BARE_LINES: usize = 9;
+pub(crate) const MAX_BARE_LINES: usize = 9;
 /// How rtk's markers, clients' notes and tools' headers begin.
 const NOTE_OPENINGS: &[&str] = &["[", "(", "<", "==", "--", "…", "..."];
 
@@ -79,8 +79,7 @@ pub fn thin_line_numbers(text: &str, gutter: Gutter) -> String {
         };
         let follows = at.checked_sub(1).and_then(number_at).is_some_and(|above| above + 1 == number);
         let is_inner = follows && number_at(at + 1) == Some(number + 1);
-        if is_inner && bare_lines < MAX_BARE_LINES && !could_be_misread(source) && !starts_definition(source)
-        {
+        if is_inner && may_be_bare(source, bare_lines) {
             view.push_str(source);
             bare_lines += 1;
         } else {
@@ -89,6 +88,11 @@ pub fn thin_line_numbers(text: &str, gutter: Gutter) -> String {
         }
     }
     view
+}
+
+/// Whether a line needs no number, when it follows this many others without one.
+pub fn may_be_bare(source: &str, bare_above: usize) -> bool {
+    bare_above < MAX_BARE_LINES && !could_be_misread(source) && !starts_definition(source)
 }
 
 fn could_be_misread(source: &str) -> bool {

@@ -12,7 +12,11 @@ pub(super) struct Gutter<'s> {
     pub text: &'s str,
 }
 
-impl Gutter<'_> {
+impl<'s> Gutter<'s> {
+    pub fn of(number: usize, text: &'s str) -> Self {
+        Self { number: number as u64, mark: '\t', text }
+    }
+
     /// Whether a search matched this line. Such a line is never folded.
     pub fn is_match(self) -> bool {
         self.mark == ':'

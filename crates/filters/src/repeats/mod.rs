@@ -1,5 +1,6 @@
 //! Decides which lines of an output can be folded, because the same context has already seen them.
 
+mod excerpts;
 mod gutter;
 mod headline;
 mod history;
@@ -11,6 +12,7 @@ mod source;
 use std::collections::{BTreeSet, HashSet};
 use std::ops::Range;
 
+pub use excerpts::GAP;
 use gutter::Gutter;
 pub use history::{ENTRY_BYTES, History};
 use history::{Entry, FOLDED, MARK, MUTATING, NUMBERED, SEARCHED, hash};
@@ -64,7 +66,14 @@ pub struct Repeats<'s> {
 
 impl<'s> Repeats<'s> {
     pub fn find(output: &PendingOutput<'s>, history: History) -> Self {
-        let (gutters, places) = (gutter::gutters(output), places::places(output));
+        let (mut gutters, mut places) = (gutter::gutters(output), places::places(output));
+        if output.origin.has_excerpts {
+            let source_lines = excerpts::source_lines(output.lines);
+            for (at, line) in source_lines.iter().enumerate() {
+                gutters[at] = line.map(|line| Gutter::of(line.number, line.text)).or(gutters[at]);
+            }
+            places::place_excerpts(output, &source_lines, &mut places);
+        }
         let flags = MARK | if output.access == Access::Mutating { MUTATING } else { 0 };
         let shown_at = add_tokens(history.now, estimate_tokens(output.request.as_bytes()));
         let mut repeats = Self {
@@ -123,6 +132,12 @@ impl<'s> Repeats<'s> {
             Subject::Command => format!("{lines}, same as shown earlier for this command"),
             Subject::Echo => format!("{lines}, same as shown earlier in this output"),
         }
+    }
+
+    /// The number that a line needs when it follows a fold, if it was thinned away.
+    pub(crate) fn thinned_number(&self, index: usize, line: &str) -> Option<u64> {
+        let gutter = (*self.gutters.get(index)?)?;
+        (gutter.text == line.trim_end_matches('\n')).then_some(gutter.number)
     }
 
     /// The lines of `run` to keep so that the line after it stays under its own heading, in ascending order.

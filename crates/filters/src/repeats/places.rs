@@ -1,6 +1,7 @@
 //! Assigns each line of an output to its source, and finds the headers of files, hunks and commits.
 
 use super::PendingOutput;
+use super::excerpts::SourceLine;
 use super::source::{Kind, Source};
 use crate::filter::Content;
 use crate::shapes::common_folder;
@@ -90,6 +91,23 @@ pub(super) fn places<'s>(output: &PendingOutput<'s>) -> Vec<Place<'s>> {
         }
     }
     places
+}
+
+/// Gives the source in rtk's own answers to its files.
+pub(super) fn place_excerpts<'s>(output: &PendingOutput, lines: &[Option<SourceLine<'s>>], places: &mut [Place<'s>]) {
+    let mut start = 0;
+    for run in lines.chunk_by(|one, next| one.is_some() == next.is_some()) {
+        let end = start + run.len();
+        if let Some(SourceLine { path, .. }) = run[0] {
+            let (source, subject) = (output.origin.file(path), Subject::File(file_name(path)));
+            places[start..end].fill(Place { source, subject, is_header: false });
+            // No fold may reach across a gap, or into other text.
+            for edge in [start - 1, end] {
+                places.get_mut(edge).into_iter().for_each(|place| place.is_header = true);
+            }
+        }
+        start = end;
+    }
 }
 
 /// The header that names the file, if a diff starts at the first of these lines.

@@ -4,7 +4,7 @@ use rtk_sh::{Invocation, Pipeline, printed_files};
 
 use super::history::{SOURCE_BITS, hash};
 use crate::line_numbers::Numbering;
-use crate::plan::producer_index;
+use crate::plan::{producer_index, shows_source};
 use crate::registry;
 use crate::tool::Prints;
 
@@ -58,6 +58,8 @@ pub struct Origin<'f> {
     pub(super) kind: Kind,
     /// Tells the files of a line apart by their line numbers.
     pub(super) numbering: Numbering,
+    /// rtk prints source with thin numbers under `==> PATH <==`.
+    pub(super) has_excerpts: bool,
     folder: String,
     folders: Folders<'f>,
 }
@@ -79,14 +81,14 @@ impl<'f> Origin<'f> {
     /// For a tool that reads one file.
     pub fn of_file(path: &str, folders: Folders<'f>) -> Self {
         let kind = Kind::File { path: folders.file(folders.start, path), is_search: false };
-        Self { kind, numbering: Numbering::default(), folder: folders.start.into(), folders }
+        Self { kind, numbering: Numbering::default(), has_excerpts: false, folder: folders.start.into(), folders }
     }
 
     pub fn of_line(line: &str, folders: Folders<'f>) -> Self {
         let folder = rtk_sh::working_folder(line, folders.start, folders.home);
         let Some((folder, pipelines)) = folder.zip(rtk_sh::printers(line)) else {
             let kind = Kind::MixedFiles(Source::named([folders.start, line]));
-            return Self { kind, numbering: Numbering::default(), folder: folders.start.into(), folders };
+            return Self { kind, numbering: Numbering::default(), has_excerpts: false, folder: folders.start.into(), folders };
         };
         let folder = without_dots(&folder);
         let printers: Vec<Printer> = pipelines.iter().filter_map(Printer::of).collect();
@@ -104,7 +106,10 @@ impl<'f> Origin<'f> {
             (None, _) if !readers.is_empty() => Kind::MixedFiles(command),
             _ => Kind::Command(command),
         };
-        Self { kind, numbering: Numbering::of(&pipelines), folder, folders }
+        let is_file = |path: &str| (folders.real_path)(&folders.file(&folder, path)).is_some();
+        let mut composers = printers.iter().filter(|printer| printer.prints_excerpts(is_file)).peekable();
+        let has_excerpts = composers.peek().is_some() && composers.all(Printer::keeps_its_start);
+        Self { kind, numbering: Numbering::of(&pipelines), has_excerpts, folder, folders }
     }
 
     pub(super) fn is_search(&self) -> bool {
@@ -168,7 +173,20 @@ impl<'p> Printer<'p> {
         matches!(producer.program.as_str(), "head" | "tail" | "rtk")
             && self.prints_files()
             && !is_quiet
-            && self.later.iter().all(|stage| stage.program == "head")
+            && self.keeps_its_start()
+    }
+
+    fn keeps_its_start(&self) -> bool {
+        self.later.iter().all(|stage| stage.program == "head")
+    }
+
+    fn prints_excerpts(&self, is_file: impl Fn(&str) -> bool) -> bool {
+        let producer = self.producer;
+        let names_parts = || {
+            producer.args.iter().any(|arg| ["--symbol", "--code"].iter().any(|flag| arg.starts_with(flag)))
+                || !printed_files(producer).into_iter().all(is_file)
+        };
+        shows_source(producer) && (producer.operands(&[]).first() != Some(&"read") || names_parts())
     }
 }
 

@@ -3,6 +3,7 @@
 //! The index stores only each file's own facts (`rtk_code::facts`). Names are resolved at query time, in the few files
 //! that mention them, so a change to one file never makes another's rows stale.
 
+mod choice;
 mod dialects;
 mod family;
 mod impact;
@@ -19,6 +20,7 @@ mod trace;
 mod uses;
 mod values;
 
+pub use choice::choose;
 pub use impact::{Caller, Impact, impact};
 pub use imports::{Dependencies, ImportGraph, dependencies};
 pub use names::{Located, Named, locate};

@@ -6,15 +6,18 @@ use rtk_code::Symbol;
 use rtk_code::facts::Meaning;
 
 use super::Query;
+use super::layout::ends_in;
 use super::project::{Bound, Namespaces, Project};
 use super::symbols::{Definition, Wanted, describe, enclosing_symbols, matching};
 use super::values::{Resolver, Target, Value};
 use crate::error::Result;
 use crate::excerpt::Excerpt;
-use crate::index::Index;
+use crate::index::{FileId, Index};
 use crate::likeness;
 
 const MAX_SUGGESTIONS: usize = 5;
+/// Of a longer owner, only the head is shown with its field.
+const MAX_OWNER_LINES: usize = 60;
 
 /// What a name stands for.
 #[derive(Debug)]
@@ -39,22 +42,54 @@ pub fn locate(index: &Index, queries: &[Query]) -> Result<Vec<Named<Located>>> {
         |bound| Located { definition: describe(&project, bound), excerpt: excerpt_of(&project, bound) };
     let each = |query| {
         let Named { symbols, note } = resolve(&project, query);
-        Named { symbols: symbols.into_iter().map(|it| it.into_iter().map(located).collect()).collect(), note }
+        let outlined = if note.is_some() { outlined(&project, query)? } else { Vec::new() };
+        if !outlined.is_empty() {
+            return Ok(Named { symbols: outlined, note: None });
+        }
+        Ok(Named { symbols: symbols.into_iter().map(|it| it.into_iter().map(located).collect()).collect(), note })
     };
-    project.finish(queries.iter().map(each).collect())
+    project.finish(queries.iter().map(each).collect::<Result<_>>()?)
+}
+
+/// The definitions in files that have an outline but no facts, as in languages without a grammar.
+fn outlined(project: &Project, query: &Query) -> Result<Vec<Vec<Located>>> {
+    let wanted = Wanted::parse(query.name);
+    let mut holding = project.index.db.prepare_cached(
+        "SELECT id, path FROM files CROSS JOIN outlines ON file = id
+         WHERE id NOT IN (SELECT file FROM graph_files) AND instr(outline, ?) ORDER BY path",
+    )?;
+    let mut rows = holding.query([wanted.parts.last().copied().unwrap_or_default()])?;
+    let mut found = Vec::new();
+    while let Some(row) = rows.next()? {
+        let (id, path): (_, String) = (FileId(row.get(0)?), row.get(1)?);
+        if wanted.path.is_some_and(|place| !ends_in(&path, place)) || !(query.may_read)(&path) {
+            continue;
+        }
+        for (name, symbol) in project.index.outline(id)?.find(&wanted.parts.join(".")) {
+            let excerpt = Excerpt::of_lines(&path, symbol.start_line..=symbol.end_line);
+            let (line, end_line, signature) = (symbol.line as u32, symbol.end_line as u32, symbol.signature.clone());
+            let definition = Definition { name, kind: symbol.kind, path: path.clone(), line, end_line, signature };
+            found.push(vec![Located { definition, excerpt }]);
+        }
+    }
+    Ok(found)
 }
 
 /// The whole definition, with its doc comment and decorators.
 pub(super) fn excerpt_of(project: &Project, bound: Bound) -> Excerpt {
     let (path, line) = (&project.files[bound.file].path, project.binding(bound).line);
     let enclosing = enclosing_symbols(project, bound.file, line);
-    let is_it =
-        |symbol: &&&Symbol| symbol.line == line as usize && symbol.name.ends_with(project.name(bound));
-    // A field or a variant has no outline of its own, and means little without its owner.
-    let lines = (enclosing.iter().find(is_it).or(enclosing.last()))
-        .map_or(line as usize..=line as usize, |symbol| symbol.start_line..=symbol.end_line);
+    let is_it = |symbol: &&&Symbol| symbol.line == line as usize && symbol.name.ends_with(project.name(bound));
+    let (whole, line) = (|symbol: &Symbol| vec![symbol.start_line..=symbol.end_line], line as usize);
+    let lines = match (enclosing.iter().find(is_it), enclosing.last()) {
+        (Some(own), _) => whole(own),
+        // A field or a variant has no outline of its own, and means little without its owner.
+        (None, Some(owner)) if owner.end_line - owner.start_line < MAX_OWNER_LINES => whole(owner),
+        (None, Some(owner)) => vec![owner.line..=owner.line, owner.line.max(line.saturating_sub(2))..=line + 1],
+        (None, None) => vec![line..=line],
+    };
     let fetch = format!("{path}:{}", project.qualified(bound, Namespaces::LeftOut));
-    Excerpt { path: path.clone(), lines: vec![lines], fetch }
+    Excerpt { path: path.clone(), lines, fetch }
 }
 
 /// The symbols that the query names, or else those that it clearly means.
