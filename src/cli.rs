@@ -144,15 +144,23 @@ fn with_flags_corrected(definition: &clap::Command, args: &[OsString]) -> Option
     rtk_text::is_among(READING_COMMANDS, definition.get_name()).then_some(())?;
     let commands = || std::iter::once(definition).chain(definition.get_subcommands());
     // Another backend is another program, which only its exact name may start.
-    let flags = || commands().flat_map(clap::Command::get_arguments).filter_map(clap::Arg::get_long).filter(|&it| it != "backend");
+    let flags = || {
+        commands()
+            .flat_map(clap::Command::get_arguments)
+            .filter_map(clap::Arg::get_long)
+            .filter(|&it| it != "backend")
+    };
     let mut args = args.to_vec();
     while let Err(error) = definition.clone().no_binary_name(true).try_get_matches_from(&args) {
-        let unknown = error.get(ContextKind::InvalidArg).filter(|_| error.kind() == ErrorKind::UnknownArgument);
+        let unknown =
+            error.get(ContextKind::InvalidArg).filter(|_| error.kind() == ErrorKind::UnknownArgument);
         let Some(typed) = unknown.map(ToString::to_string) else { break };
         let name = typed.strip_prefix("--").filter(|name| name.len() > 2 && flags().all(|it| it != *name))?;
-        let near: BTreeSet<_> = flags().filter(|flag| is_slip(name, flag) || flag.starts_with(name)).collect();
+        let near: BTreeSet<_> =
+            flags().filter(|flag| is_slip(name, flag) || flag.starts_with(name)).collect();
         let flag = near.first().filter(|_| near.len() == 1)?;
-        let is_it = |word: &&mut OsString| word.to_str().is_some_and(|it| it.split('=').next() == Some(&typed));
+        let is_it =
+            |word: &&mut OsString| word.to_str().is_some_and(|it| it.split('=').next() == Some(&typed));
         let word = args.iter_mut().find(is_it)?;
         *word = format!("--{flag}{}", &word.to_str()?[typed.len()..]).into();
         output::warn(format_args!("no {typed}; using --{flag}"));

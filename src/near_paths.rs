@@ -32,7 +32,8 @@ pub fn near(app: &App, typed: &Path) -> Near {
     let found = || {
         let codebase = Codebase::at(app, None).ok()?;
         let typed = rtk_files::with_slashes(typed.strip_prefix(&codebase.root).unwrap_or(typed));
-        let paths = (!Path::new(&typed).is_absolute()).then(|| likeness::paths(&codebase.root, MAX_TIME))??;
+        let paths =
+            (!Path::new(&typed).is_absolute()).then(|| likeness::paths(&codebase.root, MAX_TIME))??;
         let (folder, may_read) = (codebase.folder(), |path: &str| codebase.may_read(path));
         let same = likeness::by_ending(&typed, &paths, &may_read);
         let is_clear = same.len() == 1;
@@ -68,11 +69,13 @@ pub fn corrected(app: &App, typed: &Path) -> anyhow::Result<PathBuf> {
 /// For each path that a shell line missed, the one project path that ends alike, as the line would have to name it.
 pub fn for_line(app: &App, line: &str, missed: &[String]) -> Option<Vec<Option<String>>> {
     let (codebase, start) = (Codebase::at(app, None).ok()?, app.working_folder()?);
-    let changed = rtk_sh::working_folder(line, start.to_str()?, "").and_then(|it| std::fs::canonicalize(it).ok());
+    let changed =
+        rtk_sh::working_folder(line, start.to_str()?, "").and_then(|it| std::fs::canonicalize(it).ok());
     let folder = changed.or_else(|| start.canonicalize().ok())?;
     let from_root = rtk_files::with_slashes(folder.strip_prefix(&codebase.root).ok()?);
     let paths = likeness::paths(&codebase.root, MAX_TIME_FOR_HINT)?;
-    let only = |typed: &String| match likeness::by_ending(typed, &paths, &|path| codebase.may_read(path))[..] {
+    let only = |typed: &String| match likeness::by_ending(typed, &paths, &|path| codebase.may_read(path))[..]
+    {
         [only] if is_missing(&folder.join(typed)) => Some(path_from(&from_root, only)),
         _ => None,
     };

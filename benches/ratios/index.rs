@@ -9,6 +9,10 @@ use crate::sandbox::{RTK, Sandbox};
 const QUERY: &str = "parse the header of a request";
 /// In Django, its trace fills the answer.
 const TRACED: &str = "Model.save";
+/// From Django. In another code base they are misses, which take longer.
+const NAMES: &str =
+    "QuerySet.filter,Query.add_q,Model.save_base,BaseHandler.get_response,URLResolver.resolve,reverse";
+const MAX_READ_RATIO: f64 = 3.0;
 const QUERY_ROUNDS: usize = 30;
 const FIRST_INDEX_ROUNDS: usize = 3;
 const COPIES: usize = 10;
@@ -34,6 +38,8 @@ pub fn print_ratios(codebase: &Path, peers: &[PathBuf]) {
     }
     let once = query_ratio(&sandbox, &["rgai", QUERY]);
     println!("a trace, times git status: {:.2}", query_ratio(&sandbox, &["trace", TRACED]));
+    let read = query_ratio(&sandbox, &["read", "--symbol", NAMES]);
+    println!("a read of six names, times git status: {read:.2} (limit {MAX_READ_RATIO})");
 
     let larger = repository_of(codebase, COPIES);
     let rounds = (0..FIRST_INDEX_ROUNDS).map(|_| first_index(&larger, RTK.as_ref()));

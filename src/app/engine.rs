@@ -16,8 +16,15 @@ impl App {
             Ok((logs, ledger)) => Storage::On { logs, ledger, close_log: expiry::close_log },
             Err(reason) => Storage::Off(format!("{reason:#}")),
         };
-        let find_paths = |line: &str, missed: &[String]| near_paths::for_line(self, line, missed).unwrap_or_default();
-        Engine { redactor: self.redactor(), storage, project: self.project_name(), started: self.started, find_paths: Some(Box::new(find_paths)) }
+        let find_paths =
+            |line: &str, missed: &[String]| near_paths::for_line(self, line, missed).unwrap_or_default();
+        Engine {
+            redactor: self.redactor(),
+            storage,
+            project: self.project_name(),
+            started: self.started,
+            find_paths: Some(Box::new(find_paths)),
+        }
     }
 
     /// The agent that started rtk, without knowing which of its contexts will read.

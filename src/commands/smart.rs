@@ -24,6 +24,7 @@ struct Args {
 fn run(flags: Flags, words: &[OsString]) -> anyhow::Result<Exit> {
     let Args { file } = cli::parse(words);
     let app = App::with_flags(flags);
+    let file = crate::near_paths::corrected(&app, &file)?;
     let reading = digest::reading(&app);
     let [what, about] = rtk_read::summary(&reading, &file).with_context(|| file.display().to_string())?;
     let text = format!("{}: {what}\n{about}\n", file.display());

@@ -48,6 +48,7 @@ mod pack;
 mod plugins;
 mod project_scripts;
 mod read;
+mod read_names;
 mod read_views;
 mod readers;
 mod reads;

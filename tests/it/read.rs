@@ -44,8 +44,7 @@ fn bad_input_is_named() {
     let sandbox = Sandbox::with(&[("f", "a\n")]);
     for (args, cause) in [
         ("gone", "gone: No such file"),
-        ("f:40", "for those lines: rtk read f --from 40\n"),
-        ("f:40-50", "for those lines: rtk read f --from 40 --to 50\n"),
+        ("f:40-50", "f has no line 40, but 1 line\n"),
         (".", ".: Is a directory"),
         ("f --from 5 --to 2", "--to 2 lies before"),
     ] {

@@ -61,7 +61,7 @@ fn a_symbol_is_shown_each_time_or_its_nearest_is_named() {
     assert_eq!(one, format!("[Circle.area: lines 11-12 of 12]\n{lines}"));
     assert_eq!(sandbox.rtk(&["read", "--symbol", "area", "s.py"]).stdout.matches("def area").count(), 2);
     let missed = sandbox.rtk(&["read", "--symbol", "circel", "s.py"]);
-    assert!(missed.code == 1 && missed.stderr.contains("nearest: Circle (10-12)"), "{missed:?}");
+    assert_has(&missed.stdout, &["showing Circle (s.py:10)", "class Circle"]);
 }
 
 #[test]

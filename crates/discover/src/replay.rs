@@ -159,8 +159,13 @@ impl Rules {
         let limits = Box::new(move || Limits { view: options, configured_bytes: None });
         let recipient = Recipient { client: Some(client), conversation: None, limits, context: None };
         let storage = Storage::DryRun(SOME_LOG.into());
-        let engine =
-            Engine { redactor: &self.redactor, storage, project: String::new(), started: UNIX_EPOCH, find_paths: None };
+        let engine = Engine {
+            redactor: &self.redactor,
+            storage,
+            project: String::new(),
+            started: UNIX_EPOCH,
+            find_paths: None,
+        };
         let (result, mut text) = (ToolResult::new(&mut raw, Some(status)), Vec::new());
         let outcome =
             engine.view(call, plan.clone(), result, &recipient, &mut collect_into(&mut text)).ok()?;

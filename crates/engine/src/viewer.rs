@@ -140,7 +140,7 @@ impl<'v> Viewer<'v> {
         let shown = self
             .release(rtk_redact::Stream::finish)
             .and_then(|()| self.show_part(Status::Exited(status), true))
-.and_then(|()| if adds_hint { self.name_missing_paths() } else { Ok(()) });
+            .and_then(|()| if adds_hint { self.name_missing_paths() } else { Ok(()) });
         let record = Record {
             filter: self.filter_name(),
             status,

@@ -37,8 +37,8 @@ pub use plan::{Plan, Treatment};
 pub use plugin::{Example, Plugin, PluginError, PluginFile};
 pub use readable::rendered_text;
 pub use registry::{FAMILIES, access, wraps};
-pub use repeats::{GAP, 
-    ENTRY_BYTES, Folders, History, LastRun, MIN_FOLD_SAVING, Origin, PendingOutput, Repeats, Source,
+pub use repeats::{
+    ENTRY_BYTES, Folders, GAP, History, LastRun, MIN_FOLD_SAVING, Origin, PendingOutput, Repeats, Source,
 };
 pub use report::Layout;
 pub use rerun::{may_be_rerun, note_changed_failures};

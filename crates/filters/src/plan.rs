@@ -246,8 +246,7 @@ impl Plan {
                     }
                 }
             }
-            plan.is_exact |=
-                matches!(prints, Prints::Machine) || is_own(command) && !shows_source(command);
+            plan.is_exact |= matches!(prints, Prints::Machine) || is_own(command) && !shows_source(command);
             plan.is_verbose |=
                 matches!(prints, Prints::Formats(_) | Prints::Anything) && asks_for_detail(command);
             plan.picked |= effect >= PipeEffect::Selected;

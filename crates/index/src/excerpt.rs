@@ -217,7 +217,8 @@ impl<'f> File<'f> {
         while let Some((first, last)) = runs.next() {
             let text: String = (first..=last).map(numbered).collect();
             let text = if options.keeps_every_number { text } else { thin_line_numbers(&text, Gutter::Tab) };
-            let skips_code = |&(next, _): &(usize, usize)| !(last + 1..next).all(|it| self.prose.contains(&it));
+            let skips_code =
+                |&(next, _): &(usize, usize)| !(last + 1..next).all(|it| self.prose.contains(&it));
             match runs.peek().map(skips_code) {
                 // Where only comments are left out, the jump in the next number is mark enough.
                 Some(false) if first < last && !options.keeps_every_number => {

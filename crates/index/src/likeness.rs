@@ -59,12 +59,14 @@ pub fn paths(root: &Path, max_time: Duration) -> Option<Vec<String>> {
     let mut walker = ignore::WalkBuilder::new(root);
     walker.hidden(false).parents(false).require_git(false).add_custom_ignore_filename(".rtkignore");
     walker.filter_entry(move |entry| {
-        let is_other_checkout = || entry.file_type().is_some_and(|it| it.is_dir()) && entry.path().join(".git").is_file();
+        let is_other_checkout =
+            || entry.file_type().is_some_and(|it| it.is_dir()) && entry.path().join(".git").is_file();
         entry.file_name().to_str().is_some_and(is_own) && !is_other_checkout()
     });
     let entries = walker.build().flatten().filter(|entry| entry.depth() > 0 && !entry.path_is_symlink());
     let in_time = |entry: ignore::DirEntry| {
-        (started.elapsed() < max_time).then(|| entry.path().strip_prefix(root).ok().map(rtk_files::with_slashes))?
+        (started.elapsed() < max_time)
+            .then(|| entry.path().strip_prefix(root).ok().map(rtk_files::with_slashes))?
     };
     let mut paths: Vec<String> = entries.map(in_time).collect::<Option<_>>()?;
     paths.sort_unstable();

@@ -110,7 +110,8 @@ impl Line<'_> {
             // `rtk read FILE:10-20` reads FILE.
             let takes_parts = is_own && program.operands(&[]).first() == Some(&"read");
             let words = named.iter().filter_map(|&(word, _)| word.filter(|_| takes_parts));
-            let of_parts = words.flat_map(|word| word.match_indices(':').map(|(at, _)| (Some(&word[..at]), Access::Read)));
+            let of_parts = words
+                .flat_map(|word| word.match_indices(':').map(|(at, _)| (Some(&word[..at]), Access::Read)));
             let named: Named = of_parts.chain(named.iter().copied()).collect();
             files.extend(named.into_iter().filter_map(|(word, access)| {
                 self.named_file(index, word, access, (!is_own).then_some(&program.program))

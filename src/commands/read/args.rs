@@ -76,7 +76,7 @@ impl Args {
             Some(Level::Aggressive) => Some(rtk_code::Level::Aggressive),
         };
         match self.symbol.first() {
-            Some(name) => View::Symbol(name, reduction),
+            Some(name) => View::Symbol(name.trim_matches(','), reduction),
             None if self.outline => View::Outline,
             None if self.symbols => View::Symbols,
             None if self.digest => View::Digest,

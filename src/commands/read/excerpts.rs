@@ -71,7 +71,8 @@ impl<'a> Answer<'a> {
                 Place::File(path) => {
                     let Some(file) = self.open(path) else { continue };
                     let outline = if symbols.is_empty() { Outline::default() } else { file.outline() };
-                    let held: Vec<_> = symbols.iter().filter(|it| self.add_named(&file, &outline, it)).collect();
+                    let held: Vec<_> =
+                        symbols.iter().filter(|it| self.add_named(&file, &outline, it)).collect();
                     unfound.retain(|name| !held.contains(name));
                     if is_search && !outline.symbols.is_empty() {
                         searched = Some(file.path);
@@ -117,13 +118,16 @@ impl<'a> Answer<'a> {
                 Part::Around(line) if *line > count => *line..=*line,
                 Part::Around(line) => (innermost(&outline.symbols, *line))
                     .filter(|it| (1..MAX_LINES_AROUND).contains(&(it.end_line - it.start_line)))
-                    .map_or(line.saturating_sub(LINES_AROUND)..=line + LINES_AROUND, |it| it.start_line..=it.end_line),
+                    .map_or(line.saturating_sub(LINES_AROUND)..=line + LINES_AROUND, |it| {
+                        it.start_line..=it.end_line
+                    }),
             };
             if *lines.start() > count || *lines.end() == 0 {
                 let (name, size) = (self.shown(&file.path), rtk_text::counted(count, "line"));
                 self.notes.push(format!("{name} has no line {}, but {size}", lines.start()));
             } else {
-                self.excerpts.push(Excerpt::of_lines(&file.path, 1.max(*lines.start())..=count.min(*lines.end())));
+                self.excerpts
+                    .push(Excerpt::of_lines(&file.path, 1.max(*lines.start())..=count.min(*lines.end())));
             }
         }
     }
@@ -132,7 +136,8 @@ impl<'a> Answer<'a> {
     fn add_named(&mut self, file: &File, outline: &Outline, name: &str) -> bool {
         let found = outline.find(name.trim_end_matches("()"));
         if found.iter().any(|(qualified, _)| *qualified != found[0].0) {
-            let each: Vec<_> = found.iter().map(|(name, symbol)| format!("{name} ({})", symbol.line)).collect();
+            let each: Vec<_> =
+                found.iter().map(|(name, symbol)| format!("{name} ({})", symbol.line)).collect();
             self.notes.push(format!("{name} in {}: {}", self.shown(&file.path), each.join(", ")));
         }
         self.excerpts.extend(found.iter().map(|(qualified, symbol)| Excerpt {
@@ -165,9 +170,14 @@ impl<'a> Answer<'a> {
         let mut found: Vec<_> = names.iter().map(|name| name.as_str()).zip(found).filter(is_meant).collect();
         for (name, named) in found.iter_mut().filter(|(_, named)| named.symbols.is_empty()) {
             let is_word = !name.contains(':') && self.words.iter().any(|word| word == name);
-            named.note.iter_mut().filter(|_| is_word).for_each(|note| *note = format!("{name}: No such file, and {note}"));
+            named
+                .note
+                .iter_mut()
+                .filter(|_| is_word)
+                .for_each(|note| *note = format!("{name}: No such file, and {note}"));
         }
-        let unanswered = doubtful.iter().zip(errors).filter(|(word, _)| !found.iter().any(|it| it.0 == *word));
+        let unanswered =
+            doubtful.iter().zip(errors).filter(|(word, _)| !found.iter().any(|it| it.0 == *word));
         self.notes.extend(unanswered.map(|(_, error)| error));
         let (excerpts, notes) = graph::choose(found, &self.excerpts, &folder);
         self.excerpts.extend(excerpts);

@@ -33,7 +33,8 @@ fn run(flags: Flags, words: &[OsString]) -> anyhow::Result<Exit> {
     // A copy must never be made of a file that was only guessed at.
     let is_copy = rtk_run::stdout_is_file() && !rtk_run::streams_are_joined();
     let mut notes = Vec::new();
-    let mut places: Vec<_> = args.files.iter().flat_map(|it| places::of(&app, it, !is_copy, &mut notes)).collect();
+    let mut places: Vec<_> =
+        args.files.iter().flat_map(|it| places::of(&app, it, !is_copy, &mut notes)).collect();
     match args.view() {
         View::Text | View::Reduced(_) | View::Symbol(..) => {}
         // One letter too many for `--symbol`.
@@ -45,7 +46,9 @@ fn run(flags: Flags, words: &[OsString]) -> anyhow::Result<Exit> {
     let wants_parts = args.code
         || match &names[..] {
             [] => false,
-            [name] if has_only_files && !files.is_empty() => !args.narrows() && !excerpts::all_define(&app, &files, name),
+            [name] if has_only_files && !files.is_empty() => {
+                !args.narrows() && !excerpts::all_define(&app, &files, name)
+            }
             _ => true,
         };
     if has_only_files && !wants_parts {
@@ -54,12 +57,13 @@ fn run(flags: Flags, words: &[OsString]) -> anyhow::Result<Exit> {
     }
     let codebase = Codebase::around(&app)?;
     let mut answer = Answer::new(&app, &codebase, args.window()?, notes);
-    let (whole, parts): (Vec<_>, Vec<_>) = places.iter().partition(|place| !wants_parts && place.file().is_some());
+    let (whole, parts): (Vec<_>, Vec<_>) =
+        places.iter().partition(|place| !wants_parts && place.file().is_some());
     answer.add(&parts, &names);
     answer.look_up();
     if wants_parts || answer.has_parts() {
         answer.add(&whole, &[]);
-        if args.narrows() && answer.has_parts() {
+        if args.narrows() && args.level != Some(Level::Minimal) && answer.has_parts() {
             answer.notes.push("flags that choose lines or a level do not apply to names and ranges".into());
         }
         if let Some(text) = compose(&app, &codebase, &args, &answer) {
@@ -81,13 +85,19 @@ fn compose(app: &App, codebase: &Codebase, args: &Args, answer: &Answer) -> Opti
         answer.text(excerpt::Options {
             max_bytes: if is_for_agent { options.max_bytes } else { usize::MAX },
             keeps_every_number: options.keeps_every_number || !is_for_agent,
-            is_code_only: args.code,
+            is_code_only: args.code || args.level == Some(Level::Minimal),
             ..options
         })
     })
 }
 
-fn print_files(app: &App, args: &Args, words: &[OsString], files: &[&Path], mut exit: Exit) -> anyhow::Result<Exit> {
+fn print_files(
+    app: &App,
+    args: &Args,
+    words: &[OsString],
+    files: &[&Path],
+    mut exit: Exit,
+) -> anyhow::Result<Exit> {
     let reader = rtk_run::reader(Stream::Out);
     let (reading, options) = (digest::reading(app), options(app, args, reader)?);
     // An outer rtk thins the numbers itself, after it has folded repeats.

@@ -14,7 +14,10 @@ pub enum Place {
     Parts(PathBuf, Vec<Part>),
     Name(String),
     /// No such file. Without words on the nearest files, it may yet be a name, as `Response.json` is.
-    Missing { typed: PathBuf, nearest: String },
+    Missing {
+        typed: PathBuf,
+        nearest: String,
+    },
 }
 
 impl Place {
@@ -58,7 +61,9 @@ pub fn of(app: &App, operand: &Path, corrects: bool, notes: &mut Vec<String>) ->
     }
     match (near_paths::near(app, file.as_ref()), rest) {
         // A script elsewhere may share a definition's name, and is then less likely to be meant.
-        (Near::Clear(found), _) if corrects && found.is_file() && (has_file_name || is_usual_file_name(&found)) => {
+        (Near::Clear(found), _)
+            if corrects && found.is_file() && (has_file_name || is_usual_file_name(&found)) =>
+        {
             notes.push(near_paths::correction(file.as_ref(), &found));
             vec![rest.map_or(Place::File(found.clone()), |rest| Place::Parts(found, parts(rest)))]
         }
@@ -82,7 +87,8 @@ fn is_usual_file_name(path: &Path) -> bool {
 
 fn has_extension(word: &str) -> bool {
     let is_extension = |end: &str| end.len() <= 4 && end.bytes().all(|byte| byte.is_ascii_lowercase());
-    word.starts_with('.') || !word.contains(',') && word.rsplit_once('.').is_some_and(|(_, end)| is_extension(end))
+    word.starts_with('.')
+        || !word.contains(',') && word.rsplit_once('.').is_some_and(|(_, end)| is_extension(end))
 }
 
 pub fn names(list: &str) -> impl Iterator<Item = String> {

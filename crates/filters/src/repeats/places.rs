@@ -94,7 +94,11 @@ pub(super) fn places<'s>(output: &PendingOutput<'s>) -> Vec<Place<'s>> {
 }
 
 /// Gives the source in rtk's own answers to its files.
-pub(super) fn place_excerpts<'s>(output: &PendingOutput, lines: &[Option<SourceLine<'s>>], places: &mut [Place<'s>]) {
+pub(super) fn place_excerpts<'s>(
+    output: &PendingOutput,
+    lines: &[Option<SourceLine<'s>>],
+    places: &mut [Place<'s>],
+) {
     let mut start = 0;
     for run in lines.chunk_by(|one, next| one.is_some() == next.is_some()) {
         let end = start + run.len();

@@ -81,14 +81,26 @@ impl<'f> Origin<'f> {
     /// For a tool that reads one file.
     pub fn of_file(path: &str, folders: Folders<'f>) -> Self {
         let kind = Kind::File { path: folders.file(folders.start, path), is_search: false };
-        Self { kind, numbering: Numbering::default(), has_excerpts: false, folder: folders.start.into(), folders }
+        Self {
+            kind,
+            numbering: Numbering::default(),
+            has_excerpts: false,
+            folder: folders.start.into(),
+            folders,
+        }
     }
 
     pub fn of_line(line: &str, folders: Folders<'f>) -> Self {
         let folder = rtk_sh::working_folder(line, folders.start, folders.home);
         let Some((folder, pipelines)) = folder.zip(rtk_sh::printers(line)) else {
             let kind = Kind::MixedFiles(Source::named([folders.start, line]));
-            return Self { kind, numbering: Numbering::default(), has_excerpts: false, folder: folders.start.into(), folders };
+            return Self {
+                kind,
+                numbering: Numbering::default(),
+                has_excerpts: false,
+                folder: folders.start.into(),
+                folders,
+            };
         };
         let folder = without_dots(&folder);
         let printers: Vec<Printer> = pipelines.iter().filter_map(Printer::of).collect();

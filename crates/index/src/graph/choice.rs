@@ -14,20 +14,29 @@ const MAX_LISTED: usize = 12;
 
 /// The excerpts that answer the names, most useful first, and a note for each name that was not plain.
 /// `beside` is what the same answer shows already. `folder` is the working folder, from the root.
-pub fn choose(names: Vec<(&str, Named<Located>)>, beside: &[Excerpt], folder: &str) -> (Vec<Excerpt>, Vec<String>) {
-    let sure = names.iter().filter(|(_, named)| named.symbols.len() == 1).map(|(_, it)| &it.symbols[0][0].excerpt);
+pub fn choose(
+    names: Vec<(&str, Named<Located>)>,
+    beside: &[Excerpt],
+    folder: &str,
+) -> (Vec<Excerpt>, Vec<String>) {
+    let sure =
+        names.iter().filter(|(_, named)| named.symbols.len() == 1).map(|(_, it)| &it.symbols[0][0].excerpt);
     let in_play: Vec<String> = sure.chain(beside).map(|excerpt| excerpt.path.clone()).collect();
     let (mut likeliest, mut others, mut notes) = (Vec::new(), Vec::new(), Vec::new());
     for (name, Named { mut symbols, note }) in names {
         notes.extend(note);
         // Each later assignment to a variable is listed as a definition too.
         symbols.iter_mut().filter(|parts| is_value(&parts[0])).for_each(|parts| parts.truncate(1));
-        symbols.sort_by_key(|parts| (rank(&parts[0]), !in_play.contains(&parts[0].excerpt.path), Reverse(size(parts))));
+        symbols.sort_by_key(|parts| {
+            (rank(&parts[0]), !in_play.contains(&parts[0].excerpt.path), Reverse(size(parts)))
+        });
         let peers = symbols.iter().take_while(|parts| rank(&parts[0]) == rank(&symbols[0][0])).count();
         let are_short = |count: &usize| {
-            *count <= MAX_SHOWN && symbols[..*count].iter().map(|it| size(it)).sum::<usize>() <= MAX_LINES_FOR_ALL
+            *count <= MAX_SHOWN
+                && symbols[..*count].iter().map(|it| size(it)).sum::<usize>() <= MAX_LINES_FOR_ALL
         };
-        let outside_tests = symbols.iter().filter(|parts| rank(&parts[0]).0 == rank(&symbols[0][0]).0).count();
+        let outside_tests =
+            symbols.iter().filter(|parts| rank(&parts[0]).0 == rank(&symbols[0][0]).0).count();
         let shown = [outside_tests, peers].into_iter().find(are_short).unwrap_or(1);
         if symbols.len() > 1 {
             notes.push(listing(name, &symbols, shown, folder));
@@ -55,10 +64,12 @@ fn size(parts: &[Located]) -> usize {
 
 fn listing(name: &str, symbols: &[Vec<Located>], shown: usize, folder: &str) -> String {
     let (shown, rest) = symbols.split_at(shown);
-    let at_line = |parts: &Vec<Located>| format!("{} ({})", parts[0].definition.name, parts[0].definition.line);
+    let at_line =
+        |parts: &Vec<Located>| format!("{} ({})", parts[0].definition.name, parts[0].definition.line);
     let shown: Vec<_> = shown.iter().map(at_line).collect();
     let mut note = format!("{name} has {} definitions; shown: {}", symbols.len(), shown.join(", "));
-    let fetches: Vec<_> = rest.iter().take(MAX_LISTED).map(|it| path_from(folder, &it[0].excerpt.fetch)).collect();
+    let fetches: Vec<_> =
+        rest.iter().take(MAX_LISTED).map(|it| path_from(folder, &it[0].excerpt.fetch)).collect();
     if !fetches.is_empty() {
         note += &format!("; others: rtk read {}", rtk_sh::join(&fetches));
     }

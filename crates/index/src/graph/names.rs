@@ -46,7 +46,10 @@ pub fn locate(index: &Index, queries: &[Query]) -> Result<Vec<Named<Located>>> {
         if !outlined.is_empty() {
             return Ok(Named { symbols: outlined, note: None });
         }
-        Ok(Named { symbols: symbols.into_iter().map(|it| it.into_iter().map(located).collect()).collect(), note })
+        Ok(Named {
+            symbols: symbols.into_iter().map(|it| it.into_iter().map(located).collect()).collect(),
+            note,
+        })
     };
     project.finish(queries.iter().map(each).collect::<Result<_>>()?)
 }
@@ -67,8 +70,10 @@ fn outlined(project: &Project, query: &Query) -> Result<Vec<Vec<Located>>> {
         }
         for (name, symbol) in project.index.outline(id)?.find(&wanted.parts.join(".")) {
             let excerpt = Excerpt::of_lines(&path, symbol.start_line..=symbol.end_line);
-            let (line, end_line, signature) = (symbol.line as u32, symbol.end_line as u32, symbol.signature.clone());
-            let definition = Definition { name, kind: symbol.kind, path: path.clone(), line, end_line, signature };
+            let (line, end_line, signature) =
+                (symbol.line as u32, symbol.end_line as u32, symbol.signature.clone());
+            let definition =
+                Definition { name, kind: symbol.kind, path: path.clone(), line, end_line, signature };
             found.push(vec![Located { definition, excerpt }]);
         }
     }
@@ -79,13 +84,16 @@ fn outlined(project: &Project, query: &Query) -> Result<Vec<Vec<Located>>> {
 pub(super) fn excerpt_of(project: &Project, bound: Bound) -> Excerpt {
     let (path, line) = (&project.files[bound.file].path, project.binding(bound).line);
     let enclosing = enclosing_symbols(project, bound.file, line);
-    let is_it = |symbol: &&&Symbol| symbol.line == line as usize && symbol.name.ends_with(project.name(bound));
+    let is_it =
+        |symbol: &&&Symbol| symbol.line == line as usize && symbol.name.ends_with(project.name(bound));
     let (whole, line) = (|symbol: &Symbol| vec![symbol.start_line..=symbol.end_line], line as usize);
     let lines = match (enclosing.iter().find(is_it), enclosing.last()) {
         (Some(own), _) => whole(own),
         // A field or a variant has no outline of its own, and means little without its owner.
         (None, Some(owner)) if owner.end_line - owner.start_line < MAX_OWNER_LINES => whole(owner),
-        (None, Some(owner)) => vec![owner.line..=owner.line, owner.line.max(line.saturating_sub(2))..=line + 1],
+        (None, Some(owner)) => {
+            vec![owner.line..=owner.line, owner.line.max(line.saturating_sub(2))..=line + 1]
+        }
         (None, None) => vec![line..=line],
     };
     let fetch = format!("{path}:{}", project.qualified(bound, Namespaces::LeftOut));
