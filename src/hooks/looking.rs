@@ -75,7 +75,12 @@ fn paths_read(app: &App, folder: &Path, look: &Look) -> Option<Vec<PathBuf>> {
         // A path that does not exist may be taken for a like one elsewhere.
         Reach::Named => look.operands.iter().any(|word| named(word).is_empty()),
         Reach::ProjectUnlessNamed => {
-            let has_names = look.arguments.iter().any(|word| word.starts_with("--symbol"));
+            // A name that its file lacks is looked up in the project, and a misspelt flag may become `--symbol=`.
+            let is_name = |word: &String| {
+                word.starts_with("--symbol")
+                    || word.split_once([':', '=']).is_some_and(|(_, rest)| rest.contains(char::is_alphabetic))
+            };
+            let has_names = look.arguments.iter().any(is_name);
             has_names || look.operands.is_empty() || !look.operands.iter().all(is_file)
         }
         Reach::Project => true,

@@ -55,7 +55,7 @@ pub fn tails(path: &str) -> impl Iterator<Item = &str> {
 /// The project's files and folders that are not ignored, from the root. `None` if listing them takes too long.
 pub fn paths(root: &Path, max_time: Duration) -> Option<Vec<String>> {
     let started = Instant::now();
-    let is_own = |name: &str| name != ".git" && name != crate::index::FOLDER && !is_installed_folder(name);
+    let is_own = |name: &str| !matches!(name, ".git" | ".rtk") && !is_installed_folder(name);
     let mut walker = ignore::WalkBuilder::new(root);
     walker.hidden(false).parents(false).require_git(false).add_custom_ignore_filename(".rtkignore");
     walker.filter_entry(move |entry| {
