@@ -77,7 +77,7 @@ fn paths_read(app: &App, folder: &Path, look: &Look) -> Option<Vec<PathBuf>> {
         Reach::ProjectUnlessNamed => {
             // A name that its file lacks is looked up in the project, and a misspelt flag may become `--symbol=`.
             let is_name = |word: &String| {
-                word.starts_with("--symbol")
+                ["--symbol", "--lines"].iter().any(|flag| word.starts_with(flag))
                     || word.split_once([':', '=']).is_some_and(|(_, rest)| rest.contains(char::is_alphabetic))
             };
             let has_names = look.arguments.iter().any(is_name);

@@ -62,6 +62,7 @@ fn names_ranges_and_files_mix() {
         read(&sandbox, "notes.txt load LIMIT close"),
         format!("{expected}==> notes.txt <==\n1\ta\n2\tb\n")
     );
+    assert_eq!(read(&sandbox, "notes.txt --lines 2-9"), "==> notes.txt <==\n2\tb\n");
     assert_has(&sandbox.bash("cd app/io && rtk read LIMIT").stdout, &["==> ../forms.py <=="]);
     sandbox.write("a.lua", "function greet(name)\n  print(name)\nend\n");
     assert_has(&read(&sandbox, "greet"), &["==> a.lua <==\n1\tfunction greet"]);

@@ -62,7 +62,7 @@ const fn by_flags(
 
 /// The first matching entry applies.
 const OWN: &[OwnCommand] = &[
-    reads("rtk read", "-l --level --symbol --since --context --from --to --max-lines --tail-lines"),
+    reads("rtk read", "-l --level --symbol --lines --since --context --from --to --max-lines --tail-lines"),
     reads("rtk smart", ""),
     reads("rtk json", "-d --depth"),
     reads("rtk log", ""),

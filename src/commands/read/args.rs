@@ -44,6 +44,9 @@ pub struct Args {
     /// Show the file's line numbers, as `cat -n` does
     #[arg(short = 'n', long)]
     line_numbers: bool,
+    /// Another way to write `FILE:10-20,40-50`, for each file
+    #[arg(long, value_name = "RANGES", requires = "files", conflicts_with_all = ["summary", "symbol"])]
+    lines: Option<String>,
     /// Start at this line of the file
     #[arg(long, value_name = "N")]
     from: Option<usize>,
@@ -85,6 +88,13 @@ impl Args {
             }
             None => reduction.map_or(View::Text, View::Reduced),
         }
+    }
+
+    pub fn operands(&self) -> impl Iterator<Item = PathBuf> {
+        self.files.iter().cloned().map(|mut file| {
+            self.lines.iter().for_each(|lines| file.as_mut_os_string().push(format!(":{lines}")));
+            file
+        })
     }
 
     pub fn names(&self) -> Vec<String> {

@@ -34,7 +34,7 @@ fn run(flags: Flags, words: &[OsString]) -> anyhow::Result<Exit> {
     let is_copy = rtk_run::stdout_is_file() && !rtk_run::streams_are_joined();
     let mut notes = Vec::new();
     let mut places: Vec<_> =
-        args.files.iter().flat_map(|it| places::of(&app, it, !is_copy, &mut notes)).collect();
+        args.operands().flat_map(|it| places::of(&app, &it, !is_copy, &mut notes)).collect();
     match args.view() {
         View::Text | View::Reduced(_) | View::Symbol(..) => {}
         // One letter too many for `--symbol`.
