@@ -68,14 +68,13 @@ impl Resolver<'_> {
         let project = self.project;
         let conformance = project.files[member.file].dialect.conformance;
         let (owner, scope) = (self.owner(member), &project.facts(member.file)[project.binding(member).scope]);
-        let is_in_block =
-            conformance == Conformance::ByBlock && matches!(scope.kind, ScopeKind::Extension(_));
+        let is_in_block = conformance == Conformance::Block && matches!(scope.kind, ScopeKind::Extension(_));
         let Some(owner) = owner.filter(|_| !is_in_block) else {
             let named = scope.bases.iter().flat_map(|&base| self.values(member.file, base).to_vec());
             return named.flat_map(|base| self.lineage(&as_type(&base)).to_vec()).collect();
         };
         let mut bases: Vec<_> = self.lineage(&Value::Symbol(owner)).iter().skip(1).cloned().collect();
-        if conformance == Conformance::ByMethods {
+        if conformance == Conformance::Methods {
             let others = self.definitions_like(member).filter_map(|other| self.owner(other));
             bases.extend(others.filter(|&other| self.has_methods_of(owner, other)).map(Value::Symbol));
         }
@@ -93,7 +92,7 @@ impl Resolver<'_> {
             all.filter(|&it| Some(project.binding(it).scope) == body && project.kind(it).is_some())
                 .all(|method| !self.member(&Value::Symbol(own), project.name(method)).is_empty())
         };
-        project.files[own.file].dialect.conformance == Conformance::ByMethods
+        project.files[own.file].dialect.conformance == Conformance::Methods
             && project.kind(interface) == Some(Kind::Interface)
             && project.kind(own) != Some(Kind::Interface)
             && self.lineage(&Value::Symbol(interface)).iter().all(declares_only_what_it_has)

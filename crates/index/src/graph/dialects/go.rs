@@ -6,7 +6,7 @@ use super::{Conformance, Dialect, Located, Sharing};
 use crate::graph::layout::{Layout, join};
 
 pub const GO: Dialect =
-    Dialect { sharing: Sharing::Folder, conformance: Conformance::ByMethods, ..Dialect::new("go", locate) };
+    Dialect { sharing: Sharing::Folder, conformance: Conformance::Methods, ..Dialect::new("go", locate) };
 
 /// A module's path, and its folder.
 struct Module(String, String);

@@ -51,11 +51,11 @@ pub enum Sharing {
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Conformance {
     /// Its type names the base.
-    ByBases,
+    Bases,
     /// The block that holds it names the trait, as in `impl Trait for Type`.
-    ByBlock,
+    Block,
     /// Its type has all the interface's methods.
-    ByMethods,
+    Methods,
 }
 
 impl Dialect {
@@ -81,7 +81,7 @@ impl Dialect {
             locate,
             submodule: |_, _, _| None,
             sharing: Sharing::Nobody,
-            conformance: Conformance::ByBases,
+            conformance: Conformance::Bases,
             checks_overrides: true,
             has_implicit_this: false,
             constructors: &[],

@@ -9,7 +9,7 @@ use super::{Conformance, Dialect, Located};
 use crate::graph::layout::{Layout, join, nearest};
 
 pub const RUST: Dialect =
-    Dialect { submodule, conformance: Conformance::ByBlock, ..Dialect::new("rust", locate) };
+    Dialect { submodule, conformance: Conformance::Block, ..Dialect::new("rust", locate) };
 
 fn locate(layout: &Layout, from: &str, module: &str) -> Located {
     if let Some(file) = module.strip_prefix("./") {
