@@ -70,6 +70,7 @@ mod sandbox;
 mod shell;
 mod surroundings;
 mod sync_rules;
+mod trace;
 mod transcripts;
 mod update;
 mod write;

@@ -137,7 +137,8 @@ impl Calls<'_> {
             let targets = self.resolver.targets(function.file, expr);
             let name = &self.project.facts(function.file)[used.name];
             let is_unknown = || targets.contains(&Target::Value(Value::Unknown)) && !is_standard(name);
-            used.role == Role::Call && (bounds(&targets).next().is_some() || is_unknown())
+            bounds(&targets).any(|it| self.runs(it))
+                || used.role == Role::Call && (bounds(&targets).next().is_some() || is_unknown())
         };
         if !self.is_small(function) || self.is_declaration(function) {
             1.0

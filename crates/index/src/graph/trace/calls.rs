@@ -7,6 +7,7 @@ use std::rc::Rc;
 use rtk_code::Kind;
 use rtk_code::facts::{BindingId, Expr, ExprId, Meaning, Role, ScopeId, ScopeKind, Use};
 
+use super::callees::is_standard;
 use crate::graph::project::{Bound, Project, Sort};
 use crate::graph::store::Key;
 use crate::graph::values::Resolver;
@@ -208,6 +209,9 @@ impl<'c> Calls<'c> {
         let key = Key::of(project.name(named));
         let users = self.sources.iter().filter(|&&file| project.files[file].mentioned.has(key)).count();
         let homes = || self.defining(project.name(named), named.file).len().max(1);
+        if is_standard(project.name(function)) && named == function && users > 3 {
+            return 0.5;
+        }
         // The users of a name that several files define may mean any of them.
         if users > 3 && homes() > 2 && !self.is_small(function) && named == function {
             return 0.9;

@@ -22,7 +22,9 @@ const MAX_VALUE_LINES: usize = 4;
 const COSTLY_LINES: f32 = 120.0;
 /// A function that ranks lower is named in the tree, without its source.
 const MIN_RANK: f32 = 0.07;
+/// How much of the scores below a function counts towards its rank.
 const SHARE_OF_BELOW: f32 = 0.2;
+/// How much higher a function ranks if it raises one of the project's errors.
 const CHECK_FACTOR: f32 = 1.6;
 
 /// `Type.name path:line`. In the same file as `beside`, the path has no folders.

@@ -10,7 +10,7 @@ use crate::graph::values::distinct;
 
 /// What is left of a function's score after one call, and after one into another folder.
 const DECAY: f32 = 0.97;
-const OTHER_FOLDER: f32 = 0.9;
+const OTHER_FOLDER: f32 = 0.85;
 /// The more a function calls, the less each callee matters: its score is divided by their number to this power.
 const SHARING: f32 = 0.17;
 
