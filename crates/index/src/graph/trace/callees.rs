@@ -47,7 +47,12 @@ impl Calls<'_> {
         }
         let is_inside =
             |&it: &Bound| self.runs(it) && self.holder(it.file, project.binding(it).scope) == Some(from);
-        let inner = self.defined_in(from.file).filter(is_inside);
+        // One that the file names is reached from where it is named.
+        let is_unnamed = |it: &Bound| {
+            let mut uses = project.facts(it.file).exprs.iter();
+            !uses.any(|expr| matches!(expr, Expr::Name(used) if used.name == project.binding(*it).name))
+        };
+        let inner = self.defined_in(from.file).filter(is_inside).filter(is_unnamed);
         found.steps.extend(inner.map(|it| Step::new(it, Link::Inside, project.binding(it).line, 0.45)));
         found.steps.extend(self.overrides(from, receiver));
         found
@@ -142,10 +147,14 @@ impl Calls<'_> {
         };
         if !self.is_small(function) || self.is_declaration(function) {
             1.0
-        } else if is_for_value || !self.uses(function).iter().any(is_own_call) {
+        } else if is_for_value {
+            0.15
+        } else if self.uses(function).iter().any(is_own_call) {
+            1.0
+        } else if self.calls_nothing(function) {
             0.15
         } else {
-            1.0
+            0.3
         }
     }
 

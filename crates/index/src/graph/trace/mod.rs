@@ -74,7 +74,7 @@ pub fn trace(index: &Index, query: &TraceQuery, options: &excerpt::Options) -> R
     let floor = if query.depth.is_some() { 0.0 } else { FLOOR };
     while walk.nodes.len() < max_bytes / BYTES_PER_NODE && walk.grow(floor).is_some() {}
 
-    let mut text: String = notes.iter().map(|note| format!("[{note}]\n")).collect();
+    let mut text: String = distinct(notes).iter().map(|note| format!("[{note}]\n")).collect();
     text += &text::tree(&calls, &walk, options.folder);
     let max_bytes = max_bytes.saturating_sub(text.len());
     let options = excerpt::Options { max_bytes, ..*options };
@@ -103,8 +103,15 @@ fn definitions(
             symbols.retain(|parts| is_preferred(parts[0]));
         }
     }
-    symbols.sort_by_key(|parts| calls.is_small(parts[0]));
-    let others = symbols.split_off(symbols.len().min(MAX_STARTS));
+    // Mocks and stubs share the real definition's name.
+    let is_mock =
+        |bound: Bound| rtk_text::paths::name_of(&project.files[bound.file].path).starts_with("mock");
+    let is_stub =
+        |parts: &Vec<Bound>| is_mock(parts[0]) || calls.runs(parts[0]) && calls.uses(parts[0]).is_empty();
+    let real = symbols.iter().filter(|parts| !is_stub(parts)).count();
+    symbols.sort_by_key(|parts| (is_stub(parts), calls.is_small(parts[0])));
+    let traced = if real == 0 { symbols.len() } else { real };
+    let others = symbols.split_off(traced.min(MAX_STARTS));
     if !others.is_empty() {
         let listed: Vec<_> = others
             .iter()

@@ -5,7 +5,7 @@ use std::fmt::Write as _;
 use rtk_code::{Kind, Symbol};
 use rtk_text::paths::name_of;
 
-use super::calls::{Calls, Link};
+use super::calls::{Calls, Link, Step};
 use super::walk::{Direction, Node, Walk};
 use crate::excerpt::{Excerpt, path_from};
 use crate::graph::project::{Bound, Namespaces, Project};
@@ -39,7 +39,9 @@ pub fn tree(calls: &Calls, walk: &Walk, folder: &str) -> String {
     let (mut text, nodes) = (String::new(), &walk.nodes);
     let below = |parent: Option<usize>| {
         let mut children: Vec<_> = (0..nodes.len()).filter(|&at| nodes[at].parent == parent).collect();
-        if parent.is_some_and(|parent| nodes[parent].direction == Direction::Callees) {
+        if parent.is_none() {
+            children.sort_by_key(|&at| nodes[at].direction == Direction::Callers);
+        } else if parent.is_some_and(|parent| nodes[parent].direction == Direction::Callees) {
             children.sort_by_key(|&at| nodes[at].step.line);
         }
         children.into_iter().rev()
@@ -112,7 +114,11 @@ pub fn excerpts(calls: &Calls, walk: &Walk) -> Vec<Excerpt> {
         }
     }
     for (node, below) in walk.nodes.iter().zip(below) {
-        let score = (node.score + below * SHARE_OF_BELOW) * if node.next.raises { CHECK_FACTOR } else { 1.0 };
+        let is_listed =
+            |step: &&Step| step.link != Link::SameTable && walk.place(step.to, node.direction).is_some();
+        let joins: f32 = node.next.steps.iter().filter(is_listed).map(|step| step.weight * node.score).sum();
+        let score = (node.score + (below + joins) * SHARE_OF_BELOW)
+            * if node.next.raises { CHECK_FACTOR } else { 1.0 };
         let function = node.step.to;
         let (line, symbol) = (project.binding(function).line as usize, outlined(project, function));
         let lines = match symbol {
