@@ -131,8 +131,7 @@ impl Calls<'_> {
                 found.lost.push(format!("what `{name}` holds"));
             }
         } else if targets.is_empty() || targets.contains(&Target::Value(Value::Unknown)) {
-            let receiver = if let Expr::Member(of, _) = facts[expr] { facts[of].as_use() } else { None };
-            self.guess(file, used, receiver.map(|it| facts[it.name].as_str()), found);
+            self.guess(file, expr, used, found);
         }
     }
 
@@ -140,8 +139,10 @@ impl Calls<'_> {
     fn substance(&self, function: Bound, is_for_value: bool) -> f32 {
         let is_own_call = |&(expr, used): &(ExprId, Use)| {
             let targets = self.resolver.targets(function.file, expr);
-            let name = &self.project.facts(function.file)[used.name];
-            let is_unknown = || targets.contains(&Target::Value(Value::Unknown)) && !is_standard(name);
+            let is_unknown = || {
+                targets.contains(&Target::Value(Value::Unknown))
+                    && self.may_be_ours(function.file, expr, used)
+            };
             bounds(&targets).any(|it| self.runs(it))
                 || used.role == Role::Call && (bounds(&targets).next().is_some() || is_unknown())
         };
@@ -349,14 +350,27 @@ impl Calls<'_> {
         reads.flat_map(move |(expr, _)| self.symbols(file, expr))
     }
 
+    /// The plain name of the variable or field whose member `expr` is, unless it is too short to tell a type.
+    fn receiver_name(&self, file: usize, expr: ExprId) -> Option<String> {
+        let facts = self.project.facts(file);
+        let Expr::Member(of, _) = facts[expr] else { return None };
+        Some(plain(&facts[facts[of].as_use()?.name])).filter(|it| it.len() > 2)
+    }
+
+    /// Whether a method on a receiver of unknown type may be the project's, and not the language's own.
+    fn may_be_ours(&self, file: usize, expr: ExprId, used: Use) -> bool {
+        let name = &self.project.facts(file)[used.name];
+        let is_type = |it: String| !self.defining(&it, file).is_empty();
+        !name.starts_with("__") && (!is_standard(name) || self.receiver_name(file, expr).is_some_and(is_type))
+    }
+
     /// Follows a method by its name, and by the name of its receiver: `layer.match()` is likely `Layer.match`.
-    fn guess(&self, file: usize, used: Use, receiver: Option<&str>, found: &mut Steps) {
+    fn guess(&self, file: usize, expr: ExprId, used: Use, found: &mut Steps) {
         let (name, line) = (self.project.facts(file)[used.name].as_str(), used.line);
-        let receiver = receiver.map(plain).filter(|it| it.len() > 2);
-        let is_type = |it: &String| !self.defining(it, file).is_empty();
-        if name.starts_with("__") || is_standard(name) && !receiver.as_ref().is_some_and(is_type) {
+        if !self.may_be_ours(file, expr, used) {
             return;
         }
+        let receiver = self.receiver_name(file, expr);
         let (project, files) = (self.project, self.defining(name, file));
         let is_method = |&it: &Bound| self.runs(it) && self.is_source(it) && project.is_member(it);
         let searched = files.iter().filter(|_| files.len() <= MAX_SEARCHED_FILES);
