@@ -51,8 +51,14 @@ fn assert_refused(shown: &Shown, lines: &[&str]) {
     }
 }
 
-const PICKING: &[&str] =
-    &["rtk rgai 'spin wheel'", "rtk refs spin_wheel", "rtk trace spin_wheel --callers", "rtk pack"];
+const PICKING: &[&str] = &[
+    "rtk rgai 'spin wheel'",
+    "rtk refs spin_wheel",
+    "rtk trace spin_wheel --callers",
+    "rtk pack",
+    "rtk read --symbol spin_wheel,spin_more",
+    "rtk read cart.py:1-2",
+];
 
 #[test]
 fn looking_runs_unasked_and_all_else_asks() {
