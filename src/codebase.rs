@@ -32,7 +32,7 @@ pub struct Codebase<'c> {
 impl<'c> Codebase<'c> {
     /// The project that holds `path`, which is also the scope. Without a path: all of the working folder's project.
     pub fn at(app: &'c App, path: Option<&Path>) -> anyhow::Result<Self> {
-        let named = path.unwrap_or(".".as_ref());
+        let named = path.or(app.working_folder()).unwrap_or(".".as_ref());
         let place = app.resolve(named)?;
         let folder = if place.is_dir() { &place } else { place.parent().unwrap_or(&place) };
         let here = app.working_folder().and_then(|here| here.canonicalize().ok());

@@ -30,7 +30,7 @@ mod pipe;
 mod plugin;
 mod project_scripts;
 mod proxy;
-mod read;
+pub mod read;
 mod refs;
 mod rewrite;
 mod rgai;

@@ -43,7 +43,7 @@ pub const SEARCH_CODE: Tool = Tool {
 
 pub const FIND_SYMBOLS: Tool = Tool {
     name: "find_symbols",
-    description: "Where name, Type.name or PATH:name is defined.",
+    description: "Where a symbol is defined, with its signature.",
     effect: Effect::Reads,
     queue: INDEX,
     parameters: &[NAME, KIND, MAX, OFFSET],
@@ -81,8 +81,12 @@ pub const CONTEXT_PACK: Tool = Tool {
     queue: INDEX,
     parameters: &[
         PATH,
-        Parameter::optional("form", Kind::Choice(&["full", "strip", "skeleton", "map"]), ""),
-        Parameter::optional("limit", Kind::From(1), "Tokens"),
+        Parameter::optional(
+            "form",
+            Kind::Choice(&["full", "strip", "skeleton", "map"]),
+            "strip drops comments",
+        ),
+        Parameter::optional("limit", Kind::From(1), "Tokens; default 8000"),
         Parameter::optional("focus", Kind::Text, "Query for what to keep"),
     ],
     run: context_pack,

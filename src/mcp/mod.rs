@@ -22,6 +22,7 @@ pub const VERSION: &str = env!("CARGO_PKG_VERSION");
 #[rustfmt::skip]
 pub static TOOLS: &[Tool] = &[
     code::SEARCH_CODE,
+    source::READ_CODE,
     source::TRACE_CALLS,
     code::FIND_SYMBOLS,
     code::FIND_REFS,

@@ -6,7 +6,7 @@ use std::path::Path;
 use serde_json::json;
 
 use crate::mcp_client::{Client, project};
-use crate::sandbox::{Sandbox, eventually, fake_token};
+use crate::sandbox::{Sandbox, assert_has, eventually, fake_token};
 
 /// Every conversation pays for the listing, so a new tool must find its room within this.
 const MAX_LISTING_BYTES: usize = 4_475;
@@ -67,6 +67,25 @@ fn tools_answer_as_the_commands_do_and_see_edits() {
         client.answer("search_code", json!({ "query": "* 0.", "mode": "substring", "max": 1 })),
         "shop/prices.py:3:    return price * 0.5\n[1 line not shown: max=2]\n"
     );
+}
+
+#[test]
+fn names_and_ranges_are_read_in_the_served_project_only() {
+    let sandbox = project();
+    sandbox.write(sandbox.home.join("diary.py"), "def confession(): pass\n");
+    symlink(sandbox.home.join("diary.py"), sandbox.project.join("linked.py")).unwrap();
+    let mut client = Client::start_in(&sandbox, &sandbox.home, &[], &[&sandbox.project]);
+    for items in [["apply_discount", "shop/basket.py:3-4"], ["src/shop/prices.py", "shop/basket.py:total"]] {
+        let answer = client.answer("read_code", json!({ "items": items }));
+        assert_has(&answer, &["==> shop/prices.py <==", "price * 0.5", "==> shop/basket.py <==", "sum("]);
+    }
+    for item in ["diary.py", "diary.py:1-2", "~/diary.py", "../home/diary.py:1", "linked.py", "absent", ""] {
+        let message = client.refusal("read_code", json!({ "items": [item] }));
+        assert!(message.contains("`items`") && !message.contains("confession"), "{item}: {message}");
+    }
+    sandbox.write(".claude/settings.json", r#"{"permissions": {"deny": ["Read(./shop/prices.py)"]}}"#);
+    let items = json!({ "items": ["total", "apply_discount", "shop/prices.py:1-3"] });
+    assert!(!client.answer("read_code", items).contains("price * 0.5"));
 }
 
 #[test]

@@ -63,6 +63,7 @@ fn the_official_client_calls_every_tool() {
             ("search_code", json!({ "query": "sum(", "mode": "substring" }), "shop/basket.py:4"),
             ("find_symbols", name.clone(), "shop/prices.py:1 function"),
             ("find_refs", name.clone(), "\n total "),
+            ("read_code", json!({ "items": ["apply_discount"] }), "return price * 0.5"),
             ("trace_calls", json!({ "name": "total" }), "apply_discount"),
             ("analyze_impact", name, "test_total"),
             ("context_pack", json!({ "path": "shop" }), "return price * 0.5"),

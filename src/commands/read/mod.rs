@@ -1,9 +1,9 @@
 //! `rtk read`: files verbatim, as `cat`, `cat -n`, `head` and `tail` print them, or a view that says what it is.
 
 mod args;
-mod excerpts;
+pub mod excerpts;
 mod numbered;
-mod places;
+pub mod places;
 
 use std::ffi::OsString;
 use std::io::{self, IsTerminal};
