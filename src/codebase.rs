@@ -1,22 +1,21 @@
 //! Finds the project that a path belongs to, and opens its code index.
 
 use std::cell::{Cell, OnceCell};
-use std::collections::BTreeSet;
 use std::io::{self, IsTerminal};
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 use rtk_cli::output;
-use rtk_index::{Index, Locations, Options, Scope, excerpt, likeness};
+use rtk_index::{Index, Locations, Options, Scope, excerpt};
 use rtk_permissions::claude::GuardedFiles;
 
 use crate::app::App;
+use crate::near_paths;
 
 /// How long a query waits for another to finish indexing. After that, it builds a temporary index.
 const LOCK_TIMEOUT: Duration = Duration::from_secs(10);
 /// The share of the client's output limit that an answer leaves for other commands in the same call.
 const LIMIT_PER_MARGIN: usize = 15;
-const MAX_CANDIDATES: usize = 5;
 const REDRAW: Duration = Duration::from_millis(100);
 const BAR_WIDTH: usize = 30;
 
@@ -52,31 +51,7 @@ impl<'c> Codebase<'c> {
 
     /// The same, but a path that does not exist gives way to the one that it clearly means, with a note that says so.
     pub fn near(app: &'c App, path: Option<&Path>) -> anyhow::Result<Self> {
-        let Some(typed) = path.filter(|path| path.symlink_metadata().is_err()) else {
-            return Self::at(app, path);
-        };
-        let mut codebase = Self::at(app, None)?;
-        output::warn(codebase.narrow_to_likeliest(&rtk_files::with_slashes(typed))?);
-        Ok(codebase)
-    }
-
-    /// Sets the scope to the one file or folder that ends most like `typed`, and returns a note that says which.
-    pub fn narrow_to_likeliest(&mut self, typed: &str) -> anyhow::Result<String> {
-        let files = self.query(|index| index.files())?;
-        let readable = files.iter().map(|file| file.path.as_str()).filter(|path| self.may_read(path));
-        let with_folders =
-            |path| std::iter::successors(Some(path), |path: &&str| Some(path.rsplit_once('/')?.0));
-        let paths: BTreeSet<&str> = readable.flat_map(with_folders).collect();
-        let paths: Vec<String> = paths.into_iter().map(String::from).collect();
-        let likeliest = likeness::by_ending(typed, &paths, &|_| true);
-        let shown = |path: &&str| self.app.short_path(&self.root.join(path));
-        let names = likeliest.iter().take(MAX_CANDIDATES).map(shown).collect::<Vec<_>>().join(", ");
-        match likeliest[..] {
-            [] => anyhow::bail!("{typed}: no such file or folder"),
-            [only] => self.scope = only.into(),
-            _ => anyhow::bail!("{typed}: no such file or folder; nearest: {names}"),
-        }
-        Ok(format!("there is no {typed}; using {names}"))
+        Self::at(app, path.map(|typed| near_paths::corrected(app, typed)).transpose()?.as_deref())
     }
 
     /// The working folder's project or, where there is none, the folder itself. For reads that may need no index.

@@ -62,7 +62,9 @@ pub fn of(app: &App, operand: &Path, corrects: bool, notes: &mut Vec<String>) ->
     match (near_paths::near(app, file.as_ref()), rest) {
         // A script elsewhere may share a definition's name, and is then less likely to be meant.
         (Near::Clear(found), _)
-            if corrects && found.is_file() && (has_file_name || is_usual_file_name(&found)) =>
+            if corrects
+                && app.working_folder().is_some_and(|here| here.join(&found).is_file())
+                && (has_file_name || is_usual_file_name(&found)) =>
         {
             notes.push(near_paths::correction(file.as_ref(), &found));
             vec![rest.map_or(Place::File(found.clone()), |rest| Place::Parts(found, parts(rest)))]
