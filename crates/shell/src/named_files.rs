@@ -66,6 +66,7 @@ const OWN: &[OwnCommand] = &[
     reads("rtk smart", ""),
     reads("rtk json", "-d --depth"),
     reads("rtk log", ""),
+    reads("rtk map", "--budget"),
     reads("rtk pack", "--limit --focus"),
     OwnCommand { operands: Some(Access::Search), ..reads("rtk rgai *", "-n --max --limit --backend") },
     reads("rtk index *", ""),

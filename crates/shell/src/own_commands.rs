@@ -27,6 +27,7 @@ pub const OWN_COMMANDS: &[&str] = &[
     "init",
     "json",
     "log",
+    "map",
     "mcp",
     "memory",
     "model",
