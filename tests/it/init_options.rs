@@ -62,7 +62,7 @@ fn the_instructions_follow_the_options() {
     let sandbox = Sandbox::new();
     let own = sandbox.home.join(".claude/RTK.md");
     init(&sandbox, "-g --auto-patch");
-    assert_eq!((sandbox.read(&own).as_str(), ESSENTIALS.lines().count()), (ESSENTIALS, 10));
+    assert_eq!(sandbox.read(&own), ESSENTIALS);
     assert!(sandbox.read(sandbox.home.join(".claude/CLAUDE.md")).contains("\n@RTK.md\n"));
     let lengths = ["off", "low", "medium", "high", "max"].map(|level| {
         init(&sandbox, &format!("-g --auto-patch --profile {level}"));

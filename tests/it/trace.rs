@@ -15,7 +15,7 @@ const STORE: &str = "class Store:\n    def save(self, n):\n        raise NotImpl
 
 fn project(files: &[(&str, &str)]) -> Sandbox {
     let sandbox = Sandbox::new();
-    files.iter().for_each(|(path, text)| _ = sandbox.write(path, text));
+    files.iter().for_each(|(path, text)| sandbox.write(path, text));
     sandbox.bash("git init -q");
     sandbox
 }
@@ -134,7 +134,7 @@ fn a_long_trace_fits_and_ends_with_the_command_for_the_rest() {
     let sandbox = project(&[("chain.py", &code)]);
     let text = sandbox.rtk(&["trace", "step0"]).stdout;
     assert!(
-        text.len() <= 22_000 && text.contains("step28 chain.py:") && !text.contains("def step28"),
+        text.len() <= 17_000 && text.contains("step28 chain.py:") && !text.contains("def step28"),
         "{text}"
     );
     let rest = text.lines().last().unwrap().strip_prefix("[did not fit: ").unwrap().trim_end_matches(']');

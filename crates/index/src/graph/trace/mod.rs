@@ -21,9 +21,9 @@ use crate::excerpt;
 use crate::index::Index;
 
 /// Longer answers hold more source that is not needed than they save in further calls.
-const MAX_BYTES: usize = 22_000;
+const MAX_BYTES: usize = 17_000;
 /// The tree has one function for each so many bytes of the answer.
-const BYTES_PER_NODE: usize = 280;
+const BYTES_PER_NODE: usize = 220;
 /// A function with a lower score is not worth its line.
 const FLOOR: f32 = 0.06;
 /// How many definitions of an ambiguous name are traced, and how many more are listed.
