@@ -14,8 +14,8 @@ use crate::near_paths;
 
 /// How long a query waits for another to finish indexing. After that, it builds a temporary index.
 const LOCK_TIMEOUT: Duration = Duration::from_secs(10);
-/// The share of the client's output limit that an answer leaves for other commands in the same call.
-const LIMIT_PER_MARGIN: usize = 15;
+/// The share of the client's output limit that an answer leaves free, as views do.
+const LIMIT_PER_MARGIN: usize = 30;
 const REDRAW: Duration = Duration::from_millis(100);
 const BAR_WIDTH: usize = 30;
 

@@ -143,8 +143,10 @@ impl Job<'_> {
             self.app.explain(1, || "no filter: the output goes to a program or a file".into());
             (plan.treatment, plan.declined, event) = (Treatment::Verbatim, false, Event::Passthrough);
         }
-        // A person at a terminal gets every line number.
-        plan.thins_numbers &= readers.stdout == OutputReader::Agent && !std::io::stdout().is_terminal();
+        // A person at a terminal gets every line, and every number.
+        let is_for_agent = readers.stdout == OutputReader::Agent && !std::io::stdout().is_terminal();
+        plan.thins_numbers &= is_for_agent;
+        plan.fits_excerpts &= is_for_agent;
         let capture = readers.capture(&plan);
         let env: &[_] = if capture == Capture::Nothing { &[] } else { &[(INSIDE_VARIABLE, "1")] };
         let mut watch = Watch::new(self.line);

@@ -69,9 +69,11 @@ impl<'f> Finished<'f> {
         if rtk_sh::typed_rtk(line) {
             plan.keep_typed_views(line);
         }
+        let is_refitted =
+            plan.fits_excerpts && output.whole.is_some() && plan.undivided() == Treatment::Verbatim;
         // A file read keeps the client's own cut, which says where the rest is. A replacement would lift that limit.
         let mut raw: Box<dyn BufRead> = match &output.whole {
-            _ if plan.undivided() == Treatment::Verbatim => Box::new(output.text.as_bytes()),
+            _ if plan.undivided() == Treatment::Verbatim && !is_refitted => Box::new(output.text.as_bytes()),
             Some(Whole::Text(text)) => Box::new(text.as_bytes()),
             Some(Whole::File(path)) => match path.is_file().then(|| File::open(path)) {
                 Some(Ok(file)) => Box::new(BufReader::new(file)),
@@ -92,8 +94,9 @@ impl<'f> Finished<'f> {
         };
         let (access, mut view) = (plan.access, Vec::new());
         let result = ToolResult::new(&mut raw, status);
-        if view::of_captured(app, line, plan, result, &recipient, &mut collect_into(&mut view)).is_err() {
-            // The client's file could not be read to its end, and its own text must still lose its secrets.
+        let made = view::of_captured(app, line, plan, result, &recipient, &mut collect_into(&mut view));
+        if made.is_err() || is_refitted && view.len() > (recipient.limits)().view.max_bytes {
+            // The client's file could not be read to its end, or fitted. Its own text must still lose its secrets.
             return app.engine().redact(&self.call, &output.text).map_or(Answer::Neutral, Answer::Replace);
         }
         if view == output.text.as_bytes() {

@@ -165,3 +165,56 @@ fn lines_fold_between_answers_and_other_reads() {
     let folded = sandbox.rtk_with_input(&["pipe", "--session", "b", "--command", line], both).stdout;
     assert_has(&folded, &["[lines 2-24 of big.py, same as shown earlier]\n25\t    total", "two_weights[20]"]);
 }
+
+fn piped(sandbox: &Sandbox, line: &str, flags: &[&str]) -> String {
+    let raw = sandbox.bash(line).stdout;
+    sandbox.rtk_with_input(&[&["pipe", "--command", line], flags].concat(), raw).succeeded()
+}
+
+#[test]
+fn the_answers_of_one_line_fit_together_and_what_was_cut_can_be_fetched() {
+    let sandbox = project();
+    for file in ["a", "b"] {
+        let functions: String = (0..30).map(|n| long_function(&format!("{file}{n}"), 10)).collect();
+        sandbox.write(format!("{file}.py"), functions);
+    }
+    let line = "rtk read --code a.py; rtk read --code b.py:1-200,210-390; rtk refs load";
+    assert!(sandbox.bash(line).stdout.len() > 31_000);
+    for flags in [&[][..], &["--session", "one"]] {
+        let view = piped(&sandbox, line, flags);
+        assert!((26_000..=29_000).contains(&view.len()), "{}", view.len());
+        assert_has(&view, &["function load: def load(path)", "offset=9)\n…\n"]);
+        let fetch =
+            view.lines().last().unwrap().strip_prefix("[did not fit: ").unwrap().trim_end_matches(']');
+        let both = view.clone() + &piped(&sandbox, fetch, flags);
+        for name in (0..30).flat_map(|n| [format!("a{n}"), format!("b{n}")]) {
+            assert_eq!(both.matches(&format!(" {name}_weights[9]")).count(), 1, "{name}: {both}");
+        }
+    }
+    // Folds come first, so what the context holds takes no room.
+    piped(&sandbox, "rtk read --code a.py", &["--session", "two"]);
+    let view = piped(&sandbox, line, &["--session", "two"]);
+    assert!(view.contains("b29_weights[9]") && !view.contains("did not fit"), "{view}");
+}
+
+#[test]
+fn a_line_of_source_appears_once_in_the_answers_of_one_line() {
+    let sandbox = project();
+    sandbox.write("a.py", long_function("first", 12) + &long_function("second", 12));
+    let view = piped(&sandbox, "rtk trace first; rtk read --code a.py", &[]);
+    assert_eq!(view.matches("first_weights[5]").count(), 1, "{view}");
+    assert_has(&view, &["… lines 1-13 are above\n16\tdef second", "second_weights[11]"]);
+}
+
+#[test]
+fn code_ends_with_the_places_of_what_it_calls_and_leaves_out_stubs() {
+    let sandbox = project();
+    sandbox.write("app/io/loader.pyi", "def load(path: str) -> str: ...\n");
+    sandbox.write("util.py", "\ndef tidy(x):\n    return x\n");
+    sandbox.write("run.py", "from util import tidy\ndef main(x):\n    x.close()\n    return tidy(x)\n");
+    let answer = read(&sandbox, "--code main");
+    assert!(answer.ends_with("\n[called, not shown: util.py: tidy 2]\n"), "{answer}");
+    assert!(!read(&sandbox, "--code main tidy").contains("[called"));
+    let answer = read(&sandbox, "load");
+    assert!(answer.contains("return path") && !answer.contains(".pyi"), "{answer}");
+}

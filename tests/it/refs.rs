@@ -115,3 +115,17 @@ fn json_has_a_status() {
     assert_eq!(json("rtk refs --grep rounded --json")["sections"][0]["lines"][0]["within"]["name"], "main");
     assert!(sandbox.bash("rtk refs volume --json || echo failed").stdout.ends_with("}\nfailed\n"));
 }
+
+#[test]
+fn many_uses_in_tests_are_counted_unless_a_path_asks_and_a_long_signature_has_the_name_once() {
+    let sandbox = project();
+    let signature = "def scale(width_in_pixels, height_in_pixels, keeps_its_ratio=True)";
+    sandbox.write("size.py", format!("{signature}: pass\nscale(1, 2)\n"));
+    sandbox.write("size_test.py", format!("from size import scale\n{}", "scale(3, 4)\n".repeat(5)));
+    let view = sandbox.rtk(&["refs", "scale"]).stdout;
+    assert!(view.starts_with(&format!("size.py:1 {signature}\n")), "{view}");
+    assert!(view.contains("in tests:\nsize_test.py, 6 lines: 1 2 3 4 5 6\n[not shown, 6 in tests"), "{view}");
+    for args in [&["size.py", "size_test.py"], &["--offset", "1"]] {
+        assert!(sandbox.rtk(&[&["refs", "scale"], &args[..]].concat()).stdout.contains(" 6: scale(3, 4)"));
+    }
+}

@@ -26,6 +26,10 @@ pub struct ContextState {
     pub(crate) start: Option<String>,
 }
 
+pub(crate) fn real_path(path: &str) -> Option<String> {
+    Some(std::fs::canonicalize(path).ok()?.to_string_lossy().into_owned())
+}
+
 impl ContextState {
     /// `member` tells a conversation's contexts apart, and is empty if there is only the main agent.
     pub fn open(contexts: &Contexts, conversation: &str, member: &str, settings: ContextSettings) -> Self {
@@ -35,7 +39,6 @@ impl ContextState {
 
     /// What a line's paths are relative to. It started in the working folder, unless `start` says otherwise.
     pub(crate) fn folders<'f>(&'f self, start: Option<&'f str>) -> Folders<'f> {
-        let real_path = |path: &str| Some(std::fs::canonicalize(path).ok()?.to_string_lossy().into_owned());
         Folders {
             start: start.unwrap_or(&self.settings.working_folder),
             home: &self.settings.home,

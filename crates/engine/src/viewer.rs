@@ -5,11 +5,12 @@ use std::io::{self, BufRead};
 use std::path::Path;
 use std::time::{Duration, Instant};
 
-use rtk_filters::{Content, Plan, Status, Treatment, View, ViewInput, WorkingSet};
+use rtk_filters::{Content, Folders, Plan, Status, Treatment, View, ViewInput, WorkingSet};
 use rtk_redact::{Mode, Origin};
 use rtk_store::{Event, LogId, LogWriter, Record};
 
 use crate::call::line_origin;
+use crate::context::real_path;
 use crate::missing::MissingPaths;
 use crate::record::THIN_NUMBERS;
 use crate::{ContextState, Engine, Outcome, Recipient, Sink, Storage, Stream};
@@ -117,8 +118,7 @@ impl<'v> Viewer<'v> {
     /// The log that has the pending output, and where in it that starts. `None` if output is never held back, or
     /// not stored.
     pub fn pending_in_log(&self) -> Option<(LogId, u64)> {
-        let id =
-            self.recall.filter(|_| self.plan.treatment != Treatment::Verbatim || self.plan.thins_output())?;
+        let id = self.recall.filter(|_| self.plan.treatment != Treatment::Verbatim || self.is_reworked())?;
         Some((id, self.totals.shown_bytes))
     }
 
@@ -202,7 +202,7 @@ impl<'v> Viewer<'v> {
         if is_verbatim && self.pending.would_overflow(text.len()) {
             self.show_part(Status::Running, true)?;
         }
-        if is_verbatim && self.context.is_none() && !self.plan.thins_output() || stream == Stream::Err {
+        if is_verbatim && self.context.is_none() && !self.is_reworked() || stream == Stream::Err {
             return self.show(stream, text);
         }
         if self.log_failed && self.pending.would_overflow(text.len()) {
@@ -265,6 +265,7 @@ impl<'v> Viewer<'v> {
                 // Output this large may have pushed anything out of the context.
                 context.inspect(|context| context.forget());
                 rtk_filters::thin_view(&input, &mut view);
+                self.fit_excerpts(&input, &mut view);
             }
         }
         self.totals.filtering_time += started.elapsed();
@@ -280,6 +281,20 @@ impl<'v> Viewer<'v> {
         self.plan.continue_with(&view);
         self.count(&view, overflow);
         self.show(Stream::Out, &view.text)
+    }
+
+    /// Whether even verbatim output is held back, to be thinned or fitted as a whole.
+    fn is_reworked(&self) -> bool {
+        self.plan.thins_output() || self.plan.fits_excerpts
+    }
+
+    fn fit_excerpts(&self, input: &ViewInput, view: &mut View) {
+        if self.plan.fits_excerpts {
+            let start = real_path(".").unwrap_or_default();
+            let origin =
+                rtk_filters::Origin::of_line(self.line, Folders { start: &start, home: "", real_path });
+            rtk_filters::fit_excerpts(input, view, &origin, self.totals.view_bytes as usize);
+        }
     }
 
     fn read_printed_files(&mut self) {

@@ -3,6 +3,7 @@
 use std::fmt::Write;
 use std::ops::Range;
 
+use crate::fit::fit;
 use crate::line_numbers::thin_view;
 use crate::plan::Treatment;
 use crate::repeats::{History, MIN_FOLD_SAVING, Origin, PendingOutput, Repeats};
@@ -14,6 +15,9 @@ const LONG_OUTPUT_LINES: usize = 150;
 
 /// The tokens that folds must save beyond what the filters already saved.
 const MIN_FURTHER_SAVING: usize = 30;
+
+/// The further share of the limit that is cut, if the folds in a fitted view saved less than expected.
+const LIMIT_PER_RETRY: usize = 50;
 
 /// The context that will read a view.
 pub struct FoldTarget<'a> {
@@ -27,6 +31,27 @@ pub struct FoldTarget<'a> {
 
 /// Folds the lines that the context already holds, thins line numbers, and returns the entries to append to its history.
 pub fn fold_repeats(input: &ViewInput, view: &mut View, target: &FoldTarget) -> Vec<u8> {
+    if !input.plan.fits_excerpts || !target.origin.has_excerpts {
+        return apply_folds(input, view, target).0;
+    }
+    // Folds decide how much must be cut. They are then found anew in what is left, so no cut line counts as shown.
+    let (whole, limit) = (view.clone(), input.limit_bytes().min(target.limit_bytes));
+    let (_, folds) = apply_folds(input, view, target);
+    let mut attempt = |room: usize, folds: &[Range<usize>]| {
+        view.clone_from(&whole);
+        fit(view, room, folds);
+        let (entries, _) = apply_folds(input, view, target);
+        (entries, view.text.len().saturating_sub(limit))
+    };
+    let (mut entries, mut excess) = attempt(limit, &folds);
+    if excess > 0 {
+        (entries, excess) = attempt(limit.saturating_sub(2 * excess + limit / LIMIT_PER_RETRY), &folds);
+    }
+    if excess > 0 { attempt(limit, &[]).0 } else { entries }
+}
+
+/// Returns the history's entries, and the lines that were folded.
+fn apply_folds(input: &ViewInput, view: &mut View, target: &FoldTarget) -> (Vec<u8>, Vec<Range<usize>>) {
     let (body, last_line) = view.text.split_at(view.text.len() - view.footer_bytes);
     // Text that is not UTF-8 is never folded: rtk cannot know how the client decodes it.
     let body = std::str::from_utf8(body).unwrap_or_default();
@@ -73,11 +98,12 @@ pub fn fold_repeats(input: &ViewInput, view: &mut View, target: &FoldTarget) -> 
     // Numbers are thinned last, so that the history holds whole lines.
     let mut last = View { text, ..View::default() };
     thin_view(input, &mut last);
+    let folds = repeats.folds.clone();
     let entries = if last.text.len() <= target.limit_bytes { repeats.shown() } else { repeats.not_shown() };
     (view.text, view.has_thin_numbers) = (last.text, last.has_thin_numbers);
     (view.footer_bytes, view.repeated_lines) = (footer_bytes, count);
     view.omitted_lines += count;
-    entries
+    (entries, folds)
 }
 
 fn with_marks(lines: &[&str], repeats: &Repeats, log: &str, is_the_log: bool) -> String {

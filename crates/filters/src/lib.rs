@@ -4,6 +4,7 @@
 
 mod cap;
 mod filter;
+mod fit;
 mod focus;
 mod folded_view;
 mod generic;
@@ -29,6 +30,7 @@ mod view;
 mod working_set;
 
 pub use filter::{Content, Filter};
+pub use fit::fit_excerpts;
 pub use focus::Focus;
 pub use folded_view::{FoldTarget, fold_repeats};
 pub use json_result::{change_json_strings, json_view};
@@ -39,6 +41,7 @@ pub use readable::rendered_text;
 pub use registry::{FAMILIES, access, wraps};
 pub use repeats::{
     ENTRY_BYTES, Folders, GAP, History, LastRun, MIN_FOLD_SAVING, Origin, PendingOutput, Repeats, Source,
+    SourceLine, source_lines,
 };
 pub use report::Layout;
 pub use rerun::{may_be_rerun, note_changed_failures};

@@ -43,6 +43,8 @@ pub struct Plan {
     pub is_requested: bool,
     /// Line numbers that a tool added may be thinned: an agent reads them, and no setting keeps them all.
     pub thins_numbers: bool,
+    /// An agent reads rtk's answers with source, which together must fit its client's limit.
+    pub fits_excerpts: bool,
     pub(crate) numbering: Numbering,
     pub focus: Focus,
     /// The user's plugins, which run before any filter.
@@ -94,6 +96,7 @@ impl Plan {
             is_rtks_own: false,
             is_requested: false,
             thins_numbers: true,
+            fits_excerpts: false,
             numbering: Numbering::default(),
             focus: Focus::Everything,
             plugins: Vec::new(),
@@ -188,6 +191,7 @@ impl Plan {
     /// Turns off the filters and the thinning of line numbers. Repeats may still be folded.
     pub fn leave_unchanged(&mut self) {
         (self.treatment, self.thins_numbers) = (Treatment::Verbatim, false);
+        self.fits_excerpts = false;
     }
 
     /// Whether one of the line's commands numbers lines, and those numbers may be thinned.
@@ -247,6 +251,7 @@ impl Plan {
                 }
             }
             plan.is_exact |= matches!(prints, Prints::Machine) || is_own(command) && !shows_source(command);
+            plan.fits_excerpts |= shows_source(command) && effect <= PipeEffect::Truncated;
             plan.is_verbose |=
                 matches!(prints, Prints::Formats(_) | Prints::Anything) && asks_for_detail(command);
             plan.picked |= effect >= PipeEffect::Selected;
@@ -354,7 +359,8 @@ fn turns_filtering_off(command: &Invocation) -> bool {
 
 /// Whether it is one of rtk's commands whose answers hold lines of files.
 pub(crate) fn shows_source(command: &Invocation) -> bool {
-    ["read", "trace", "rgai"].iter().any(|name| runs_own(command, name)) && !command.has_flag(&["--json"])
+    ["read", "trace", "rgai", "refs"].iter().any(|name| runs_own(command, name))
+        && !command.has_flag(&["--json"])
 }
 
 fn runs_own(command: &Invocation, name: &str) -> bool {

@@ -63,7 +63,15 @@ pub struct ViewInput<'a> {
     pub options: Options,
 }
 
-#[derive(Debug, Default)]
+impl ViewInput<'_> {
+    /// The longest view that the client passes on whole.
+    pub(crate) fn limit_bytes(&self) -> usize {
+        let Options { max_bytes, max_failure_bytes, .. } = self.options;
+        max_failure_bytes.filter(|_| self.status.is_failure()).map_or(max_bytes, |it| it.min(max_bytes))
+    }
+}
+
+#[derive(Debug, Default, Clone)]
 pub struct View {
     pub text: Vec<u8>,
     /// The filters that ran, not counting the generic filter.

@@ -10,10 +10,14 @@ use rtk_read::Window;
 
 use super::places::{LINES_AROUND, Part, Place};
 use crate::app::App;
-use crate::codebase::Codebase;
+use crate::codebase::{self, Codebase};
 
 /// `FILE:LINE` shows the definition around the line, unless that is longer.
 const MAX_LINES_AROUND: usize = 150;
+/// The line that names called functions takes this share of an answer, within these bounds.
+const ANSWER_PER_CALLS: usize = 20;
+const MIN_CALLS_BYTES: usize = 160;
+const MAX_CALLS_BYTES: usize = 900;
 
 /// What has been found so far.
 pub struct Answer<'a> {
@@ -196,8 +200,25 @@ impl<'a> Answer<'a> {
         if options.is_code_only {
             notes += "[without comments, docstrings and blank lines]\n";
         }
-        let options = Options { max_bytes: options.max_bytes.saturating_sub(notes.len()), ..options };
-        (!excerpts.is_empty()).then(|| notes + &excerpt::render(&self.codebase.root, &excerpts, &options))
+        // A read of files alone never waits for a project to be indexed for the first time.
+        let names_calls = options.is_code_only
+            && (!self.names.is_empty() || codebase::locations(self.app).know(&self.codebase.root));
+        let for_calls =
+            if names_calls { MAX_CALLS_BYTES.min(options.max_bytes / ANSWER_PER_CALLS) } else { 0 };
+        let options =
+            Options { max_bytes: options.max_bytes.saturating_sub(notes.len() + for_calls), ..options };
+        let text =
+            (!excerpts.is_empty()).then(|| excerpt::render(&self.codebase.root, &excerpts, &options))?;
+        let max_bytes = for_calls.min(MIN_CALLS_BYTES.max(text.len() / ANSWER_PER_CALLS));
+        let calls = names_calls.then(|| self.calls(&text, &Options { max_bytes, ..options })).flatten();
+        Some(notes + &text + &calls.unwrap_or_default())
+    }
+
+    /// Where the functions are that `text` calls. The answer stands without it, so a failure is not reported.
+    fn calls(&self, text: &str, options: &Options) -> Option<String> {
+        let codebase = Codebase::at(self.app, None).ok()?;
+        let line = codebase.query(|index| graph::called_elsewhere(index, text, options)).ok()?;
+        Some(self.app.redactor().redact_command(&line))
     }
 }
 

@@ -20,7 +20,7 @@ const STATEMENTS: &[&str] = &[
     "defer", "await", "new", "using", "lock", "synchronized", "with", "import", "from", "select",
 ];
 
-pub(super) fn starts_definition(line: &str) -> bool {
+pub(crate) fn starts_definition(line: &str) -> bool {
     let text = line.trim();
     if !text.starts_with(|c: char| c.is_ascii_alphabetic() || matches!(c, '_' | '#')) {
         return false;

@@ -5,7 +5,7 @@ mod shell;
 
 use std::fmt::Write;
 
-use definition::starts_definition;
+pub(crate) use definition::starts_definition;
 pub(crate) use shell::Numbering;
 pub use shell::thin_view;
 

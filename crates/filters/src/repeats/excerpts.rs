@@ -2,11 +2,11 @@
 
 use crate::line_numbers::{Gutter, MAX_BARE_LINES};
 
-/// Stands for lines that an answer leaves out.
+/// Stands for lines that an answer leaves out. A reason may follow it.
 pub const GAP: &str = "…";
 
-#[derive(Clone, Copy)]
-pub(super) struct SourceLine<'s> {
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub struct SourceLine<'s> {
     pub path: &'s str,
     pub number: usize,
     /// Without its number.
@@ -14,7 +14,7 @@ pub(super) struct SourceLine<'s> {
 }
 
 /// For each line, the line of a file that it shows. A bare line counts only if a numbered one follows it closely.
-pub(super) fn source_lines<'s>(lines: &[&'s str]) -> Vec<Option<SourceLine<'s>>> {
+pub fn source_lines<'s>(lines: &[&'s str]) -> Vec<Option<SourceLine<'s>>> {
     let mut found = vec![None; lines.len()];
     // The current file, and the position and number of its last numbered line.
     let mut open: Option<(&str, usize, usize)> = None;
@@ -32,7 +32,7 @@ pub(super) fn source_lines<'s>(lines: &[&'s str]) -> Vec<Option<SourceLine<'s>>>
                     found[at] = Some(SourceLine { path, number, text });
                     Some((path, at, number))
                 }
-                None if line == GAP && bare == 0 => Some((path, at, last)),
+                None if line.starts_with(GAP) && bare == 0 => Some((path, at, last)),
                 None if found[last_at].is_some() && bare < MAX_BARE_LINES && !line.starts_with('[') => open,
                 _ => None,
             };

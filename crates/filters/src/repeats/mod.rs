@@ -12,7 +12,7 @@ mod source;
 use std::collections::{BTreeSet, HashSet};
 use std::ops::Range;
 
-pub use excerpts::GAP;
+pub use excerpts::{GAP, SourceLine, source_lines};
 use gutter::Gutter;
 pub use history::{ENTRY_BYTES, History};
 use history::{Entry, FOLDED, MARK, MUTATING, NUMBERED, SEARCHED, hash};
@@ -68,7 +68,7 @@ impl<'s> Repeats<'s> {
     pub fn find(output: &PendingOutput<'s>, history: History) -> Self {
         let (mut gutters, mut places) = (gutter::gutters(output), places::places(output));
         if output.origin.has_excerpts {
-            let source_lines = excerpts::source_lines(output.lines);
+            let source_lines = source_lines(output.lines);
             for (at, line) in source_lines.iter().enumerate() {
                 gutters[at] = line.map(|line| Gutter::of(line.number, line.text)).or(gutters[at]);
             }

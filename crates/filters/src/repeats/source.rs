@@ -59,7 +59,7 @@ pub struct Origin<'f> {
     /// Tells the files of a line apart by their line numbers.
     pub(super) numbering: Numbering,
     /// rtk prints source with thin numbers under `==> PATH <==`.
-    pub(super) has_excerpts: bool,
+    pub(crate) has_excerpts: bool,
     folder: String,
     folders: Folders<'f>,
 }

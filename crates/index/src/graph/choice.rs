@@ -15,10 +15,11 @@ const MAX_LISTED: usize = 12;
 /// The excerpts that answer the names, most useful first, and a note for each name that was not plain.
 /// `beside` is what the same answer shows already. `folder` is the working folder, from the root.
 pub fn choose(
-    names: Vec<(&str, Named<Located>)>,
+    mut names: Vec<(&str, Named<Located>)>,
     beside: &[Excerpt],
     folder: &str,
 ) -> (Vec<Excerpt>, Vec<String>) {
+    names.iter_mut().for_each(|(_, named)| drop_stubs(&mut named.symbols));
     let sure =
         names.iter().filter(|(_, named)| named.symbols.len() == 1).map(|(_, it)| &it.symbols[0][0].excerpt);
     let in_play: Vec<String> = sure.chain(beside).map(|excerpt| excerpt.path.clone()).collect();
@@ -46,6 +47,21 @@ pub fn choose(
         others.extend(shown.flatten());
     }
     ([likeliest, others].concat(), notes)
+}
+
+/// A declaration in a file of types adds little to the code that it describes.
+fn drop_stubs(symbols: &mut Vec<Vec<Located>>) {
+    let is_stub = |it: &Located| {
+        [".pyi", ".d.ts", ".d.mts", ".d.cts"].iter().any(|end| it.definition.path.ends_with(end))
+    };
+    let is_code = |it: &&Located| !is_stub(it) && rank(it) == (false, false);
+    let implemented: Vec<_> =
+        symbols.iter().flatten().filter(is_code).map(|it| it.definition.name.clone()).collect();
+    let is_type = |it: &Located| it.definition.kind == Kind::Interface;
+    for parts in symbols.iter_mut() {
+        parts.retain(|it| !is_stub(it) || is_type(it) || !implemented.contains(&it.definition.name));
+    }
+    symbols.retain(|parts| !parts.is_empty());
 }
 
 fn is_value(located: &Located) -> bool {

@@ -28,7 +28,7 @@ pub use references::{Reference, References, references};
 pub(crate) use store::FACET;
 pub use symbols::{Definition, Definitions, find_symbols};
 pub use text::{GraphView, Hints};
-pub use trace::{Trace, TraceQuery, trace};
+pub use trace::{Trace, TraceQuery, called_elsewhere, trace};
 pub use uses::{Page, Uses, UsesQuery, uses};
 
 pub struct Query<'q> {

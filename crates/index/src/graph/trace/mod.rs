@@ -3,12 +3,14 @@
 //! Each step has a weight, and a function's score is the product of the weights on the way to it. The best functions
 //! are taken first, so the budget decides the depth, and a plain chain of calls is followed far.
 
+mod called;
 mod callees;
 mod callers;
 mod calls;
 mod text;
 mod walk;
 
+pub use called::called_elsewhere;
 use calls::{Calls, Link, Step};
 use walk::{Direction, Walk};
 

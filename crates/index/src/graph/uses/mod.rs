@@ -41,6 +41,9 @@ pub struct UsesQuery<'q> {
 #[derive(Debug, Serialize)]
 pub struct Uses {
     pub sections: Vec<Section>,
+    /// The query named files or folders.
+    #[serde(skip)]
+    is_narrowed: bool,
 }
 
 #[derive(Debug, Serialize)]
@@ -112,7 +115,9 @@ pub fn uses(index: &Index, query: &UsesQuery) -> Result<Uses> {
             listing.add(section, found);
         }
     }
-    project.finish(Uses { sections: listing.sections })
+    let is_narrowed = !query.places.is_empty()
+        && query.places.iter().all(|place| ![query.folder, ""].contains(&place.as_str()));
+    project.finish(Uses { sections: listing.sections, is_narrowed })
 }
 
 /// Matches `word` where no letter, digit or underscore continues it.

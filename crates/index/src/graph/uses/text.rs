@@ -9,6 +9,7 @@ use rtk_text::{counted, printable};
 use super::lines::UseLine;
 use super::{Evidence, Section, Uses};
 use crate::excerpt::{self, Excerpt, Options, path_from};
+use crate::graph::Definition;
 
 /// How many lines of a section a first answer has: of its uses, its guesses and its tests.
 const USUAL_LINES: usize = 200;
@@ -17,6 +18,12 @@ const USUAL_TEST_LINES: usize = 20;
 /// More mentions than this are only counted at first.
 const USUAL_MENTIONS: usize = 10;
 const MAX_DEFINITIONS: usize = 12;
+/// More lines of tests than this are only counted at first, by file.
+const FEW_TEST_LINES: usize = 4;
+const MAX_TEST_FILES: usize = 8;
+const MAX_TEST_NUMBERS: usize = 8;
+/// A longer signature stands alone, with the qualified name in it.
+const SHORT_SIGNATURE_BYTES: usize = 60;
 
 /// Which part of the listing to print.
 pub struct Page<'p> {
@@ -57,14 +64,22 @@ impl Uses {
         &self.sections[section].lines[at]
     }
 
+    /// The lines of tests that a first answer only counts.
+    fn counted_tests<'s>(&self, section: &'s Section) -> &'s [UseLine] {
+        let (outside, tests) = section.lines.split_at(section.lines.partition_point(|line| !line.in_tests));
+        if self.is_narrowed || outside.is_empty() || tests.len() <= FEW_TEST_LINES { &[] } else { tests }
+    }
+
     /// All lines, and how many of them a first answer has. Sections take turns, so that none crowds out another.
     fn by_usefulness(&self) -> (Vec<Row>, usize) {
         let mut ranked = Vec::new();
         for (index, section) in self.sections.iter().enumerate() {
             let outside = section.lines.partition_point(|line| !line.in_tests);
+            let counts_tests = !self.counted_tests(section).is_empty();
             for (at, line) in section.lines.iter().enumerate() {
                 let usual = match section.evidence {
                     Evidence::Mention if section.lines.len() > USUAL_MENTIONS => 0,
+                    _ if line.in_tests && counts_tests => 0,
                     _ if line.in_tests => USUAL_TEST_LINES,
                     Evidence::Guess => USUAL_GUESSES,
                     _ => USUAL_LINES,
@@ -91,6 +106,8 @@ impl Uses {
             view += &by_file(outside, folder);
             if !tests.is_empty() {
                 view += &format!("in tests:\n{}", by_file(tests, folder));
+            } else if offset == 0 {
+                view += &counts_by_file(self.counted_tests(section), folder);
             }
         }
         view
@@ -132,17 +149,7 @@ impl Section {
         let mut view = String::new();
         self.note.iter().for_each(|note| _ = writeln!(view, "[{note}]"));
         for it in self.definitions.iter().take(MAX_DEFINITIONS) {
-            let (path, colon) =
-                (path_from(folder, &it.path), if it.signature.is_empty() { "" } else { ": " });
-            let _ = writeln!(
-                view,
-                "{}:{} {} {}{colon}{}",
-                printable(&path),
-                it.line,
-                it.kind.name(),
-                it.name,
-                it.signature
-            );
+            let _ = writeln!(view, "{}:{} {}", printable(&path_from(folder, &it.path)), it.line, title(it));
         }
         if let Some(more) = self.definitions.len().checked_sub(MAX_DEFINITIONS).filter(|&more| more > 0) {
             let _ = writeln!(view, "and {more} more definitions");
@@ -165,6 +172,31 @@ impl Section {
         };
         view + &what + &repeated + "\n"
     }
+}
+
+fn title(Definition { name, kind, signature, .. }: &Definition) -> String {
+    let own = name.rsplit('.').next().unwrap_or(name);
+    let around = signature.split_once(&format!(" {own}")).filter(|(_, after)| after.starts_with(['(', '<']));
+    match around.filter(|_| signature.len() > SHORT_SIGNATURE_BYTES) {
+        Some((before, after)) => format!("{before} {name}{after}"),
+        None if signature.is_empty() => format!("{} {name}", kind.name()),
+        None => format!("{} {name}: {signature}", kind.name()),
+    }
+}
+
+fn counts_by_file(tests: &[UseLine], folder: &str) -> String {
+    let files: Vec<_> = tests.chunk_by(|one, other| one.path == other.path).collect();
+    let mut view = String::from(if files.is_empty() { "" } else { "in tests:\n" });
+    for lines in files.iter().take(MAX_TEST_FILES) {
+        let numbers: Vec<_> = lines.iter().take(MAX_TEST_NUMBERS).map(|it| it.line.to_string()).collect();
+        let more = if lines.len() > numbers.len() { " …" } else { "" };
+        let (path, count) = (path_from(folder, &lines[0].path), counted(lines.len(), "line"));
+        let _ = writeln!(view, "{}, {count}: {}{more}", printable(&path), numbers.join(" "));
+    }
+    if files.len() > MAX_TEST_FILES {
+        let _ = writeln!(view, "and {}", counted(files.len() - MAX_TEST_FILES, "more file"));
+    }
+    view
 }
 
 /// Each file once, and under it each definition once with its span.
