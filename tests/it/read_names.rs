@@ -1,6 +1,6 @@
 //! `rtk read` by names and ranges, its near misses, and the folds of its answers.
 
-use crate::sandbox::{Sandbox, assert_has, fake_token};
+use crate::sandbox::{Sandbox, assert_has, fake_token, run};
 
 const FORMS: &str = r#"LIMIT = 10
 
@@ -178,7 +178,7 @@ fn the_answers_of_one_line_fit_together_and_what_was_cut_can_be_fetched() {
         let functions: String = (0..30).map(|n| long_function(&format!("{file}{n}"), 10)).collect();
         sandbox.write(format!("{file}.py"), functions);
     }
-    let line = "rtk read --code a.py; rtk read --code b.py:1-200,210-390; rtk refs load";
+    let line = "rtk read --code a.py; rtk read --code b.py; rtk refs load";
     assert!(sandbox.bash(line).stdout.len() > 31_000);
     for flags in [&[][..], &["--session", "one"]] {
         let view = piped(&sandbox, line, flags);
@@ -191,6 +191,14 @@ fn the_answers_of_one_line_fit_together_and_what_was_cut_can_be_fetched() {
             assert_eq!(both.matches(&format!(" {name}_weights[9]")).count(), 1, "{name}: {both}");
         }
     }
+    let wrapped = |line: &str| {
+        let mut shell = sandbox.command(env!("CARGO_BIN_EXE_rtk-shell"));
+        run(shell.env("SHELL", "/bin/bash").args(["-c", line]), b"").stdout
+    };
+    let view = wrapped(line);
+    assert!(view.len() <= 29_000 && view.contains("[did not fit: rtk read --code a.py:"), "{view}");
+    wrapped(&format!("{{ {line}; }} > all.txt"));
+    assert_has(&sandbox.read("all.txt"), &["a29_weights[9]", "b29_weights[9]"]);
     // Folds come first, so what the context holds takes no room.
     piped(&sandbox, "rtk read --code a.py", &["--session", "two"]);
     let view = piped(&sandbox, line, &["--session", "two"]);
