@@ -65,7 +65,7 @@ fn compose(root: &Path, excerpts: &[Excerpt], options: &Options, are_definitions
     let for_names = to_name_all.min(options.max_bytes / LIMIT_PER_REST / if are_definitions { 4 } else { 1 });
     let room = options.max_bytes.saturating_sub(for_names + REST_BYTES);
     let (mut files, mut rest, mut unopened) = (Vec::<File>::new(), Vec::new(), Vec::new());
-    for excerpt in excerpts {
+    for &excerpt in &excerpts {
         // Reading and redacting a file takes time, so none is opened for the last scraps of room.
         let is_full = files.iter().map(|file| file.view.len()).sum::<usize>() + SCRAP_BYTES > room;
         if are_definitions
@@ -82,7 +82,10 @@ fn compose(root: &Path, excerpts: &[Excerpt], options: &Options, are_definitions
         }
         let at = files.iter().position(|file| file.path == excerpt.path).unwrap_or_else(|| {
             let is_code_only = options.is_code_only && !are_definitions;
-            files.push(File::open(root, &excerpt.path, &Options { is_code_only, ..*options }));
+            let ranges = excerpts.iter().filter(|it| it.path == excerpt.path).flat_map(|it| &it.lines);
+            // Comments are told from code by parsing the whole file.
+            let last = ranges.map(|lines| *lines.end()).max().filter(|_| !is_code_only).unwrap_or(usize::MAX);
+            files.push(File::open(root, &excerpt.path, last, &Options { is_code_only, ..*options }));
             files.len() - 1
         });
         let others: usize = files.iter().map(|file| file.view.len()).sum::<usize>() - files[at].view.len();
@@ -155,8 +158,8 @@ struct File<'f> {
 }
 
 impl<'f> File<'f> {
-    fn open(root: &Path, path: &'f str, options: &Options) -> Self {
-        let text = text(root, path, options.redactor);
+    fn open(root: &Path, path: &'f str, last: usize, options: &Options) -> Self {
+        let text = source::first_lines(root, path, last, options.redactor);
         let prose = text.as_ref().ok().filter(|_| options.is_code_only).map(|it| prose_lines(path, it));
         let (name, prose) = (path_from(options.folder, path), prose.unwrap_or_default());
         let view = text.as_ref().err().map(|why| format!("[{name} is not shown: {}]\n", why.name()));

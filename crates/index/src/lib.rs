@@ -27,3 +27,6 @@ pub use location::Locations;
 pub use scope::Scope;
 pub use source::Skip;
 pub use update::Update;
+
+/// A map with a fast hasher, since hashing is much of the work of counting, scoring and resolving.
+type FastMap<K, V> = std::collections::HashMap<K, V, foldhash::fast::RandomState>;

@@ -1,7 +1,7 @@
 //! The project's paths, for working out which file an import names.
 
 use std::any::{Any, TypeId};
-use std::cell::RefCell;
+use std::cell::{OnceCell, RefCell};
 use std::collections::HashMap;
 use std::rc::Rc;
 
@@ -16,7 +16,7 @@ pub struct Layout<'l> {
     /// Sorted.
     paths: Vec<String>,
     /// The positions in `paths`, sorted by file name.
-    by_name: Vec<usize>,
+    by_name: OnceCell<Vec<usize>>,
     cache: RefCell<HashMap<(TypeId, String), Rc<dyn Any>>>,
 }
 
@@ -24,9 +24,7 @@ impl<'l> Layout<'l> {
     pub fn of(index: &'l Index<'l>) -> Result<Self> {
         let mut all = index.db.prepare_cached("SELECT path FROM files ORDER BY path")?;
         let paths: Vec<String> = all.query_map([], |row| row.get(0))?.collect::<Result<_, _>>()?;
-        let mut by_name: Vec<_> = (0..paths.len()).collect();
-        by_name.sort_by_cached_key(|&at| name_of(&paths[at]));
-        Ok(Self { index, paths, by_name, cache: RefCell::default() })
+        Ok(Self { index, paths, by_name: OnceCell::new(), cache: RefCell::default() })
     }
 
     pub fn has(&self, path: &str) -> bool {
@@ -43,8 +41,13 @@ impl<'l> Layout<'l> {
     /// The files whose paths end with the whole components `tail`.
     pub fn ending_in<'s>(&'s self, tail: &str) -> impl Iterator<Item = &'s str> {
         let name = name_of(tail);
-        let first = self.by_name.partition_point(|&at| name_of(&self.paths[at]) < name);
-        let paths = self.by_name[first..].iter().map(|&at| self.paths[at].as_str());
+        let by_name = self.by_name.get_or_init(|| {
+            let mut all: Vec<_> = (0..self.paths.len()).collect();
+            all.sort_by_cached_key(|&at| name_of(&self.paths[at]));
+            all
+        });
+        let first = by_name.partition_point(|&at| name_of(&self.paths[at]) < name);
+        let paths = by_name[first..].iter().map(|&at| self.paths[at].as_str());
         paths.take_while(move |path| name_of(path) == name).filter(move |path| ends_in(path, tail))
     }
 

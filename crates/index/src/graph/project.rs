@@ -8,7 +8,7 @@ use rtk_code::{Kind, Outline};
 
 use super::dialects::Sharing;
 use super::layout::Layout;
-use super::store::{self, Key, Summary, type_name};
+use super::store::{self, Key, Loaded, Summary, scope_name};
 use super::values::{Resolver, Value, as_type};
 use crate::error::{Error, Result};
 use crate::index::Index;
@@ -27,12 +27,6 @@ pub struct Project<'p> {
     open_extensions: Cell<usize>,
     /// A load error. The file is treated as empty, and [`Self::finish`] then fails the query.
     failure: RefCell<Option<Error>>,
-}
-
-struct Loaded {
-    facts: Facts,
-    /// The bindings, sorted by name, then by scope, then by position.
-    by_name: Vec<BindingId>,
 }
 
 /// A binding in a file.
@@ -94,12 +88,7 @@ impl<'p> Project<'p> {
     }
 
     fn load(&self, file: usize) -> &Loaded {
-        self.loaded[file].get_or_init(|| {
-            let facts = self.or_empty(store::facts(&self.index.db, self.files[file].id));
-            let mut by_name: Vec<_> = (0..facts.bindings.len() as u32).map(BindingId).collect();
-            by_name.sort_by_key(|&id| (&facts[facts[id].name], facts[id].scope));
-            Loaded { facts, by_name }
-        })
+        self.loaded[file].get_or_init(|| self.or_empty(store::facts(&self.index.db, self.files[file].id)))
     }
 
     pub fn facts(&self, file: usize) -> &Facts {
@@ -167,12 +156,9 @@ impl<'p> Project<'p> {
     /// The name qualified by its enclosing types and functions, and optionally its namespaces: `Shape.area`.
     pub fn qualified(&self, bound: Bound, namespaces: Namespaces) -> String {
         let facts = self.facts(bound.file);
-        let name = |scope: ScopeId| match (facts[scope].kind, facts[scope].owner) {
-            (ScopeKind::Extension(of), _) => type_name(facts, of),
-            (ScopeKind::Namespace(name), _) => {
-                (namespaces == Namespaces::Named).then(|| facts[name].as_str())
-            }
-            (_, owner) => owner.map(|owner| facts[facts[owner].name].as_str()),
+        let name = |scope: ScopeId| match facts[scope].kind {
+            ScopeKind::Namespace(_) if namespaces == Namespaces::LeftOut => None,
+            _ => scope_name(facts, scope),
         };
         let is_shared = self.files[bound.file].dialect.sharing == Sharing::Project;
         let (mut names, mut home) = (vec![self.name(bound)], None);

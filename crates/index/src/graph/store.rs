@@ -3,13 +3,14 @@
 use std::collections::BTreeSet;
 
 use rtk_code::Language;
-use rtk_code::facts::{Expr, ExprId, Facts, Import, Meaning, ScopeId, ScopeKind};
+use rtk_code::facts::{BindingId, Expr, ExprId, Facts, Import, Meaning, ScopeId, ScopeKind};
 use rusqlite::Connection;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::dialects::Dialect;
+use super::symbols::segments;
 use crate::error::{Error, Result};
 use crate::facet::{Facet, Insert};
 use crate::index::FileId;
@@ -19,7 +20,7 @@ pub static FACET: Facet = Facet {
     schema: "CREATE TABLE graph_files (file INTEGER PRIMARY KEY, head BLOB NOT NULL, imports BLOB NOT NULL,
                  defined BLOB NOT NULL, mentioned BLOB NOT NULL);
              CREATE TABLE graph_facts (file INTEGER PRIMARY KEY, facts BLOB NOT NULL);",
-    version: 2,
+    version: 3,
     extract,
     remove,
 };
@@ -34,6 +35,13 @@ pub struct Summary {
     pub defined: KeySet,
     pub mentioned: KeySet,
     imports: Vec<u8>,
+}
+
+#[derive(Default, Deserialize)]
+pub struct Loaded {
+    pub facts: Facts,
+    /// The bindings, sorted by name, then by scope, then by position.
+    pub by_name: Vec<BindingId>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -62,6 +70,11 @@ impl Key {
     pub fn at_top(self) -> Self {
         Self(self.0.map(|byte| byte ^ 0x55))
     }
+
+    /// The key that marks this name as that of a scope, so that it may qualify a definition.
+    pub fn qualifying(self) -> Self {
+        Self(self.0.map(|byte| byte ^ 0x33))
+    }
 }
 
 /// Sorted keys, concatenated.
@@ -73,7 +86,11 @@ impl KeySet {
     }
 
     pub fn has(&self, key: Key) -> bool {
-        self.0.as_chunks().0.binary_search(&key.0).is_ok()
+        self.0
+            .as_chunks()
+            .0
+            .binary_search_by_key(&u32::from_be_bytes(key.0), |&it| u32::from_be_bytes(it))
+            .is_ok()
     }
 
     pub fn keys(&self) -> impl Iterator<Item = Key> {
@@ -104,9 +121,9 @@ pub fn summaries(db: &Connection) -> Result<Vec<Summary>> {
     Ok(summaries)
 }
 
-pub fn facts(db: &Connection, id: FileId) -> Result<Facts> {
+pub fn facts(db: &Connection, id: FileId) -> Result<Loaded> {
     let mut one = db.prepare_cached("SELECT facts FROM graph_facts WHERE file = ?")?;
-    decode(&one.query_row([id.0], |row| row.get::<_, Vec<u8>>(0))?)
+    one.query_row([id.0], |row| Ok(decode(row.get_ref(0)?.as_blob().unwrap_or_default())))?
 }
 
 /// The full name of the namespace that `scope` is, or is in.
@@ -118,6 +135,15 @@ pub fn namespace_of(facts: &Facts, scope: ScopeId) -> String {
     let mut names: Vec<_> = facts.outward(scope).filter_map(name).filter(|name| !name.is_empty()).collect();
     names.reverse();
     names.join(".")
+}
+
+/// What a scope adds to the qualified names of the definitions in it.
+pub fn scope_name(facts: &Facts, scope: ScopeId) -> Option<&str> {
+    match (facts[scope].kind, facts[scope].owner) {
+        (ScopeKind::Extension(of), _) => type_name(facts, of),
+        (ScopeKind::Namespace(name), _) => Some(&facts[name]),
+        (_, owner) => owner.map(|owner| facts[facts[owner].name].as_str()),
+    }
 }
 
 /// The name of the type that an extension names.
@@ -138,6 +164,8 @@ fn extract(source: &Source) -> Insert {
         defined.extend([key].into_iter().chain(is_at_top.then(|| key.at_top())));
     }
     for (id, scope) in (0..).map(ScopeId).zip(&facts.scopes) {
+        let qualifiers = scope_name(facts, id).into_iter().flat_map(segments);
+        defined.extend(qualifiers.map(|name| Key::of(name).qualifying()));
         match scope.kind {
             ScopeKind::Extension(of) => {
                 defined.extend(type_name(facts, of).map(|name| Key::of(name).extended()))
@@ -152,7 +180,9 @@ fn extract(source: &Source) -> Insert {
         facts.names.iter().zip(is_used).filter(|(_, is_used)| *is_used).map(|(name, _)| Key::of(name));
     let (defined, mentioned) = (KeySet::of(defined.into_iter()).0, KeySet::of(mentioned).0);
     let head = encode(&Head { language, namespaces: namespaces.into_iter().collect() });
-    let (imports, facts) = (encode(&facts.imports), encode(facts));
+    let mut by_name: Vec<_> = (0..facts.bindings.len() as u32).map(BindingId).collect();
+    by_name.sort_by_key(|&id| (&facts[facts[id].name], facts[id].scope));
+    let (imports, facts) = (encode(&facts.imports), encode(&(facts, by_name)));
     Box::new(move |db, id| {
         db.prepare_cached("INSERT INTO graph_files VALUES (?, ?, ?, ?, ?)")?
             .execute((id.0, head, imports, defined, mentioned))?;

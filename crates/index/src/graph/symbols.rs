@@ -6,13 +6,15 @@ use rtk_code::facts::BindingId;
 use rtk_code::{Kind, Outline, Symbol};
 use serde::Serialize;
 
+use super::dialects::Sharing;
 use super::layout::ends_in;
 use super::project::{Bound, Namespaces, Project, Sort};
-use super::store::Key;
+use super::store::{Key, Summary};
 use super::values::Resolver;
 use super::{Answer, Query};
 use crate::error::Result;
 use crate::index::Index;
+use crate::source;
 
 const MAX_LINE_CHARS: usize = 160;
 
@@ -123,7 +125,7 @@ impl<'w> Wanted<'w> {
     }
 }
 
-fn segments(name: &str) -> Vec<&str> {
+pub(super) fn segments(name: &str) -> Vec<&str> {
     name.split(['.', ':', '#', '\\', '/']).filter(|part| !part.is_empty()).collect()
 }
 
@@ -148,6 +150,7 @@ pub(super) fn matching(project: &Project, query: &Query) -> Vec<Vec<Bound>> {
     for (file, summary) in project.files.iter().enumerate() {
         if !summary.defined.has(Key::of(name))
             || !is_in_place(file, &summary.path)
+            || !wanted.parts.iter().rev().skip(1).all(|part| may_qualify(summary, part))
             || !(query.may_read)(&summary.path)
         {
             continue;
@@ -178,6 +181,13 @@ pub(super) fn matching(project: &Project, query: &Query) -> Vec<Vec<Bound>> {
     symbols
 }
 
+/// Rules a file out without loading its facts. Where names are shared, another file may supply the qualifier.
+fn may_qualify(file: &Summary, qualifier: &str) -> bool {
+    file.dialect.sharing == Sharing::Project
+        || file.defined.has(Key::of(qualifier).qualifying())
+        || file.path.contains(qualifier)
+}
+
 /// Whether the qualifier in `parts` matches the enclosing types, the namespace, or the module's folders and file.
 fn is_qualified_as(project: &Project, bound: Bound, parts: &[&str]) -> bool {
     let qualified = project.qualified(bound, Namespaces::Named);
@@ -193,8 +203,10 @@ pub(super) fn describe(project: &Project, bound: Bound) -> Definition {
     let (path, line) = (&project.files[bound.file].path, project.binding(bound).line);
     let is_it = |symbol: &&Symbol| symbol.line == line as usize && symbol.name.ends_with(project.name(bound));
     let outlined = enclosing_symbols(project, bound.file, line).into_iter().find(is_it);
-    let own_line =
-        || project.index.text(path).and_then(|text| text.lines().nth(line as usize - 1).map(excerpt));
+    let own_line = || {
+        let text = source::first_lines(project.index.root, path, line as usize, project.index.redactor);
+        text.ok()?.lines().nth(line as usize - 1).map(excerpt)
+    };
     Definition {
         name: project.qualified(bound, Namespaces::LeftOut),
         kind: project.kind(bound).unwrap_or(Kind::Variable),

@@ -1,7 +1,6 @@
 //! Infers the possible values of an expression. `lookup` resolves the names in it.
 
 use std::cell::{Cell, RefCell};
-use std::collections::HashMap;
 use std::hash::Hash;
 use std::rc::Rc;
 
@@ -11,6 +10,7 @@ use rtk_code::facts::{Binding, Expr, ExprId, ImportId, Reach, ScopeId, ScopeKind
 use super::dialects::Located;
 use super::project::{Bound, Project, Sort};
 use super::store::namespace_of;
+use crate::FastMap;
 
 /// Past this many steps of inference, a value is unknown.
 const MAX_DEPTH: usize = 120;
@@ -49,7 +49,7 @@ pub enum Target {
 }
 
 /// A memo table. A lookup that recursively needs its own result gets an empty one.
-pub struct Memo<Question, Item>(RefCell<HashMap<Question, Rc<[Item]>>>);
+pub struct Memo<Question, Item>(RefCell<FastMap<Question, Rc<[Item]>>>);
 
 impl<Question, Item> Default for Memo<Question, Item> {
     fn default() -> Self {

@@ -2,7 +2,8 @@
 
 use super::query::Concept;
 use super::role::Role;
-use super::store::{self, ChunkId, FastMap, FileFacts, Mark};
+use super::store::{self, ChunkId, FileFacts, Mark};
+use crate::FastMap;
 use crate::error::Result;
 use crate::index::{FileId, Index};
 

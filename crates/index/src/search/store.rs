@@ -4,21 +4,17 @@
 //! `TERM_MARK`, where the mark says how the term occurs, and a chunk's id encodes its file and length. So one range
 //! scan gives all that scoring needs of a term, without a look-up for each chunk.
 
-use std::collections::HashMap;
-
 use rusqlite::{Connection, OptionalExtension, Row};
 use serde::Serialize;
 
 use super::chunks::{self, Span};
 use super::role::Role;
 use super::words;
+use crate::FastMap;
 use crate::error::Result;
 use crate::facet::{Facet, Insert};
 use crate::index::{FileId, Index};
 use crate::source::Source;
-
-/// A map with a fast hasher, since hashing is much of the work of both counting and scoring.
-pub type FastMap<K, V> = HashMap<K, V, foldhash::fast::RandomState>;
 
 pub static FACET: Facet = Facet {
     schema: "CREATE TABLE chunks (id INTEGER PRIMARY KEY, file INTEGER NOT NULL, start_line INTEGER NOT NULL,

@@ -1,13 +1,14 @@
 //! What a function's body is made of, and the steps that lead from one function to another.
 
 use std::cell::RefCell;
-use std::collections::{HashMap, HashSet};
+use std::collections::HashSet;
 use std::rc::Rc;
 
 use rtk_code::Kind;
 use rtk_code::facts::{BindingId, Expr, ExprId, Meaning, Role, ScopeId, ScopeKind, Use};
 
 use super::callees::is_standard;
+use crate::FastMap;
 use crate::graph::project::{Bound, Project, Sort};
 use crate::graph::store::Key;
 use crate::graph::values::Resolver;
@@ -82,9 +83,9 @@ pub struct Steps {
 /// One file's uses, by the function that they are in.
 #[derive(Default)]
 pub struct Bodies {
-    uses: HashMap<BindingId, Vec<(ExprId, Use)>>,
+    uses: FastMap<BindingId, Vec<(ExprId, Use)>>,
     /// The expressions whose members are taken.
-    pub receivers: HashSet<ExprId>,
+    pub receivers: HashSet<ExprId, foldhash::fast::RandomState>,
 }
 
 pub struct Calls<'c> {
@@ -93,8 +94,10 @@ pub struct Calls<'c> {
     may_read: &'c dyn Fn(&str) -> bool,
     /// The files that are not tests, in order.
     pub sources: Vec<usize>,
-    bodies: RefCell<HashMap<usize, Rc<Bodies>>>,
-    readable: RefCell<HashMap<usize, bool>>,
+    bodies: RefCell<FastMap<usize, Rc<Bodies>>>,
+    readable: RefCell<FastMap<usize, bool>>,
+    /// The source files that may define a name, in any language.
+    homes: RefCell<FastMap<Key, Vec<usize>>>,
 }
 
 impl<'c> Calls<'c> {
@@ -111,6 +114,7 @@ impl<'c> Calls<'c> {
             sources,
             bodies: RefCell::default(),
             readable: RefCell::default(),
+            homes: RefCell::default(),
         }
     }
 
@@ -196,10 +200,9 @@ impl<'c> Calls<'c> {
     /// The source files in `peer`'s language that may define `name`.
     pub fn defining(&self, name: &str, peer: usize) -> Vec<usize> {
         let (files, key) = (&self.project.files, Key::of(name));
-        let defines = |&file: &usize| {
-            files[file].defined.has(key) && files[file].dialect.family == files[peer].dialect.family
-        };
-        self.sources.iter().copied().filter(defines).collect()
+        let search = || self.sources.iter().copied().filter(|&file| files[file].defined.has(key)).collect();
+        let is_peer = |&file: &usize| files[file].dialect.family == files[peer].dialect.family;
+        self.homes.borrow_mut().entry(key).or_insert_with(search).iter().copied().filter(is_peer).collect()
     }
 
     /// How much a function says about one flow in particular, from 0 to 1. Helpers used all over say little.
