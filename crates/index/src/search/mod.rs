@@ -7,12 +7,15 @@ mod answer;
 mod bodies;
 mod chunks;
 mod external;
+mod fusion;
 mod links;
+mod passage;
 mod query;
 mod rank;
 mod reading;
 mod role;
 mod score;
+mod similarity;
 mod store;
 mod substring;
 mod text;
@@ -21,6 +24,7 @@ mod words;
 
 pub use answer::{Hit, Snippet};
 pub use external::{grepai, ripgrep};
+pub use passage::plain_words;
 pub use query::keywords;
 pub use rank::RankedFile;
 pub use reading::Line;
@@ -28,8 +32,8 @@ pub(crate) use store::FACET;
 pub use store::{Chunk, ChunkId, chunk, chunks_of};
 pub use substring::{Occurrence, Occurrences, find_text};
 pub use text::{Composer, NO_MATCHES, render};
+pub use vectors::Vectors;
 pub(crate) use vectors::{APPLICATION_ID as VECTORS_ID, FILE as VECTORS_FILE};
-pub use vectors::{Vectors, plain_words};
 
 use crate::error::Result;
 use crate::index::Index;
@@ -50,7 +54,7 @@ pub struct SearchRequest<'r> {
     pub may_read: &'r dyn Fn(&str) -> bool,
     pub max_files: usize,
     pub detail: Detail,
-    /// A second ranking of chunks, best first, such as one by embeddings. It is fused with the ranking by words.
+    /// A ranking by meaning, best first: each file's nearest chunk, with the file's similarity to the query.
     pub other_ranking: &'r [(ChunkId, f32)],
 }
 
@@ -76,7 +80,7 @@ impl<'r> SearchRequest<'r> {
 /// The best files, with snippets.
 pub fn search(index: &Index, request: &SearchRequest) -> Result<Vec<Hit>> {
     // Fusion may promote files that the ranking by words puts just beyond the limit.
-    let wanted = request.max_files.saturating_add(request.other_ranking.len());
+    let wanted = request.max_files.max(if request.other_ranking.is_empty() { 0 } else { fusion::CANDIDATES });
     answer::hits(index, request, rank::rank(index, request, wanted)?)
 }
 

@@ -1,8 +1,9 @@
-//! Ranks the files for a query: scores from the index, rescoring of the best from their text, then rank fusion.
+//! Ranks the files for a query: scores from the index, rescoring of the best from their text, then fusion.
 
 use std::collections::HashMap;
 
 use super::SearchRequest;
+use super::fusion::fuse;
 use super::links::Links;
 use super::query::{self, Concept};
 use super::reading::Reading;
@@ -14,8 +15,6 @@ use crate::index::{FileId, Index};
 /// How many of the best files are read and rescored.
 const MAX_RESCORED_FILES: usize = 12;
 const CLOSENESS: f32 = 0.3;
-/// Reciprocal rank fusion's constant: the smaller, the more the first places count.
-const FUSION_DAMPING: f32 = 5.0;
 
 #[derive(Debug, Clone)]
 pub struct RankedFile {
@@ -114,23 +113,5 @@ pub fn files_of(
         }
     }
     files.retain(|file| request.admits(&file.path));
-    Ok(files)
-}
-
-/// Merges [`SearchRequest::other_ranking`] into the ranking by words, by reciprocal rank fusion.
-fn fuse(index: &Index, request: &SearchRequest, mut files: Vec<RankedFile>) -> Result<Vec<RankedFile>> {
-    if request.other_ranking.is_empty() {
-        return Ok(files);
-    }
-    let vote = |place: usize| 1.0 / (FUSION_DAMPING + place as f32);
-    files.iter_mut().enumerate().for_each(|(place, file)| file.score = vote(place));
-    let places: HashMap<FileId, usize> = files.iter().enumerate().map(|(at, file)| (file.id, at)).collect();
-    for (place, other) in files_of(index, request, request.other_ranking)?.into_iter().enumerate() {
-        match places.get(&other.id) {
-            Some(&known) => files[known].score += vote(place),
-            None => files.push(RankedFile { score: vote(place), ..other }),
-        }
-    }
-    files.sort_by(|a, b| b.score.total_cmp(&a.score));
     Ok(files)
 }

@@ -3,7 +3,8 @@
 //! Vectors take minutes to make where the index takes seconds, so they are kept in `vectors.db`, keyed by the hash of
 //! the embedded text, and survive rebuilds of the index. The `files` table caches those hashes for unchanged files.
 
-use std::collections::{BTreeMap, HashMap, HashSet};
+use std::cmp::Reverse;
+use std::collections::{BTreeMap, HashSet};
 use std::fs;
 use std::path::Path;
 
@@ -11,42 +12,41 @@ use rtk_database::Owner;
 use rusqlite::{Connection, OptionalExtension};
 use xxhash_rust::xxh3::xxh3_64;
 
-use super::rank::lines_of;
+use super::SearchRequest;
+use super::passage::passages;
 use super::role::Role;
-use super::store::{self, Chunk, ChunkId};
-use super::{SearchRequest, words};
+use super::similarity::{self, FileVectors, Stored, packed};
+use super::store::{self, ChunkId};
 use crate::database;
 use crate::error::{Error, Result};
-use crate::index::{Index, IndexedFile, Place};
+use crate::index::{Index, Place};
 
 pub const FILE: &str = "vectors.db";
 /// "rtkV"
 pub const APPLICATION_ID: u32 = 0x7274_6b56;
 /// Raise it whenever the tables, or the way that a vector is stored, change.
-const VERSION: u32 = 1;
+const VERSION: u32 = 2;
 const SCHEMA: &str = "
     CREATE TABLE IF NOT EXISTS meta (key TEXT PRIMARY KEY, value BLOB NOT NULL);
     CREATE TABLE IF NOT EXISTS vectors (hash INTEGER PRIMARY KEY, vector BLOB NOT NULL);
     CREATE TABLE IF NOT EXISTS files (key INTEGER PRIMARY KEY, hashes BLOB NOT NULL);";
-/// The limit on words embedded for a chunk, which is already more than a small model reads.
-const MAX_PASSAGE_WORDS: usize = 128;
 /// This many passages are embedded and stored at a time, so an interrupted run loses one batch at most.
 const BATCH: usize = 64;
-const MAX_NEAREST: usize = 40;
 
 pub struct Vectors {
     db: Connection,
     files: Vec<FileVectors>,
-    /// The passages that have no vector yet, by their hashes.
-    missing: BTreeMap<i64, String>,
+    /// The passages that have no vector yet, with their hashes, in the order in which they are embedded.
+    missing: BTreeMap<(Turn, i64), String>,
 }
 
-struct FileVectors {
-    key: i64,
-    path: String,
-    role: Role,
-    /// The file's chunks, each with the hash of its passage.
-    chunks: Vec<(ChunkId, i64)>,
+/// Orders the work, most useful first. Cards are a twentieth of it, and give most of the gain.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct Turn {
+    is_chunk: bool,
+    is_outside_source: bool,
+    file_size: Reverse<usize>,
+    file: i64,
 }
 
 impl Vectors {
@@ -84,21 +84,30 @@ impl Vectors {
             let key = hash(&format!("{:?}", (&index_edition, &file.path, file.hash)));
             let chunks = store::chunks_of(index, file.id)?;
             let known = hashes_of(&db, key)?.filter(|hashes| hashes.iter().all(|hash| stored.contains(hash)));
-            let hashes = known.unwrap_or_else(|| {
-                let passages = passages(index, &file, &chunks);
+            let hashes = if let Some(hashes) = known {
+                hashes
+            } else {
+                let passages = passages(index, &file, &chunks)?;
                 let hashes: Vec<i64> = passages.iter().map(|passage| hash(passage)).collect();
-                missing
-                    .extend(hashes.iter().copied().zip(passages).filter(|(hash, _)| !stored.contains(hash)));
-                if hashes.len() == chunks.len() {
+                let turn = |place: usize| Turn {
+                    is_chunk: place > 0,
+                    is_outside_source: role != Role::Source,
+                    file_size: Reverse(chunks.len()),
+                    file: key,
+                };
+                let all = hashes.iter().enumerate().map(|(place, &hash)| (turn(place), hash)).zip(passages);
+                missing.extend(all.filter(|((_, hash), _)| !stored.contains(hash)));
+                if !hashes.is_empty() {
                     read.push((key, hashes.iter().flat_map(|hash| hash.to_le_bytes()).collect::<Vec<u8>>()));
                 }
                 hashes
-            });
+            };
             if missing.len() > max_missing {
                 return Ok(None);
             }
-            let chunks = chunks.iter().map(|chunk| chunk.id).zip(hashes).collect();
-            files.push(FileVectors { key, path: file.path, role, chunks });
+            let Some((&card, hashes)) = hashes.split_first() else { continue };
+            let chunks = chunks.iter().map(|chunk| chunk.id).zip(hashes.iter().copied()).collect();
+            files.push(FileVectors { key, role, card, chunks });
         }
         drop(reading);
         let writing = db.unchecked_transaction()?;
@@ -122,7 +131,7 @@ impl Vectors {
         let missing: Vec<_> = std::mem::take(&mut self.missing).into_iter().collect();
         for (number, batch) in missing.chunks(BATCH).enumerate() {
             let vectors = embed(&batch.iter().map(|(_, passage)| passage.as_str()).collect::<Vec<_>>())?;
-            self.store(batch.iter().map(|&(hash, _)| hash).zip(vectors))?;
+            self.store(batch.iter().map(|&((_, hash), _)| hash).zip(vectors))?;
             progress(number * BATCH + batch.len(), missing.len());
         }
         Ok(self.prune()?)
@@ -138,7 +147,8 @@ impl Vectors {
 
     /// Deletes unused vectors once they exceed a fifth of all. Until then they speed up a return to another branch.
     fn prune(&self) -> Result<()> {
-        let hashes = self.files.iter().flat_map(|file| &file.chunks).map(|&(_, hash)| hash).collect();
+        let chunks = self.files.iter().flat_map(|file| &file.chunks).map(|&(_, hash)| hash);
+        let hashes = chunks.chain(self.files.iter().map(|file| file.card)).collect();
         let keys = self.files.iter().map(|file| file.key).collect();
         for (table, column, used) in [("vectors", "hash", hashes), ("files", "key", keys)] {
             let stored = numbers(&self.db, &format!("SELECT {column} FROM {table}"))?;
@@ -153,24 +163,12 @@ impl Vectors {
         Ok(())
     }
 
-    /// The chunks with the highest cosine similarity to the query, for [`SearchRequest::other_ranking`].
+    /// The files that have vectors, nearest to the query first, for [`SearchRequest::other_ranking`].
     pub fn nearest(&self, request: &SearchRequest, query: &[f32]) -> Result<Vec<(ChunkId, f32)>> {
         let mut all = self.db.prepare("SELECT hash, vector FROM vectors")?;
-        let cosines: HashMap<i64, f32> = all
-            .query_map([], |row| Ok((row.get(0)?, cosine(query, row.get_ref(1)?.as_blob()?))))?
-            .collect::<Result<_, _>>()?;
-        let weights = Role::ALL.map(|role| role.weight(request.query));
-        let mut scored = Vec::new();
-        for file in &self.files {
-            for (id, hash) in &file.chunks {
-                let weight = weights[if id.is_test() { Role::Test } else { file.role } as usize];
-                scored.extend(cosines.get(hash).map(|cosine| (file, *id, cosine * weight)));
-            }
-        }
-        scored.sort_by(|a, b| b.2.total_cmp(&a.2));
-        let admitted =
-            scored.into_iter().filter(|(file, _, score)| *score > 0.0 && request.admits(&file.path));
-        Ok(admitted.map(|(_, id, score)| (id, score)).take(MAX_NEAREST).collect())
+        let stored: Stored =
+            all.query_map([], |row| Ok((row.get(0)?, row.get(1)?)))?.collect::<Result<_, _>>()?;
+        Ok(similarity::nearest(&self.files, &stored, request.query, query))
     }
 }
 
@@ -207,37 +205,4 @@ fn hashes_of(db: &Connection, key: i64) -> Result<Option<Vec<i64>>> {
 
 fn hash(text: &str) -> i64 {
     xxh3_64(text.as_bytes()).cast_signed()
-}
-
-/// The text to embed for each chunk. Empty if the file has gone.
-fn passages(index: &Index, file: &IndexedFile, chunks: &[Chunk]) -> Vec<String> {
-    let Some(text) = index.text(&file.path) else { return Vec::new() };
-    let lines: Vec<&str> = text.lines().collect();
-    let (_, name) = store::file_name(&file.path);
-    let passage = |chunk: &Chunk| {
-        let parts = [name, &chunk.symbol].into_iter().chain(lines_of(chunk, &lines).iter().copied());
-        plain_words(parts)
-    };
-    chunks.iter().map(passage).collect()
-}
-
-/// Splits identifiers into words: an English model reads `refresh auth token` better than `refreshAuthToken(`.
-pub fn plain_words<'t>(texts: impl IntoIterator<Item = &'t str>) -> String {
-    let words = texts.into_iter().flat_map(words::identifiers).flat_map(words::split);
-    words.take(MAX_PASSAGE_WORDS).collect::<Vec<_>>().join(" ")
-}
-
-/// Quantises a vector to one byte per dimension. Only the direction matters, so the scale is not kept.
-fn packed(vector: &[f32]) -> Vec<u8> {
-    let largest = vector.iter().fold(f32::MIN_POSITIVE, |largest, value| largest.max(value.abs()));
-    vector.iter().map(|value| ((value / largest * 127.0).round() as i8).cast_unsigned()).collect()
-}
-
-/// The cosine similarity of a unit vector and a quantised one.
-fn cosine(query: &[f32], packed: &[u8]) -> f32 {
-    let values = packed.iter().map(|&byte| f32::from(byte.cast_signed()));
-    let (product, square) = values.zip(query).fold((0.0, 0.0), |(product, square), (value, asked)| {
-        (product + value * asked, square + value * value)
-    });
-    product / f32::sqrt(square).max(1.0)
 }

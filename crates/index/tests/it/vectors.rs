@@ -3,7 +3,7 @@
 use std::cell::RefCell;
 use std::fs;
 
-use rtk_index::search::{SearchRequest, Vectors, search};
+use rtk_index::search::{SearchRequest, Vectors, chunks_of, search};
 use rtk_index::{Error, with_index};
 
 use crate::project::Project;
@@ -43,16 +43,16 @@ fn found(project: &Project, request: SearchRequest, meaning: &str) -> Vec<String
 #[test]
 fn only_changed_chunks_are_embedded_again() {
     let project = project();
-    assert_eq!(embedded(&project, "one").len(), 3);
+    assert_eq!(embedded(&project, "one").len(), 5);
     assert!(embedded(&project, "one").is_empty());
 
     project.write("a.py", format!("\n\n{}", SESSIONS.replace("close", "closeAll")));
-    assert_eq!(embedded(&project, "one"), ["a close All def close All pass"]);
+    assert_eq!(embedded(&project, "one"), ["renew session close all", "close all pass"]);
 
     let options = rtk_index::Options { rebuild: true, ..project.options() };
     with_index(&project.root, &options, |_| Ok(())).unwrap();
     assert!(embedded(&project, "one").is_empty(), "they outlast the index");
-    assert_eq!(embedded(&project, "another model").len(), 3);
+    assert_eq!(embedded(&project, "another model").len(), 5);
 }
 
 #[test]
@@ -72,10 +72,78 @@ fn vectors_find_what_words_do_not_within_scope_and_rules() {
 }
 
 #[test]
+fn cards_come_before_chunks_and_source_before_tests() {
+    let project = Project::with(&[("tests/test_auth.py", SESSIONS), ("ui/shapes.py", SHAPES)]);
+    let texts = embedded(&project, "one");
+    let first =
+        ["ui shapes draw circle", "tests test auth renew session close", "ui shapes draw circle pass"];
+    assert_eq!((&texts[..3], texts.len()), (&first.map(String::from)[..], 5));
+}
+
+/// Three files that the words `open door` rank alike, so by their paths, and one that shares no word.
+fn doors() -> Project {
+    let door = "def open_door():\n    pass\n";
+    Project::with(&[("a.py", door), ("b.py", door), ("c.py", door), ("d.py", SHAPES)])
+}
+
+fn fused(project: &Project, query: &str, similarities: &[(&str, f32)]) -> String {
+    project.query(|index| {
+        let mut other_ranking = Vec::new();
+        for &(path, similarity) in similarities {
+            other_ranking.push((chunks_of(index, index.file_at(path)?.unwrap().id)?[0].id, similarity));
+        }
+        let hits =
+            search(index, &SearchRequest { other_ranking: &other_ranking, ..SearchRequest::new(query) })?;
+        assert!(hits.is_sorted_by(|a, b| a.score >= b.score));
+        Ok(hits.iter().map(|hit| &hit.path[..1]).collect())
+    })
+}
+
+#[test]
+fn a_file_without_vectors_keeps_its_place() {
+    let project = doors();
+    assert_eq!(fused(&project, "open door", &[]), "abc");
+    assert_eq!(fused(&project, "open door", &[("c.py", 0.9)]), "abc");
+    assert_eq!(fused(&project, "open door", &[("a.py", 0.1)]), "abc");
+    assert_eq!(fused(&project, "open door", &[("c.py", 0.9), ("a.py", 0.1)]), "cba");
+}
+
+#[test]
+fn meaning_displaces_neither_a_name_nor_a_clear_match() {
+    let project = doors();
+    let similarities = [("d.py", 0.9), ("c.py", 0.3), ("b.py", 0.2), ("a.py", 0.1)];
+    assert_eq!(fused(&project, "open door", &similarities), "dcba");
+    assert_eq!(fused(&project, "open_door", &similarities), "abcd");
+    assert_eq!(fused(&project, "draw circle", &[("a.py", 0.9), ("d.py", 0.1)]), "da");
+}
+
+#[test]
+fn cards_rank_every_file_while_the_chunks_are_still_being_embedded() {
+    let many: String =
+        (0..200).map(|number| format!("def renew_{}():\n    pass\n", "x".repeat(number % 70))).collect();
+    let project = Project::with(&[("many.py", &many), ("ui/shapes.py", SHAPES)]);
+    let hits = project.query(|index| {
+        let mut vectors = Vectors::open(index, "one", usize::MAX)?.unwrap();
+        let batches = RefCell::new(0);
+        let first_batch_only = |batch: &[&str]| match batches.replace(1) {
+            0 => Ok(batch.iter().map(|text| vector(text)).collect()),
+            _ => Err(Box::<dyn std::error::Error>::from("interrupted")),
+        };
+        assert!(vectors.fill(first_batch_only, &|_, _| {}).is_err());
+        let request = SearchRequest::new("round figure");
+        search(
+            index,
+            &SearchRequest { other_ranking: &vectors.nearest(&request, &vector("circle"))?, ..request },
+        )
+    });
+    assert_eq!(hits[0].path, "ui/shapes.py");
+}
+
+#[test]
 fn too_many_missing_vectors_give_none() {
     let project = project();
     let missing = |most| project.query(|index| Ok(Vectors::open(index, "one", most)?.map(|v| v.missing())));
-    assert_eq!((missing(2), missing(3)), (None, Some(3)));
+    assert_eq!((missing(4), missing(5)), (None, Some(5)));
 }
 
 #[test]
@@ -83,7 +151,7 @@ fn a_damaged_store_starts_afresh() {
     let project = project();
     embedded(&project, "one");
     project.write(project.stored("vectors.db"), "not a database ".repeat(100));
-    assert_eq!(embedded(&project, "one").len(), 3);
+    assert_eq!(embedded(&project, "one").len(), 5);
 }
 
 #[cfg(unix)]
@@ -92,7 +160,7 @@ fn a_link_in_the_stores_place_is_not_followed() {
     let project = project();
     project.write(project.stored("theirs"), "");
     std::os::unix::fs::symlink("theirs", project.stored("vectors.db")).unwrap();
-    assert_eq!(embedded(&project, "one").len(), 3);
+    assert_eq!(embedded(&project, "one").len(), 5);
     assert!(fs::read(project.stored("theirs")).unwrap().is_empty());
 }
 
