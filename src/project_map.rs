@@ -41,7 +41,7 @@ pub fn for_subagent(agent: &str, Start { cwd, session }: Start) -> Option<String
         // An agent may be started in any folder, and one of downloads is not ours to index unasked.
         if is_indexed || rtk_settings::is_project_root(&codebase.root) || map::has_manifest(&codebase.root) {
             let mut indexer = Command::new(std::env::current_exe().ok()?);
-            let _ = rtk_run::spawn_detached(indexer.args(["index", "run"]).current_dir(&cwd));
+            let _ = rtk_run::spawn_detached(indexer.args(["index", "run", "--background"]).current_dir(&cwd));
         }
         return None;
     };

@@ -24,7 +24,7 @@ pub struct Answer {
     pub backend: SearchBackend,
     /// Their paths are as the user would type them.
     pub results: Vec<Hit>,
-    /// Why the embedding model had no part in the ranking, where it should have.
+    /// Why the embedding model had no part in the ranking, or only some, where it should have.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub notice: Option<String>,
     /// Under its query, if there are several.
@@ -87,7 +87,9 @@ fn hits(
         return Ok((search::present(index, request, leads)?, None));
     }
     Ok(match embeddings::nearest(app, index, request) {
-        Ok(nearest) => (search::search(index, &SearchRequest { other_ranking: &nearest, ..*request })?, None),
+        Ok((nearest, notice)) => {
+            (search::search(index, &SearchRequest { other_ranking: &nearest, ..*request })?, notice)
+        }
         Err(why) => (search::search(index, request)?, Some(format!("ranked by words alone: {why:#}"))),
     })
 }

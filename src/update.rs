@@ -115,12 +115,18 @@ fn releases(app: &App) -> anyhow::Result<Releases> {
         .flatten()
         .find(|address| !address.is_empty())
         .context("this build has no release address; set update.releases in the global settings")?;
-    let variable = |name: &str| env::var(name).ok().filter(|value| !value.is_empty());
-    let certificates = variable("SSL_CERT_FILE")
-        .map(|path| fs::read(&path).with_context(|| format!("cannot read SSL_CERT_FILE, {path}")))
-        .transpose()?;
     let token = variable("GH_TOKEN").or_else(|| variable("GITHUB_TOKEN"));
-    Ok(Releases::new(Address::parse(address)?, token, certificates.as_deref()))
+    Ok(Releases::new(Address::parse(address)?, token, certificates()?.as_deref()))
+}
+
+/// The roots to trust in place of the built-in ones, as a company's proxy needs.
+pub fn certificates() -> anyhow::Result<Option<Vec<u8>>> {
+    let read = |path| fs::read(&path).with_context(|| format!("cannot read SSL_CERT_FILE, {path}"));
+    variable("SSL_CERT_FILE").map(read).transpose()
+}
+
+fn variable(name: &str) -> Option<String> {
+    env::var(name).ok().filter(|value| !value.is_empty())
 }
 
 fn checks(app: &App, args: &UpdateArgs, warn: &dyn Fn(&str)) -> anyhow::Result<Checks> {

@@ -7,6 +7,7 @@
 #[path = "../../tests/it/claude_session.rs"]
 mod claude_session;
 mod discover;
+mod embeddings;
 mod files;
 mod gain;
 mod hooks;
@@ -32,6 +33,7 @@ const FLOOD: &str = "yes \"$(seq -f 'worker %g copied a batch of rows' 1000)\" |
 const PARTS: &[(&str, fn())] = &[
     ("wrapper", print_wrapper_ratios),
     ("discover", discover::print_ratios),
+    ("embeddings", embeddings::print_ratios),
     ("files", files::print_ratios),
     ("hooks", hooks::print_ratios),
     ("index", print_index_ratios),

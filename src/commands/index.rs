@@ -20,13 +20,16 @@ pub const COMMAND: Command = command!("index", Args, run);
 #[derive(Parser)]
 #[command(name = "index")]
 enum Args {
-    /// Index what has changed, ahead of time
+    /// Index what has changed, ahead of time. With a model, also make all vectors
     Run {
         #[command(flatten)]
         target: Target,
         /// Start from nothing
         #[arg(long)]
         rebuild: bool,
+        /// Use one core at low priority, and leave the vectors to any other process that makes them
+        #[arg(long)]
+        background: bool,
     },
     /// Say what the index holds, without updating it
     Status(Target),
@@ -43,7 +46,10 @@ struct Target {
 
 fn run(app: &App, args: Args) -> anyhow::Result<Exit> {
     match args {
-        Args::Run { target, rebuild } => {
+        Args::Run { target, rebuild, background } => {
+            if background {
+                rtk_run::lower_own_priority();
+            }
             let mut codebase = Codebase::at(app, target.path.as_deref())?;
             codebase.rebuild = rebuild;
             let (files, update, place) =
@@ -55,7 +61,7 @@ fn run(app: &App, args: Args) -> anyhow::Result<Exit> {
             let Update { added, changed, removed } = update;
             let seconds = app.elapsed().unwrap_or_default().as_secs_f64();
             codebase.rebuild = false;
-            let embedded = embeddings::fill(app, &codebase)?;
+            let embedded = embeddings::fill(app, &codebase, background)?;
             if target.json {
                 let mut report =
                     json!({ "files": files, "added": added, "changed": changed, "removed": removed });

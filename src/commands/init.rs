@@ -142,6 +142,12 @@ impl Init<'_> {
                 "Optional: --aliases gives your own shell views too; --enforce steers native Grep, Read and Write to rtk.",
             )?;
         }
+        // These flags ask for no questions. The agents are set up either way, so a failed download is only reported.
+        if !(self.args.auto_patch || self.args.no_patch || self.args.dry_run)
+            && let Err(error) = super::model::offer(self.app)
+        {
+            output::warn(format_args!("{error:#}; rtk model pull tries again"));
+        }
         Ok(())
     }
 

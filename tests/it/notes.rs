@@ -191,7 +191,7 @@ fn export_then_import_gives_the_same_notes() {
 }
 
 /// Run this with scripts/test-embeddings.
-#[cfg(feature = "embeddings")]
+#[cfg(feature = "real-model")]
 mod real_model {
     use super::*;
 

@@ -3,22 +3,24 @@
 use std::fs::{self, File};
 use std::io::{self, Read, Write};
 use std::path::Path;
-use std::sync::Arc;
 use std::time::Duration;
 
 use sha2::{Digest, Sha256};
 use ureq::Agent;
-use ureq::tls::{RootCerts, TlsConfig};
 
-use crate::{Error, PinnedFile, Release, Result};
+use crate::error::unusable;
+use crate::{Error, Model, PinnedFile, Release, Result};
 
-/// Applies to connecting and to each read, so that a slow download finishes and a dead one does not hang.
+/// A download that is silent for so long has been given up.
 const TIMEOUT: Duration = Duration::from_secs(120);
+/// The file that holds the edition whose hashes were last found right.
+const VERIFIED: &str = ".verified";
 const PARTIAL: &str = ".partial-";
 
 /// Downloads the files that are missing or damaged in `folder`, and returns their total size. `progress` receives the
 /// bytes so far and the total.
 pub fn pull(
+    agent: &Agent,
     release: &Release,
     endpoint: &str,
     folder: &Path,
@@ -28,12 +30,40 @@ pub fn pull(
     let total = wanted.iter().map(|file| file.bytes).sum();
     let mut done = 0;
     for file in wanted {
-        let url =
-            format!("{}/{}/resolve/main/{}", endpoint.trim_end_matches('/'), release.repository, file.path);
-        download(file, &url, folder, &|bytes| progress(done + bytes, total))?;
+        let from = |revision: &str| {
+            let (endpoint, repository) = (endpoint.trim_end_matches('/'), release.repository);
+            agent.get(format!("{endpoint}/{repository}/resolve/{revision}/{}", file.path)).call()
+        };
+        // Some mirrors serve only `main`. Either way, the hash decides what is kept.
+        let response = match from(release.revision) {
+            Err(ureq::Error::StatusCode(_)) => from("main"),
+            answer => answer,
+        };
+        let response =
+            response.map_err(|error| Error::Download { file: file.path, cause: error.to_string() })?;
+        download(file, response.into_body().into_reader(), folder, &|bytes| progress(done + bytes, total))?;
         done += file.bytes;
     }
     Ok(total)
+}
+
+/// The model that was pulled into `folder`, if any was. Its hashes are checked whenever its files have changed.
+pub fn pulled(releases: &[Release], folder: &Path) -> Result<Option<Model>> {
+    let stamp = folder.join(VERIFIED);
+    let model = match Model::in_folder(folder) {
+        Err(_) if !stamp.exists() => return Ok(None),
+        found => found?,
+    };
+    let edition = model.edition();
+    if !fs::read_to_string(&stamp).is_ok_and(|verified| verified == edition) {
+        let mut files = releases.iter().flat_map(|release| release.files);
+        if let Some(file) = files.find(|file| !is_intact(file, folder)) {
+            return Err(unusable(&folder.join(file.path))("it is damaged"));
+        }
+        // In a folder that cannot be written, the hashes are checked each time.
+        let _ = fs::write(stamp, edition);
+    }
+    Ok(Some(model))
 }
 
 fn is_intact(file: &PinnedFile, folder: &Path) -> bool {
@@ -42,14 +72,12 @@ fn is_intact(file: &PinnedFile, folder: &Path) -> bool {
         && format!("{:x}", hash.finalize()) == file.sha256
 }
 
-fn download(file: &PinnedFile, url: &str, folder: &Path, progress: &dyn Fn(usize)) -> Result<()> {
+fn download(file: &PinnedFile, mut body: impl Read, folder: &Path, progress: &dyn Fn(usize)) -> Result<()> {
     let path = folder.join(file.path);
     let on_disk = |cause| Error::File { path: path.clone(), cause };
     let in_transit = |cause: String| Error::Download { file: file.path, cause };
     let unexpected = |difference: String| Err(Error::Unexpected { file: file.path, difference });
 
-    let response = agent().get(url).call().map_err(|error| in_transit(error.to_string()))?;
-    let mut body = response.into_body().into_reader();
     let parent = path.parent().unwrap_or(folder);
     remove_abandoned(parent);
     let mut partial = fs::create_dir_all(parent)
@@ -94,23 +122,4 @@ fn remove_abandoned(folder: &Path) {
             let _ = fs::remove_file(entry.path());
         }
     }
-}
-
-/// Trusts the system's certificates, so that it works behind a company's proxy.
-#[allow(
-    deprecated,
-    reason = "ring has no post-quantum key exchange, which a public, hashed file does not need"
-)]
-fn agent() -> Agent {
-    let tls = TlsConfig::builder()
-        .root_certs(RootCerts::PlatformVerifier)
-        .unversioned_rustls_crypto_provider(Arc::new(rustls::crypto::ring::default_provider()))
-        .build();
-    Agent::config_builder()
-        .tls_config(tls)
-        .user_agent(concat!("rtk/", env!("CARGO_PKG_VERSION")))
-        .timeout_connect(Some(TIMEOUT))
-        .timeout_per_read(Some(TIMEOUT))
-        .build()
-        .into()
 }

@@ -23,6 +23,24 @@ pub fn spawn_detached(command: &mut Command) -> io::Result<()> {
     detach(command).stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null()).spawn().map(drop)
 }
 
+/// Gives way to all other work on the machine, as far as the system allows. Call it before starting any thread.
+#[allow(unsafe_code)]
+pub fn lower_own_priority() {
+    #[cfg(unix)]
+    // SAFETY: the call takes no pointer.
+    unsafe {
+        libc::setpriority(libc::PRIO_PROCESS, 0, 19);
+    }
+    #[cfg(windows)]
+    // SAFETY: the handle of the current process is always valid.
+    unsafe {
+        use windows_sys::Win32::System::Threading::{
+            GetCurrentProcess, IDLE_PRIORITY_CLASS, SetPriorityClass,
+        };
+        SetPriorityClass(GetCurrentProcess(), IDLE_PRIORITY_CLASS);
+    }
+}
+
 /// Sets a variable for every command that is started from now on. Call it before starting any thread.
 #[allow(unsafe_code)]
 pub fn pass_on_variable(name: &str, value: &str) {

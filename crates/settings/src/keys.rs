@@ -96,9 +96,9 @@ settings! {
     "repeats.memory_tokens", Anywhere, memory_tokens: u32 = 50_000;
     /// For `rtk pipe`: the agent cuts a result of more bytes than this, so none of it counts as shown.
     "repeats.output_limit_bytes", Anywhere, output_limit_bytes: usize = 30_000;
-    /// In a build with `--features embeddings`: also rank search results with the model.
+    /// Also rank search results by meaning, once there is a model.
     "embeddings.enabled", Anywhere, embeddings: bool = true;
-    /// A folder with `model.onnx` and `tokenizer.json`. Empty: what `rtk model pull` fetched.
+    /// A folder with `model.safetensors`, `config.json` and `tokenizer.json`. Empty: what `rtk model pull` fetched.
     "embeddings.model_folder", GlobalOnly, model_folder: String = String::new();
     /// Store raw logs, the ledger, the audit log and caches. Without them, views leave out only noise.
     "tracking.enabled", GlobalOnly, tracking: bool = true;

@@ -35,11 +35,7 @@ impl Address {
 
     /// Whether `url` may be requested. Plain http is allowed only if both it and the release address are loopback.
     pub(crate) fn allows(&self, url: &Url) -> bool {
-        url.scheme() == "https" || url.scheme() == "http" && is_loopback(url) && self.is_loopback()
-    }
-
-    pub(crate) fn is_loopback(&self) -> bool {
-        is_loopback(&self.url)
+        url.scheme() == "https" || url.scheme() == "http" && is_loopback(url) && is_loopback(&self.url)
     }
 
     pub(crate) fn repository(&self) -> &str {
@@ -67,7 +63,7 @@ pub(crate) fn is_github_api(url: &Url) -> bool {
     url.origin().ascii_serialization() == GITHUB_API
 }
 
-fn is_loopback(url: &Url) -> bool {
+pub(crate) fn is_loopback(url: &Url) -> bool {
     match url.host() {
         Some(Host::Ipv4(address)) => address.is_loopback(),
         Some(Host::Ipv6(address)) => address.is_loopback(),

@@ -9,7 +9,7 @@ use ureq::tls::{PemItem, RootCerts, TlsConfig};
 use ureq::{Agent, Body, Proxy};
 use url::Url;
 
-use crate::address::is_github_api;
+use crate::address::{is_github_api, is_loopback};
 use crate::{Address, Error, Result};
 
 /// Applies to connecting and to each read, so that a slow download finishes and a dead one does not hang.
@@ -23,24 +23,27 @@ pub(crate) struct Client {
     token: Option<String>,
 }
 
+/// An HTTP client for downloading from `url`. `certificates`, in PEM, replace the built-in roots.
+#[allow(
+    deprecated,
+    reason = "ring has no post-quantum key exchange, which a public, verified file does not need"
+)]
+pub fn http_agent(url: &str, certificates: Option<&[u8]>) -> Agent {
+    let tls = TlsConfig::builder()
+        .unversioned_rustls_crypto_provider(Arc::new(rustls::crypto::ring::default_provider()))
+        .root_certs(certificates.map_or(RootCerts::WebPki, roots_in));
+    let config = Agent::config_builder()
+        .user_agent(concat!("rtk/", env!("CARGO_PKG_VERSION")))
+        .proxy(Proxy::try_from_env().filter(|_| !Url::parse(url).is_ok_and(|url| is_loopback(&url))))
+        .timeout_per_read(Some(TIMEOUT))
+        .timeout_connect(Some(TIMEOUT))
+        .tls_config(tls.build());
+    config.build().into()
+}
+
 impl Client {
-    #[allow(
-        deprecated,
-        reason = "ring has no post-quantum key exchange, which a public, signed file does not need"
-    )]
     pub fn new(address: Address, token: Option<String>, certificates: Option<&[u8]>) -> Self {
-        let tls = TlsConfig::builder()
-            .unversioned_rustls_crypto_provider(Arc::new(rustls::crypto::ring::default_provider()))
-            .root_certs(certificates.map_or(RootCerts::WebPki, roots_in));
-        let config = Agent::config_builder()
-            .user_agent(concat!("rtk/", env!("CARGO_PKG_VERSION")))
-            .proxy(Proxy::try_from_env().filter(|_| !address.is_loopback()))
-            .http_status_as_error(false)
-            .max_redirects(0)
-            .timeout_per_read(Some(TIMEOUT))
-            .timeout_connect(Some(TIMEOUT))
-            .tls_config(tls.build());
-        Self { agent: config.build().into(), address, token }
+        Self { agent: http_agent(&address.to_string(), certificates), address, token }
     }
 
     /// Downloads `url`; `None` on a 404. `progress` receives the bytes so far and the total.
@@ -52,7 +55,8 @@ impl Client {
             if !self.address.allows(&place) {
                 return Err(failed("it leads to an address without https".into()));
             }
-            let mut request = self.agent.get(place.as_str());
+            let mut request =
+                self.agent.get(place.as_str()).config().http_status_as_error(false).max_redirects(0).build();
             if let Some(token) = self.token.as_ref().filter(|_| is_github_api(&place)) {
                 request = request.header("authorization", format!("Bearer {token}"));
             }

@@ -15,6 +15,7 @@ pub use address::Address;
 pub use archive::archive_name;
 pub use attestation::TrustRoot;
 pub use error::{Error, Result};
+pub use http::http_agent;
 pub use install::{Installation, PROGRAMS};
 pub use owner::Owner;
 pub use releases::{Checks, Release, Releases};

@@ -7,14 +7,18 @@ use std::sync::{Mutex, PoisonError};
 use ort::ep::ExecutionProviderDispatch;
 use ort::session::Session;
 use ort::value::Tensor;
-use tokenizers::Encoding;
+use tokenizers::{Encoding, Tokenizer, TruncationParams};
 
-use super::{Input, Network, failed, pooled, width};
+use super::{MAX_TOKENS, Network, pooled};
 use crate::Result;
+use crate::error::failed;
 
 const BATCH: usize = 32;
+const CPU: &str = "CPU";
 
 pub struct Accelerated {
+    /// Of any kind, since an ONNX model need not be a BERT.
+    tokenizer: Tokenizer,
     session: Mutex<Session>,
     inputs: Vec<(String, Input)>,
 }
@@ -28,12 +32,22 @@ fn providers() -> Vec<(&'static str, ExecutionProviderDispatch)> {
         ("Core ML", ort::ep::CoreML::default().build()),
         #[cfg(feature = "onnx-directml")]
         ("DirectML", ort::ep::DirectML::default().build()),
+        (CPU, ort::ep::CPU::default().build()),
     ]
 }
 
 impl Accelerated {
-    /// Loads the model on the first provider that accepts it. The error says why none did.
-    pub fn load(network: &Path, library: Option<&Path>) -> Result<Self, String> {
+    /// Loads the model on the first provider that accepts it. If that is the CPU's, also says why the others did not.
+    pub fn load(
+        network: &Path,
+        tokenizer: &Path,
+        library: Option<&Path>,
+    ) -> Result<(Self, Option<String>), String> {
+        let mut tokenizer = Tokenizer::from_file(tokenizer).map_err(|error| error.to_string())?;
+        tokenizer
+            .with_padding(None)
+            .with_truncation(Some(TruncationParams { max_length: MAX_TOKENS, ..Default::default() }))
+            .map_err(|error| error.to_string())?;
         let usual = || PathBuf::from(format!("{DLL_PREFIX}onnxruntime{DLL_SUFFIX}"));
         let runtime = ort::init_from(library.map_or_else(usual, Path::to_owned))
             .map_err(|error| format!("no ONNX Runtime ({error}); ORT_DYLIB_PATH can name the library"))?
@@ -54,7 +68,8 @@ impl Accelerated {
                     let named = |name: &str| Ok((name.to_owned(), Input::named(name)?));
                     let inputs = session.inputs().iter().map(|input| named(input.name()));
                     let inputs = inputs.collect::<Result<_, String>>()?;
-                    return Ok(Self { session: Mutex::new(session), inputs });
+                    let why = (name == CPU).then(|| refusals.join("; "));
+                    return Ok((Self { tokenizer, session: Mutex::new(session), inputs }, why));
                 }
                 Err(error) => {
                     let error = error.to_string();
@@ -86,7 +101,46 @@ impl Accelerated {
 }
 
 impl Network for Accelerated {
-    fn run(&self, texts: &[Encoding]) -> Result<Vec<Vec<f32>>> {
+    fn run(&self, texts: &[&str], _threads: usize) -> Result<Vec<Vec<f32>>> {
+        let texts: Result<Vec<_>, _> =
+            texts.iter().map(|text| self.tokenizer.encode_fast(*text, true)).collect();
+        let texts = texts.map_err(failed)?;
         Ok(texts.chunks(BATCH).map(|batch| self.run_batch(batch)).collect::<Result<Vec<_>>>()?.concat())
+    }
+}
+
+/// One of the input tensors of a BERT-like network.
+#[derive(Clone, Copy)]
+enum Input {
+    Ids,
+    Mask,
+    Types,
+}
+
+impl Input {
+    fn named(name: &str) -> Result<Self, String> {
+        match name {
+            "input_ids" => Ok(Self::Ids),
+            "attention_mask" => Ok(Self::Mask),
+            "token_type_ids" => Ok(Self::Types),
+            _ => Err(format!("it wants an input called {name}, so it is no text encoder that rtk knows")),
+        }
+    }
+
+    fn of(self, text: &Encoding) -> impl Iterator<Item = i64> {
+        let row = match self {
+            Self::Ids => text.get_ids(),
+            Self::Mask => text.get_attention_mask(),
+            Self::Types => text.get_type_ids(),
+        };
+        row.iter().copied().map(i64::from)
+    }
+}
+
+/// The length of each token's vector, from the shape of the network's output.
+fn width(shape: &[usize]) -> Result<usize> {
+    match *shape {
+        [_, _, width] if width > 0 => Ok(width),
+        _ => Err(failed(format_args!("its output has the shape {shape:?}, not a vector for each token"))),
     }
 }

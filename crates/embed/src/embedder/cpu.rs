@@ -1,66 +1,52 @@
-//! Runs the network with tract, which needs no native library. Each core takes one text at a time, without padding.
+//! Runs a BERT on the CPU, with no native library. Each thread takes one text at a time, without padding.
 
-use std::num::NonZero;
-use std::path::Path;
+use std::sync::atomic::{AtomicUsize, Ordering};
 use std::thread;
 
-use tokenizers::Encoding;
-use tract_onnx::prelude::*;
-
-use super::{Input, Network, failed, pooled, unusable, width};
-use crate::Result;
+use super::bert::Bert;
+use super::word_piece::WordPiece;
+use super::{MAX_TOKENS, Network, pooled};
+use crate::error::{failed, unusable};
+use crate::{Model, Result};
 
 pub struct Cpu {
-    plan: Arc<TypedRunnableModel>,
-    inputs: Vec<Input>,
+    tokenizer: WordPiece,
+    bert: Bert,
 }
 
 impl Cpu {
-    pub fn load(path: &Path) -> Result<Self> {
-        let reader = tract_onnx::onnx().with_ignore_output_shapes(true).with_ignore_value_info(true);
-        let mut model = reader.model_for_path(path).map_err(unusable(path))?;
-        let outlets = model.input_outlets().map_err(unusable(path))?;
-        let inputs: Result<Vec<_>, _> =
-            outlets.iter().map(|outlet| Input::named(&model.node(outlet.node).name)).collect();
-        let inputs = inputs.map_err(unusable(path))?;
-        let one_text = i64::fact([TDim::from(1), model.symbols.sym("tokens").into()]);
-        for input in 0..inputs.len() {
-            model.set_input_fact(input, one_text.clone().into()).map_err(unusable(path))?;
+    pub fn load(model: &Model) -> Result<Self> {
+        let (bert, tokenizer) = (Bert::load(model)?, WordPiece::load(&model.tokenizer)?);
+        if tokenizer.largest_id() >= bert.config.vocab_size {
+            return Err(unusable(&model.tokenizer)("it has tokens that the model lacks"));
         }
-        let plan = model.into_optimized().and_then(|model| model.into_runnable()).map_err(unusable(path))?;
-        Ok(Self { plan, inputs })
+        Ok(Self { tokenizer, bert })
     }
 
-    fn run_one(&self, text: &Encoding) -> Result<Vec<f32>> {
-        let tensor = |input: &Input| {
-            Tensor::from_shape(&[1, text.len()], &input.of(text).collect::<Vec<_>>()).map(TValue::from)
-        };
-        let inputs = self.inputs.iter().map(tensor).collect::<TractResult<_>>().map_err(failed)?;
-        let outputs = self.plan.run(inputs).map_err(failed)?;
-        let output = outputs.first().ok_or_else(|| failed("it has no output"))?;
-        let tokens = output.to_plain_array_view::<f32>().map_err(failed)?;
-        let values = tokens.as_slice().ok_or_else(|| failed("its output is not contiguous"))?;
-        Ok(pooled(values, width(tokens.shape())?))
+    fn run_one(&self, text: &str) -> Vec<f32> {
+        let tokens = self.tokenizer.encode(text, MAX_TOKENS.min(self.bert.config.max_position_embeddings));
+        pooled(&self.bert.run(&tokens), self.bert.config.hidden_size)
     }
 }
 
 impl Network for Cpu {
-    fn run(&self, texts: &[Encoding]) -> Result<Vec<Vec<f32>>> {
-        let cores = thread::available_parallelism().map_or(1, NonZero::get);
-        thread::scope(|scope| {
-            let workers: Vec<_> = texts
-                .chunks(texts.len().div_ceil(cores).max(1))
-                .map(|share| {
-                    scope.spawn(|| share.iter().map(|text| self.run_one(text)).collect::<Result<Vec<_>>>())
-                })
-                .collect();
-            // Every worker is joined before any error is returned, because the scope re-raises an unjoined panic.
-            let shares: Vec<_> = workers.into_iter().map(|worker| worker.join()).collect();
-            let mut vectors = Vec::with_capacity(texts.len());
-            for share in shares {
-                vectors.extend(share.map_err(|_| failed("it panicked"))??);
+    fn run(&self, texts: &[&str], threads: usize) -> Result<Vec<Vec<f32>>> {
+        let next = AtomicUsize::new(0);
+        let work = || {
+            let places = std::iter::repeat_with(|| next.fetch_add(1, Ordering::Relaxed));
+            places.map_while(|place| Some((place, self.run_one(texts.get(place)?)))).collect::<Vec<_>>()
+        };
+        // Every worker is joined before any error is returned, because the scope re-raises an unjoined panic.
+        let shares: Vec<_> = thread::scope(|scope| {
+            let workers: Vec<_> = (0..threads.min(texts.len())).map(|_| scope.spawn(work)).collect();
+            workers.into_iter().map(|worker| worker.join()).collect()
+        });
+        let mut vectors = vec![Vec::new(); texts.len()];
+        for share in shares {
+            for (place, vector) in share.map_err(|_| failed("it panicked"))? {
+                vectors[place] = vector;
             }
-            Ok(vectors)
-        })
+        }
+        Ok(vectors)
     }
 }

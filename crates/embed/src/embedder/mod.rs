@@ -2,52 +2,62 @@
 
 #[cfg(feature = "onnx-runtime")]
 mod accelerated;
+mod bert;
 mod cpu;
+mod matrix;
+mod weights;
+mod word_piece;
 
-use std::fmt::Display;
+use std::num::NonZero;
 use std::path::Path;
+use std::thread;
 
-use tokenizers::{Encoding, Tokenizer, TruncationParams};
+use crate::error::unusable;
+use crate::{Model, Result};
 
-use crate::{Error, Model, Result};
-
-/// The input length that all-MiniLM-L6-v2 was trained on. The rest of a text is ignored.
-const MAX_TOKENS: usize = 128;
-/// Text is cut first, because the tokenizer processes all of its input before it truncates.
+/// The input length that the card of all-MiniLM-L6-v2 gives. The rest of a text is ignored.
+const MAX_TOKENS: usize = 256;
+/// Text is cut first, because a tokenizer normalises all of its input before it truncates.
 const MAX_BYTES: usize = MAX_TOKENS * 32;
 
 trait Network: Send + Sync {
     /// Returns one [`pooled`] vector for each text.
-    fn run(&self, texts: &[Encoding]) -> Result<Vec<Vec<f32>>>;
+    fn run(&self, texts: &[&str], threads: usize) -> Result<Vec<Vec<f32>>>;
 }
 
 pub struct Embedder {
-    tokenizer: Tokenizer,
     network: Box<dyn Network>,
+    model: Model,
     fallback: Option<String>,
+    /// How many texts are embedded at once. At first, one for each core.
+    pub threads: usize,
 }
 
 impl Embedder {
     /// Loads a model. `onnx_runtime` is the path of the accelerator library; without it, the system searches for one.
     pub fn load(model: &Model, onnx_runtime: Option<&Path>) -> Result<Self> {
-        let mut tokenizer = Tokenizer::from_file(&model.tokenizer).map_err(unusable(&model.tokenizer))?;
-        tokenizer
-            .with_padding(None)
-            .with_truncation(Some(TruncationParams { max_length: MAX_TOKENS, ..Default::default() }))
-            .map_err(unusable(&model.tokenizer))?;
-        let (network, fallback) = match accelerate(&model.network, onnx_runtime) {
-            Some(Ok(network)) => (network, None),
-            other => (Box::new(cpu::Cpu::load(&model.network)?) as _, other.and_then(Result::err)),
+        let (network, why): Loaded = match accelerate(model, onnx_runtime) {
+            Some(Ok(loaded)) => loaded,
+            Some(Err(why)) if !model.weights.exists() => {
+                return Err(unusable(model.onnx.as_ref().unwrap_or(&model.weights))(why));
+            }
+            other => (Box::new(cpu::Cpu::load(model)?), other.and_then(Result::err)),
         };
-        Ok(Self { tokenizer, network, fallback })
+        let fallback = why.map(|why| format!("the model runs on the CPU: {why}"));
+        let threads = thread::available_parallelism().map_or(1, NonZero::get);
+        Ok(Self { network, model: model.clone(), fallback, threads })
     }
 
     /// Returns a unit vector for each text, so that the dot product of two is their cosine similarity.
     pub fn embed(&self, texts: &[impl AsRef<str>]) -> Result<Vec<Vec<f32>>> {
-        let encode =
-            |text: &str| self.tokenizer.encode_fast(&text[..text.floor_char_boundary(MAX_BYTES)], true);
-        let encoded: Result<Vec<_>, _> = texts.iter().map(|text| encode(text.as_ref())).collect();
-        self.network.run(&encoded.map_err(failed)?)
+        let texts = texts.iter().map(AsRef::as_ref).map(|text| &text[..text.floor_char_boundary(MAX_BYTES)]);
+        let vectors = self.network.run(&texts.collect::<Vec<_>>(), self.threads.max(1))?;
+        let is_unit =
+            |vector: &Vec<f32>| (vector.iter().map(|value| value * value).sum::<f32>() - 1.0).abs() < 0.01;
+        if !vectors.iter().all(is_unit) {
+            return Err(unusable(&self.model.weights)("its numbers are damaged"));
+        }
+        Ok(vectors)
     }
 
     /// For the user: why the model runs on the CPU, in a build that asks for an accelerator.
@@ -56,55 +66,19 @@ impl Embedder {
     }
 }
 
+/// A network, and why it is not on an accelerator.
+type Loaded = (Box<dyn Network>, Option<String>);
+
 #[cfg(feature = "onnx-runtime")]
-fn accelerate(network: &Path, library: Option<&Path>) -> Option<Result<Box<dyn Network>, String>> {
-    let loaded = accelerated::Accelerated::load(network, library);
-    Some(
-        loaded
-            .map(|network| Box::new(network) as _)
-            .map_err(|why| format!("the model runs on the CPU: {why}")),
-    )
+fn accelerate(model: &Model, library: Option<&Path>) -> Option<Result<Loaded, String>> {
+    let Some(onnx) = &model.onnx else { return Some(Err("its folder has no model.onnx".into())) };
+    let loaded = accelerated::Accelerated::load(onnx, &model.tokenizer, library);
+    Some(loaded.map(|(network, why)| (Box::new(network) as _, why)))
 }
 
 #[cfg(not(feature = "onnx-runtime"))]
-fn accelerate(_network: &Path, _library: Option<&Path>) -> Option<Result<Box<dyn Network>, String>> {
+fn accelerate(_model: &Model, _library: Option<&Path>) -> Option<Result<Loaded, String>> {
     None
-}
-
-/// One of the input tensors of a BERT-like network.
-#[derive(Clone, Copy)]
-enum Input {
-    Ids,
-    Mask,
-    Types,
-}
-
-impl Input {
-    fn named(name: &str) -> Result<Self, String> {
-        match name {
-            "input_ids" => Ok(Self::Ids),
-            "attention_mask" => Ok(Self::Mask),
-            "token_type_ids" => Ok(Self::Types),
-            _ => Err(format!("it wants an input called {name}, so it is no text encoder that rtk knows")),
-        }
-    }
-
-    fn of(self, text: &Encoding) -> impl Iterator<Item = i64> {
-        let row = match self {
-            Self::Ids => text.get_ids(),
-            Self::Mask => text.get_attention_mask(),
-            Self::Types => text.get_type_ids(),
-        };
-        row.iter().copied().map(i64::from)
-    }
-}
-
-/// The length of each token's vector, from the shape of the network's output.
-fn width(shape: &[usize]) -> Result<usize> {
-    match *shape {
-        [_, _, width] if width > 0 => Ok(width),
-        _ => Err(failed(format_args!("its output has the shape {shape:?}, not a vector for each token"))),
-    }
 }
 
 /// The mean of the tokens' vectors, scaled to length 1.
@@ -115,12 +89,4 @@ fn pooled(tokens: &[f32], width: usize) -> Vec<f32> {
     }
     let length = sum.iter().map(|value| value * value).sum::<f32>().sqrt().max(f32::MIN_POSITIVE);
     sum.iter().map(|value| value / length).collect()
-}
-
-fn unusable<E: Display>(path: &Path) -> impl FnOnce(E) -> Error {
-    move |cause| Error::Unusable { path: path.to_owned(), cause: format!("{cause:#}") }
-}
-
-fn failed(cause: impl Display) -> Error {
-    Error::Run(format!("{cause:#}"))
 }

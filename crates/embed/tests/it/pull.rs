@@ -5,10 +5,11 @@ use std::net::TcpListener;
 use std::path::Path;
 use std::thread;
 
-use rtk_embed::{PinnedFile, Release, Result, pull};
+use rtk_embed::{PinnedFile, Release, Result, pull, pulled};
 
 const RELEASE: Release = Release {
     repository: "owner/model",
+    revision: "1a2b",
     files: &[PinnedFile {
         path: "onnx/model.onnx",
         bytes: 3,
@@ -16,6 +17,7 @@ const RELEASE: Release = Release {
         sha256: "ba7816bf8f01cfea414140de5dae2223b00361a396177a9cb410ff61f20015ad",
     }],
 };
+const NOT_FOUND: &str = "404 Not Found\r\nContent-Length: 0\r\n\r\n";
 const WHOLE: &str = "200 OK\r\nContent-Length: 3\r\n\r\nabc";
 
 /// Pulls from a server that gives these responses in turn. Also returns the request lines that it got.
@@ -33,7 +35,13 @@ fn pull_from(responses: &'static [&str], folder: &Path) -> (Result<usize>, Vec<S
         }
     });
     let last = Cell::new((0, 0));
-    let pulled = pull(&RELEASE, &endpoint, folder, &|done, total| last.set((done, total)));
+    let pulled = pull(
+        &ureq::Agent::config_builder().proxy(None).build().into(),
+        &RELEASE,
+        &endpoint,
+        folder,
+        &|done, total| last.set((done, total)),
+    );
     if let Ok(bytes) = pulled {
         assert_eq!(last.get(), (bytes, bytes));
     }
@@ -47,7 +55,7 @@ fn follows_a_redirect_and_downloads_only_what_is_missing_or_damaged() {
     let (pulled, requests) =
         pull_from(&["302 Found\r\nLocation: /blob\r\nContent-Length: 0\r\n\r\n", WHOLE], folder.path());
     assert_eq!(pulled.unwrap(), 3);
-    assert_eq!(requests, ["GET /owner/model/resolve/main/onnx/model.onnx HTTP/1.1", "GET /blob HTTP/1.1"]);
+    assert_eq!(requests, ["GET /owner/model/resolve/1a2b/onnx/model.onnx HTTP/1.1", "GET /blob HTTP/1.1"]);
     assert_eq!(fs::read(&stored).unwrap(), b"abc");
 
     let (pulled, requests) = pull_from(&[WHOLE], folder.path());
@@ -65,7 +73,7 @@ fn a_bad_download_names_its_cause_and_changes_nothing() {
         (&["200 OK\r\nContent-Length: 3\r\n\r\nab"], "ended after 2 of 3 bytes"),
         (&["200 OK\r\n\r\nab"], "ended after 2 of 3 bytes"),
         (&["200 OK\r\n\r\nabcd"], "longer than 3 bytes"),
-        (&["404 Not Found\r\nContent-Length: 0\r\n\r\n"], "404"),
+        (&[NOT_FOUND, NOT_FOUND], "404"),
     ];
     for (responses, cause) in cases {
         let folder = tempfile::tempdir().unwrap();
@@ -91,4 +99,34 @@ fn only_what_a_killed_pull_left_is_cleared_away() {
     }
     pull_from(&[WHOLE], folder.path()).0.unwrap();
     assert_eq!([abandoned, running, theirs].map(|path| path.exists()), [false, true, true]);
+}
+
+#[test]
+fn a_mirror_without_the_revision_is_asked_for_main_and_the_hash_decides() {
+    let folder = tempfile::tempdir().unwrap();
+    let changed = pull_from(&[NOT_FOUND, "200 OK\r\n\r\nabd"], folder.path()).0;
+    assert!(changed.unwrap_err().to_string().contains("SHA-256"));
+    let (bytes, requests) = pull_from(&[NOT_FOUND, WHOLE], folder.path());
+    assert_eq!(
+        (bytes.unwrap(), &*requests[1]),
+        (3, "GET /owner/model/resolve/main/onnx/model.onnx HTTP/1.1")
+    );
+}
+
+#[test]
+fn a_pulled_model_that_changes_is_found_damaged() {
+    let folder = tempfile::tempdir().unwrap();
+    let files = [PinnedFile { path: "model.safetensors", ..RELEASE.files[0] }];
+    let look =
+        || pulled(&[Release { files: &files, ..RELEASE }], folder.path()).map_err(|error| error.to_string());
+    let write = |name: &str, text: &str| fs::write(folder.path().join(name), text).unwrap();
+    write("config.json", "");
+    write("tokenizer.json", "");
+    assert!(look().unwrap().is_none(), "a download that never finished turns nothing on");
+    write("model.safetensors", "abc");
+    assert!(look().unwrap().is_some());
+    write("model.safetensors", "abcd");
+    assert!(look().unwrap_err().ends_with("model.safetensors: it is damaged"));
+    fs::remove_file(folder.path().join("model.safetensors")).unwrap();
+    assert!(look().unwrap_err().ends_with("has no model.safetensors"));
 }

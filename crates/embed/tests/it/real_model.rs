@@ -1,6 +1,6 @@
+use std::env;
 use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
-use std::{env, fs};
 
 use rtk_embed::{Embedder, Model};
 
@@ -50,13 +50,15 @@ fn only_a_build_with_a_provider_says_that_it_fell_back() {
     assert!(said.is_none_or(|said| said.contains("on the CPU") && said.contains("/no/such/")), "{said:?}");
 }
 
+/// `reference.json` has the first numbers of the vectors that ONNX Runtime and the `tokenizers` library give.
 #[test]
-fn a_file_that_is_no_model_is_named() {
-    let junk = tempfile::NamedTempFile::new().unwrap();
-    fs::write(&junk, "not a model").unwrap();
-    let junk = junk.path().to_owned();
-    for model in [Model { network: junk.clone(), ..model() }, Model { tokenizer: junk.clone(), ..model() }] {
-        let error = Embedder::load(&model, None).err().unwrap().to_string();
-        assert!(error.starts_with(&format!("cannot use {}", junk.display())), "{error}");
+fn vectors_are_those_of_onnx_runtime() {
+    let cases: Vec<(String, Vec<f32>)> = serde_json::from_str(include_str!("reference.json")).unwrap();
+    for (text, expected) in cases {
+        let found = EMBEDDER.embed(&[&text]).unwrap().concat();
+        assert!(
+            found.iter().zip(&expected).all(|(found, expected)| (found - expected).abs() < 1e-5),
+            "{text}"
+        );
     }
 }

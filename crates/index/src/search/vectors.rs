@@ -4,12 +4,12 @@
 //! the embedded text, and survive rebuilds of the index. The `files` table caches those hashes for unchanged files.
 
 use std::cmp::Reverse;
-use std::collections::{BTreeMap, HashSet};
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::fs;
 use std::path::Path;
 
 use rtk_database::Owner;
-use rusqlite::{Connection, OptionalExtension};
+use rusqlite::Connection;
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::SearchRequest;
@@ -36,6 +36,7 @@ const BATCH: usize = 64;
 pub struct Vectors {
     db: Connection,
     files: Vec<FileVectors>,
+    percent: usize,
     /// The passages that have no vector yet, with their hashes, in the order in which they are embedded.
     missing: BTreeMap<(Turn, i64), String>,
 }
@@ -50,8 +51,8 @@ struct Turn {
 }
 
 impl Vectors {
-    /// Opens the store and finds the chunks that lack a vector from the model of this `edition`. `None` if more than
-    /// `max_missing` do, or if vectors cannot be stored.
+    /// Opens the store and finds the chunks that lack a vector from the model of this `edition`. Once more than
+    /// `max_missing` are found, no more files are read, which bounds a query's work. `None` if vectors cannot be stored.
     pub fn open(index: &Index, edition: &str, max_missing: usize) -> Result<Option<Self>> {
         let Place::File(index_file) = &index.place else { return Ok(None) };
         let paths = ["", "-journal"].map(|ending| index_file.with_file_name(format!("{FILE}{ending}")));
@@ -60,7 +61,7 @@ impl Vectors {
         if rtk_database::owner(&paths[0], APPLICATION_ID).map_err(Error::on(&paths[0]))? == Owner::Others {
             return Ok(None);
         }
-        let attempt = || Self::survey(index, connect(&paths[0], edition)?, max_missing);
+        let attempt = || Self::survey(index, connect(&paths[0], edition)?, max_missing).map(Some);
         attempt().or_else(|error| {
             if !error.is_damage() {
                 return Err(error);
@@ -70,12 +71,14 @@ impl Vectors {
         })
     }
 
-    fn survey(index: &Index, db: Connection, max_missing: usize) -> Result<Option<Self>> {
-        let reading = db.unchecked_transaction()?;
+    fn survey(index: &Index, db: Connection, max_missing: usize) -> Result<Self> {
+        // Both tables are read at once, because a lock that is held for long would make other processes wait.
+        let mut cached = cached_hashes(&db)?;
         let stored: HashSet<i64> = numbers(&db, "SELECT hash FROM vectors")?;
         let facts = store::file_facts(index)?;
         let index_edition = database::meta(&index.db, "edition")?;
         let (mut files, mut missing, mut read) = (Vec::new(), BTreeMap::new(), Vec::new());
+        let (mut all, mut embedded) = (0, 0_usize);
         for file in index.files()? {
             let Some(role) = facts.get(&file.id).map(|facts| facts.role) else { continue };
             if matches!(role, Role::Data | Role::Translation | Role::Generated) {
@@ -83,9 +86,11 @@ impl Vectors {
             }
             let key = hash(&format!("{:?}", (&index_edition, &file.path, file.hash)));
             let chunks = store::chunks_of(index, file.id)?;
-            let known = hashes_of(&db, key)?.filter(|hashes| hashes.iter().all(|hash| stored.contains(hash)));
-            let hashes = if let Some(hashes) = known {
-                hashes
+            let may_read = missing.len() <= max_missing;
+            let is_whole = |hashes: &Vec<i64>| hashes.iter().all(|hash| stored.contains(hash));
+            let known = cached.remove(&key).filter(|hashes| !may_read || is_whole(hashes));
+            let hashes = if known.is_some() || !may_read {
+                known.unwrap_or_default()
             } else {
                 let passages = passages(index, &file, &chunks)?;
                 let hashes: Vec<i64> = passages.iter().map(|passage| hash(passage)).collect();
@@ -102,20 +107,23 @@ impl Vectors {
                 }
                 hashes
             };
-            if missing.len() > max_missing {
-                return Ok(None);
-            }
+            all += if hashes.is_empty() { chunks.len() + 1 } else { hashes.len() };
+            embedded += hashes.iter().filter(|hash| stored.contains(hash)).count();
             let Some((&card, hashes)) = hashes.split_first() else { continue };
             let chunks = chunks.iter().map(|chunk| chunk.id).zip(hashes.iter().copied()).collect();
             files.push(FileVectors { key, role, card, chunks });
         }
-        drop(reading);
         let writing = db.unchecked_transaction()?;
         for row in read {
             db.prepare_cached("REPLACE INTO files VALUES (?, ?)")?.execute(row)?;
         }
         writing.commit()?;
-        Ok(Some(Self { db, files, missing }))
+        Ok(Self { db, files, missing, percent: (100 * embedded).checked_div(all).unwrap_or(100) })
+    }
+
+    /// The share of the passages that had a vector when the store was opened.
+    pub fn percent_made(&self) -> usize {
+        self.percent
     }
 
     pub fn missing(&self) -> usize {
@@ -197,10 +205,12 @@ fn numbers(db: &Connection, select: &str) -> Result<HashSet<i64>> {
     Ok(db.prepare(select)?.query_map([], |row| row.get(0))?.collect::<Result<_, _>>()?)
 }
 
-fn hashes_of(db: &Connection, key: i64) -> Result<Option<Vec<i64>>> {
-    let mut one = db.prepare_cached("SELECT hashes FROM files WHERE key = ?")?;
-    let bytes: Option<Vec<u8>> = one.query_row([key], |row| row.get(0)).optional()?;
-    Ok(bytes.map(|bytes| bytes.as_chunks().0.iter().copied().map(i64::from_le_bytes).collect()))
+fn cached_hashes(db: &Connection) -> Result<HashMap<i64, Vec<i64>>> {
+    let hashes = |bytes: &[u8]| bytes.as_chunks().0.iter().copied().map(i64::from_le_bytes).collect();
+    let mut all = db.prepare("SELECT key, hashes FROM files")?;
+    Ok(all
+        .query_map([], |row| Ok((row.get(0)?, hashes(row.get_ref(1)?.as_blob()?))))?
+        .collect::<Result<_, _>>()?)
 }
 
 fn hash(text: &str) -> i64 {

@@ -140,10 +140,19 @@ fn cards_rank_every_file_while_the_chunks_are_still_being_embedded() {
 }
 
 #[test]
-fn too_many_missing_vectors_give_none() {
+fn a_bounded_survey_stops_reading_and_still_has_the_vectors_that_exist() {
     let project = project();
-    let missing = |most| project.query(|index| Ok(Vectors::open(index, "one", most)?.map(|v| v.missing())));
-    assert_eq!((missing(4), missing(5)), (None, Some(5)));
+    let survey = |most| {
+        project.query(|index| {
+            Ok(Vectors::open(index, "one", most)?.map(|it| (it.missing(), it.percent_made())).unwrap())
+        })
+    };
+    assert!(survey(0).0 < 5);
+    assert_eq!(survey(5), (5, 0));
+    embedded(&project, "one");
+    project.write("0.py", "def first_of_all(): pass\n");
+    assert_eq!(survey(0), (2, 71));
+    assert_eq!(found(&project, SearchRequest::new("xylophone"), "circle")[0], "ui/b.py");
 }
 
 #[test]
