@@ -8,6 +8,8 @@ use super::store::ChunkId;
 /// Chunks count once this share of the source files has its vectors. Until then, all files go by their cards: the
 /// best of many chunks is nearer than a card, so a mixture would favour the files that were embedded first.
 const READY_SHARE: f32 = 0.9;
+/// Cards alone say less, so the differences between them are shrunk to this share, and move a file less.
+const CARD_TRUST: f32 = 0.25;
 
 /// A file, with the hashes of its texts.
 pub struct FileVectors {
@@ -47,6 +49,9 @@ pub fn nearest(files: &[FileVectors], stored: &Stored, words: &str, query: &[f32
     };
     let mut nearest: Vec<_> = files.iter().filter_map(measure).collect();
     nearest.sort_by(|a, b| b.1.total_cmp(&a.1));
+    if let Some(&(_, best)) = nearest.first().filter(|_| !by_chunks) {
+        nearest.iter_mut().for_each(|(_, similarity)| *similarity = best - CARD_TRUST * (best - *similarity));
+    }
     nearest
 }
 

@@ -41,7 +41,7 @@ pub struct Vectors {
     missing: BTreeMap<(Turn, i64), String>,
 }
 
-/// Orders the work, most useful first. Cards are a twentieth of it, and give most of the gain.
+/// Orders the work, most useful first. Cards are a small part of it, and serve a query by themselves.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
 struct Turn {
     is_chunk: bool,

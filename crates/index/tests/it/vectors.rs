@@ -80,7 +80,7 @@ fn cards_come_before_chunks_and_source_before_tests() {
     assert_eq!((&texts[..3], texts.len()), (&first.map(String::from)[..], 5));
 }
 
-/// Three files that the words `open door` rank alike, so by their paths, and one that shares no word.
+/// Three files that the words `open heavy door` rank alike, so by their paths, and one that shares no word.
 fn doors() -> Project {
     let door = "def open_door():\n    pass\n";
     Project::with(&[("a.py", door), ("b.py", door), ("c.py", door), ("d.py", SHAPES)])
@@ -102,17 +102,19 @@ fn fused(project: &Project, query: &str, similarities: &[(&str, f32)]) -> String
 #[test]
 fn a_file_without_vectors_keeps_its_place() {
     let project = doors();
-    assert_eq!(fused(&project, "open door", &[]), "abc");
-    assert_eq!(fused(&project, "open door", &[("c.py", 0.9)]), "abc");
-    assert_eq!(fused(&project, "open door", &[("a.py", 0.1)]), "abc");
-    assert_eq!(fused(&project, "open door", &[("c.py", 0.9), ("a.py", 0.1)]), "cba");
+    assert_eq!(fused(&project, "open heavy door", &[]), "abc");
+    assert_eq!(fused(&project, "open heavy door", &[("c.py", 0.9)]), "abc");
+    assert_eq!(fused(&project, "open heavy door", &[("a.py", 0.1)]), "abc");
+    assert_eq!(fused(&project, "open heavy door", &[("c.py", 0.9), ("a.py", 0.1)]), "cba");
 }
 
 #[test]
-fn meaning_displaces_neither_a_name_nor_a_clear_match() {
+fn meaning_displaces_neither_a_name_nor_a_quote() {
     let project = doors();
     let similarities = [("d.py", 0.9), ("c.py", 0.3), ("b.py", 0.2), ("a.py", 0.1)];
-    assert_eq!(fused(&project, "open door", &similarities), "dcba");
+    assert_eq!(fused(&project, "open heavy door", &similarities), "dcba");
+    assert_eq!(fused(&project, "open door", &similarities), "acbd");
+    assert_eq!(fused(&project, "heavy open_door", &[("d.py", 0.9), ("a.py", 0.4)]), "abcd");
     assert_eq!(fused(&project, "open_door", &similarities), "abcd");
     assert_eq!(fused(&project, "draw circle", &[("a.py", 0.9), ("d.py", 0.1)]), "da");
 }
