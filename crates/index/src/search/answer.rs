@@ -19,6 +19,9 @@ pub struct Hit {
     pub path: String,
     /// The score as a share of the best file's.
     pub score: f64,
+    /// Set on every hit when even the best has little of the query.
+    #[serde(rename = "weak", skip_serializing_if = "std::ops::Not::not")]
+    pub is_weak: bool,
     pub snippets: Vec<Snippet>,
 }
 
@@ -61,7 +64,7 @@ pub fn hits(index: &Index, request: &SearchRequest, mut ranking: Ranking) -> Res
             });
         }
         let score = (f64::from(file.score / best) * 1000.0).round() / 1000.0;
-        hits.push(Hit { path: file.path, score, snippets });
+        hits.push(Hit { path: file.path, score, is_weak: ranking.is_weak, snippets });
     }
     Ok(hits)
 }

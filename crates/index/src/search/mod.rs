@@ -8,7 +8,7 @@ mod bodies;
 mod chunks;
 mod external;
 mod fusion;
-mod links;
+mod literals;
 mod passage;
 mod query;
 mod rank;
@@ -119,9 +119,10 @@ pub fn present(index: &Index, request: &SearchRequest, leads: &[Lead]) -> Result
     let concepts = query::concepts(request.query);
     let ranking = rank::Ranking {
         files: rank::files_of(index, request, &chunks)?,
-        rarities: concepts.iter().map(|concept| concept.weight).collect(),
+        rarities: concepts.iter().map(query::Concept::weight).collect(),
         concepts,
         texts: Default::default(),
+        is_weak: false,
     };
     answer::hits(index, request, ranking)
 }

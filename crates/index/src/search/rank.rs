@@ -1,20 +1,27 @@
 //! Ranks the files for a query: scores from the index, rescoring of the best from their text, then fusion.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
-use super::SearchRequest;
 use super::fusion::fuse;
-use super::links::Links;
 use super::query::{self, Concept};
 use super::reading::Reading;
 use super::score::{self, Candidate, MAX_CHUNKS_PER_FILE};
 use super::store::{self, Chunk, ChunkId};
+use super::{SearchRequest, literals, words};
 use crate::error::Result;
 use crate::index::{FileId, Index};
 
 /// How many of the best files are read and rescored.
 const MAX_RESCORED_FILES: usize = 12;
-const CLOSENESS: f32 = 0.3;
+const PHRASE: f32 = 0.8;
+const QUOTED: f32 = 0.5;
+/// A wrapper often has the query's words, while the work is done in what it calls. So each of the first few files
+/// gives a share of its score to the files, not too far behind, that define what its best chunk uses.
+const CALLERS: usize = 5;
+const CALLED: f32 = 0.07;
+const MAX_CALLED_RANK: usize = 40;
+/// Shorter names, such as `new` and `parse`, are also those of other libraries and of local variables.
+const MIN_CALLED_BYTES: usize = 6;
 
 #[derive(Debug, Clone)]
 pub struct RankedFile {
@@ -32,6 +39,8 @@ pub struct Ranking {
     pub rarities: Vec<f32>,
     /// The texts of the files that were read for rescoring.
     pub texts: HashMap<FileId, String>,
+    /// Whether even the best file has little of the query.
+    pub is_weak: bool,
 }
 
 /// Ranks at least the best `wanted` files, if that many match.
@@ -44,7 +53,7 @@ pub fn rank(index: &Index, request: &SearchRequest, wanted: usize) -> Result<Ran
     for candidate in candidates {
         // Ties are all taken, so that the order does not depend on the order of indexing.
         let is_behind = admitted.last().is_some_and(|(last, _)| last.score() > candidate.score());
-        if is_behind && admitted.len() >= wanted.max(MAX_RESCORED_FILES) {
+        if is_behind && admitted.len() >= wanted.max(MAX_CALLED_RANK) {
             break;
         }
         let path = index.file(candidate.file)?.path;
@@ -57,25 +66,35 @@ pub fn rank(index: &Index, request: &SearchRequest, wanted: usize) -> Result<Ran
     };
     admitted.sort_by(by_score);
 
-    let mut texts = HashMap::new();
-    let mut links = Vec::new();
+    let is_weak = admitted.first().is_some_and(|(best, _)| best.is_weak);
+
+    let (mut texts, mut used) = (HashMap::new(), HashMap::new());
     for (candidate, path) in admitted.iter_mut().take(MAX_RESCORED_FILES) {
         let text = texts.entry(candidate.file).or_insert(index.text(path).unwrap_or_default());
         let lines: Vec<&str> = text.lines().collect();
-        let mut chunks = Vec::new();
-        for (id, score) in &mut candidate.chunks {
-            let Some(chunk) = store::chunk(index, *id)? else { continue };
-            *score += CLOSENESS * Reading::new(lines_of(&chunk, &lines), &concepts, &rarities).closeness();
-            chunks.push(chunk);
+        let mut best_lines = Vec::new();
+        for &(id, _) in &candidate.chunks {
+            let Some(chunk) = store::chunk(index, id)? else { continue };
+            best_lines.extend(lines_of(&chunk, &lines));
+            used.entry(candidate.file).or_insert_with(|| names_in(&best_lines));
         }
-        candidate.sort_chunks();
-        let best = chunks.iter().find(|chunk| chunk.id == candidate.chunks[0].0);
-        let best_lines = best.map_or(&[][..], |chunk| lines_of(chunk, &lines));
-        let imports = index.outline(candidate.file)?.imports;
-        links.push(Links::new(path, candidate.score(), &chunks, best_lines, &imports));
+        candidate.own_score += PHRASE * Reading::new(&best_lines, &concepts, &rarities).phrases()
+            + QUOTED * literals::quoted(request.query, &best_lines, &concepts, &rarities);
     }
-    for ((candidate, _), own) in admitted.iter_mut().zip(&links) {
-        candidate.own_score += own.credit(&links);
+    admitted.sort_by(by_score);
+
+    let mut credits: HashMap<FileId, f32> = HashMap::new();
+    for (caller, _) in admitted.iter().take(CALLERS) {
+        let definers =
+            used.get(&caller.file).into_iter().flatten().map(|name| store::only_definer(index, name));
+        for file in
+            definers.collect::<Result<HashSet<_>>>()?.into_iter().flatten().filter(|&it| it != caller.file)
+        {
+            *credits.entry(file).or_default() += CALLED * caller.score();
+        }
+    }
+    for (candidate, _) in admitted.iter_mut().take(MAX_CALLED_RANK) {
+        candidate.own_score += credits.get(&candidate.file).unwrap_or(&0.0);
     }
     admitted.sort_by(by_score);
 
@@ -86,7 +105,12 @@ pub fn rank(index: &Index, request: &SearchRequest, wanted: usize) -> Result<Ran
         chunks: found.chunks,
     };
     let files = fuse(index, request, admitted.into_iter().map(ranked).collect())?;
-    Ok(Ranking { files, concepts, rarities, texts })
+    Ok(Ranking { files, concepts, rarities, texts, is_weak })
+}
+
+fn names_in(lines: &[&str]) -> HashSet<String> {
+    let names = lines.iter().flat_map(|line| words::identifiers(line));
+    names.filter(|name| name.len() >= MIN_CALLED_BYTES).map(String::from).collect()
 }
 
 /// The chunk's lines. Empty if the file has shrunk since it was indexed.

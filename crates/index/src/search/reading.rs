@@ -1,4 +1,4 @@
-//! Matches a chunk's text against the query: how close together the query's words are, and which lines show them.
+//! Matches a chunk's text against the query: which of its phrases are there, and which lines show them.
 
 use serde::Serialize;
 
@@ -8,9 +8,6 @@ use super::words;
 /// Longer lines are cut around their first match.
 const MAX_LINE_CHARS: usize = 140;
 const CHARS_BEFORE_MATCH: usize = 40;
-const NEAR_WORDS: usize = 6;
-/// The weight of a pair of words that are not neighbours in the query.
-const APART_IN_QUERY: f32 = 0.5;
 const HEAD_WEIGHT: f32 = 1.5;
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize)]
@@ -40,6 +37,8 @@ impl Line {
 struct Match {
     concept: usize,
     worth: f32,
+    /// The query's own word, and no stand-in for it.
+    is_own: bool,
     /// Counted in words.
     position: usize,
     line: usize,
@@ -61,8 +60,9 @@ impl<'r> Reading<'r> {
                 for term in words::terms_of(identifier) {
                     position += 1;
                     for (concept, (wanted, rarity)) in concepts.iter().zip(rarities).enumerate() {
-                        let worth = wanted.share_of(&term).map(|share| share * rarity);
-                        matches.extend(worth.map(|worth| Match { concept, worth, position, line, offset }));
+                        let Some(share) = wanted.share_of(&term).filter(|_| *rarity > 0.0) else { continue };
+                        let (worth, is_own) = (share * rarity, wanted.terms[0].0 == term);
+                        matches.push(Match { concept, worth, is_own, position, line, offset });
                     }
                 }
             }
@@ -70,22 +70,16 @@ impl<'r> Reading<'r> {
         Self { lines, matches, concepts: concepts.len() }
     }
 
-    /// A proximity score: query words that occur near each other are likelier to be a real match.
-    pub fn closeness(&self) -> f32 {
-        let mut best = vec![0.0_f32; self.concepts];
-        for (at, first) in self.matches.iter().enumerate() {
-            let near =
-                self.matches[at + 1..].iter().take_while(|next| next.position <= first.position + NEAR_WORDS);
-            for next in near.filter(|next| next.concept != first.concept && next.position > first.position) {
-                let order = if next.concept.abs_diff(first.concept) == 1 { 1.0 } else { APART_IN_QUERY };
-                let worth =
-                    order * first.worth.min(next.worth) / ((next.position - first.position) as f32).sqrt();
-                for concept in [first.concept, next.concept] {
-                    best[concept] = best[concept].max(worth);
-                }
+    /// A score for neighbours in the query that are neighbours here too. Each pair saturates as in BM25.
+    pub fn phrases(&self) -> f32 {
+        let mut pairs = vec![(0.0_f32, 0.0_f32); self.concepts];
+        let own: Vec<&Match> = self.matches.iter().filter(|found| found.is_own).collect();
+        for (first, next) in own.iter().zip(own.iter().skip(1)) {
+            if (next.concept, next.position) == (first.concept + 1, first.position + 1) {
+                pairs[first.concept] = (pairs[first.concept].0 + 1.0, first.worth.min(next.worth));
             }
         }
-        best.iter().sum()
+        pairs.iter().map(|(count, worth)| worth * count / (count + 1.0)).sum()
     }
 
     /// Greedily picks up to `max_lines` lines, each adding the most to what is already shown, and sorts them. `head` is

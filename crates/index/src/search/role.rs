@@ -14,13 +14,17 @@ pub enum Role {
     Data,
     Translation,
     Generated,
+    Script,
 }
 
 /// Where a generator leaves its notice.
 const HEAD_LINES: usize = 5;
+/// What the score of anything but source is multiplied by, and the same when the query asks for its kind.
+const ASIDE: f32 = 0.5;
+const ASKED_FOR: f32 = 0.9;
 
 impl Role {
-    pub const ALL: [Self; 7] = [
+    pub const ALL: [Self; 8] = [
         Self::Source,
         Self::Test,
         Self::Example,
@@ -28,6 +32,7 @@ impl Role {
         Self::Data,
         Self::Translation,
         Self::Generated,
+        Self::Script,
     ];
 
     pub fn of(source: &Source) -> Self {
@@ -56,6 +61,11 @@ impl Role {
             || is_among("readme license changelog authors", stem)
         {
             Self::Documentation
+        } else if is_among("sh bash bat cmd ps1 mk cmake", extension)
+            || is_among("makefile dockerfile justfile", name)
+            || folders.split('/').next() == Some("scripts")
+        {
+            Self::Script
         } else if is_data {
             Self::Data
         } else {
@@ -63,18 +73,19 @@ impl Role {
         }
     }
 
-    /// What its score is multiplied by, unless the query asks for its kind.
+    /// What its score is multiplied by.
     pub fn weight(self, query: &str) -> f32 {
-        let (weight, asked_by) = match self {
-            Self::Source => (1.0, ""),
-            Self::Test => (0.6, "test tests spec fixture"),
-            Self::Example => (0.7, "example examples benchmark demo"),
-            Self::Documentation => (0.65, "docs documentation readme changelog guide license"),
-            Self::Data => (0.7, "config configuration template stylesheet css html workflow"),
-            Self::Translation => (0.4, "translation translations"),
-            Self::Generated => (0.55, "generated vendored"),
+        let asked_by = match self {
+            Self::Source => return 1.0,
+            Self::Test => "test tests spec fixture",
+            Self::Example => "example examples benchmark demo",
+            Self::Documentation => "docs documentation readme changelog guide license",
+            Self::Data => "config configuration template stylesheet css html workflow",
+            Self::Translation => "translation translations",
+            Self::Generated => "generated vendored",
+            Self::Script => "script scripts makefile dockerfile",
         };
         let is_asked_for = query.split_whitespace().any(|word| is_among(asked_by, &word.to_lowercase()));
-        if is_asked_for { f32::max(weight, 0.9) } else { weight }
+        if is_asked_for { ASKED_FOR } else { ASIDE }
     }
 }

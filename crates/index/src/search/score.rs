@@ -1,6 +1,7 @@
 //! Scores chunks and files from the index alone: BM25 at both levels, with names and paths as further fields.
 
-use super::query::Concept;
+use super::literals;
+use super::query::{Concept, Kind};
 use super::role::Role;
 use super::store::{self, ChunkId, FileFacts, Mark};
 use crate::FastMap;
@@ -10,18 +11,21 @@ use crate::index::{FileId, Index};
 /// How many of a file's best chunks are kept for rescoring and for snippets.
 pub const MAX_CHUNKS_PER_FILE: usize = 3;
 
-// The weights were tuned on labelled queries. Each is relative to a chunk that is saturated with the word.
-const IN_FILE: f32 = 0.8;
+// The weights were chosen on labelled queries (docs/measurements.md). Each multiplies a word's rarity.
+const IN_CHUNK: f32 = 0.8;
 const IN_NAME: f32 = 0.25;
-const IN_FILE_NAME: f32 = 0.5;
-const IN_FOLDER: f32 = 0.2;
-const IN_SUMMARY: f32 = 0.2;
-const SECOND_CHUNK: f32 = 0.15;
-/// In a file's score, a definition with the name counts as this many mentions, and a mention in a test as this much.
-const MENTIONS_PER_NAME: f32 = 2.0;
-const MENTION_IN_TEST: f32 = 0.3;
-const CHUNK_CURVE: Curve = Curve { k1: 1.0, b: 0.7 };
-const FILE_CURVE: Curve = Curve { k1: 2.0, b: 0.85 };
+const IN_FILE: f32 = 1.4;
+const IN_FILE_NAME: f32 = 0.8;
+const IN_FOLDER: f32 = 0.5;
+const DEFINES_IDENTIFIER: f32 = 0.5;
+const NAMED_PATH: f32 = 2.0;
+const CHUNK_CURVE: Curve = Curve { k1: 1.0, b: 0.4 };
+const FILE_CURVE: Curve = Curve { k1: 6.0, b: 0.5 };
+/// The weight of [`density`], and the number of average words that it adds to each file (Dirichlet smoothing).
+const DENSITY: f32 = 0.5;
+const SMOOTHING_WORDS: f32 = 3000.0;
+/// A file is a weak match if it lacks some of the query and scores under this share of the query's rarities.
+const WEAK_SHARE: f32 = 0.45;
 
 pub struct Candidate {
     pub file: FileId,
@@ -29,18 +33,15 @@ pub struct Candidate {
     pub own_score: f32,
     /// The multiplier for the file's role.
     pub weight: f32,
+    /// Whether it has too little of the query to be a likely answer.
+    pub is_weak: bool,
     /// Best first.
     pub chunks: Vec<(ChunkId, f32)>,
 }
 
 impl Candidate {
     pub fn score(&self) -> f32 {
-        let chunk = |rank: usize| self.chunks.get(rank).map_or(0.0, |&(_, score)| score);
-        self.weight * (self.own_score + chunk(0) + SECOND_CHUNK * chunk(1))
-    }
-
-    pub fn sort_chunks(&mut self) {
-        self.chunks.sort_by(|a, b| b.1.total_cmp(&a.1).then(a.0.cmp(&b.0)));
+        self.weight * (self.own_score + self.chunks[0].1)
     }
 }
 
@@ -54,8 +55,8 @@ pub struct Scores {
 #[derive(Default, Clone, Copy)]
 struct Evidence {
     count: f32,
-    names: f32,
-    /// The bonus for occurring in the file's path or summary.
+    is_name: bool,
+    /// The bonus for occurring in the file's path.
     bonus: f32,
 }
 
@@ -76,19 +77,22 @@ impl Curve {
     }
 }
 
+/// How much more often a file uses a term than the project does, as a logarithm. BM25 sees only how many files do.
+fn density(count: f32, words: f32, share_in_project: f32) -> f32 {
+    ((count / share_in_project + SMOOTHING_WORDS) / (words + SMOOTHING_WORDS)).ln().max(0.0)
+}
+
 type Tallies = (FastMap<ChunkId, Evidence>, FastMap<FileId, Evidence>);
 
 fn evidence(index: &Index, term: &str) -> Result<Tallies> {
     let (mut chunks, mut files) = Tallies::default();
     for (id, mark) in store::postings(index, term)? {
         let (chunk, file) = (chunks.entry(id).or_default(), files.entry(id.file()).or_default());
-        let share = if id.is_test() { MENTION_IN_TEST } else { 1.0 };
         match mark {
-            Mark::Text(count) => (chunk.count, file.count) = (count, file.count + share * count),
-            Mark::Name => (chunk.names, file.names) = (1.0, file.names + share),
+            Mark::Text(count) => (chunk.count, file.count) = (count, file.count + count),
+            Mark::Name => (chunk.is_name, file.is_name) = (true, true),
             Mark::FileName => file.bonus += IN_FILE_NAME,
             Mark::Folder => file.bonus += IN_FOLDER,
-            Mark::Summary => file.bonus += IN_SUMMARY,
         }
     }
     Ok((chunks, files))
@@ -102,33 +106,49 @@ pub fn scores(index: &Index, query: &str, concepts: &[Concept]) -> Result<Scores
     let (all_files, all_chunks, all_words) = (total(|_| 1.0), total(|f| f.chunks), total(|f| f.words));
 
     let mut chunk_scores: FastMap<ChunkId, f32> = FastMap::default();
-    let mut file_scores: FastMap<FileId, f32> = FastMap::default();
-    let mut rarities = Vec::new();
+    // Each file's score, and how many of the query's own words and identifiers it has.
+    let mut file_scores: FastMap<FileId, (f32, usize)> = FastMap::default();
+    let (mut rarities, mut asked, mut asked_rarity) = (Vec::new(), 0, 0.0);
     for concept in concepts {
         // A concept counts once, by whichever of its terms does best.
         let (mut best_in_chunk, mut best_in_file) = (FastMap::default(), FastMap::default());
+        let is_asked = concept.kind != Kind::RunTogether;
         let mut own_rarity = None;
         for (term, share) in &concept.terms {
             let (chunks, files) = evidence(index, term)?;
-            let rarity = rarity(all_files, files.len()).midpoint(rarity(all_chunks, chunks.len()));
+            let rarity = rarity(all_files, files.len());
             // A rare synonym of a common word must not score higher than the word itself.
-            let worth = concept.weight * share * rarity.min(*own_rarity.get_or_insert(rarity));
+            let capped = if is_asked { rarity.min(*own_rarity.get_or_insert(rarity)) } else { rarity };
+            let worth = concept.weight() * share * capped;
             for (id, found) in chunks {
                 let length = id.words() * all_chunks / all_words;
-                let score = worth * (CHUNK_CURVE.at(found.count, length) + IN_NAME * found.names);
+                let score = worth
+                    * (IN_CHUNK * CHUNK_CURVE.at(found.count, length) + IN_NAME * f32::from(found.is_name));
                 best_in_chunk.entry(id).and_modify(|best| *best = score.max(*best)).or_insert(score);
             }
+            let share_in_project = files.values().map(|found| found.count).sum::<f32>().max(1.0) / all_words;
             for (id, found) in files {
-                let length = facts.get(&id).map_or(1.0, |file| file.words * all_files / all_words);
+                let words = facts.get(&id).map_or(0.0, |file| file.words);
                 let score = worth
-                    * (IN_FILE * FILE_CURVE.at(found.count + MENTIONS_PER_NAME * found.names, length)
+                    * (IN_FILE * FILE_CURVE.at(found.count, words * all_files / all_words)
+                        + DENSITY * density(found.count, words, share_in_project) / rarity
+                        + DEFINES_IDENTIFIER * f32::from(found.is_name && concept.kind == Kind::Identifier)
                         + found.bonus);
                 best_in_file.entry(id).and_modify(|best| *best = score.max(*best)).or_insert(score);
             }
         }
-        rarities.push(concept.weight * own_rarity.unwrap_or_default());
+        let rarity = concept.weight() * own_rarity.unwrap_or_default();
+        rarities.push(rarity);
+        (asked, asked_rarity) = (asked + usize::from(is_asked), asked_rarity + rarity);
         best_in_chunk.into_iter().for_each(|(id, score)| *chunk_scores.entry(id).or_default() += score);
-        best_in_file.into_iter().for_each(|(id, score)| *file_scores.entry(id).or_default() += score);
+        for (id, score) in best_in_file {
+            let (total, found) = file_scores.entry(id).or_default();
+            (*total, *found) = (*total + score, *found + usize::from(is_asked));
+        }
+    }
+    for named in literals::named_files(index, query)? {
+        let bonus = NAMED_PATH * rarity(all_files, named.len());
+        named.into_iter().for_each(|id| file_scores.entry(id).or_default().0 += bonus);
     }
 
     let weights = Role::ALL.map(|role| role.weight(query));
@@ -137,12 +157,13 @@ pub fn scores(index: &Index, query: &str, concepts: &[Concept]) -> Result<Scores
         let weight = if id.is_test() { weights[Role::Test as usize] } else { 1.0 };
         chunks_by_file.entry(id.file()).or_default().push((id, weight * score));
     }
-    let candidate = |(file, chunks)| {
-        let weight = weights[facts.get(&file)?.role as usize];
-        let mut candidate = Candidate { file, own_score: *file_scores.get(&file)?, weight, chunks };
-        candidate.sort_chunks();
-        candidate.chunks.truncate(MAX_CHUNKS_PER_FILE);
-        Some(candidate)
+    let candidate = |(file, mut chunks): (FileId, Vec<(ChunkId, f32)>)| {
+        chunks.sort_by(|a, b| b.1.total_cmp(&a.1).then(a.0.cmp(&b.0)));
+        chunks.truncate(MAX_CHUNKS_PER_FILE);
+        let (weight, &(own_score, found)) =
+            (weights[facts.get(&file)?.role as usize], file_scores.get(&file)?);
+        let is_weak = found < asked && weight * (own_score + chunks[0].1) < WEAK_SHARE * asked_rarity;
+        Some(Candidate { file, own_score, weight, is_weak, chunks })
     };
     Ok(Scores { candidates: chunks_by_file.into_iter().filter_map(candidate).collect(), rarities })
 }

@@ -18,14 +18,15 @@ use crate::source::Source;
 
 pub static FACET: Facet = Facet {
     schema: "CREATE TABLE chunks (id INTEGER PRIMARY KEY, file INTEGER NOT NULL, start_line INTEGER NOT NULL,
-                                  end_line INTEGER NOT NULL, symbol TEXT NOT NULL);
+                                  end_line INTEGER NOT NULL, symbol TEXT NOT NULL, name TEXT);
+             CREATE INDEX chunks_by_name ON chunks (name) WHERE name IS NOT NULL;
              CREATE TABLE search_files (file INTEGER PRIMARY KEY, words INTEGER NOT NULL,
                                         chunks INTEGER NOT NULL, role INTEGER NOT NULL);
              CREATE VIRTUAL TABLE search_tokens USING fts5(tokens, content='', contentless_delete=1,
                                                            detail=none, tokenize=\"ascii tokenchars '_'\");
              INSERT INTO search_tokens (search_tokens, rank) VALUES ('hashsize', 16777216);
              CREATE VIRTUAL TABLE search_postings USING fts5vocab(search_tokens, instance);",
-    version: 2,
+    version: 3,
     extract,
     remove,
 };
@@ -77,14 +78,13 @@ pub enum Mark {
     Text(f32),
     /// In the name of something that it defines.
     Name,
-    /// These three describe the file, and are kept with its first chunk.
+    /// These two describe the file, and are kept with its first chunk.
     FileName,
     Folder,
-    Summary,
 }
 
-/// The counts that a mark can represent, in half occurrences. Other counts are rounded down.
-const HALVES: [u32; 10] = [1, 2, 3, 4, 6, 8, 12, 18, 28, 48];
+/// The counts that a mark can represent. Other counts are rounded down.
+const COUNTS: [u32; 10] = [1, 2, 3, 4, 5, 7, 10, 14, 20, 30];
 
 impl Mark {
     fn read(mark: u8) -> Option<Self> {
@@ -92,8 +92,7 @@ impl Mark {
             b'n' => Self::Name,
             b'f' => Self::FileName,
             b'd' => Self::Folder,
-            b's' => Self::Summary,
-            _ => Self::Text(*HALVES.get(usize::from(mark.checked_sub(b'0')?))? as f32 / 2.0),
+            _ => Self::Text(*COUNTS.get(usize::from(mark.checked_sub(b'0')?))? as f32),
         })
     }
 }
@@ -109,7 +108,7 @@ struct Tally<'t> {
 }
 
 impl<'t> Tally<'t> {
-    fn add(&mut self, text: &'t str, halves: u32) {
+    fn add(&mut self, text: &'t str) {
         for identifier in words::identifiers(text) {
             let numbers = self.identifiers.entry(identifier).or_insert_with(|| {
                 let number = |term: String| {
@@ -125,7 +124,7 @@ impl<'t> Tally<'t> {
                 if self.counts[number].1 == 0 {
                     self.counted.push(number);
                 }
-                self.counts[number].1 += halves;
+                self.counts[number].1 += 1;
             }
         }
     }
@@ -134,22 +133,12 @@ impl<'t> Tally<'t> {
     fn drain(&mut self, mark: Option<char>, tokens: &mut String) {
         for number in self.counted.drain(..) {
             let (term, count) = &mut self.counts[number];
-            let step = HALVES.partition_point(|halves| halves <= count) - 1;
+            let step = COUNTS.partition_point(|step| step <= count) - 1;
             tokens.push_str(term);
             tokens.extend(['_', mark.unwrap_or(char::from(b'0' + step as u8)), ' ']);
             *count = 0;
         }
     }
-}
-
-/// A line's weight in half occurrences. Imports and doc examples count half, as they name what is defined elsewhere.
-fn halves_for(line: &str, is_in_example: &mut bool) -> u32 {
-    let line = line.trim_start();
-    let comment = ["//", "#", "/*", "* "].iter().any(|opener| line.starts_with(opener));
-    let words = line.trim_start_matches(['/', '!', '#', '*', ' ']);
-    *is_in_example = comment && *is_in_example != words.starts_with("```");
-    let is_import = ["use ", "pub use ", "import ", "from ", "#include", "using ", ">>> "];
-    if *is_in_example || is_import.iter().any(|opener| line.starts_with(opener)) { 1 } else { 2 }
 }
 
 fn extract(source: &Source) -> Insert {
@@ -159,25 +148,24 @@ fn extract(source: &Source) -> Insert {
     let mut tally = Tally::default();
     let mut tokens = String::new();
     let (folder, name) = file_name(source.path);
-    for (text, mark) in [(name, 'f'), (folder, 'd'), (source.outline.summary.as_deref().unwrap_or(""), 's')] {
-        tally.add(text, 1);
+    for (text, mark) in [(name, 'f'), (folder, 'd')] {
+        tally.add(text);
         tally.drain(Some(mark), &mut tokens);
     }
-    let mut is_in_example = false;
     let mut rows: Vec<(Span, usize, String)> = Vec::new();
     for span in spans.iter().take(MAX_CHUNKS) {
         tally.words = 0;
         for line in &lines[span.start_line - 1..span.end_line] {
-            tally.add(line, halves_for(line, &mut is_in_example));
+            tally.add(line);
         }
         let words = tally.words;
         if words == 0 {
             continue;
         }
-        tally.add(&span.symbol, 2);
+        tally.add(&span.symbol);
         tally.drain(None, &mut tokens);
         while let Some(symbol) = definitions.next_if(|symbol| symbol.line <= span.end_line) {
-            tally.add(&symbol.name, 1);
+            tally.add(&symbol.name);
         }
         tally.drain(Some('n'), &mut tokens);
         rows.push((span.clone(), words, std::mem::take(&mut tokens)));
@@ -191,11 +179,19 @@ fn extract(source: &Source) -> Insert {
             rows.len() as i64,
             role as i64,
         ))?;
-        let mut add_chunk = db.prepare_cached("INSERT INTO chunks VALUES (?, ?, ?, ?, ?)")?;
+        let mut add_chunk = db.prepare_cached("INSERT INTO chunks VALUES (?, ?, ?, ?, ?, ?)")?;
         let mut add_tokens = db.prepare_cached("INSERT INTO search_tokens (rowid, tokens) VALUES (?, ?)")?;
         for (position, (span, words, tokens)) in rows.into_iter().enumerate() {
             let id = ChunkId::new(file, position, span.is_test, words).0;
-            add_chunk.execute((id, file.0, span.start_line as i64, span.end_line as i64, span.symbol))?;
+            let name = span.symbol.rsplit('.').next().filter(|name| role == Role::Source && !name.is_empty());
+            add_chunk.execute((
+                id,
+                file.0,
+                span.start_line as i64,
+                span.end_line as i64,
+                &span.symbol,
+                name,
+            ))?;
             add_tokens.execute((id, tokens))?;
         }
         Ok(())
@@ -245,6 +241,13 @@ pub fn chunks_of(index: &Index, file: FileId) -> Result<Vec<Chunk>> {
 pub fn chunk(index: &Index, id: ChunkId) -> Result<Option<Chunk>> {
     let mut one = index.db.prepare_cached(&format!("{SELECT_CHUNKS} WHERE id = ?"))?;
     Ok(one.query_row([id.0], read_chunk).optional()?)
+}
+
+/// The source file that defines a name, if exactly one does.
+pub fn only_definer(index: &Index, name: &str) -> Result<Option<FileId>> {
+    let mut definers = index.db.prepare_cached("SELECT DISTINCT file FROM chunks WHERE name = ? LIMIT 2")?;
+    let files: Vec<i64> = definers.query_map([name], |row| row.get(0))?.collect::<Result<_, _>>()?;
+    Ok(if let [file] = files[..] { Some(FileId(file)) } else { None })
 }
 
 pub fn postings(index: &Index, term: &str) -> Result<Vec<(ChunkId, Mark)>> {

@@ -21,6 +21,7 @@ const FILES_WITH_BODIES: usize = 3;
 /// A file gets a body only if it scores at least this share of the best one.
 const MIN_SCORE: f64 = 0.6;
 pub const NO_MATCHES: &str = "no matches: try other words, or grep for a literal";
+const WEAK: &str = "[weak matches: the project may lack this, or use other words for it]";
 
 /// Writes the answers to one call's queries. A body that one of them shows is not shown again.
 pub struct Composer<'c> {
@@ -45,6 +46,7 @@ impl<'c> Composer<'c> {
 
     pub fn answer(&mut self, hits: &[Hit]) -> Result<String> {
         let (mut text, mut room) = (String::new(), self.bytes_per_query);
+        text.extend(caution(hits).map(|line| line + "\n"));
         for (rank, hit) in hits.iter().enumerate() {
             let path = (self.locate)(&hit.path);
             let name = excerpt::path_from(self.options.folder, &path).replace(is_hidden, "\u{fffd}");
@@ -105,7 +107,7 @@ impl<'c> Composer<'c> {
 
 /// Only the places, each with its best lines.
 pub fn render(hits: &[Hit]) -> String {
-    let mut lines = Vec::new();
+    let mut lines = Vec::from_iter(caution(hits));
     for hit in hits {
         for snippet in &hit.snippets {
             lines.push(place(&hit.path.replace(is_hidden, "\u{fffd}"), snippet));
@@ -113,6 +115,10 @@ pub fn render(hits: &[Hit]) -> String {
         }
     }
     if lines.is_empty() { NO_MATCHES.into() } else { lines.join("\n") }
+}
+
+fn caution(hits: &[Hit]) -> Option<String> {
+    hits.first().filter(|best| best.is_weak).map(|_| WEAK.into())
 }
 
 /// `path:line`, then the definition there with its span.

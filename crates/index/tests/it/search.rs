@@ -120,3 +120,54 @@ fn of_two_like_files_the_one_that_a_good_answer_calls_comes_first() {
     ]);
     assert_eq!(paths(&project, "lantern")[..2], ["b.py", "a.py"]);
 }
+
+#[test]
+fn a_name_is_found_by_the_words_that_it_shortens_or_runs_together() {
+    let project = Project::with(&[
+        ("a.py", "def pick(x):\n    return x.errmsg\n"),
+        ("b.py", "def pick(x):\n    return x.tmpdir\n"),
+        ("c.py", "class Tokenizer:\n    parser = 1\n"),
+        ("d.py", "def pick(x):\n    return x.calib\n"),
+    ]);
+    for (query, path) in [
+        ("error message", "a.py"),
+        ("temporary directory", "b.py"),
+        ("parsing", "c.py"),
+        ("calibration", "d.py"),
+    ] {
+        assert_eq!(paths(&project, query), [path], "{query}");
+    }
+}
+
+#[test]
+fn a_script_comes_after_source_unless_it_is_asked_for() {
+    let project = Project::with(&[("a.bat", RENEW), ("scripts/a.py", RENEW), ("z.py", RENEW)]);
+    assert_eq!(paths(&project, "renew session")[0], "z.py");
+    assert_eq!(paths(&project, "renew session script")[0], "scripts/a.py");
+}
+
+#[test]
+fn a_path_or_a_message_among_other_words_counts_as_such() {
+    let project = Project::with(&[
+        ("lamp/oil.py", "def go():\n    fail('wick is not in the holder')\n"),
+        ("oil/lamp.py", "def go():\n    fail('the holder is not in wick')\n"),
+    ]);
+    for (query, path) in [
+        ("it fails in /srv/app/oil/lamp.py:2 at night", "oil/lamp.py"),
+        ("it fails in lamp/oil.py at night", "lamp/oil.py"),
+        ("oil.lamp fails at night", "oil/lamp.py"),
+        ("why do I get the holder is not in wick at night", "oil/lamp.py"),
+        ("why do I get wick is not in the holder at night", "lamp/oil.py"),
+    ] {
+        assert_eq!(paths(&project, query)[0], path, "{query}");
+    }
+}
+
+#[test]
+fn an_answer_says_when_the_project_has_little_of_the_query() {
+    let project = Project::with(&[("a.py", RENEW), ("b.ts", REFRESH)]);
+    let answer = |query| search::render(&hits(&project, SearchRequest::new(query)));
+    assert!(answer("bluetooth pairing dialog for a user").starts_with("[weak matches"));
+    assert!(answer("renew the session of a user").starts_with("a.py"));
+    assert!(answer("later").starts_with("a.py"));
+}
