@@ -1,6 +1,6 @@
 //! The text that the model embeds: a card for each file, and a passage for each chunk.
 //!
-//! Both are short lists of distinct words. They find as much as the full text does, for a third of the work.
+//! Both are short lists of distinct words. They find about as much as the full text does, for a third of the work.
 
 use std::collections::HashSet;
 
