@@ -1,7 +1,6 @@
 //! The project map as the commands print it, and as a hook hands it to a subagent.
 
 use std::path::PathBuf;
-use std::process::Command;
 use std::sync::mpsc;
 use std::time::Duration;
 
@@ -40,11 +39,14 @@ pub fn for_subagent(agent: &str, Start { cwd, session }: Start) -> Option<String
     let Some(map) = is_indexed.then(|| in_time(cwd.clone())).flatten() else {
         // An agent may be started in any folder, and one of downloads is not ours to index unasked.
         if is_indexed || rtk_settings::is_project_root(&codebase.root) || map::has_manifest(&codebase.root) {
-            let mut indexer = Command::new(std::env::current_exe().ok()?);
-            let _ = rtk_run::spawn_detached(indexer.args(["index", "run", "--background"]).current_dir(&cwd));
+            let _ = crate::embeddings::start_indexer(&cwd);
         }
         return None;
     };
+    // A client's sandbox may end the process that a query starts, but not one that a hook starts.
+    if matches!(app.model(), Ok(Some(_))) {
+        let _ = crate::embeddings::start_indexer(&cwd);
+    }
     let text = (map.files > 0).then(|| format!("{PREFACE}\n{MAP_TAG}\n{map}</project-map>"))?;
     app.record(
         Event::Context,

@@ -27,7 +27,7 @@ enum Args {
         /// Start from nothing
         #[arg(long)]
         rebuild: bool,
-        /// Use one core at low priority, and leave the vectors to any other process that makes them
+        /// Make vectors on one core at low priority, unless another process is making them
         #[arg(long)]
         background: bool,
     },
@@ -47,9 +47,6 @@ struct Target {
 fn run(app: &App, args: Args) -> anyhow::Result<Exit> {
     match args {
         Args::Run { target, rebuild, background } => {
-            if background {
-                rtk_run::lower_own_priority();
-            }
             let mut codebase = Codebase::at(app, target.path.as_deref())?;
             codebase.rebuild = rebuild;
             let (files, update, place) =

@@ -5,43 +5,44 @@ use std::io::{self, ErrorKind};
 use std::path::Path;
 use std::time::Duration;
 
-/// Beside the index. Whoever makes vectors holds it.
-const WORK_LOCK: &str = "vectors.lock";
-/// A foreground process holds it from before it waits for the other lock.
+/// Beside the index, one for each kind of process.
+const BACKGROUND_LOCK: &str = "vectors-background.lock";
 const FOREGROUND_LOCK: &str = "vectors-foreground.lock";
 /// Long enough to outlast a query's look at the lock.
 const PATIENCE: Duration = Duration::from_millis(100);
 const PAUSE: Duration = Duration::from_millis(10);
 
-/// The system frees both locks when the process ends, however it does.
+/// The system frees the lock when the process ends, however it does.
 pub struct Maker {
-    _work: File,
-    foreground: File,
-    is_background: bool,
+    _lock: File,
+    /// The foreground's lock, for a process in the background to watch.
+    superior: Option<File>,
 }
 
 impl Maker {
-    /// In the background, `None` if another process is at work. In the foreground, waits for it to stop.
+    /// In the background, `None` if another process is at work. The foreground waits only for its own kind: on a busy
+    /// machine, a process of low priority can take minutes to finish its batch.
     pub fn claim(index_file: &Path, is_background: bool) -> io::Result<Option<Self>> {
-        let (work, foreground) = (open(index_file, WORK_LOCK)?, open(index_file, FOREGROUND_LOCK)?);
-        if is_background {
-            match rtk_files::lock(&work, PATIENCE, PAUSE) {
-                Err(TryLockError::WouldBlock) => return Ok(None),
-                locked => locked?,
-            }
-        } else {
+        let foreground = open(index_file, FOREGROUND_LOCK)?;
+        if !is_background {
             foreground.lock()?;
-            work.lock()?;
+            return Ok(Some(Self { _lock: foreground, superior: None }));
         }
-        Ok(Some(Self { _work: work, foreground, is_background }))
+        let background = open(index_file, BACKGROUND_LOCK)?;
+        match rtk_files::lock(&background, PATIENCE, PAUSE) {
+            Err(TryLockError::WouldBlock) => return Ok(None),
+            locked => locked?,
+        }
+        Ok((!is_held(&foreground)).then_some(Self { _lock: background, superior: Some(foreground) }))
     }
 
     pub fn is_at_work(index_file: &Path) -> bool {
-        open(index_file, WORK_LOCK).is_ok_and(|work| is_held(&work))
+        let locks = [BACKGROUND_LOCK, FOREGROUND_LOCK];
+        locks.iter().any(|name| open(index_file, name).is_ok_and(|lock| is_held(&lock)))
     }
 
     pub fn must_give_way(&self) -> bool {
-        self.is_background && is_held(&self.foreground)
+        self.superior.as_ref().is_some_and(is_held)
     }
 }
 
@@ -64,8 +65,6 @@ fn open(index_file: &Path, name: &str) -> io::Result<File> {
 
 #[cfg(test)]
 mod tests {
-    use std::thread;
-
     use super::*;
 
     #[test]
@@ -76,14 +75,9 @@ mod tests {
         let background = Maker::claim(&index, true).unwrap().unwrap();
         assert!(Maker::is_at_work(&index) && !background.must_give_way());
         assert!(Maker::claim(&index, true).unwrap().is_none());
-        thread::scope(|scope| {
-            let foreground = scope.spawn(|| Maker::claim(&index, false).unwrap().unwrap());
-            while !background.must_give_way() {
-                assert!(!foreground.is_finished());
-                thread::sleep(PAUSE);
-            }
-            drop(background);
-            assert!(!foreground.join().unwrap().must_give_way());
-        });
+        let foreground = Maker::claim(&index, false).unwrap().unwrap();
+        assert!(background.must_give_way() && !foreground.must_give_way());
+        drop(background);
+        assert!(Maker::is_at_work(&index) && Maker::claim(&index, true).unwrap().is_none());
     }
 }

@@ -3,7 +3,7 @@
 mod maker;
 
 use std::env;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use anyhow::Context as _;
@@ -35,8 +35,8 @@ pub fn nearest(
     let query = embedder(&model)?.embed(&[plain_words([request.query])])?.concat();
     let vectors = Vectors::open(index, &model.edition(), MAX_NEW_CHUNKS)?.context(NO_STORE)?;
     let nearest = vectors.nearest(request, &query)?;
-    if vectors.missing() > 0 {
-        start_in_background(index).context("cannot start making the vectors; rtk index run makes them")?;
+    if vectors.missing() > 0 && matches!(&index.place, Place::File(file) if !Maker::is_at_work(file)) {
+        start_indexer(index.root).context("cannot start making the vectors; rtk index run makes them")?;
     }
     let percent = vectors.percent_made();
     let notice = (percent < QUIET_PERCENT).then(|| {
@@ -47,14 +47,10 @@ pub fn nearest(
     Ok((nearest, notice))
 }
 
-fn start_in_background(index: &Index) -> std::io::Result<()> {
-    match &index.place {
-        Place::File(file) if !Maker::is_at_work(file) => {
-            let mut indexer = Command::new(env::current_exe()?);
-            rtk_run::spawn_detached(indexer.args(["index", "run", "--background"]).current_dir(index.root))
-        }
-        _ => Ok(()),
-    }
+/// Starts a process that updates the index of the project around `folder`, and then its vectors.
+pub fn start_indexer(folder: &Path) -> std::io::Result<()> {
+    let mut indexer = Command::new(env::current_exe()?);
+    rtk_run::spawn_detached(indexer.args(["index", "run", "--background"]).current_dir(folder))
 }
 
 /// Makes every vector that is missing, and returns how many. `None` without a usable model, or if the work is left to
@@ -66,12 +62,14 @@ pub fn fill(app: &App, codebase: &Codebase, is_background: bool) -> anyhow::Resu
     let Ok(Some((mut embedder, edition))) = loaded else { return Ok(None) };
     let Place::File(file) = codebase.query(|index| Ok(index.place.clone()))? else { anyhow::bail!(NO_STORE) };
     let Some(maker) = Maker::claim(&file, is_background).context(NO_STORE)? else { return Ok(None) };
+    // Not earlier, because queries wait for whoever updates the index.
+    if is_background {
+        rtk_run::lower_own_priority();
+        embedder.threads = 1;
+    }
     // The index is closed again before the long work, since an open database cannot checkpoint its write-ahead log.
     let vectors = codebase.query(|index| Ok(Vectors::open(index, &edition, usize::MAX)))?;
     let mut vectors = vectors?.context(NO_STORE)?;
-    if is_background {
-        embedder.threads = 1;
-    }
     let embed = |texts: &[&str]| {
         anyhow::ensure!(!maker.must_give_way(), "another rtk index run has taken over");
         Ok(embedder.embed(texts)?)

@@ -15,6 +15,8 @@ pub enum Error {
     Database(#[from] rusqlite::Error),
     #[error("the index is damaged: {0}")]
     Damaged(String),
+    #[error("the model was changed while its vectors were being made")]
+    OtherModel,
 }
 
 impl Error {
@@ -29,7 +31,7 @@ impl Error {
                 !matches!(error.sqlite_error_code(), Some(ErrorCode::DiskFull | ErrorCode::DatabaseBusy))
             }
             Self::Damaged(_) => true,
-            Self::File { .. } => false,
+            Self::File { .. } | Self::OtherModel => false,
         }
     }
 }

@@ -23,7 +23,7 @@ pub fn spawn_detached(command: &mut Command) -> io::Result<()> {
     detach(command).stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null()).spawn().map(drop)
 }
 
-/// Gives way to all other work on the machine, as far as the system allows. Call it before starting any thread.
+/// Makes this thread, and those that it starts from now on, give way to all other work on the machine.
 #[allow(unsafe_code)]
 pub fn lower_own_priority() {
     #[cfg(unix)]

@@ -37,6 +37,7 @@ pub struct Vectors {
     db: Connection,
     files: Vec<FileVectors>,
     percent: usize,
+    edition: Option<Vec<u8>>,
     /// The passages that have no vector yet, with their hashes, in the order in which they are embedded.
     missing: BTreeMap<(Turn, i64), String>,
 }
@@ -72,6 +73,7 @@ impl Vectors {
     }
 
     fn survey(index: &Index, db: Connection, max_missing: usize) -> Result<Self> {
+        let edition = database::meta(&db, "edition")?;
         // Both tables are read at once, because a lock that is held for long would make other processes wait.
         let mut cached = cached_hashes(&db)?;
         let stored: HashSet<i64> = numbers(&db, "SELECT hash FROM vectors")?;
@@ -118,7 +120,7 @@ impl Vectors {
             db.prepare_cached("REPLACE INTO files VALUES (?, ?)")?.execute(row)?;
         }
         writing.commit()?;
-        Ok(Self { db, files, missing, percent: (100 * embedded).checked_div(all).unwrap_or(100) })
+        Ok(Self { edition, db, files, missing, percent: (100 * embedded).checked_div(all).unwrap_or(100) })
     }
 
     /// The share of the passages that had a vector when the store was opened.
@@ -149,6 +151,10 @@ impl Vectors {
         let writing = self.db.unchecked_transaction()?;
         for (hash, vector) in vectors {
             self.db.prepare_cached("REPLACE INTO vectors VALUES (?, ?)")?.execute((hash, packed(&vector)))?;
+        }
+        // Checked once the write lock is held. Vectors of two models must never be mixed.
+        if database::meta(&self.db, "edition")? != self.edition {
+            return Err(Error::OtherModel);
         }
         Ok(writing.commit()?)
     }

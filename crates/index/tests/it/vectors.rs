@@ -158,6 +158,16 @@ fn a_bounded_survey_stops_reading_and_still_has_the_vectors_that_exist() {
 }
 
 #[test]
+fn vectors_of_a_model_that_was_replaced_meanwhile_are_not_stored() {
+    let project = project();
+    let open = |edition| project.query(|index| Vectors::open(index, edition, usize::MAX)).unwrap();
+    let (mut earlier, later) = (open("one"), open("two"));
+    let embed = |batch: &[&str]| Ok(batch.iter().map(|text| vector(text)).collect());
+    assert!(matches!(earlier.fill(embed, &|_, _| {}), Err(Error::OtherModel)));
+    assert_eq!(open("two").missing(), later.missing());
+}
+
+#[test]
 fn a_damaged_store_starts_afresh() {
     let project = project();
     embedded(&project, "one");
