@@ -18,8 +18,10 @@ fn rgai_alone(sandbox: &Sandbox, args: &[&str]) -> crate::sandbox::Ran {
 #[test]
 fn prints_the_definition_for_a_query_quoted_or_not() {
     let sandbox = project();
-    assert_eq!(sandbox.rtk(&["rgai", "auth token refresh"]).stdout, FOUND);
-    assert_eq!(sandbox.rtk(&["rgai", "auth", "token", "refresh", "./src"]).stdout, FOUND);
+    assert_eq!(sandbox.rtk(&["rgai", "user session refresh"]).stdout, FOUND);
+    assert_eq!(sandbox.rtk(&["rgai", "user", "session", "refresh", "./src"]).stdout, FOUND);
+    let by_synonyms = sandbox.rtk(&["rgai", "auth token refresh"]).stdout;
+    assert!(by_synonyms.starts_with("[weak matches") && by_synonyms.ends_with(FOUND), "{by_synonyms}");
     assert_eq!(sandbox.bash("cd src && rtk rgai renew").stdout, FOUND.replace("src/", ""));
     assert_eq!(sandbox.rtk(&["rgai", "renew", "web"]).code, 1);
     assert!(sandbox.rtk(&["rgai", "renew it", "nowhere"]).stderr.contains("nowhere"));
