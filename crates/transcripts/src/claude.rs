@@ -17,7 +17,7 @@ pub static READER: TranscriptReader = TranscriptReader {
 };
 
 #[rustfmt::skip]
-const FORMAT: Format = Format {
+pub const FORMAT: Format = Format {
     read_kinds: &["user", "assistant", "attachment"],
     other_kinds: &[
         "system", "summary", "progress", "file-history-snapshot", "queue-operation", "last-prompt", "custom-title",

@@ -15,7 +15,7 @@ pub static READER: TranscriptReader = TranscriptReader {
     read: |path, listener| FORMAT.read_file(path, listener),
 };
 
-const FORMAT: Format = Format {
+pub const FORMAT: Format = Format {
     read_kinds: &["session_meta", "response_item", "event_msg"],
     other_kinds: &["turn_context", "world_state", "compacted", "token_usage_record"],
     read,

@@ -15,7 +15,7 @@ pub static READER: TranscriptReader = TranscriptReader {
 };
 
 #[rustfmt::skip]
-const FORMAT: Format = Format {
+pub const FORMAT: Format = Format {
     read_kinds: &["session.start", "tool.execution_start", "tool.execution_complete"],
     other_kinds: &[
         "session.", "user.", "system.", "assistant.", "tool.", "hook.", "subagent.", "skill.", "permission.", "abort",

@@ -18,7 +18,7 @@ pub static READER: TranscriptReader = TranscriptReader {
 };
 
 /// The header and the updates to it have no type.
-const FORMAT: Format =
+pub const FORMAT: Format =
     Format { read_kinds: &["gemini"], other_kinds: &["", "user", "info", "warning", "error"], read };
 const CUT_NOTICE: &str = "Output too large.";
 const NO_OUTPUT: &str = "(empty)";

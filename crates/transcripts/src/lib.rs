@@ -7,6 +7,7 @@ mod gemini;
 mod lines;
 mod opencode;
 mod pi;
+pub mod usage;
 
 use std::io;
 use std::path::{Path, PathBuf};

@@ -16,7 +16,7 @@ pub static READER: TranscriptReader = TranscriptReader {
 };
 
 #[rustfmt::skip]
-const FORMAT: Format = Format {
+pub const FORMAT: Format = Format {
     read_kinds: &["session", "message"],
     other_kinds: &[
         "model_change", "thinking_level_change", "compaction", "branch_summary", "custom", "custom_message",
