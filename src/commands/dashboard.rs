@@ -2,13 +2,14 @@
 
 use std::collections::HashSet;
 use std::ffi::OsString;
+use std::fs::File;
 use std::io;
 use std::sync::{Mutex, PoisonError};
 
 use clap::{CommandFactory, Parser};
 use rtk_accounts::{Accounts, Prices};
 use rtk_cli::output;
-use rtk_dashboard::{Output, Server, Source};
+use rtk_dashboard::{Output, Search, Server, Source};
 use rtk_run::{BROWSER_OPENER, Exit};
 use rtk_store::RecallError;
 
@@ -72,18 +73,31 @@ impl Source for Stores {
         self.query(|accounts| Ok(rtk_accounts::overview(accounts, days)?))
     }
 
-    fn output(&self, id: &str) -> anyhow::Result<Output> {
+    fn history(&self, search: &Search) -> anyhow::Result<serde_json::Value> {
+        let &Search { ref text, ref project, failed, days, page, last_id } = search;
+        let search = rtk_accounts::Search { text, project: project.as_deref(), failed, days, page, last_id };
+        self.query(|accounts| Ok(rtk_accounts::history(accounts, &search)?))
+    }
+
+    fn output(&self, id: &str, fold: Option<&str>) -> anyhow::Result<Output> {
         let logs = App::with_flags(self.flags).logs()?;
         let (id, raw) = match id.parse().and_then(|id| Ok((id, logs.open(id)?))) {
             Err(RecallError::Expired(_)) => return Ok(Output::Expired),
             Err(RecallError::Unknown(_)) => return Ok(Output::Unknown),
             found => found?,
         };
-        let view = match logs.open_view(id) {
-            Err(error) if error.kind() == io::ErrorKind::NotFound => None,
-            view => Some(view?),
+        let if_stored = |file: io::Result<File>| match file {
+            Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(None),
+            file => file.map(Some),
         };
-        Ok(Output::Stored { raw, view })
+        let folded = if_stored(match fold.map(str::parse) {
+            Some(Ok(fold)) => logs.open_view(fold),
+            Some(Err(_)) => return Ok(Output::Unknown),
+            None => logs.open_folded_view(id),
+        })?;
+        let is_folded = folded.is_some();
+        let view = if is_folded { folded } else { if_stored(logs.open_view(id))? };
+        Ok(Output::Stored { raw, view, is_folded })
     }
 
     fn metrics(&self) -> anyhow::Result<String> {

@@ -121,6 +121,15 @@ impl Browser {
         eventually(expression, || holds()["result"]["result"]["value"] == true);
     }
 
+    /// Fills in a field or picks an option, by the element's id.
+    pub fn enter(&self, id: &str, value: &str) {
+        self.value(&format!(
+            "{{ const field = document.getElementById('{id}'); field.value = {};
+               for (const kind of ['input', 'change']) field.dispatchEvent(new Event(kind)) }}",
+            json!(value)
+        ));
+    }
+
     pub fn press(&self, key: &str) {
         let codes = [("Tab", 9), ("Enter", 13), ("Escape", 27), ("End", 35), ("Home", 36), ("ArrowLeft", 37)];
         let (_, code) = codes.into_iter().find(|(name, _)| *name == key).unwrap();

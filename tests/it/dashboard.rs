@@ -27,6 +27,16 @@ impl Dashboard {
         Self { process, url: url.trim().into(), address: address.into(), token: token.into() }
     }
 
+    pub fn signal(&self, name: &str) {
+        assert!(
+            Command::new("kill")
+                .args(["-s", name, &self.process.id().to_string()])
+                .status()
+                .unwrap()
+                .success()
+        );
+    }
+
     /// Gives the status and the whole response.
     fn send(&self, request: &str) -> (u16, String) {
         let mut stream = TcpStream::connect(&self.address).unwrap();
@@ -64,7 +74,7 @@ fn everything_needs_this_runs_token() {
     let (dashboard, other) = (Dashboard::start(&sandbox), Dashboard::start(&sandbox));
     assert!(dashboard.address.starts_with("127.0.0.1:"));
     let token = &dashboard.token;
-    for path in ["/", "/metrics", "/api/overview", "/api/logs/1"] {
+    for path in ["/", "/metrics", "/api/overview", "/api/history", "/api/alive", "/api/logs/1"] {
         for wrong in ["", &token[..31], &format!("{token}0"), &other.token] {
             assert_eq!(dashboard.get_with(&format!("{path}?token={wrong}&ticket={wrong}"), "").0, 401);
             assert_eq!(dashboard.get_with(path, &format!("Authorization: Bearer {wrong}\r\n")).0, 401);
@@ -96,6 +106,9 @@ fn odd_requests_get_their_own_errors() {
     assert_eq!(dashboard.send("\x16\x03\x01 not HTTP\r\n\r\n").0, 400);
     for days in ["0", "-1", "soon", "99999999999"] {
         assert_eq!(dashboard.get(&format!("/api/overview?days={days}")).0, 400);
+    }
+    for parameter in ["page=-1", "failed=maybe", "last_id=x"] {
+        assert_eq!(dashboard.get(&format!("/api/history?{parameter}")).0, 400);
     }
     assert_eq!(dashboard.get("/api/overview?days=65535").0, 200);
     for path in ["/nothing", "/api/logs/2", "/api/logs/../ledger-v1.jsonl"] {

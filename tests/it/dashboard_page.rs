@@ -12,7 +12,7 @@ use crate::sandbox::Sandbox;
 const MARKUP: &str = r#"</script><img src=x onerror="window.ran=1"><b>&amp;</b>"#;
 
 /// Everything came from the dashboard, and nothing was thrown or went against its policy.
-fn assert_clean(browser: &Browser, dashboard: &Dashboard) {
+pub fn assert_clean(browser: &Browser, dashboard: &Dashboard) {
     let requests = browser.events("Network.requestWillBeSent");
     assert!(requests.len() >= 2);
     for request in requests {
@@ -97,10 +97,7 @@ fn a_loss_lies_below_the_axis_in_either_theme() {
     browser.press("ArrowLeft");
     assert_eq!(browser.value("bars.ariaValueMax - bars.ariaValueNow"), 1);
 
-    let choose = |id, value| {
-        browser.value(&format!("{id}.value = '{value}'; {id}.dispatchEvent(new Event('change'))"))
-    };
-    choose("period", "7");
+    browser.enter("period", "7");
     browser.wait_until("saved.className === 'gain' && !bars.querySelector('.loss')");
 
     let is_dark =
@@ -109,7 +106,7 @@ fn a_loss_lies_below_the_axis_in_either_theme() {
         let features = json!([{ "name": "prefers-color-scheme", "value": system }]);
         browser.call("Emulation.setEmulatedMedia", json!({ "features": features }));
         for (theme, shown) in [("system", system), (other, other)] {
-            choose("theme", theme);
+            browser.enter("theme", theme);
             assert_eq!(is_dark(), shown == "dark", "{theme} on {system}");
         }
     }
@@ -137,7 +134,7 @@ fn a_new_command_appears_and_opens_by_keyboard_with_its_markup_as_text() {
     browser.wait_for("#recent button", &command);
     assert_eq!(browser.texts("#projects .name"), ["<b>shop"]);
 
-    for control in ["period", "theme", "bars", "run-"] {
+    for control in ["period", "theme", "bars", "search", "project", "outcome", "run-"] {
         browser.press("Tab");
         assert!(focused(&browser).starts_with(control), "{control}: {}", focused(&browser));
     }

@@ -15,6 +15,7 @@ mod config;
 mod context;
 mod costs;
 mod dashboard;
+mod dashboard_history;
 mod dashboard_page;
 mod data;
 mod discover;

@@ -123,11 +123,6 @@ impl Accounts {
         self.entries("kind NOT IN ('refold', 'passthrough')", selection, limit)
     }
 
-    /// Only runs and re-runs, newest first.
-    pub fn recent_runs(&self, selection: &Selection, limit: usize) -> Result<Vec<Entry>, Error> {
-        self.entries("kind IN ('run', 'rerun')", selection, limit)
-    }
-
     /// Newest first.
     pub fn refusals(&self, selection: &Selection, limit: usize) -> Result<Vec<Entry>, Error> {
         self.entries("kind = 'refusal'", selection, limit)

@@ -31,11 +31,15 @@ impl Access {
         }
         let bearer = (request.header("authorization").and_then(|value| value.split_once(' ')))
             .and_then(|(scheme, token)| scheme.eq_ignore_ascii_case("bearer").then_some(token.trim()));
-        if [bearer, request.parameter("token")].into_iter().flatten().any(|sent| same(sent, &self.token)) {
+        if [bearer, request.parameter("token").as_deref()]
+            .into_iter()
+            .flatten()
+            .any(|sent| same(sent, &self.token))
+        {
             return Ok(());
         }
         if let Some(sent) = request.parameter("ticket")
-            && crate::lock(&self.ticket).take_if(|ticket| same(sent, ticket)).is_some()
+            && crate::lock(&self.ticket).take_if(|ticket| same(&sent, ticket)).is_some()
         {
             let page = format!("/?token={}", self.token);
             return Err(Response::text(Status::SeeOther, "").with_header("Location", page));

@@ -15,10 +15,22 @@ pub use server::{ListenError, Server};
 pub trait Source {
     /// The last so many local days, today among them, or all time.
     fn overview(&self, days: Option<u16>) -> anyhow::Result<serde_json::Value>;
-    /// Takes a log's id as the client sent it. Looking is not a recall.
-    fn output(&self, id: &str) -> anyhow::Result<Output>;
+    /// One page of the runs that match.
+    fn history(&self, search: &Search) -> anyhow::Result<serde_json::Value>;
+    /// Takes logs' ids as the client sent them. `fold` has the view, if a hook that folded it kept a log of its own.
+    /// Looking is not a recall.
+    fn output(&self, id: &str, fold: Option<&str>) -> anyhow::Result<Output>;
     /// Prometheus text.
     fn metrics(&self) -> anyhow::Result<String>;
+}
+
+pub struct Search {
+    pub text: String,
+    pub project: Option<String>,
+    pub failed: Option<bool>,
+    pub days: Option<u16>,
+    pub page: usize,
+    pub last_id: Option<i64>,
 }
 
 pub enum Output {
@@ -26,6 +38,8 @@ pub enum Output {
     Stored {
         raw: File,
         view: Option<File>,
+        /// The view is the one that a hook made later, by folding repeats.
+        is_folded: bool,
     },
     Expired,
     Unknown,

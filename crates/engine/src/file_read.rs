@@ -14,7 +14,6 @@ use rtk_redact::Origin;
 use rtk_store::Event;
 
 use crate::delivery::pending_output;
-use crate::record::folded;
 use crate::{Call, Engine, Outcome, Recipient, redact_text};
 
 /// No private key has more lines.
@@ -34,7 +33,7 @@ pub(crate) struct Slice<'s> {
 }
 
 impl Engine<'_> {
-    /// The file can be read again, so no log is kept, and only a read with folds is recorded.
+    /// The file can be read again, so only a read with folds is logged and recorded.
     pub(crate) fn file_read(
         &self,
         call: &Call,
@@ -69,7 +68,7 @@ impl Engine<'_> {
         });
         context.add_view(&entries, fold.as_ref().map_or(&text, |(view, ..)| view).as_bytes(), fold.is_some());
         let Some((view, first_line, count)) = fold else { return (text, unfolded) };
-        let figures = folded(&text, &view, count as u64);
+        let figures = self.folded_read(&text, &view, count as u64);
         let outcome = self.record(recipient, Event::Read, &format!("Read {}", slice.path), figures);
         (view, Outcome { first_line: Some(first_line), ..outcome })
     }

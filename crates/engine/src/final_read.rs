@@ -11,7 +11,7 @@ use rtk_store::{Event, Record};
 
 use crate::delivery::pending_output;
 use crate::file_read::Slice;
-use crate::record::{THIN_NUMBERS, added_markers, folded, unlogged};
+use crate::record::{THIN_NUMBERS, added_markers, unlogged};
 use crate::{Call, Engine, Outcome, Recipient};
 
 /// A read, split into the file's lines and what the client put around them.
@@ -91,7 +91,7 @@ fn has_numbered_heading(text: &str, path: &str) -> bool {
 }
 
 impl Engine<'_> {
-    /// The file can be read again, so no log is kept.
+    /// The file can be read again, so only a read with folds is logged.
     pub(crate) fn final_read(
         &self,
         call: &Call,
@@ -133,7 +133,7 @@ impl Engine<'_> {
         }
 
         let figures = match &view {
-            Some(view) if folded_lines > 0 => folded(&text, view, folded_lines),
+            Some(view) if folded_lines > 0 => self.folded_read(&text, view, folded_lines),
             Some(view) => Record { filter: THIN_NUMBERS.into(), ..unlogged(&text, view) },
             None if text == raw => return (text, Outcome::default()),
             None => Record { filter: "verbatim".into(), ..unlogged(&text, &text) },

@@ -50,6 +50,19 @@ pub(crate) fn folded(text: &str, view: &str, lines: u64) -> Record {
 }
 
 impl Engine<'_> {
+    /// The figures of a folded read. Its redacted text and its view are logged, for the dashboard to compare.
+    pub(crate) fn folded_read(&self, text: &str, view: &str, lines: u64) -> Record {
+        let store = || {
+            let Storage::On { logs, close_log, .. } = &self.storage else { return None };
+            let mut log = logs.create().ok()?;
+            let (id, written) =
+                (log.id(), log.append(text.as_bytes()).and_then(|()| log.append_view(view.as_bytes())));
+            close_log(log);
+            written.ok().map(|()| id)
+        };
+        Record { log: store(), ..folded(text, view, lines) }
+    }
+
     /// Appends `figures` to the ledger, adding when, where and for whom. A failure is only reported in the outcome.
     pub fn record(&self, recipient: &Recipient, event: Event, command: &str, figures: Record) -> Outcome {
         let unrecorded = |problems| Outcome { record: figures.clone(), problems, ..Outcome::default() };

@@ -27,6 +27,7 @@ impl Engine<'_> {
         recipient: &Recipient,
     ) -> (String, Outcome) {
         let run = self.logged_run(line, &shown, recipient);
+        let run_log = run.as_ref().map(|&(id, _)| id);
         if run.is_none() {
             // No log holds it, as with rtk's own commands, so the text itself is the raw output.
             plan.treatment = Treatment::Verbatim;
@@ -46,6 +47,10 @@ impl Engine<'_> {
         let view = String::from_utf8_lossy(&view).trim_end().to_owned();
         match made {
             Ok(Record { repeated_lines: lines @ 1.., log, .. }) if view.len() < shown.len() => {
+                if let (Some(id), Storage::On { logs, .. }) = (run_log, &self.storage) {
+                    // Only the dashboard reads it, and says so if it is missing.
+                    let _ = logs.store_folded_view(id, view.as_bytes());
+                }
                 let figures = Record { log, ..folded(&shown, &view, lines) };
                 (view, self.record(recipient, Event::Pipe, line, figures))
             }

@@ -39,7 +39,8 @@ pub fn stored(folder: &Path) -> io::Result<BTreeMap<LogId, Stored>> {
     };
     for entry in entries.flatten() {
         let name = entry.file_name();
-        let Some((id, "log" | "view")) = name.to_str().and_then(|name| name.split_once('.')) else {
+        let Some((id, "log" | "view" | "folded")) = name.to_str().and_then(|name| name.split_once('.'))
+        else {
             continue;
         };
         // Another process may have removed it meanwhile.

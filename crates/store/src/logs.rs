@@ -99,6 +99,16 @@ impl Logs {
         private::open_to_read(&self.path(id, "view"))
     }
 
+    /// Stores what a hook made of this log's view by folding its repeats. The first view stays, as its record has its size.
+    pub fn store_folded_view(&self, id: LogId, view: &[u8]) -> io::Result<()> {
+        private::open(&self.path(id, "folded"), OpenOptions::new().write(true).create_new(true))?
+            .write_all(view)
+    }
+
+    pub fn open_folded_view(&self, id: LogId) -> io::Result<File> {
+        private::open_to_read(&self.path(id, "folded"))
+    }
+
     pub fn expire(&self, now: SystemTime) -> io::Result<Expired> {
         expiry::expire(&self.folder, self.retention, now)
     }
