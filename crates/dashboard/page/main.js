@@ -33,18 +33,16 @@ async function refresh() {
 }
 
 /**
- * Does it now, and again and again while the page can be seen.
- * @param {() => Promise<void>} work
+ * Does it now, and then again and again while it `isWanted`.
+ * @type {(work: () => Promise<void>, isWanted: () => boolean) => Promise<void>}
  */
-async function poll(work) {
+async function poll(work, isWanted) {
   await work();
-  await new Promise((resolve) => setTimeout(resolve, POLL_MS));
-  if (document.hidden) {
-    await new Promise((resolve) => document.addEventListener("visibilitychange", resolve, { once: true }));
-  }
-  void poll(work);
+  const next = () => (isWanted() ? void poll(work, isWanted) : setTimeout(next, POLL_MS));
+  setTimeout(next, POLL_MS);
 }
 
 period.addEventListener("change", () => void refresh());
 theme.addEventListener("change", () => (document.documentElement.dataset.theme = theme.value));
-for (const work of [checkConnection, refresh]) void poll(work);
+void poll(checkConnection, () => true);
+void poll(refresh, () => !document.hidden);
