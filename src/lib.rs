@@ -2,6 +2,7 @@
 
 mod accounts;
 mod app;
+mod bill;
 mod cli;
 mod codebase;
 mod commands;

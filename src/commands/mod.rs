@@ -1,6 +1,7 @@
 //! rtk's own commands, a file each.
 
 mod audit;
+mod bill;
 mod budget;
 mod claude_shell;
 mod completions;
@@ -50,7 +51,7 @@ use crate::cli::Command;
 /// The commands by job, in the order of the help. A new user needs the first group only.
 #[rustfmt::skip]
 pub static GROUPS: &[(&str, &[Command])] = &[
-    ("Get started", &[init::COMMAND, discover::COMMAND, gain::COMMAND, doctor::COMMAND]),
+    ("Get started", &[init::COMMAND, bill::COMMAND, discover::COMMAND, gain::COMMAND, doctor::COMMAND]),
     ("Find, read and edit code", &[
         rgai::COMMAND, read::COMMAND, trace::COMMAND, graph::SYMBOLS, refs::REFS, graph::IMPACT, deps::COMMAND,
         smart::COMMAND, json::COMMAND, map::COMMAND, pack::COMMAND, write::COMMAND,

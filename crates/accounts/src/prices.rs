@@ -1,19 +1,26 @@
-//! What tokens cost at list price. That is a measure of tool output, and never a change in anybody's bill:
-//! caching, subscriptions and the model's own turns all lie outside it.
+//! The price table, and what tool output costs at list price.
 
-use rtk_settings::Settings;
+use std::iter::successors;
+
+use rtk_settings::{Amount, LongContext, Price, Settings};
 use serde::{Deserialize, Serialize};
 
 const LIST: &str = include_str!("../data/prices.toml");
 
 /// Prices are in US dollars per million tokens.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct Model {
     pub id: String,
     pub name: String,
     pub input: f64,
     /// Unknown for a user's model that gave none. Tool output is never priced by it.
     pub output: Option<f64>,
+    /// Without a price of their own, cache reads and writes cost the same as input.
+    pub cache_read: Option<f64>,
+    pub cache_write: Option<f64>,
+    /// Without one, as `cache_write`.
+    pub cache_write_1h: Option<f64>,
+    pub long_context: Option<LongContext>,
     /// The price is the user's, so the list's date says nothing about it.
     #[serde(default)]
     pub from_settings: bool,
@@ -27,9 +34,46 @@ impl Model {
     }
 
     fn is_called(&self, name: &str) -> bool {
-        let plain = |name: &str| name.trim().to_lowercase().replace([' ', '.', '_'], "-");
         plain(&self.id) == plain(name)
     }
+
+    /// Cache prices that the user left out keep their ratio to the input price.
+    fn set(&mut self, price: &Price) {
+        let (old, new) = (self.input, price.input.get());
+        let cache = |given: Option<Amount>, listed: Option<f64>| {
+            given.map(Amount::get).or(listed.filter(|_| old > 0.0).map(|listed| listed * new / old))
+        };
+        self.cache_read = cache(price.cache_read, self.cache_read);
+        self.cache_write = cache(price.cache_write, self.cache_write);
+        self.cache_write_1h = cache(price.cache_write_1h, self.cache_write_1h);
+        self.output = price.output.map(Amount::get).or(self.output);
+        self.long_context = price.long_context.or(self.long_context);
+        (self.input, self.from_settings) = (new, true);
+    }
+}
+
+fn plain(id: &str) -> String {
+    id.trim().to_lowercase().replace([' ', '.', '_', '@', ':'], "-")
+}
+
+/// The id without one prefix that names a provider or a region.
+fn without_prefix(id: &str) -> Option<&str> {
+    const PREFIXES: &[&str] =
+        &["global", "us", "gov", "eu", "apac", "au", "jp", "anthropic", "openai", "google"];
+    let provider = || id.split_once('-').filter(|(first, _)| PREFIXES.contains(first));
+    id.split_once('/').or_else(provider).map(|(_, rest)| rest)
+}
+
+/// The id without one date, revision or suffix that leaves the price as it is. `-mini` or `-5` names another model.
+fn without_suffix(id: &str) -> Option<&str> {
+    const SUFFIXES: &[&str] = &["[1m]", "-latest", "-customtools", "-v1-0", "-v2-0", "-v1", "-v2"];
+    let dated = |shape: &str| {
+        let (rest, end) = id.split_at_checked(id.len().checked_sub(shape.len())?)?;
+        let fits = |(byte, wanted): (u8, u8)| byte == wanted || (wanted == b'#' && byte.is_ascii_digit());
+        end.bytes().zip(shape.bytes()).all(fits).then_some(rest)
+    };
+    let named = SUFFIXES.iter().find_map(|suffix| id.strip_suffix(suffix));
+    named.or_else(|| dated("-20######")).or_else(|| dated("-20##-##-##"))
 }
 
 #[derive(Debug, thiserror::Error)]
@@ -45,8 +89,11 @@ pub struct Prices {
     pub as_of: String,
     /// The one that prices the reports.
     pub model: Model,
+    /// Those that `rtk estimate` compares.
     #[serde(skip)]
     pub models: Vec<Model>,
+    #[serde(skip)]
+    other_models: Vec<Model>,
     /// How many times a token is taken to be paid for, as its context is sent again. Only projections use it.
     pub resend_factor: f64,
 }
@@ -70,22 +117,21 @@ impl Prices {
         struct List {
             as_of: String,
             models: Vec<Model>,
+            other_models: Vec<Model>,
         }
-        let List { as_of, mut models } = toml::from_str(LIST).expect("a test reads the built-in list");
+        let List { as_of, mut models, mut other_models } =
+            toml::from_str(LIST).expect("a test reads the built-in list");
+        // A model that the settings name is among those compared.
+        let is_named = |model: &mut Model| {
+            settings.model_prices.keys().chain([&settings.price_model]).any(|id| model.is_called(id))
+        };
+        models.extend(other_models.extract_if(.., is_named));
         for (id, price) in &settings.model_prices {
-            let (input, output) = (price.input.get(), price.output.map(|output| output.get()));
-            match models.iter_mut().find(|model| model.is_called(id)) {
-                Some(model) => {
-                    (model.input, model.output, model.from_settings) = (input, output.or(model.output), true);
-                }
-                None => models.push(Model {
-                    id: id.clone(),
-                    name: id.clone(),
-                    input,
-                    output,
-                    from_settings: true,
-                }),
-            }
+            let place = models.iter().position(|model| model.is_called(id)).unwrap_or_else(|| {
+                models.push(Model { id: id.clone(), name: id.clone(), ..Model::default() });
+                models.len() - 1
+            });
+            models[place].set(price);
         }
         let name = &settings.price_model;
         let model =
@@ -93,7 +139,19 @@ impl Prices {
                 name: name.clone(),
                 known: models.iter().map(|model| model.id.as_str()).collect::<Vec<_>>().join(", "),
             })?;
-        Ok(Self { as_of, model, models, resend_factor: settings.resend_factor.get() })
+        Ok(Self { as_of, model, models, other_models, resend_factor: settings.resend_factor.get() })
+    }
+
+    /// The model that a client's record names. The entry that spells out most of the id wins.
+    pub fn find(&self, id: &str) -> Option<&Model> {
+        let id = plain(id);
+        let known: Vec<_> =
+            self.models.iter().chain(&self.other_models).map(|model| (plain(&model.id), model)).collect();
+        successors(Some(id.as_str()), |id| without_prefix(id))
+            .flat_map(|id| successors(Some(id), |id| without_suffix(id)))
+            .filter_map(|id| known.iter().find(|(known, _)| known == id))
+            .max_by_key(|(known, _)| known.len())
+            .map(|&(_, model)| model)
     }
 
     /// At the chosen model's input price.
@@ -187,7 +245,31 @@ mod tests {
         let prices = prices(&[("prices.models", models), ("prices.model", json!("gpt-5-5"))]).unwrap();
         assert_eq!((prices.model.input, prices.model.output), (1.0, Some(30.0)));
         assert!(!prices.basis().contains(&prices.as_of));
-        assert_eq!((prices.models.len(), prices.models[6].dollars(4_000_000)), (7, 1.0));
+        assert_eq!(prices.model.cache_read, Some(0.1));
+        assert_eq!(prices.find("ours").unwrap().dollars(4_000_000), 1.0);
+    }
+
+    #[test]
+    fn an_id_is_found_through_prefixes_dates_and_suffixes_but_never_as_another_model() {
+        let prices =
+            prices(&[("prices.models", json!({"eu.anthropic.claude-opus-5-6": {"input": 9}}))]).unwrap();
+        for (id, found) in [
+            ("global.anthropic.claude-opus-5-6-20261101-v1:0", Some("claude-opus-5.6")),
+            ("eu.anthropic.claude-opus-5-6-v1:0", Some("eu.anthropic.claude-opus-5-6")),
+            ("claude-haiku-4-5@20251001", Some("claude-haiku-4.5")),
+            ("openrouter/anthropic/Claude-Sonnet-5.6[1m]", Some("claude-sonnet-5.6")),
+            ("gpt-5.5-2026-04-23", Some("gpt-5.5")),
+            ("gpt-5.4-mini", Some("gpt-5.4-mini")),
+            ("models/gemini-3.1-pro-preview-customtools", Some("gemini-3.1-pro-preview")),
+            ("claude-opus-5-9", None),
+            ("claude-opus-5-6-fast", None),
+            ("gpt-5.5-mini", None),
+            ("not-gpt-5.5", None),
+            ("ééééé", None),
+            ("", None),
+        ] {
+            assert_eq!(prices.find(id).map(|model| model.id.as_str()), found, "{id}");
+        }
     }
 
     #[test]

@@ -36,4 +36,22 @@ pub struct Price {
     pub input: Amount,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub output: Option<Amount>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub cache_read: Option<Amount>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub cache_write: Option<Amount>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub cache_write_1h: Option<Amount>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub long_context: Option<LongContext>,
+}
+
+/// A request with more input tokens than `above` costs a multiple of the usual prices, for all of its tokens.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct LongContext {
+    pub above: u64,
+    /// Also for cache reads and writes.
+    pub input_factor: Amount,
+    pub output_factor: Amount,
 }

@@ -110,7 +110,7 @@ settings! {
     "logs.max_total_mb", GlobalOnly, log_total_mb: u64 = 1_000;
     /// The model whose input price the reports use: an id that `rtk estimate` lists.
     "prices.model", GlobalOnly, price_model: String = "claude-sonnet-4.6".into();
-    /// Other prices and further models, in dollars per million tokens: `{ ID = { input = 3, output = 15 } }`.
+    /// Other prices and further models, in dollars per million tokens: `{ ID = { input = 3, output = 15, cache_read = 0.3 } }`.
     "prices.models", GlobalOnly, model_prices: BTreeMap<String, Price> = BTreeMap::new();
     /// For monthly projections: how many times a token is paid for, as its context is sent again.
     "prices.resend_factor", GlobalOnly, resend_factor: Amount = Amount::ONE;

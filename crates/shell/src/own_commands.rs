@@ -4,6 +4,7 @@
 #[rustfmt::skip]
 pub const OWN_COMMANDS: &[&str] = &[
     "audit",
+    "bill",
     "budget",
     "build",
     "claude-shell",

@@ -58,7 +58,7 @@ impl Since {
             .ok_or("give a date (2026-12-01), or 1 or more days (7, 7d) or weeks (2w)")
     }
 
-    fn first_day(self, today: Date) -> Date {
+    pub fn first_day(self, today: Date) -> Date {
         match self {
             Self::Date(date) => date,
             Self::Days(days) => today.saturating_sub((i32::from(days) - 1).days()),

@@ -5,6 +5,7 @@ use rtk_sh::{Invocation, Lookup};
 use crate::tool::{Call, Family, Prints, Tool};
 
 const RTK_QUERIES: &[&str] = &[
+    "bill",
     "discover",
     "read",
     "pack",
