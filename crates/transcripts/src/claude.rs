@@ -23,6 +23,7 @@ pub const FORMAT: Format = Format {
         "system", "summary", "progress", "file-history-snapshot", "queue-operation", "last-prompt", "custom-title",
         "ai-title", "agent-name", "permission-mode", "pr-link", "tag", "api-request", "api-request-route",
         "api-request-shape", "api-request-blob", "atis-latch", "tools-used", "call-started", "cost-state",
+        "mode",
     ],
     read,
 };

@@ -106,7 +106,7 @@ fn mcp_call(call: &Value) -> Option<rtk_engine::Call> {
     Some(rtk_agents::tools::call(&format!("{server}__{}", call["name"].as_str()?), &Value::Null))
 }
 
-fn line(call: &Value) -> Option<String> {
+pub fn line(call: &Value) -> Option<String> {
     let key = match call["name"].as_str()? {
         "exec_command" => "cmd",
         "shell_command" => "command",

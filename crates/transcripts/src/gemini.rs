@@ -24,7 +24,7 @@ const CUT_NOTICE: &str = "Output too large.";
 const NO_OUTPUT: &str = "(empty)";
 
 /// Gemini's own folder for the project. Subagents' files are one level below the others.
-fn project_folder(path: &Path) -> Option<&Path> {
+pub fn project_folder(path: &Path) -> Option<&Path> {
     path.ancestors().take(3).find(|folder| folder.ends_with("chats"))?.parent()
 }
 

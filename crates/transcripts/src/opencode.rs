@@ -23,7 +23,7 @@ pub static READER: TranscriptReader = TranscriptReader {
 };
 
 #[rustfmt::skip]
-const OTHER_KINDS: [&str; 11] = [
+pub const OTHER_KINDS: [&str; 11] = [
     "text", "reasoning", "file", "step-start", "step-finish", "snapshot", "patch", "agent", "subtask", "retry",
     "compaction",
 ];
@@ -38,7 +38,7 @@ const VERSION_1: Tables = Tables { sessions: "session", records: "part", calls: 
 const VERSION_2: Tables =
     Tables { sessions: "session_v2", records: "session_message", calls: calls_in_message };
 
-fn open(path: &Path) -> rusqlite::Result<Connection> {
+pub fn open(path: &Path) -> rusqlite::Result<Connection> {
     // Unless the database is opened as immutable, even a reader creates a journal file beside it.
     let is_in_use = path.with_extension("db-wal").exists();
     let escaped: String =

@@ -3,6 +3,7 @@
 use std::io;
 use std::path::Path;
 
+use jiff::Timestamp;
 use rtk_agents::settings::items;
 use serde_json::Value;
 
@@ -10,7 +11,7 @@ use super::scan::{Scan, Unknown, count, known};
 use super::{Entry, Request, RequestKind, UsageReader};
 use crate::claude::FORMAT;
 
-pub static READER: UsageReader = UsageReader { transcripts: &crate::claude::READER, read };
+pub static READER: UsageReader = UsageReader::new(&crate::claude::READER, read);
 
 fn read(path: &Path, scan: &mut Scan) -> io::Result<()> {
     // A workflow's journal lies among its subagents' transcripts.
@@ -45,6 +46,7 @@ fn read_record(scan: &mut Scan, record: &Value) -> Result<(), Unknown> {
             scan.entry(Entry::ToolsChanged)
         }
         "attachment" => {}
+        "cost-state" => read_totals(scan, record),
         kind => return known(kind, FORMAT.other_kinds),
     }
     Ok(())
@@ -68,6 +70,24 @@ fn read_reply(scan: &mut Scan, record: &Value) -> Result<(), Unknown> {
         scan.request((id, number), Request { kind: RequestKind::Aside, ..request(scan, model, part) });
     }
     Ok(())
+}
+
+fn read_totals(scan: &mut Scan, record: &Value) {
+    let Some(Ok(began)) = record["startTime"].as_i64().map(Timestamp::from_millisecond) else { return };
+    let total = |(model, usage): (&String, &Value)| {
+        let cache_write_1h = count(&usage["cacheCreationEphemeral1hInputTokens"]);
+        Request {
+            model: model.clone(),
+            input: count(&usage["inputTokens"]),
+            cache_read: count(&usage["cacheReadInputTokens"]),
+            cache_write_5m: count(&usage["cacheCreationInputTokens"]).saturating_sub(cache_write_1h),
+            cache_write_1h,
+            output: count(&usage["outputTokens"]),
+            ..Request::default()
+        }
+    };
+    let totals: Vec<_> = record["modelUsage"].as_object().into_iter().flatten().map(total).collect();
+    scan.state_totals(began, &totals);
 }
 
 fn request(scan: &Scan, model: &Value, usage: &Value) -> Request {

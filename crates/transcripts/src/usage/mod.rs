@@ -2,7 +2,13 @@
 //! It streams, and passes on no text of a conversation but a command's line.
 
 mod claude;
+mod codex;
+mod copilot;
+mod gemini;
+mod opencode;
+mod pi;
 mod scan;
+mod totals;
 
 use std::io;
 use std::path::{Path, PathBuf};
@@ -13,10 +19,17 @@ use rtk_agents::Agent;
 use crate::TranscriptReader;
 use scan::Scan;
 
-pub static READERS: &[&UsageReader] = &[&claude::READER];
+pub static READERS: &[&UsageReader] =
+    &[&claude::READER, &codex::READER, &copilot::READER, &gemini::READER, &opencode::READER, &pi::READER];
 
 pub struct UsageReader {
     transcripts: &'static TranscriptReader,
+    /// Set where usage is in more files than commands are read from.
+    is_transcript: Option<fn(&Path) -> bool>,
+    /// A folder next to the client's place that holds transcripts too.
+    beside: Option<&'static str>,
+    /// A file's age is no reason to spare it.
+    needs_old_files: bool,
     read: fn(&Path, &mut Scan) -> io::Result<()>,
 }
 
@@ -77,12 +90,12 @@ pub enum RequestKind {
     Turn,
     /// Made beside the conversation, as for an advisor or a summary. Its size says nothing about the context.
     Aside,
-    /// Not one request: tokens that a later record adds to those already given.
+    /// Not one request: tokens that a later record, or the client's running total, adds to those already given.
     Remainder,
 }
 
 pub trait Listener {
-    /// The entries that follow belong to this context.
+    /// The entries that follow belong to this context. It may come again at the end, with remainders.
     fn start(&mut self, context: Context);
     fn entry(&mut self, entry: Entry);
     /// In bytes.
@@ -101,6 +114,26 @@ pub struct Skipped {
 }
 
 impl UsageReader {
+    const fn new(
+        transcripts: &'static TranscriptReader,
+        read: fn(&Path, &mut Scan) -> io::Result<()>,
+    ) -> Self {
+        Self { transcripts, is_transcript: None, beside: None, needs_old_files: false, read }
+    }
+
+    fn files(&self, place: &Path, problems: &mut Vec<(PathBuf, io::Error)>) -> Vec<PathBuf> {
+        let is_transcript = self.is_transcript.unwrap_or(self.transcripts.is_transcript);
+        let finder = TranscriptReader { is_transcript, ..*self.transcripts };
+        let mut files = Vec::new();
+        for place in self.beside.map(|name| place.with_file_name(name)).as_deref().into_iter().chain([place])
+        {
+            let (found, unreadable) = finder.files(place);
+            files.extend(found);
+            problems.extend(unreadable);
+        }
+        files
+    }
+
     pub fn agent(&self) -> &'static Agent {
         self.transcripts.agent
     }
@@ -113,13 +146,11 @@ pub fn scan(places: &[Place], since: Option<Timestamp>, listener: &mut dyn Liste
     let mut skipped = Skipped::default();
     let mut files = Vec::new();
     for Place { reader, path } in places {
-        let (paths, problems) = reader.transcripts.files(path);
-        skipped.unreadable.extend(problems);
-        for path in paths {
+        for path in reader.files(path, &mut skipped.unreadable) {
             match path.metadata().and_then(|file| Ok((file.modified()?, file))) {
                 Ok((modified, file)) => {
                     let written = Timestamp::try_from(modified).unwrap_or_default();
-                    if since.is_none_or(|since| written >= since) {
+                    if reader.needs_old_files || since.is_none_or(|since| written >= since) {
                         files.push((file.created().unwrap_or(modified), path, written, file.len(), reader));
                     }
                 }
@@ -133,5 +164,5 @@ pub fn scan(places: &[Place], since: Option<Timestamp>, listener: &mut dyn Liste
     for (_, path, written, bytes, reader) in files {
         scan.file(reader, path, written, bytes);
     }
-    scan.skipped
+    scan.finish(since)
 }

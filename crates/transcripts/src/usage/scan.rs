@@ -4,13 +4,14 @@ use std::collections::{BTreeMap, HashMap};
 use std::fs::File;
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::io::{self, BufRead, BufReader, Read};
-use std::mem::take;
+use std::mem::{replace, take};
 use std::path::{Path, PathBuf};
 
 use jiff::Timestamp;
-use rtk_agents::Agent;
+
 use serde_json::Value;
 
+use super::totals::Totals;
 use super::{Context, Entry, Listener, Request, RequestKind, Skipped, UsageReader};
 use crate::MAX_RECORD_BYTES;
 use crate::lines::time;
@@ -30,14 +31,20 @@ pub struct Scan<'s> {
     pub skipped: Skipped,
     /// The time of the record that is being read.
     pub time: Timestamp,
-    client: &'static Agent,
-    /// The figures given so far, by the hash of the request's id. This alone grows with the transcripts.
+
+    /// The figures given so far, by the hash of the request's id. It takes about 50 bytes a request.
     counted: BTreeMap<u64, [u32; 5]>,
-    /// The context, until its first entry.
-    unannounced: Option<Context>,
+    /// The thread that each fork descends from.
+    origins: HashMap<String, String>,
+    totals: Totals,
+    context: Context,
+    /// A context is announced with its first entry.
+    is_announced: bool,
     /// The latest request, which further records may enlarge, and the entries after it.
     open: Option<(u64, Request)>,
     after_open: Vec<Entry>,
+    /// The entries are held back for a request that is yet to be read.
+    expects_request: bool,
     /// The tool and the line of each call that has no result yet.
     calls: HashMap<String, (String, Option<String>)>,
     done_bytes: u64,
@@ -63,9 +70,18 @@ impl<'s> Scan<'s> {
             listener,
             skipped,
             time: Timestamp::default(),
-            client: &rtk_agents::claude::AGENT,
+
             counted: BTreeMap::new(),
-            unannounced: None,
+            origins: HashMap::new(),
+            totals: Totals::default(),
+            context: Context {
+                client: &rtk_agents::claude::AGENT,
+                id: String::new(),
+                parent: None,
+                project: None,
+            },
+            is_announced: false,
+            expects_request: false,
             open: None,
             after_open: Vec::new(),
             calls: HashMap::new(),
@@ -76,7 +92,7 @@ impl<'s> Scan<'s> {
     }
 
     pub fn file(&mut self, reader: &UsageReader, path: PathBuf, written: Timestamp, bytes: u64) {
-        (self.client, self.time) = (reader.agent(), written);
+        (self.context.client, self.time) = (reader.agent(), written);
         self.file_end_bytes += bytes;
         self.start(&path.file_stem().unwrap_or_default().to_string_lossy(), None, None);
         if let Err(error) = (reader.read)(&path, self) {
@@ -132,7 +148,46 @@ impl<'s> Scan<'s> {
         self.close_request();
         self.calls.clear();
         let (parent, project) = (parent.map(String::from), project.map(PathBuf::from));
-        self.unannounced = Some(Context { client: self.client, id: id.into(), parent, project });
+        self.context = Context { client: self.context.client, id: id.into(), parent, project };
+        self.is_announced = false;
+    }
+
+    /// The first thread in the line of forks that leads to this one.
+    pub fn origin(&mut self, id: &str, forked_from: Option<&str>) -> String {
+        let known = forked_from.unwrap_or(id);
+        let origin = self.origins.get(known).map_or(known, String::as_str).to_owned();
+        self.origins.extend(forked_from.map(|_| (id.into(), origin.clone())));
+        origin
+    }
+
+    /// The session's running totals, one for each model.
+    pub fn state_totals(&mut self, began: Timestamp, totals: &[Request]) {
+        self.totals.state(&self.context, began, self.time, totals);
+    }
+
+    pub fn finish(mut self, since: Option<Timestamp>) -> Skipped {
+        for (context, request) in take(&mut self.totals).remainders(since) {
+            self.listener.start(context);
+            self.listener.entry(Entry::Request(request));
+        }
+        self.skipped
+    }
+
+    /// For clients that write a request's usage after the results of its calls.
+    pub fn expect_request(&mut self) {
+        if !self.expects_request {
+            self.close_request();
+            self.expects_request = true;
+        }
+    }
+
+    /// The request with this id has been counted under another.
+    pub fn ignore(&mut self, id: impl Hash) {
+        self.counted.insert(self.key(id), [u32::MAX; 5]);
+    }
+
+    fn key(&self, id: impl Hash) -> u64 {
+        hash((std::ptr::from_ref(self.context.client), id))
     }
 
     /// A request at the record's time, with no tokens yet.
@@ -142,20 +197,20 @@ impl<'s> Scan<'s> {
 
     /// Records with the same `id` are one request, which has the largest of their figures.
     pub fn request(&mut self, id: impl Hash, mut request: Request) {
-        let mut hasher = DefaultHasher::new();
-        (std::ptr::from_ref(self.client), id).hash(&mut hasher);
-        let key = hasher.finish();
+        let key = self.key(id);
         if let Some((_, open)) = self.open.as_mut().filter(|(open_key, _)| *open_key == key) {
             open.figures().into_iter().zip(request.figures()).for_each(|(old, new)| *old = *new.max(old));
         } else {
-            self.close_request();
+            if !take(&mut self.expects_request) {
+                self.close_request();
+            }
             self.open = Some((key, request));
         }
     }
 
     pub fn entry(&mut self, entry: Entry) {
         self.after_open.push(entry);
-        if self.open.is_none() || self.after_open.len() >= MAX_PENDING {
+        if self.open.is_none() && !self.expects_request || self.after_open.len() >= MAX_PENDING {
             self.close_request();
         }
     }
@@ -177,16 +232,24 @@ impl<'s> Scan<'s> {
     }
 
     pub fn result(&mut self, id: &Value, content: &Value) {
-        if let Some((tool, command)) = id.as_str().and_then(|id| self.calls.remove(id)) {
-            self.entry(Entry::Result { tool, command, tokens: tokens(content) });
+        if let Some(result) = self.answer(id, content) {
+            self.entry(result);
         }
     }
 
+    /// The result of a call that was waiting for one.
+    pub fn answer(&mut self, id: &Value, content: &Value) -> Option<Entry> {
+        let (tool, command) = self.calls.remove(id.as_str()?)?;
+        Some(Entry::Result { tool, command, tokens: tokens(content) })
+    }
+
     fn close_request(&mut self) {
+        self.expects_request = false;
+        self.open.iter().for_each(|(_, request)| self.totals.record(&self.context, request));
         let request = self.open.take().and_then(|(key, request)| self.uncounted(key, request));
         for entry in request.map(Entry::Request).into_iter().chain(take(&mut self.after_open)) {
-            if let Some(context) = self.unannounced.take() {
-                self.listener.start(context);
+            if !replace(&mut self.is_announced, true) {
+                self.listener.start(self.context.clone());
             }
             self.listener.entry(entry);
         }
@@ -206,6 +269,12 @@ impl<'s> Scan<'s> {
     }
 }
 
+pub fn hash(id: impl Hash) -> u64 {
+    let mut hasher = DefaultHasher::new();
+    id.hash(&mut hasher);
+    hasher.finish()
+}
+
 /// A figure that is left out is zero.
 pub fn count(figure: &Value) -> u64 {
     figure.as_u64().unwrap_or(0).min(u32::MAX.into())
@@ -219,7 +288,7 @@ pub fn known(kind: &str, kinds: &[&str]) -> Result<(), Unknown> {
 }
 
 /// Of a string, or of parts in any client's format.
-fn tokens(content: &Value) -> u64 {
+pub fn tokens(content: &Value) -> u64 {
     match content {
         Value::String(text) => rtk_filters::estimate_tokens(text.as_bytes()) as u64,
         Value::Array(parts) => parts.iter().map(tokens).sum(),
