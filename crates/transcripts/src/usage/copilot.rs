@@ -78,7 +78,8 @@ impl Session {
             }
             "session.shutdown" if !self.has_records => {
                 for (model, metrics) in data["modelMetrics"].as_object().into_iter().flatten() {
-                    let total = request(scan, &model.as_str().into(), &metrics["usage"], RequestKind::Aside);
+                    let total =
+                        request(scan, &model.as_str().into(), &metrics["usage"], RequestKind::Remainder);
                     scan.request((&self.id, data["sessionStartTime"].to_string(), model), total);
                 }
             }
