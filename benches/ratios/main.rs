@@ -3,6 +3,7 @@
 //! `RTK_BENCH=wrapper,hooks` runs only those parts.
 //! A peer is another program with `rewrite LINE` and `git status`. Any other `rtk` on PATH counts as one.
 
+mod bill;
 #[allow(dead_code)]
 #[path = "../../tests/it/claude_session.rs"]
 mod claude_session;
@@ -32,6 +33,7 @@ const FLOOD: &str = "yes \"$(seq -f 'worker %g copied a batch of rows' 1000)\" |
 #[rustfmt::skip]
 const PARTS: &[(&str, fn())] = &[
     ("wrapper", print_wrapper_ratios),
+    ("bill", bill::print_ratios),
     ("discover", discover::print_ratios),
     ("embeddings", embeddings::print_ratios),
     ("files", files::print_ratios),

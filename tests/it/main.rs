@@ -5,6 +5,7 @@ mod agents_other_output;
 mod agents_plugins;
 mod agents_replacing;
 mod agents_vibe_cline;
+mod bill_report;
 mod browser;
 mod claude;
 mod claude_mod;
