@@ -75,7 +75,7 @@ impl Report {
             let tokens = counted(usage.unpriced_tokens as i64, "token");
             writeln!(
                 out,
-                "No price for {tokens} of {name}: add it to prices.models. A + marks sums that lack them."
+                "No price for {tokens} of {name}: add it to prices.models. A + marks sums that may lack them."
             )?;
         }
         for (count, kind) in [(self.skipped_records.torn, "torn"), (self.skipped_records.unknown, "unknown")]
@@ -145,7 +145,7 @@ impl Report {
         // Tokens that cost nothing beside an unknown model are that model's, and are not free.
         let is_unpriced = share.usd.0 == 0 && share.tokens > 0 && self.total.unpriced_tokens > 0;
         let usd = self.total.usd.filter(|_| !is_unpriced).map(|_| share.usd);
-        Line { name, tokens: share.tokens, usd, is_partly_priced: false }
+        Line { name, tokens: share.tokens, usd, is_partly_priced: self.total.unpriced_tokens > 0 }
     }
 
     fn write_table(&self, out: &mut Formatter, title: &str, lines: Vec<Line>, max_rows: usize) -> Result {
