@@ -1,4 +1,4 @@
-//! `rtk dashboard`: the accounts and the logs, served to a browser.
+//! `rtk dashboard`: the bill, the accounts and the logs, served to a browser.
 
 use std::collections::HashSet;
 use std::ffi::OsString;
@@ -7,19 +7,22 @@ use std::io;
 use std::sync::{Mutex, PoisonError};
 
 use clap::{CommandFactory, Parser};
+use rtk_accounts::gain::Since;
 use rtk_accounts::{Accounts, Prices};
+use rtk_bill::Cause;
 use rtk_cli::output;
-use rtk_dashboard::{Output, Search, Server, Source};
+use rtk_dashboard::{Output, Scanned, Scans, Search, Server, Source};
 use rtk_run::{BROWSER_OPENER, Exit};
 use rtk_store::RecallError;
+use serde_json::json;
 
-use crate::accounts;
+use crate::{accounts, bill};
 use crate::app::{App, Flags};
 use crate::cli::{self, Command};
 
 pub const COMMAND: Command = Command { name: "dashboard", definition: Args::command, run };
 
-/// Serve a live page of the savings, and of each command's raw output beside its view, on 127.0.0.1
+/// Serve a live page of the bill, of the savings, and of each command's raw output beside its view, on 127.0.0.1
 #[derive(Parser)]
 #[command(name = "dashboard")]
 struct Args {
@@ -41,7 +44,7 @@ fn run(flags: Flags, args: &[OsString]) -> anyhow::Result<Exit> {
     {
         output::warn(format_args!("cannot run {} ({error}): open the address yourself", BROWSER_OPENER[0]));
     }
-    server.serve(&Stores { flags, told: Mutex::default() })
+    server.serve(&Stores { flags, told: Mutex::default(), bills: Scans::default() })
 }
 
 fn open_browser(server: &Server) -> io::Result<()> {
@@ -54,6 +57,7 @@ struct Stores {
     flags: Flags,
     /// The notices that have been printed. The page asks every few seconds, and once is enough.
     told: Mutex<HashSet<String>>,
+    bills: Scans,
 }
 
 impl Stores {
@@ -71,6 +75,17 @@ impl Stores {
 impl Source for Stores {
     fn overview(&self, days: Option<u16>) -> anyhow::Result<serde_json::Value> {
         self.query(|accounts| Ok(rtk_accounts::overview(accounts, days)?))
+    }
+
+    fn bill(&self, days: Option<u16>) -> Option<Scanned> {
+        let flags = self.flags;
+        self.bills.latest(days, move || {
+            let mut report = bill::report(&App::with_flags(flags), days.map(Since::Days), &mut |_, _| {})?;
+            // The page does not show them, and they can be many thousands.
+            report.by_conversation.clear();
+            let causes = Cause::ALL.map(|cause| [cause.name(), cause.label()]);
+            Ok(json!({"today": jiff::Zoned::now().date(), "causes": causes, "report": report}))
+        })
     }
 
     fn history(&self, search: &Search) -> anyhow::Result<serde_json::Value> {

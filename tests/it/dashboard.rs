@@ -74,7 +74,7 @@ fn everything_needs_this_runs_token() {
     let (dashboard, other) = (Dashboard::start(&sandbox), Dashboard::start(&sandbox));
     assert!(dashboard.address.starts_with("127.0.0.1:"));
     let token = &dashboard.token;
-    for path in ["/", "/metrics", "/api/overview", "/api/history", "/api/alive", "/api/logs/1"] {
+    for path in ["/", "/metrics", "/api/bill", "/api/overview", "/api/history", "/api/alive", "/api/logs/1"] {
         for wrong in ["", &token[..31], &format!("{token}0"), &other.token] {
             assert_eq!(dashboard.get_with(&format!("{path}?token={wrong}&ticket={wrong}"), "").0, 401);
             assert_eq!(dashboard.get_with(path, &format!("Authorization: Bearer {wrong}\r\n")).0, 401);

@@ -90,7 +90,7 @@ fn a_loss_lies_below_the_axis_in_either_theme() {
     let sides = "{ const [loss, gain] = ['loss', 'gain'].map(it => bars.querySelector('.' + it).getBoundingClientRect());
         [Math.abs(loss.top - gain.bottom) < 1, loss.height > gain.height] }";
     assert_eq!(browser.value(sides), json!([true, true]));
-    (0..3).for_each(|_| browser.press("Tab"));
+    (0..4).for_each(|_| browser.press("Tab"));
     browser.press("Home");
     browser.wait_for("#readout", "1,000 tokens lost");
     browser.press("End");
@@ -134,7 +134,7 @@ fn a_new_command_appears_and_opens_by_keyboard_with_its_markup_as_text() {
     browser.wait_for("#recent button", &command);
     assert_eq!(browser.texts("#projects .name"), ["<b>shop"]);
 
-    for control in ["period", "theme", "bars", "search", "project", "outcome", "run-"] {
+    for control in ["period", "theme", "What rtk saved", "bars", "search", "project", "outcome", "run-"] {
         browser.press("Tab");
         assert!(focused(&browser).starts_with(control), "{control}: {}", focused(&browser));
     }

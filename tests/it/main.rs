@@ -16,6 +16,7 @@ mod config;
 mod context;
 mod costs;
 mod dashboard;
+mod dashboard_bill;
 mod dashboard_history;
 mod dashboard_page;
 mod data;

@@ -1,5 +1,6 @@
 // Keeps the page up to date.
 
+import { refreshBill } from "./bill.js";
 import { messageOf, part, period } from "./elements.js";
 import { offerProjects, refreshHistory } from "./history.js";
 import { showSavings } from "./savings.js";
@@ -42,7 +43,7 @@ async function poll(work, isWanted) {
   setTimeout(next, POLL_MS);
 }
 
-period.addEventListener("change", () => void refresh());
+period.addEventListener("change", () => void Promise.all([refreshBill(), refresh()]));
 theme.addEventListener("change", () => (document.documentElement.dataset.theme = theme.value));
 void poll(checkConnection, () => true);
-void poll(refresh, () => !document.hidden);
+for (const work of [refreshBill, refresh]) void poll(work, () => !document.hidden);

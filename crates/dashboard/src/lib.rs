@@ -4,17 +4,21 @@ mod access;
 mod comparison;
 mod http;
 mod routes;
+mod scans;
 mod server;
 
 use std::fs::File;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
+pub use scans::{Scanned, Scans};
 pub use server::{ListenError, Server};
 
 /// What the page shows. It is asked anew for each request.
 pub trait Source {
     /// The last so many local days, today among them, or all time.
     fn overview(&self, days: Option<u16>) -> anyhow::Result<serde_json::Value>;
+    /// The bill for those days, or `None` while it is first being made. It must not wait for that.
+    fn bill(&self, days: Option<u16>) -> Option<Scanned>;
     /// One page of the runs that match.
     fn history(&self, search: &Search) -> anyhow::Result<serde_json::Value>;
     /// Takes logs' ids as the client sent them. `fold` has the view, if a hook that folded it kept a log of its own.

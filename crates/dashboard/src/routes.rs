@@ -17,6 +17,7 @@ const SCRIPTS: &[&str] = &[
     include_str!("../page/elements.js"),
     include_str!("../page/server.js"),
     include_str!("../page/chart.js"),
+    include_str!("../page/bill.js"),
     include_str!("../page/savings.js"),
     include_str!("../page/comparison.js"),
     include_str!("../page/history.js"),
@@ -40,6 +41,7 @@ fn route(request: &Request, source: &impl Source) -> anyhow::Result<Response> {
         "/" => page(),
         "/metrics" => Ok(Response::new(Status::Ok, "text/plain; version=0.0.4", source.metrics()?)),
         "/api/alive" => json(&true),
+        "/api/bill" => json(&source.bill(days()?)),
         "/api/overview" => json(&source.overview(days()?)?),
         "/api/history" => json(&source.history(&Search {
             text: request.parameter("text").unwrap_or_default(),
