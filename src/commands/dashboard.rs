@@ -7,6 +7,8 @@ use std::io;
 use std::sync::{Mutex, PoisonError};
 
 use clap::{CommandFactory, Parser};
+use jiff::Timestamp;
+use jiff::tz::TimeZone;
 use rtk_accounts::gain::Since;
 use rtk_accounts::{Accounts, Prices};
 use rtk_bill::Cause;
@@ -16,9 +18,9 @@ use rtk_run::{BROWSER_OPENER, Exit};
 use rtk_store::RecallError;
 use serde_json::json;
 
-use crate::{accounts, bill};
 use crate::app::{App, Flags};
 use crate::cli::{self, Command};
+use crate::{accounts, bill};
 
 pub const COMMAND: Command = Command { name: "dashboard", definition: Args::command, run };
 
@@ -84,7 +86,8 @@ impl Source for Stores {
             // The page does not show them, and they can be many thousands.
             report.by_conversation.clear();
             let causes = Cause::ALL.map(|cause| [cause.name(), cause.label()]);
-            Ok(json!({"today": jiff::Zoned::now().date(), "causes": causes, "report": report}))
+            let today = TimeZone::system().to_datetime(Timestamp::now()).date();
+            Ok(json!({"today": today, "causes": causes, "report": report}))
         })
     }
 

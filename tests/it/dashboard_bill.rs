@@ -7,7 +7,7 @@ use crate::dashboard::Dashboard;
 use crate::dashboard_page::assert_clean;
 use crate::sandbox::Sandbox;
 
-const PRICED: &str = "claude-sonnet-4-5";
+const PRICED: &str = "claude-sonnet-4-6";
 const UNPRICED: &str = "<b>home-made";
 
 /// A Claude Code conversation of one request, for 101,000 tokens of input.
@@ -28,11 +28,14 @@ fn dollars(row: &Value) -> String {
 fn the_page_opens_on_the_figures_of_rtk_bill() {
     let Some(browser) = Browser::start() else { return };
     let sandbox = Sandbox::new();
-    for (name, model, days_ago) in [("a", PRICED, 0), ("b", PRICED, 10), ("c", PRICED, 10), ("d", UNPRICED, 10)] {
+    for (name, model, days_ago) in
+        [("a", PRICED, 0), ("b", PRICED, 10), ("c", PRICED, 10), ("d", UNPRICED, 10)]
+    {
         converse(&sandbox, name, model, days_ago);
     }
     let bill = |since| -> Value {
-        serde_json::from_str(&sandbox.rtk(&["bill", "--format", "json", "--since", since]).succeeded()).unwrap()
+        serde_json::from_str(&sandbox.rtk(&["bill", "--format", "json", "--since", since]).succeeded())
+            .unwrap()
     };
     let all = bill("999");
     let dashboard = Dashboard::start(&sandbox);
