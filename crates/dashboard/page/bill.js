@@ -79,7 +79,7 @@ function showParts(report, id, title, rows, name, colour = () => "quiet") {
   const whole = sizeOf(report, report.total) || 1;
   showTable(id, rows, [
     [title, (row) => withMeter(name(row), sizeOf(report, row) / largest, colour(row))],
-    ["Tokens", (row) => compact(row.tokens)],
+    ["Tokens", (row) => (row.tokens ? compact(row.tokens) : "")],
     ["Cost", (row) => (report.total.usd === null ? "no price" : cost(row))],
     ["Share", (row) => (sizeOf(report, row) ? number(sizeOf(report, row) / whole, { style: "percent" }) : ""), "roomy"],
   ]);
@@ -150,7 +150,9 @@ export async function refreshBill() {
   const days = period.value;
   const text = await get("/api/bill", { days }).catch((error) => {
     // What was read before still holds, and the header says that the server has gone.
-    if (!shownBill.text || shownBill.days !== days) explainBill(messageOf(error));
+    if (shownBill.text && shownBill.days === days) return;
+    shownBill = { days, text: "" };
+    explainBill(messageOf(error));
   });
   if (!text || days !== period.value) return;
   /** @type {{Ok?: Bill, Err?: string} | null} */
