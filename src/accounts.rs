@@ -66,7 +66,7 @@ fn import(accounts: Accounts, ledger: &Ledger, logs: &Logs) -> Result<Accounts, 
         ledger,
         logs,
         instructions: &instructions,
-        output_limit: rtk_agents::output_limit,
+        bytes_sent: rtk_agents::bytes_sent,
     })
 }
 

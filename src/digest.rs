@@ -32,9 +32,8 @@ pub fn finish(
 ) -> anyhow::Result<Exit> {
     output::to_stdout(text.as_bytes())?;
     view.name_view(name);
-    view.count_shown(text.len());
-    let estimated_view_tokens = Some(rtk_filters::estimate_tokens(text.as_bytes()) as u64);
-    let figures = Record { estimated_view_tokens, ..view.figures(exit.code()) };
+    view.count_shown(text.as_bytes());
+    let figures = view.figures(exit.code());
     record(app, (name, words), || rtk_run::reader(Stream::Out), figures);
     Ok(exit)
 }

@@ -44,7 +44,10 @@ pub fn run_command(app: &App, argv: &[OsString], adjust: impl FnOnce(&mut Plan))
 
 /// Runs one command for a view that was asked for by name, and so is made whoever reads it.
 pub fn run_for_view(app: &App, argv: &[OsString], plan: Plan) -> Exit {
-    Job { app, argv, line: &line_of(argv), event: Event::Run }.guard_and_run(Readers::of_view(), || plan)
+    // What `head` or a program makes of the view is unknown, so it earns nothing.
+    let event =
+        if rtk_run::reader(Stream::Out) == OutputReader::Agent { Event::Run } else { Event::Passthrough };
+    Job { app, argv, line: &line_of(argv), event }.guard_and_run(Readers::of_view(), || plan)
 }
 
 pub fn line_of(argv: &[OsString]) -> String {

@@ -27,6 +27,7 @@ mod rewriting;
 mod searching;
 mod shell;
 mod shorthand;
+mod spent;
 mod standby;
 mod typed_search;
 mod update;

@@ -55,6 +55,7 @@ fn run(flags: Flags, words: &[OsString]) -> anyhow::Result<Exit> {
         let read = || {
             let bytes = rtk_files::input::whole(&file)?;
             own.count_input(bytes.len(), 0);
+            own.sample_input(&bytes);
             anyhow::Ok(format.parse(&redact(rtk_text::decode(&bytes)?.text.into_owned()))?)
         };
         match read() {

@@ -11,9 +11,9 @@ use rtk_accounts::gain::{Contents, Page, Report, Since, Style, Tier, csv};
 use rtk_cli::output;
 use rtk_run::Exit;
 
-use crate::accounts;
 use crate::app::App;
 use crate::cli::{Command, command};
+use crate::{accounts, spent};
 
 pub const COMMAND: Command = command!("gain", Args, run);
 pub const STATS: Command = Command {
@@ -83,8 +83,9 @@ fn run(app: &App, args: Args) -> anyhow::Result<Exit> {
     });
     let Args { since, graph, history, daily, weekly, monthly, .. } = args;
     let quota = args.tier.or(args.quota.then_some(Tier::Pro));
-    let contents =
-        Contents { project: project.transpose()?, since, graph, history, daily, weekly, monthly, quota };
+    let project = project.transpose()?;
+    let spent = spent::lately(app, project.as_deref(), since);
+    let contents = Contents { project, spent, since, graph, history, daily, weekly, monthly, quota };
     let (home, is_tracking) = (app.places.home.as_deref(), app.settings.tracking);
     let report = accounts::query(app, |accounts| Report::new(accounts, &prices, &contents))?;
     let text = match if args.json { Format::Json } else { args.format } {

@@ -1,7 +1,7 @@
 //! `rtk json`: a file's structure without its values.
 
 use std::ffi::OsString;
-use std::io::Read;
+use std::io::{BufRead, Read};
 use std::path::PathBuf;
 
 use anyhow::Context as _;
@@ -45,6 +45,7 @@ fn run(flags: Flags, words: &[OsString]) -> anyhow::Result<Exit> {
 fn structure(own: &OwnView, args: &Args) -> anyhow::Result<String> {
     let mut text = Input::open(&args.file)?.text;
     text.detect()??;
+    own.sample_input(text.fill_buf()?);
     // What is left of this limit tells how much was read.
     let mut text = text.take(u64::MAX);
     let keys = if args.all_keys { Keys::All } else { Keys::CollapseMaps };

@@ -5,7 +5,7 @@ use std::io;
 
 use clap::{CommandFactory, Parser};
 use rtk_engine::{Call, Recipient, ToolResult, UNNAMED};
-use rtk_run::Exit;
+use rtk_run::{Exit, OutputReader, Stream};
 use serde_json::Value;
 
 use crate::app::{App, Flags};
@@ -58,7 +58,8 @@ fn run(flags: Flags, args: &[OsString]) -> anyhow::Result<Exit> {
     };
 
     let (recipient, mut stdin) = (Recipient { context, ..app.recipient() }, io::stdin().lock());
-    let result = ToolResult::new(&mut stdin, Some(args.exit));
+    let is_piped_on = rtk_run::reader(Stream::Out) == OutputReader::Indirect;
+    let result = ToolResult { is_piped_on, ..ToolResult::new(&mut stdin, Some(args.exit)) };
     let plan = match &call {
         Call::Shell(line) => app.plan(app.policy(), line),
         call => app.policy().plan(call),

@@ -121,7 +121,7 @@ impl<'f> Finished<'f> {
         context: Option<ContextState>,
     ) -> Answer {
         let (recipient, mut view) = (Recipient { context, ..self.app.recipient() }, Vec::new());
-        let result = ToolResult { text: &mut text.as_bytes(), status, is_view };
+        let result = ToolResult { text: &mut text.as_bytes(), status, is_view, is_piped_on: false };
         let made = self.app.engine().view(&self.call, plan, result, &recipient, &mut collect_into(&mut view));
         let view = String::from_utf8_lossy(&view).into_owned();
         match made.map(|outcome| outcome.first_line) {

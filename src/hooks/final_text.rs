@@ -76,7 +76,7 @@ fn made(
 ) -> String {
     let (recipient, mut view) = (Recipient { context, ..app.recipient() }, Vec::new());
     let is_view = matches!(call, Call::Shell(_));
-    let result = ToolResult { text: &mut text.as_bytes(), status: Some(status), is_view };
+    let result = ToolResult { text: &mut text.as_bytes(), status: Some(status), is_view, is_piped_on: false };
     let made = app.engine().view(call, plan, result, &recipient, &mut collect_into(&mut view));
     match made {
         Ok(_) => String::from_utf8_lossy(&view).into_owned(),

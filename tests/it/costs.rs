@@ -56,7 +56,7 @@ fn every_report_has_the_scripted_figures() {
     assert_eq!(audit["totals"]["saved_tokens"], total.saved());
     assert_near(&audit["totals"]["saved_usd"], at_list_price(total.saved()));
     let summary = sandbox.rtk(&["audit"]).succeeded_quietly();
-    assert_has(&summary, &[&format!("Net saving  {} tokens", grouped(total.saved()))]);
+    assert_has(&summary, &[&format!("Net saving  a loss: {} tokens", grouped(total.saved()))]);
     assert_has(&summary, &[&format!("Recalls     1 ({} tokens)", grouped(total.recalled))]);
     assert_has(&summary, &["Redactions  1\n  Refusals    1\n"]);
     let report = sandbox.read("rtk-audit.md");
@@ -65,7 +65,10 @@ fn every_report_has_the_scripted_figures() {
         assert_has(&report, &[&format!("| `{name}` | {cells} |")]);
     }
     assert_has(&report, &[&format!("| **Net saving** | {} |", grouped(total.saved()))]);
-    assert_has(&report, &[&format!(" | 1 | 1 | {} |", grouped(total.recalled + total.rerun))]);
+    assert_has(
+        &report,
+        &[&format!(" | 1 | 1 | {} |", grouped(total.recalled + total.rerun + total.turns()))],
+    );
     assert_has(&report, &["| `login` | 1 |\n", "| `git push --force` |"]);
     assert!(!report.contains(&fake_token()) && !report.contains('~'));
 
@@ -96,10 +99,10 @@ fn every_report_has_the_scripted_figures() {
 fn a_net_loss_reads_as_one() {
     let sandbox = Sandbox::new();
     noisy_tool(&sandbox, "migrate", 200, 0);
-    let loss = tokens(&as_agent(&sandbox, &["migrate"]).stdout);
+    let loss = tokens(&as_agent(&sandbox, &["migrate"]).stdout) + 5_000;
     as_agent(&sandbox, &["show-log", "last"]);
     let summary = sandbox.rtk(&["audit"]).succeeded_quietly();
-    assert_has(&summary, &[&format!("a loss: -{loss} tokens"), ", -$0.000"]);
+    assert_has(&summary, &[&format!("a loss: {} tokens", grouped(-loss)), ", -$0.0"]);
     let metrics = sandbox.rtk(&["telemetry", "export"]).succeeded_quietly();
     assert_has(
         &metrics,
@@ -159,7 +162,7 @@ fn the_budget_has_local_days_and_a_projection_with_its_factor() {
             ledger: &ledger,
             logs: &logs,
             instructions: &|_, _| None,
-            output_limit: rtk_agents::output_limit,
+            bytes_sent: rtk_agents::bytes_sent,
         })
         .unwrap();
     let prices = rtk_accounts::Prices::new(&settings).unwrap();

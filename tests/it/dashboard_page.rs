@@ -50,7 +50,10 @@ fn the_page_has_the_scripted_figures_and_looking_costs_nothing() {
     browser.wait_for("#recent", "sync-rows");
 
     assert_eq!(numbers(&browser, "#saved"), [total.saved()]);
-    assert_eq!(numbers(&browser, "#rule dd"), [total.raw, total.view, total.recalled, total.rerun, 0]);
+    assert_eq!(
+        numbers(&browser, "#rule dd"),
+        [total.raw, total.view, total.recalled, total.rerun, total.turns(), 0]
+    );
     assert_eq!(numbers(&browser, "#projects td:nth-child(3)"), [total.saved()]);
     assert_eq!(numbers(&browser, "#recalled td:nth-child(n+3)"), [total.recalls, total.recalled]);
     let saved_by = |table: &str, column: &str| -> BTreeMap<_, _> {

@@ -67,6 +67,31 @@ fn the_saving_is_what_was_received_less_the_real_views_and_the_instructions() {
 }
 
 #[test]
+fn cline_hermes_and_vibe_are_read() {
+    let sandbox = Sandbox::new();
+    let files: Value = serde_json::from_str(&recorded(&sandbox, "plain", "cline-and-vibe.json")).unwrap();
+    for (path, content) in files.as_object().unwrap() {
+        sandbox.write(sandbox.home.join(path), content.to_string());
+    }
+    sandbox.write(sandbox.home.join(".hermes/state.db"), "");
+    let database = rusqlite::Connection::open(sandbox.home.join(".hermes/state.db")).unwrap();
+    database.execute_batch(&recorded(&sandbox, "plain", "hermes.sql")).unwrap();
+    // Only Vibe keeps the whole of an output that it cut.
+    for (agent, expected) in [("cline", [5, 4, 1]), ("hermes", [3, 2, 1]), ("vibe", [3, 3, 0])] {
+        let report = discover(&sandbox, &["--agent", agent]);
+        assert_eq!(
+            ["total", "replayed", "cut_by_agent"].map(|part| &report["commands"][part]),
+            expected,
+            "{agent}"
+        );
+        assert_eq!(report["conversations"], 1, "{agent}");
+        assert_eq!(report["skipped_records"], json!({ "unknown": 0, "damaged": 0, "oversized": 0 }));
+    }
+    sandbox.write(sandbox.home.join(".cline/data/sessions/torn/torn.messages.json"), r#"{"messages": [{"#);
+    assert_eq!(discover(&sandbox, &[])["skipped_records"]["damaged"], 1);
+}
+
+#[test]
 fn reads_searches_and_mcp_results_count_as_in_gain() {
     let sandbox = Sandbox::new();
     let read: String = (1..=900).map(|n| format!("{n}\t    let wheel_{n} = turn(axle, {n});\n")).collect();

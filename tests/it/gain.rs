@@ -105,6 +105,48 @@ fn every_format_gives_the_scripted_figures() {
 }
 
 #[test]
+fn it_leads_with_the_share_of_the_real_bill() {
+    let sandbox = Sandbox::new();
+    append(&sandbox, [json!({"agent": "claude-code", "raw_bytes": 4_040}), json!({"agent": "cursor"})]);
+    assert!(sandbox.rtk(&["gain"]).stdout.starts_with("Tokens saved"));
+
+    // A result is carried by two requests, without a cache, at $2 a million.
+    let (now, output) = (jiff::Timestamp::now(), "some words ".repeat(500));
+    let record = |kind, message| json!({"type": kind, "sessionId": "one", "cwd": sandbox.project, "timestamp": now, "message": message});
+    let request = |id, input: i64, content: Value| {
+        let usage = json!({"input_tokens": input, "output_tokens": 0});
+        record(
+            "assistant",
+            json!({"id": id, "model": "claude-sonnet-5-6", "usage": usage, "content": content}),
+        )
+    };
+    let records = [
+        request(
+            "a",
+            10_000,
+            json!([{"type": "tool_use", "id": "t", "name": "Bash", "input": {"command": "make"}}]),
+        ),
+        record("user", json!({"content": [{"type": "tool_result", "tool_use_id": "t", "content": output}]})),
+        request("b", 10_000 + tokens(&output), json!([])),
+        request("c", 10_000 + tokens(&output), json!([])),
+    ];
+    sandbox.write(
+        sandbox.home.join(".claude/projects/shop/one.jsonl"),
+        records.map(|record| format!("{record}\n")).concat(),
+    );
+    let micros =
+        |field: &str| json!((gain(&sandbox, &["-p"])["bill"][field].as_f64().unwrap() * 1e6).round() as i64);
+    let paid = 2 * (30_000 + 2 * tokens(&output));
+    assert_eq!(micros("paid_usd"), paid);
+    assert_within_a_tenth(&micros("saved_usd"), 1_000 * 2 * 2);
+    assert!(sandbox.rtk(&["gain"]).stdout.starts_with("Saved: ~"));
+
+    append(&sandbox, [json!({"agent": "claude-code", "event": "recall", "view_bytes": 4_000})]);
+    assert_within_a_tenth(&json!(-micros("saved_usd").as_i64().unwrap()), paid / 3);
+    assert!(sandbox.rtk(&["gain"]).stdout.starts_with("Saved (loss): ~-"));
+}
+
+#[test]
 fn an_empty_ledger_says_how_to_start_and_makes_no_file() {
     let sandbox = Sandbox::new();
     assert!(sandbox.rtk(&["gain"]).stdout.contains("rtk init"));
@@ -171,7 +213,7 @@ fn only_a_repeat_of_a_shortened_run_in_the_same_conversation_is_a_rerun() {
     append(&sandbox, [proxy("make", "two"), proxy("make all", "one"), proxy("ls", "one")]);
     assert_eq!(gain(&sandbox, &[])["total"]["saved_tokens"], 90);
     append(&sandbox, [proxy("RTK_DISABLED=1 make 2>&1", "one")]);
-    assert_eq!(gain(&sandbox, &[])["total"]["saved_tokens"], -10);
+    assert_eq!(gain(&sandbox, &[])["total"]["saved_tokens"], -10 - 5_000);
 }
 
 #[test]
@@ -208,7 +250,78 @@ fn a_long_read_that_the_agent_cuts_is_neither_gain_nor_loss() {
     let commands = &gain(&sandbox, &[])["commands"];
     assert_eq!(column(commands, "saved_tokens"), json!([0, 0]));
     assert_eq!(named(commands, "cat")["estimated_tokens"], 0);
-    assert_eq!(named(commands, "rtk read")["estimated_tokens"], 2 * 30_000 / 4);
+    let sent = tokens(&sandbox.read(sandbox.bin.join("rows.txt"))[..2_000]);
+    assert_eq!(named(commands, "cat")["raw_tokens"], sent);
+    assert_within_a_tenth(&named(commands, "rtk read")["raw_tokens"], sent);
+}
+
+#[track_caller]
+fn assert_within_a_tenth(figure: &Value, expected: i64) {
+    assert!((figure.as_i64().unwrap() - expected).abs() <= expected / 10, "{figure} is not about {expected}");
+}
+
+/// Writes `a.py`, and returns its text.
+fn source_file(sandbox: &Sandbox) -> String {
+    let function = |n| format!("def f{n}(x):\n{}", "    x = (x * 31 + 7) % 1009\n".repeat(12));
+    let text: String = (0..40).map(function).collect();
+    sandbox.write("a.py", &text);
+    text
+}
+
+#[test]
+fn a_part_that_the_agent_chose_earns_nothing() {
+    let sandbox = Sandbox::new();
+    source_file(&sandbox);
+    for part in
+        [&["--symbol", "f1", "a.py"][..], &["a.py:f2"], &["a.py:5-9"], &["--from", "3", "--to", "9", "a.py"]]
+    {
+        assert_eq!(as_agent(&sandbox, &[&["read"], part].concat()).code, 0);
+    }
+    let total = &gain(&sandbox, &[])["total"];
+    assert_eq!([&total["runs"], &total["saved_tokens"]], [4, 0]);
+}
+
+#[test]
+fn a_summary_is_credited_once_and_later_reads_take_that_back() {
+    for full_read in [&["read", "./a.py"][..], &["cat", "a.py"]] {
+        let sandbox = Sandbox::new();
+        let file = tokens(&source_file(&sandbox));
+        let outline = || tokens(&as_agent(&sandbox, &["read", "--outline", "a.py"]).stdout);
+        let total = || gain(&sandbox, &[])["total"].clone();
+        let shown = outline();
+        assert_within_a_tenth(&total()["saved_tokens"], file - shown);
+        let credit = total()["raw_tokens"].clone();
+        outline();
+        assert_eq!(total()["raw_tokens"], credit);
+
+        as_agent(&sandbox, full_read);
+        let loss = total()["saved_tokens"].as_i64().unwrap();
+        assert_within_a_tenth(&json!(-loss), 2 * shown + 5_000);
+        // Another conversation was promised nothing.
+        run(sandbox.command(RTK).args(full_read).env("CLAUDE_CODE_SESSION_ID", "two"), b"");
+        assert_eq!(total()["saved_tokens"], loss);
+    }
+}
+
+#[test]
+fn a_view_that_is_piped_on_earns_nothing() {
+    let sandbox = Sandbox::new();
+    noisy_tool(&sandbox, "rows", 400, 0);
+    for line in ["rtk rows", "rtk summary rows", "rows | rtk pipe --command rows"] {
+        assert_eq!(sandbox.bash(&format!("{line} | head -1")).stdout.lines().count(), 1, "{line}");
+    }
+    assert_eq!(gain(&sandbox, &[])["total"]["saved_tokens"], 0);
+}
+
+#[test]
+fn the_limit_on_commands_does_not_hold_for_a_clients_own_tools() {
+    let sandbox = Sandbox::new();
+    let result = json!({
+        "event": "pipe", "agent": "claude-code", "command": "mcp__shop__orders", "raw_bytes": 60_000,
+        "view_bytes": 20_000, "estimated_raw_tokens": 15_000, "estimated_view_tokens": 6_000,
+    });
+    append(&sandbox, [result]);
+    assert_eq!(gain(&sandbox, &[])["total"]["saved_tokens"], 9_000);
 }
 
 #[test]

@@ -96,7 +96,7 @@ fn a_version_1_database_is_read_and_added_to() {
 fn another_programs_database_and_a_newer_one_are_never_changed() {
     let with = |at: usize, field: [u8; 4]| [&VERSION_1[..at], &field, &VERSION_1[at + 4..]].concat();
     for (bytes, code, said) in
-        [(with(68, [0; 4]), 0, "rtk.accounts.db"), (with(60, [0, 0, 0, 2]), 1, "newer rtk")]
+        [(with(68, [0; 4]), 0, "rtk.accounts.db"), (with(60, [0, 0, 0, 99]), 1, "newer rtk")]
     {
         let sandbox = Sandbox::new();
         let path = sandbox.data().join("rtk.db");

@@ -5,7 +5,8 @@
 use crate::sandbox::{RTK, Ran, Sandbox, fake_token, run};
 
 pub const AGENT: &str = "claude-code";
-const LIMIT_BYTES: usize = 30_000;
+/// All that the model gets of a success past the limit.
+const PREVIEW_BYTES: usize = 2_000;
 const FAILURE_LIMIT_BYTES: usize = 10_000;
 
 /// In tokens, but for the counts.
@@ -27,8 +28,12 @@ impl Expected {
         self.view + self.recalled + self.rerun
     }
 
+    pub fn turns(&self) -> i64 {
+        5_000 * (self.recalls + self.reruns)
+    }
+
     pub fn saved(&self) -> i64 {
-        self.raw - self.shown()
+        self.raw - self.shown() - self.turns()
     }
 }
 
@@ -64,7 +69,7 @@ pub fn play(sandbox: &Sandbox) -> History {
         |name, raw: &str| Expected { runs: 1, raw: tokens(raw), view: shown(&[name]), ..Expected::default() };
 
     let saving = once("sync-rows", &noisy_tool(sandbox, "sync-rows", 400, 0));
-    let oversized = once("export-all", &noisy_tool(sandbox, "export-all", 6_000, 0)[..LIMIT_BYTES]);
+    let oversized = once("export-all", &noisy_tool(sandbox, "export-all", 6_000, 0)[..PREVIEW_BYTES]);
     let failed = once("verify", &noisy_tool(sandbox, "verify", 600, 1)[..FAILURE_LIMIT_BYTES]);
 
     let run = once("migrate", &noisy_tool(sandbox, "migrate", 200, 0));

@@ -46,6 +46,9 @@ const INCIDENTAL: &[&str] = &[
     "cd", "pushd", "popd", "export", "set", "unset", "source", ".", "echo", "printf", "sleep", "true",
     "mkdir",
 ];
+/// Commands that print the files that they name.
+const READERS: &[&str] =
+    &["cat", "bat", "nl", "head", "tail", "sed", "rtk read", "rtk smart", "rtk json", "rtk deps"];
 const MAX_NAME_BYTES: usize = 60;
 
 pub(crate) struct Command {
@@ -55,6 +58,8 @@ pub(crate) struct Command {
     /// Every program that prints is one of rtk's own commands.
     pub is_rtks_own: bool,
     pub recalls: bool,
+    /// The words that may name a file that the line prints.
+    pub files: Vec<String>,
 }
 
 /// The program of a line, with its subcommand if it has those: `git status` for `cd x && git status -s | head`.
@@ -80,8 +85,28 @@ impl Command {
             identity: xxh3_64(if calls.is_empty() { line } else { &words }.as_bytes()),
             is_rtks_own: !calls.is_empty() && heads().all(|call| call.program == "rtk"),
             recalls: heads().any(|call| matches!(name_of(call).as_str(), "rtk show-log" | "rtk recall")),
+            files: match line.strip_prefix("Read ") {
+                Some(path) => vec![plain_path(path)],
+                None => heads().flat_map(printed_files).collect(),
+            },
         }
     }
+}
+
+fn printed_files(call: &Invocation) -> Vec<String> {
+    if !READERS.contains(&name_of(call).as_str()) {
+        return Vec::new();
+    }
+    let valued =
+        ["-l", "--level", "--symbol", "--lines", "--from", "--to", "--max-lines", "--tail-lines", "--depth"];
+    let operands = call.operands(&valued).into_iter().skip(usize::from(call.program == "rtk"));
+    operands.filter(|word| *word != "-").map(plain_path).collect()
+}
+
+/// Without a leading `./` or `../`, and without the `:10-20` or `:name` that chooses a part. `C:` stays.
+fn plain_path(word: &str) -> String {
+    let end = word.match_indices(':').map(|(at, _)| at).find(|&at| at > 1).unwrap_or(word.len());
+    word[..end].trim_start_matches("./").trim_start_matches("../").into()
 }
 
 fn is_incidental(call: &Invocation) -> bool {

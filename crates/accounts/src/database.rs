@@ -13,7 +13,10 @@ use rusqlite::{Connection, OpenFlags};
 use crate::Error;
 
 /// The id is "rtkA".
-const FORMAT: Format = Format { application_id: 0x7274_6b41, migrations: &[include_str!("schema-v1.sql")] };
+const FORMAT: Format = Format {
+    application_id: 0x7274_6b41,
+    migrations: &[include_str!("schema-v1.sql"), include_str!("schema-turns.sql")],
+};
 const MAX_WAIT: Duration = Duration::from_secs(30);
 
 pub struct Accounts {
@@ -74,6 +77,14 @@ impl Accounts {
         }
         let db = Connection::open_with_flags(&path, OpenFlags::SQLITE_OPEN_READ_ONLY)?;
         db.busy_timeout(MAX_WAIT)?;
+        // A database that may not be changed cannot be migrated, so views stand in for its tables.
+        if !db.column_exists(None, "sums", "turn_tokens")? {
+            db.execute_batch(
+                "PRAGMA temp_store = MEMORY;
+                 CREATE TEMP VIEW sums AS SELECT *, 0 AS turn_tokens FROM main.sums;
+                 CREATE TEMP VIEW entries AS SELECT *, 0 AS turn_tokens FROM main.entries;",
+            )?;
+        }
         Ok(Self { db, zone, path, notices })
     }
 

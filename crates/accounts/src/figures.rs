@@ -61,6 +61,8 @@ figures! {
     passthroughs,
     /// Raw output beyond the agent's limit. It is never counted as saved.
     cut_bytes,
+    /// The assumed cost of the requests that recalls and re-runs took.
+    turn_tokens,
 }
 
 impl Figures {
@@ -71,7 +73,7 @@ impl Figures {
 
     /// The net saving. A loss is negative.
     pub fn saved(&self) -> i64 {
-        self.raw_tokens - self.shown()
+        self.raw_tokens - self.shown() - self.turn_tokens
     }
 
     /// The net saving as a share of the raw tokens, if there are any.

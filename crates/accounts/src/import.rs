@@ -26,8 +26,9 @@ pub struct Sources<'s> {
     pub logs: &'s Logs,
     /// Given an agent and a project, the instructions that rtk has installed for its conversations.
     pub instructions: &'s dyn Fn(&str, &str) -> Option<String>,
-    /// How many bytes of a result the model gets, given the client's name, its configured limit and the exit status.
-    pub output_limit: fn(Option<&str>, Option<usize>, i32) -> usize,
+    /// How many bytes of a command's output the model gets, given the client's name, its configured limit, the exit
+    /// status and the output's size.
+    pub bytes_sent: fn(Option<&str>, Option<usize>, i32, u64) -> u64,
 }
 
 impl Accounts {
@@ -54,6 +55,10 @@ impl Accounts {
         self.db.execute(
             "UPDATE entries SET line = '', session = NULL, identity = NULL \
              WHERE time_ms < ? AND line != '' AND kind != 'refusal'",
+            [since_epoch.saturating_sub(LINE_AGE).as_millis() as i64],
+        )?;
+        self.db.execute(
+            "DELETE FROM summaries WHERE time_ms < ?",
             [since_epoch.saturating_sub(LINE_AGE).as_millis() as i64],
         )?;
         Ok(())

@@ -19,6 +19,7 @@ mod overview;
 mod prices;
 mod query;
 mod rule;
+mod summaries;
 mod sums;
 
 pub use budget::{Budget, Spending, Standing};
@@ -34,5 +35,5 @@ pub use overview::overview;
 pub use prices::{Model, Prices, Projection, UnknownModel, counted, grouped, money};
 pub use query::{Day, Entry, Group, Kind, Selection};
 pub use rtk_tokens::TOKENIZER;
-pub use rule::{INSTRUCTIONS, MAP_HOOK};
+pub use rule::{INSTRUCTIONS, MAP_HOOK, TURN_TOKENS};
 pub use sums::By;

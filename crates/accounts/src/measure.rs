@@ -7,6 +7,8 @@ use rtk_store::{Logs, Record};
 
 /// Used when there is no related text to measure.
 const BYTES_PER_TOKEN: u64 = 4;
+/// This much of a log tells its tokens per byte.
+const SAMPLE_BYTES: u64 = 30_000;
 
 #[derive(Debug, Clone, Copy, Default)]
 pub(crate) struct Count {
@@ -38,8 +40,8 @@ impl Count {
     /// The first `limit` bytes of a file.
     fn of_file(file: File, limit: u64) -> Option<Self> {
         let mut bytes = Vec::new();
-        file.take(limit).read_to_end(&mut bytes).ok()?;
-        let is_cut = bytes.len() as u64 == limit;
+        (&file).take(limit).read_to_end(&mut bytes).ok()?;
+        let is_cut = file.metadata().ok()?.len() > limit;
         let torn = bytes.utf8_chunks().last().filter(|_| is_cut).map_or(0, |chunk| chunk.invalid().len());
         Some(Self::of_text(&String::from_utf8_lossy(&bytes[..bytes.len() - torn])))
     }
@@ -55,32 +57,33 @@ fn from_writer(tokens: Option<u64>, bytes: u64) -> Option<Count> {
     Some(Count { tokens: tokens?.min(bytes).try_into().ok()?, bytes, is_exact: false })
 }
 
-/// The raw output and the view, each cut at `limit`.
-pub(crate) fn raw_and_view(logs: &Logs, record: &Record, limit: u64) -> (Count, Count) {
+/// The raw output and the view. `sent` says how many bytes of a text of some size reach the model.
+pub(crate) fn raw_and_view(logs: &Logs, record: &Record, sent: impl Fn(u64) -> u64) -> (Count, Count) {
     let (raw_bytes, view_bytes) = (record.raw_bytes, record.view_bytes);
-    let counted = |file, bytes| Count::of_file(of_size(file, bytes)?, limit);
+    let counted = |file, bytes| Count::of_file(of_size(file, bytes)?, sent(bytes));
     let raw = counted(record.log.and_then(|id| logs.open(id).ok()), raw_bytes).unwrap_or_else(|| {
-        Count::estimate(raw_bytes.min(limit), from_writer(record.estimated_raw_tokens, raw_bytes))
+        Count::estimate(sent(raw_bytes), from_writer(record.estimated_raw_tokens, raw_bytes))
     });
     let view = counted(record.log.and_then(|id| logs.open_view(id).ok()), view_bytes).unwrap_or_else(|| {
         if view_bytes == raw_bytes {
             return raw;
         }
         let like = from_writer(record.estimated_view_tokens, view_bytes).unwrap_or(raw);
-        Count::estimate(view_bytes.min(limit), Some(like))
+        Count::estimate(sent(view_bytes), Some(like))
     });
     (raw, view)
 }
 
 /// Exact for a whole log. Which lines a partial recall chose is not kept, only their size.
-pub(crate) fn recall(logs: &Logs, record: &Record, limit: u64) -> Count {
+pub(crate) fn recall(logs: &Logs, record: &Record, sent_bytes: u64) -> Count {
     let log = record.log.and_then(|id| logs.open(id).ok());
     let size = log.as_ref().and_then(|log| Some(log.metadata().ok()?.len()));
-    match log.and_then(|log| Count::of_file(log, limit)) {
-        Some(whole) if size == Some(record.view_bytes) => whole,
+    let is_whole = size == Some(record.view_bytes);
+    match log.and_then(|log| Count::of_file(log, if is_whole { sent_bytes } else { SAMPLE_BYTES })) {
+        Some(whole) if is_whole => whole,
         like => {
             let like = from_writer(record.estimated_view_tokens, record.view_bytes).or(like);
-            Count::estimate(record.view_bytes.min(limit), like)
+            Count::estimate(sent_bytes, like)
         }
     }
 }

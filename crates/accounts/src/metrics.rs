@@ -34,6 +34,7 @@ const COUNTERS: &[Declared] = &[
     ("rtk_raw_tokens_total", "Tokens of raw output, cut at the agent's limit.", |all| all.raw_tokens),
     ("rtk_recalled_tokens_total", "Tokens of recalled output.", |all| all.recalled_tokens),
     ("rtk_rerun_tokens_total", "Tokens of commands run again without filtering.", |all| all.rerun_tokens),
+    ("rtk_turn_tokens_total", "Tokens charged for the turns of recalls and re-runs.", |all| all.turn_tokens),
     ("rtk_added_tokens_total", "Tokens of rtk's instructions, maps and hand-overs.", |all| all.added_tokens),
     ("rtk_estimated_tokens_total", "Tokens in the other figures that were estimated.", |all| {
         all.estimated_tokens

@@ -39,6 +39,7 @@ pub(crate) fn with_figures(mut row: Value, sums: Figures) -> Value {
     row["views"] = sums.view_tokens.into();
     row["recalls"] = sums.recalled_tokens.into();
     row["reruns"] = sums.rerun_tokens.into();
+    row["turns"] = sums.turn_tokens.into();
     row["added"] = sums.added_tokens.into();
     row["saved"] = sums.saved().into();
     row["estimated"] = sums.is_estimated().into();

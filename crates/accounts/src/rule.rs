@@ -9,6 +9,7 @@ use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use crate::command::Command;
 use crate::measure::{self, Count};
+use crate::summaries::{self, Summary};
 use crate::sums::{Heading, Sums};
 use crate::{Error, Figures, Kind, Sources};
 
@@ -16,12 +17,19 @@ use crate::{Error, Figures, Kind, Sources};
 pub const MAP_HOOK: &str = "project map hook";
 /// The command and the filter that rtk's instructions are filed under.
 pub const INSTRUCTIONS: &str = "instructions";
+/// What one more request is taken to cost, in input tokens: a context of 50,000, read from the cache at a tenth.
+pub const TURN_TOKENS: i64 = 5_000;
+/// Views of a part that the agent chose. Without rtk it would have printed that part, not the file.
+const EXCERPTS: [&str; 2] = ["symbol", "changes"];
 const UNKNOWN: &str = "unknown";
 /// Without a conversation to go by, a run is related to those of the last hour.
-const NEAR_MS: i64 = 60 * 60 * 1000;
+pub(crate) const NEAR_MS: i64 = 60 * 60 * 1000;
 /// More than any text that an agent takes whole; it keeps a nonsensical record from swamping the sums.
 const MAX_WHOLE_BYTES: u64 = 1 << 20;
-const DAY_MS: u64 = 24 * 60 * 60 * 1000;
+/// A program that calls `rtk pipe --session` hands over a result that it was about to send, so only the highest limit
+/// of any client is assumed for it.
+const HARNESS_LIMIT_BYTES: usize = 50 << 10;
+pub(crate) const DAY_MS: u64 = 24 * 60 * 60 * 1000;
 
 /// An entry that a later record refers to.
 struct Earlier {
@@ -48,6 +56,8 @@ struct Posting<'p> {
     heading: Heading,
     figures: Figures,
     identity: Option<i64>,
+    /// The files that it is credited with, if it only sums them up.
+    summarized: Vec<String>,
 }
 
 impl<'c> Clerk<'c> {
@@ -72,7 +82,7 @@ impl<'c> Clerk<'c> {
             Event::Recall => self.recall(&mut posting)?,
             Event::Refusal => (posting.kind, posting.figures.refusals) = (Kind::Refusal, 1),
             Event::Context => {
-                let (_, text) = measure::raw_and_view(self.sources.logs, record, MAX_WHOLE_BYTES);
+                let (_, text) = measure::raw_and_view(self.sources.logs, record, whole);
                 let name = if record.filter == "map" { MAP_HOOK } else { &record.filter };
                 posting = Posting::added(record, name, &record.filter, text);
             }
@@ -89,10 +99,20 @@ impl<'c> Clerk<'c> {
     fn run(&mut self, posting: &mut Posting, command: &Command, identity: i64) -> Result<(), Error> {
         let record = posting.record;
         let is_refold = record.filter == Record::REFOLDED;
-        // A hook folds what the agent has already cut, and the limit on commands does not hold for its own reads.
-        let is_whole = is_refold || record.event == Event::Read && command.name == "Read";
-        let limit = if is_whole { MAX_WHOLE_BYTES } else { self.limit_for(record) };
-        let (mut raw, view) = measure::raw_and_view(self.sources.logs, record, limit);
+        let is_own_read = record.event == Event::Read && command.name != "Read";
+        // The limit on commands does not hold for a client's own tools, nor for a fold of what it has already cut.
+        let is_tool =
+            record.event == Event::Pipe && record.log.is_none() && record.estimated_raw_tokens.is_some();
+        let is_whole = is_refold || is_tool || record.event == Event::Read && !is_own_read;
+        let sent = |bytes| if is_whole { whole(bytes) } else { self.bytes_sent(record, bytes) };
+        let cut_bytes = number(record.raw_bytes - sent(record.raw_bytes));
+        let (mut raw, view) = measure::raw_and_view(self.sources.logs, record, sent);
+        let views = || record.filter.split('+').filter(|_| is_own_read);
+        if views().any(|name| EXCERPTS.contains(&name)) {
+            raw = view;
+        }
+        let is_summary = record.view_bytes < record.raw_bytes
+            && views().any(|name| name != "verbatim" && !EXCERPTS.contains(&name));
         // Without rtk its own commands would print nothing, so the cap on their output is no saving.
         if command.is_rtks_own && record.event != Event::Read && record.repeated_lines == 0 {
             raw = view;
@@ -110,27 +130,50 @@ impl<'c> Clerk<'c> {
             && let Some(run) = self.latest_run(record, identity, true)?
         {
             (figures.reruns, figures.rerun_tokens) = (1, view.tokens);
+            figures.turn_tokens = TURN_TOKENS;
             figures.estimated_tokens = view.estimated();
             (posting.kind, posting.heading.filter) = (Kind::Rerun, run.heading.filter);
             return Ok(());
         }
         (figures.raw_tokens, figures.view_tokens) = (raw.tokens, view.tokens);
         figures.estimated_tokens = raw.estimated() + view.estimated();
-        figures.cut_bytes = number(record.raw_bytes.saturating_sub(limit));
+        figures.cut_bytes = cut_bytes;
         posting.identity = Some(identity);
+        match summaries::find(self.db, record, &command.files)? {
+            Some(summary) if is_summary || summary.credit > 0 => self.follow(posting, summary, is_summary)?,
+            None if is_summary => posting.summarized.clone_from(&command.files),
+            _ => {}
+        }
         Ok(())
     }
 
-    fn limit_for(&self, record: &Record) -> u64 {
-        (self.sources.output_limit)(record.agent.as_deref(), record.output_limit_bytes, record.status) as u64
+    /// A summary was credited with the whole file, so without rtk this read of it would not have been needed.
+    fn follow(&self, posting: &mut Posting, summary: Summary, is_summary: bool) -> Result<(), Error> {
+        let figures = &mut posting.figures;
+        let taken = if is_summary { figures.raw_tokens } else { figures.raw_tokens.min(summary.credit) };
+        figures.raw_tokens -= taken;
+        figures.rerun_tokens = figures.view_tokens.min(taken);
+        figures.view_tokens -= figures.rerun_tokens;
+        figures.reruns = 1;
+        figures.turn_tokens = if summary.is_followed { 0 } else { TURN_TOKENS };
+        summary.take_back(self.db, if is_summary { 0 } else { taken })?;
+        (posting.kind, posting.heading.filter) = (Kind::Rerun, summary.filter);
+        Ok(())
+    }
+
+    fn bytes_sent(&self, record: &Record, bytes: u64) -> u64 {
+        let is_for_harness =
+            record.event == Event::Pipe && record.agent.is_none() && record.session.is_some();
+        let limit = record.output_limit_bytes.or(is_for_harness.then_some(HARNESS_LIMIT_BYTES));
+        (self.sources.bytes_sent)(record.agent.as_deref(), limit, record.status, bytes)
     }
 
     /// Charged to the run whose view fell short.
     fn recall(&self, posting: &mut Posting) -> Result<(), Error> {
         let record = posting.record;
-        let count = measure::recall(self.sources.logs, record, self.limit_for(record));
+        let count = measure::recall(self.sources.logs, record, self.bytes_sent(record, record.view_bytes));
         let figures = &mut posting.figures;
-        (figures.recalls, figures.recalled_tokens) = (1, count.tokens);
+        (figures.recalls, figures.recalled_tokens, figures.turn_tokens) = (1, count.tokens, TURN_TOKENS);
         (posting.kind, figures.estimated_tokens) = (Kind::Recall, count.estimated());
         match self.latest("log = ?1 AND kind != 'recall'", [log_number(record)])? {
             Some(run) => posting.heading = Heading { agent: posting.heading.agent.clone(), ..run.heading },
@@ -201,7 +244,8 @@ impl<'c> Clerk<'c> {
         Ok(())
     }
 
-    fn post(&mut self, Posting { record, kind, heading, figures, identity }: Posting) -> Result<(), Error> {
+    fn post(&mut self, posting: Posting) -> Result<(), Error> {
+        let Posting { record, kind, heading, figures, identity, summarized } = posting;
         let time_ms = number(record.time_ms);
         let is_shortened = record.event != Event::Proxy && record.view_bytes < record.raw_bytes;
         let rest: [Value; _] = [
@@ -221,6 +265,9 @@ impl<'c> Clerk<'c> {
         ];
         let values = figures.values().map(Value::from).into_iter().chain(rest);
         self.db.prepare_cached(&self.insert)?.execute(params_from_iter(values))?;
+        if !summarized.is_empty() {
+            summaries::add(self.db, self.db.last_insert_rowid(), time_ms, &summarized, figures.raw_tokens)?;
+        }
         self.sums.add(time_ms, heading, figures);
         Ok(())
     }
@@ -236,7 +283,7 @@ impl<'p> Posting<'p> {
             filter: if filter.is_empty() { "none".into() } else { filter.into() },
         };
         let figures = Figures { redactions: number(record.redactions), ..Figures::default() };
-        Self { record, kind: Kind::Run, heading, figures, identity: None }
+        Self { record, kind: Kind::Run, heading, figures, identity: None, summarized: Vec::new() }
     }
 
     fn added(record: &'p Record, command: &str, filter: &str, text: Count) -> Self {
@@ -246,8 +293,12 @@ impl<'p> Posting<'p> {
     }
 }
 
+fn whole(bytes: u64) -> u64 {
+    bytes.min(MAX_WHOLE_BYTES)
+}
+
 /// Clamps a number so that it is a valid time, and so that sums of it cannot overflow.
-fn number(value: u64) -> i64 {
+pub(crate) fn number(value: u64) -> i64 {
     value.min(1 << 47).cast_signed()
 }
 

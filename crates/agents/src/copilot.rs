@@ -36,7 +36,12 @@ pub static AGENT: Agent = Agent {
         sample,
         read,
         reply,
-        abilities: Abilities { can_ask: true, output_limit_bytes: 20 * 1024, ..Abilities::NONE },
+        abilities: Abilities {
+            can_ask: true,
+            output_limit_bytes: 20 * 1024,
+            preview_bytes: Some(500),
+            ..Abilities::NONE
+        },
     },
     capture: CAPTURE,
 };

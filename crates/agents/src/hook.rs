@@ -33,6 +33,8 @@ pub struct Abilities {
     pub output_limit_bytes: usize,
     /// A lower limit for a command that failed.
     pub failure_limit_bytes: usize,
+    /// Set if a result past the limit is replaced by a preview of this size, instead of being cut.
+    pub preview_bytes: Option<usize>,
     /// A hook gets a result after the client's cut, so one that it finds whole reaches the model whole.
     pub cuts_before_hook: bool,
     /// Set if rtk wraps the client's shell, so that hooks get views and not raw output. It tells whether the
@@ -54,6 +56,7 @@ impl Abilities {
         refuses_by_status: false,
         output_limit_bytes: usize::MAX,
         failure_limit_bytes: usize::MAX,
+        preview_bytes: None,
         cuts_before_hook: false,
         wraps_shell: None,
         reports_delivery: false,

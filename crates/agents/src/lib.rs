@@ -29,5 +29,5 @@ pub mod vibe;
 pub mod windsurf;
 
 pub use agent::{Agent, AgentId, Environment, Scope, Way};
-pub use limit::output_limit;
+pub use limit::{bytes_sent, output_limit};
 pub use registry::{AGENTS, find};

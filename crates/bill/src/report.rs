@@ -28,6 +28,8 @@ pub struct Report {
     pub causes_are_estimated: bool,
     /// Adds up to the total, in tokens and in money. Each is named by [`Cause::name`].
     pub by_cause: Vec<Share>,
+    /// The tokens of tools' results, each counted once, however many requests carried it.
+    pub result_tokens: u64,
     /// Adds up to the cause `results`.
     pub by_tool: Vec<Share>,
     /// The results of shell commands, by program and subcommand.

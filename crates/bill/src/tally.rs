@@ -50,6 +50,9 @@ pub struct Tally<'t> {
     misses: BTreeMap<MissCause, Misses>,
     adviser: Adviser<'t>,
     implausible: u64,
+    result_tokens: u64,
+    /// Of the results that no request has carried yet.
+    unsent_tokens: u64,
 }
 
 impl Listener for Tally<'_> {
@@ -68,6 +71,7 @@ impl Listener for Tally<'_> {
             Entry::Result { tool, command, tokens } => {
                 // The name is cut short, and half a secret is not recognised, so the whole line is redacted first.
                 let command = command.map(|line| command_name(&self.options.redactor.redact_command(&line)));
+                self.unsent_tokens += tokens;
                 holdings.add_result(&tool, command.as_deref(), tokens);
             }
             Entry::Prompt { tokens } => holdings.add_prompt(tokens),
@@ -96,6 +100,8 @@ impl<'t> Tally<'t> {
             misses: BTreeMap::new(),
             adviser: Adviser::new(options),
             implausible: 0,
+            result_tokens: 0,
+            unsent_tokens: 0,
         }
     }
 
@@ -109,11 +115,13 @@ impl<'t> Tally<'t> {
             self.implausible += 1;
             return;
         }
+        let arrived = std::mem::take(&mut self.unsent_tokens);
         let day = self.options.zone.to_datetime(request.at).date();
         if self.options.since.is_some_and(|since| day < since) {
             holdings.split(request, &Cost::default(), false);
             return;
         }
+        self.result_tokens += arrived;
         let priced = || (self.options.prices.find(&request.model), Usage::default());
         let (model, of_model) = self.models.entry(request.model.clone()).or_insert_with(priced);
         let cost = Cost::of(request, *model);
@@ -137,6 +145,7 @@ impl<'t> Tally<'t> {
     }
 
     fn end_context(&mut self) {
+        self.unsent_tokens = 0;
         let Some((context, holdings, sum)) = self.current.take() else { return };
         self.contexts.insert((context.client.name, context.id), sum);
         for part in holdings.parts.into_iter().filter(|part| part.cause == Cause::Results) {
@@ -189,6 +198,7 @@ impl<'t> Tally<'t> {
             by_conversation,
             causes_are_estimated: true,
             by_cause: shares(Cause::ALL.map(|cause| cause.name().into()).into_iter().zip(causes)),
+            result_tokens: self.result_tokens,
             by_tool: shares(self.tools.iter().map(named)),
             by_command: shares(self.commands.iter().map(named)),
             by_day_and_cause,

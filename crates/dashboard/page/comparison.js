@@ -39,14 +39,15 @@ let openedBy = "";
 export async function compare(run, button) {
   openedBy = button;
   part("command").textContent = run.command;
-  const sum = `${number(run.baseline)} − ${number(run.views)} in the view − ${number(run.recalls)} recalled`;
+  const turns = run.turns ? ` − ${number(run.turns)} for extra turns` : "";
+  const sum = `${number(run.baseline)} − ${number(run.views)} in the view − ${number(run.recalls)} recalled${turns}`;
   const facts = [
     run.project,
     `exit ${run.status}`,
     `filter ${run.filter}`,
     run.folded && "repeats folded",
     run.log && `log ${run.log}`,
-    run.reruns ? `run again without filtering: ${counted(run.reruns, "token")} lost` : `${sum} = ${saved(run)} tokens saved`,
+    run.reruns ? `a re-run: ${counted(run.reruns + run.turns, "token")} lost` : `${sum} = ${saved(run)} tokens saved`,
     run.cut_bytes && `${counted(run.cut_bytes, "byte")} past the agent's limit are not counted`,
   ];
   part("facts").textContent = facts.filter(Boolean).join(" · ");

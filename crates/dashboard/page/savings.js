@@ -5,8 +5,8 @@ import { counted, element, label, number, part, period, projectLabel, showTable,
 
 /**
  * The shapes of overview.rs in rtk-accounts.
- * @typedef {{runs: number, baseline: number, views: number, recalls: number, reruns: number, added: number,
- *   saved: number, estimated: boolean}} Figures
+ * @typedef {{runs: number, baseline: number, views: number, recalls: number, reruns: number, turns: number,
+ *   added: number, saved: number, estimated: boolean}} Figures
  * @typedef {Figures & {name: string}} Group
  * @typedef {{name: string, runs: number, recalls: number, tokens: number}} Recalled
  * @typedef {{tokenizer: string, today: string, totals: Figures, days: Group[], tools: Group[], projects: Group[],
@@ -38,7 +38,8 @@ function showTotals(totals) {
     ["Would have received", totals.baseline],
     ["− Views", totals.views],
     ["− Recalls", totals.recalls],
-    ["− Re-runs without filtering", totals.reruns],
+    ["− Re-runs", totals.reruns],
+    ["− Their extra turns", totals.turns],
     ["− Added by rtk", totals.added],
   ];
   part("rule").replaceChildren(
@@ -68,7 +69,7 @@ function showGroups(id, title, groups, name) {
   const bySize = groups.toSorted((a, b) => Math.abs(b.saved) - Math.abs(a.saved));
   const others = bySize.length > MAX_GROUPS ? bySize.splice(MAX_GROUPS - 1) : [];
   const rows = bySize.toSorted((a, b) => b.saved - a.saved);
-  const rest = { name: "", runs: 0, baseline: 0, views: 0, recalls: 0, reruns: 0, added: 0, saved: 0, estimated: false };
+  const rest = { name: "", runs: 0, baseline: 0, views: 0, recalls: 0, reruns: 0, turns: 0, added: 0, saved: 0, estimated: false };
   for (const other of others) {
     for (const key of /** @type {const} */ (["runs", "baseline", "saved"])) rest[key] += other[key];
     rest.estimated ||= other.estimated;

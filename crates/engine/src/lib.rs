@@ -81,11 +81,13 @@ pub struct ToolResult<'r> {
     pub status: Option<i32>,
     /// rtk wrapped the shell, so the text is a view already. Only its repeats are left to fold.
     pub is_view: bool,
+    /// The view goes on to a command such as `head`, so it earns nothing.
+    pub is_piped_on: bool,
 }
 
 impl<'r> ToolResult<'r> {
     pub fn new(text: &'r mut dyn BufRead, status: Option<i32>) -> Self {
-        Self { text, status, is_view: false }
+        Self { text, status, is_view: false, is_piped_on: false }
     }
 }
 
@@ -139,7 +141,8 @@ impl Engine<'_> {
                 }
                 let mut viewer = Viewer::new(self, line, plan, recipient, sink);
                 viewer.push_all(result.text)?;
-                return viewer.finish(Event::Pipe, result.status.unwrap_or(0));
+                let event = if result.is_piped_on { Event::Passthrough } else { Event::Pipe };
+                return viewer.finish(event, result.status.unwrap_or(0));
             }
             Call::Read { path, first_line: Some(first_line), .. } => {
                 let slice = file_read::Slice { path, first_line: Some(*first_line) };

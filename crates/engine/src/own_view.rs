@@ -4,19 +4,44 @@
 
 use std::cell::RefCell;
 
+use rtk_filters::estimate_tokens;
 use rtk_redact::{Origin, Redactor};
 use rtk_store::Record;
 
 use crate::redact_text;
 
+/// More than any client takes in, and quick to measure.
+const SAMPLE_BYTES: usize = 64 << 10;
+
 pub struct OwnView<'v> {
     pub redactor: &'v Redactor,
     figures: RefCell<Record>,
+    input: RefCell<Sample>,
+    shown: RefCell<Sample>,
+}
+
+/// The start of a text, which tells its tokens per byte.
+#[derive(Default)]
+struct Sample {
+    bytes: usize,
+    tokens: usize,
+}
+
+impl Sample {
+    fn add(&mut self, text: &[u8]) {
+        let text = &text[..text.len().min(SAMPLE_BYTES - self.bytes)];
+        self.bytes += text.len();
+        self.tokens += estimate_tokens(text);
+    }
+
+    fn tokens_in(&self, bytes: u64) -> Option<u64> {
+        bytes.saturating_mul(self.tokens as u64).checked_div(self.bytes as u64)
+    }
 }
 
 impl<'v> OwnView<'v> {
     pub fn new(redactor: &'v Redactor) -> Self {
-        Self { redactor, figures: RefCell::default() }
+        Self { redactor, figures: RefCell::default(), input: RefCell::default(), shown: RefCell::default() }
     }
 
     /// Redacts a text, and counts its secrets.
@@ -33,8 +58,14 @@ impl<'v> OwnView<'v> {
         figures.redactions += redactions as u64;
     }
 
-    pub fn count_shown(&self, bytes: usize) {
-        self.figures.borrow_mut().view_bytes += bytes as u64;
+    /// Some or all of the input, from which its tokens are estimated.
+    pub fn sample_input(&self, text: &[u8]) {
+        self.input.borrow_mut().add(text);
+    }
+
+    pub fn count_shown(&self, text: &[u8]) {
+        self.figures.borrow_mut().view_bytes += text.len() as u64;
+        self.shown.borrow_mut().add(text);
     }
 
     /// Names a kind of view that was used, once.
@@ -49,6 +80,8 @@ impl<'v> OwnView<'v> {
     pub fn figures(&self, status: i32) -> Record {
         let figures = self.figures.borrow().clone();
         let filter = if figures.filter.is_empty() { "verbatim".into() } else { figures.filter };
-        Record { filter, status, ..figures }
+        let estimated_raw_tokens = self.input.borrow().tokens_in(figures.raw_bytes);
+        let estimated_view_tokens = self.shown.borrow().tokens_in(figures.view_bytes);
+        Record { filter, status, estimated_raw_tokens, estimated_view_tokens, ..figures }
     }
 }

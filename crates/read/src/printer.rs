@@ -94,6 +94,7 @@ impl<'a> Printer<'a> {
             return self.verbatim(path, &mut input.text);
         };
         let is_asked = matches!(self.options.view, View::Digest);
+        self.reading.view.sample_input(input.text.fill_buf()?);
         match digest::digest(self.reading, path, format, &mut input.text) {
             Ok(made) if is_asked || made.digest.len() * 2 < made.bytes => {
                 let rows: Vec<_> =
@@ -152,9 +153,12 @@ impl<'a> Printer<'a> {
         match made {
             Ok((name, text)) => {
                 self.reading.view.count_input(0, document.redactions);
-                // What a plain read of the same range would have printed.
-                let range = Window { head: None, tail: None, ..window };
-                self.summary(name, range.picker().pick(document.text.as_bytes()).len(), &text)
+                // What a plain read of the same lines would have printed.
+                let mut picker = window.picker();
+                let plain =
+                    [picker.pick(document.text.as_bytes()).to_vec(), picker.into_tail().to_vec()].concat();
+                self.reading.view.sample_input(&plain);
+                self.summary(name, plain.len(), &text)
             }
             Err(cause) => {
                 self.remark(path, &format!("{cause}; showing the text"));
@@ -227,11 +231,12 @@ impl<'a> Printer<'a> {
     /// Prints text that a plain read would print too, so it counts as no saving.
     fn write_as_is(&mut self, bytes: &[u8]) -> anyhow::Result<()> {
         self.reading.view.count_input(bytes.len(), 0);
+        self.reading.view.sample_input(bytes);
         self.write(bytes)
     }
 
     fn write(&mut self, bytes: &[u8]) -> anyhow::Result<()> {
-        self.reading.view.count_shown(bytes.len());
+        self.reading.view.count_shown(bytes);
         self.last_byte = bytes.last().copied().or(self.last_byte);
         Ok((self.sink)(Stream::Out, bytes)?)
     }

@@ -1,5 +1,6 @@
 //! Two lines on what a file is and what it holds.
 
+use std::io::BufRead;
 use std::path::Path;
 
 use rtk_code::{Kind, Outline, Symbol};
@@ -25,6 +26,7 @@ pub fn summary(reading: &Reading, path: &Path) -> anyhow::Result<[String; 2]> {
         counted(lines, "line") + &encoding.unwrap_or_default()
     };
     if let Some(format) = Format::of(path) {
+        reading.view.sample_input(input.text.fill_buf()?);
         let made = match digest::digest(reading, path, format, &mut input.text) {
             Ok(made) => made,
             Err(ReadError::Syntax(error)) => {
@@ -37,6 +39,7 @@ pub fn summary(reading: &Reading, path: &Path) -> anyhow::Result<[String; 2]> {
         return Ok([format!("{}, {}", format.name(), size(made.lines, &input)), about]);
     }
     let document = Document::new(reading, path, &input.rest()?);
+    reading.view.sample_input(document.text.as_bytes());
     reading.view.count_input(document.text.len(), document.redactions);
     let size = size(document.lines().count(), &input);
     let outline = document.outline();

@@ -1,13 +1,17 @@
 //! Reads the calls of tools, and what came back, from agents' transcripts. It streams, and changes nothing.
 
 mod claude;
+mod cline;
 mod codex;
 mod copilot;
+mod documents;
 mod gemini;
+mod hermes;
 mod lines;
 mod opencode;
 mod pi;
 pub mod usage;
+mod vibe;
 
 use std::io;
 use std::path::{Path, PathBuf};
@@ -22,8 +26,17 @@ pub const MAX_RECORD_BYTES: usize = 8 << 20;
 /// No agent nests its transcripts deeper, and links may form a circle.
 const MAX_DEPTH: usize = 7;
 
-pub static READERS: &[&TranscriptReader] =
-    &[&claude::READER, &codex::READER, &copilot::READER, &gemini::READER, &opencode::READER, &pi::READER];
+pub static READERS: &[&TranscriptReader] = &[
+    &claude::READER,
+    &cline::READER,
+    &codex::READER,
+    &copilot::READER,
+    &gemini::READER,
+    &hermes::READER,
+    &opencode::READER,
+    &pi::READER,
+    &vibe::READER,
+];
 
 pub struct TranscriptReader {
     pub agent: &'static Agent,

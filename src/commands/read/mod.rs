@@ -69,6 +69,7 @@ fn run(flags: Flags, words: &[OsString]) -> anyhow::Result<Exit> {
         if let Some(text) = compose(&app, &codebase, &args, &answer) {
             let view = OwnView::new(app.redactor());
             view.count_input(text.len(), 0);
+            view.sample_input(text.as_bytes());
             // Some clients cut a failure's output short, so one bad name among good ones is no failure.
             return digest::finish(&app, &view, (COMMAND.name, words), &text, Exit::SUCCESS);
         }
@@ -117,7 +118,10 @@ fn print_files(
         exit = Exit::Code(1);
     }
     let mut figures = reading.view.figures(exit.code());
-    figures.view_bytes = figures.view_bytes.saturating_sub(output.finish()? as u64);
+    if let Some(thin) = output.finish()? {
+        figures.view_bytes = thin.len() as u64;
+        figures.estimated_view_tokens = Some(rtk_filters::estimate_tokens(&thin) as u64);
+    }
     digest::record(app, (COMMAND.name, words), || reader, figures);
     Ok(exit)
 }

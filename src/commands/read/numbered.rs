@@ -30,16 +30,16 @@ impl NumberedOutput {
             .map_or(Ok(()), |held| view::print(stream, &held))
     }
 
-    /// Prints what is held, and returns the bytes that thinning saved.
-    pub fn finish(self) -> io::Result<usize> {
-        let Some(held) = self.held else { return Ok(0) };
+    /// Prints what is held, and returns it if it was thinned.
+    pub fn finish(self) -> io::Result<Option<Vec<u8>>> {
+        let Some(held) = self.held else { return Ok(None) };
         let thin =
             str::from_utf8(&held).ok().map(|text| thin_line_numbers(text, Gutter::Padded).into_bytes());
         let thin = thin.filter(|thin| estimate_tokens(thin) + MIN_LAYOUT_SAVING <= estimate_tokens(&held));
         let shown = thin.as_ref().unwrap_or(&held);
         match view::print(Stream::Out, shown) {
             Err(error) if error.kind() != io::ErrorKind::BrokenPipe => Err(error),
-            _ => Ok(held.len() - shown.len()),
+            _ => Ok(thin),
         }
     }
 }

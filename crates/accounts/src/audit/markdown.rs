@@ -48,6 +48,7 @@ fn terms(all: &Figures) -> String {
         ("Less the views", all.view_tokens),
         ("Less recalls", all.recalled_tokens),
         ("Less re-runs without filtering", all.rerun_tokens),
+        ("Less the extra turns of both", all.turn_tokens),
         ("Less what rtk added: instructions, maps, hand-overs", all.added_tokens),
         ("**Net saving**", all.saved()),
     ];
@@ -73,7 +74,7 @@ fn recalls(filters: &[Group]) -> String {
             runs,
             recalls,
             reruns,
-            tokens(figures.recalled_tokens + figures.rerun_tokens, figures),
+            tokens(figures.recalled_tokens + figures.rerun_tokens + figures.turn_tokens, figures),
         ]
     };
     let rows = most_first(filters, |figures| figures.recalls + figures.reruns).map(row);

@@ -3,6 +3,7 @@
 mod csv;
 mod layout;
 mod report;
+mod share;
 mod text;
 
 use jiff::ToSpan;
@@ -12,6 +13,7 @@ use serde::{Deserialize, Serialize};
 pub use csv::csv;
 pub use layout::Style;
 pub use report::Report;
+pub use share::{BillShare, Spent};
 pub use text::Page;
 
 /// What a report covers, and which of its optional parts it has.
@@ -26,6 +28,7 @@ pub struct Contents {
     pub weekly: bool,
     pub monthly: bool,
     pub quota: Option<Tier>,
+    pub spent: Option<Spent>,
 }
 
 /// A subscription.

@@ -6,7 +6,7 @@ use jiff::tz::TimeZone;
 use rtk_store::LogId;
 use serde::Serialize;
 
-use super::{Contents, Since, Tier};
+use super::{BillShare, Contents, Since, Tier};
 use crate::{
     Accounts, By, Day, Entry, Error, Figures, Kind, MAP_HOOK, Prices, Selection, TOKENIZER, grouped,
 };
@@ -25,6 +25,7 @@ pub struct Report<'r> {
     pub project: Option<String>,
     pub since: Option<Date>,
     pub prices: &'r Prices,
+    pub bill: Option<BillShare>,
     pub total: Row,
     pub commands: Vec<Row>,
     pub projects: Vec<Row>,
@@ -120,7 +121,10 @@ impl<'r> Report<'r> {
         let quota = contents.quota.map(|tier| {
             accounts.totals(&month).map(|figures| Quota::new(tier, Row::new("last 30 days", figures, prices)))
         });
+        let bill =
+            contents.spent.as_ref().map(|spent| BillShare::new(accounts, contents.project.clone(), spent));
         Ok(Self {
+            bill: bill.transpose()?.flatten(),
             version: VERSION,
             tokenizer: TOKENIZER,
             time_zone: accounts.zone().iana_name().map(String::from),

@@ -5,10 +5,11 @@ use std::path::Path;
 
 use rtk_text::printable;
 
+use super::BillShare;
 use super::layout::{Cell, Style, Tone, bar, fitted};
 use super::report::{HistoryRow, Report, Row};
 use crate::counted;
-use crate::{Figures, MAP_HOOK, TOKENIZER, grouped, money};
+use crate::{Figures, MAP_HOOK, TOKENIZER, TURN_TOKENS, grouped, money};
 
 const METER_WIDTH: usize = 30;
 const MAX_ROWS: usize = 12;
@@ -46,6 +47,7 @@ impl Display for Page<'_> {
         if report.total.figures.is_empty() {
             return writeln!(out, "Nothing is on record for {project}, {period}. For everything: rtk gain");
         }
+        report.bill.iter().try_for_each(|share| self.share(out, share))?;
         writeln!(out, "{}\n", self.style.paint(&format!("Tokens saved: {project}, {period}"), Tone::Bold))?;
         self.totals(out)?;
         self.rows(out, "Command", &self.largest(&report.commands))?;
@@ -81,6 +83,18 @@ impl Display for Page<'_> {
 }
 
 impl Page<'_> {
+    fn share(&self, out: &mut Formatter, share: &BillShare) -> fmt::Result {
+        let BillShare { since, paid_usd, saved_usd, saved_percent } = *share;
+        let label = if saved_usd < 0.0 { "Saved (loss)" } else { "Saved" };
+        let headline = format!("{label}: ~{saved_percent:.1}% of your bill since {since}");
+        writeln!(out, "{}", self.style.paint(&headline, Tone::Bold))?;
+        let (saved, paid) = (money(saved_usd), money(paid_usd));
+        writeln!(
+            out,
+            "~{saved}, beside the {paid} that your agents used at list prices. Where that went: rtk bill\n"
+        )
+    }
+
     fn totals(&self, out: &mut Formatter) -> fmt::Result {
         let (total, style) = (&self.report.total, self.style);
         let figures = &total.figures;
@@ -95,7 +109,12 @@ impl Page<'_> {
             (
                 "- Re-runs",
                 figures.rerun_tokens,
-                format!("{} without filtering", counted(figures.reruns, "run")),
+                format!("{} without filtering, or after a summary", counted(figures.reruns, "run")),
+            ),
+            (
+                "- Extra turns",
+                figures.turn_tokens,
+                format!("for recalls and re-runs, assumed at {} each", grouped(TURN_TOKENS)),
             ),
             ("- Added by rtk", figures.added_tokens, "instructions, maps and hand-overs".into()),
         ];
@@ -109,7 +128,7 @@ impl Page<'_> {
         let label = if total.saved_tokens < 0 { "= Saved (loss)" } else { "= Saved" };
         let net = style.paint(&format!("{label:15} {net:>width$}"), tone);
         writeln!(out, "{net}  {} at list price", money(total.saved_usd))?;
-        let filled = bar(total.saved_tokens, figures.raw_tokens, METER_WIDTH);
+        let filled = bar(total.saved_tokens.max(0), figures.raw_tokens, METER_WIDTH);
         let rest = "░".repeat(METER_WIDTH - filled.chars().count());
         writeln!(out, "\n  Efficiency    {}{rest} {}", style.paint(&filled, tone), percent(total))
     }
@@ -152,9 +171,12 @@ impl Page<'_> {
             return Ok(());
         }
         let cells = |row: &Row| {
-            let Figures { runs, recalls, reruns, recalled_tokens, rerun_tokens, .. } = row.figures;
+            let Figures { runs, recalls, reruns, recalled_tokens, rerun_tokens, turn_tokens, .. } =
+                row.figures;
             let counts =
-                [runs - reruns, recalls, reruns, recalled_tokens + rerun_tokens].map(grouped).map(plain);
+                [(runs - reruns).max(0), recalls, reruns, recalled_tokens + rerun_tokens + turn_tokens]
+                    .map(grouped)
+                    .map(plain);
             [plain(fitted(&row.name))].into_iter().chain(counts).chain([saved(row)]).collect()
         };
         let rows = self.report.most_recalled.iter().take(MAX_RECALLED).map(cells).collect();

@@ -37,6 +37,7 @@ pub static AGENT: Agent = Agent {
             refuses_by_status: false,
             output_limit_bytes: output_limit::DEFAULT_BYTES,
             failure_limit_bytes: output_limit::FAILURE_BYTES,
+            preview_bytes: Some(2_000),
             cuts_before_hook: false,
             wraps_shell: Some(has_our_prefix),
             reports_delivery: true,
