@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::model::{OVERFLOWING_STEP, Request, Step, Wire, items, text};
+use crate::model::{Request, Step, Usage, Wire, items, text};
 
 pub struct Anthropic;
 
@@ -31,7 +31,7 @@ impl Wire for Anthropic {
         })
     }
 
-    fn write(&self, body: &Value, step: Option<&Step>) -> (&'static str, String) {
+    fn write(&self, body: &Value, step: Option<&Step>, usage: Usage) -> (&'static str, String) {
         // A summary repeats the prompt, by which the script is found.
         let words =
             if wants_summary(body) { text(&body["messages"][0]["content"]) } else { "Finished.".into() };
@@ -47,10 +47,19 @@ impl Wire for Anthropic {
                 json!({ "type": "text_delta", "text": words }),
             ),
         };
-        let overflows = step.is_some_and(|step| step.name == OVERFLOWING_STEP);
-        let usage = json!({ "input_tokens": if overflows { 990_000 } else { 10 }, "output_tokens": 10 });
+        let long = usage.cache_write / 3;
+        let usage = json!({
+            "input_tokens": usage.input,
+            "cache_read_input_tokens": usage.cache_read,
+            "cache_creation_input_tokens": usage.cache_write,
+            "cache_creation": { "ephemeral_5m_input_tokens": usage.cache_write - long, "ephemeral_1h_input_tokens": long },
+            "output_tokens": usage.output,
+        });
+        // The output is known only at the end.
+        let mut early_usage = usage.clone();
+        early_usage["output_tokens"] = json!(1);
         let id = format!("msg_{}", fastrand::u64(..));
-        let message = json!({ "id": id, "type": "message", "role": "assistant", "model": body["model"], "content": [], "usage": usage });
+        let message = json!({ "id": id, "type": "message", "role": "assistant", "model": body["model"], "content": [], "usage": early_usage });
         let events = [
             ("message_start", json!({ "message": message })),
             ("content_block_start", json!({ "index": 0, "content_block": block })),

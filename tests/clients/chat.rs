@@ -3,16 +3,18 @@
 use serde_json::{Value, json};
 
 use crate::client::PROMPT;
-use crate::model::{OVERFLOWING_STEP, Request, Step, Wire, items, text};
+use crate::model::{Request, Step, Usage, Wire, items, text};
 
 pub struct Chat;
 
 const CALL_ID_PREFIX: &str = "call_";
 
-/// For a title or a summary. OpenCode 2 offers its tools with the latter, and wants its template's first heading.
+/// For a title or a summary. OpenCode 2 and Copilot offer their tools with the latter, and OpenCode 2 wants its
+/// template's first heading.
 fn is_side_request(body: &Value) -> bool {
     let last = items(&body["messages"]).last().map(|message| text(&message["content"]));
-    items(&body["tools"]).next().is_none() || last.is_some_and(|text| text.contains("<template>"))
+    items(&body["tools"]).next().is_none()
+        || last.is_some_and(|text| text.contains("<template>") || text.contains("<overview>"))
 }
 
 impl Wire for Chat {
@@ -30,7 +32,7 @@ impl Wire for Chat {
         })
     }
 
-    fn write(&self, body: &Value, step: Option<&Step>) -> (&'static str, String) {
+    fn write(&self, body: &Value, step: Option<&Step>, usage: Usage) -> (&'static str, String) {
         // A summary repeats the prompt, by which the script is found.
         let words = if is_side_request(body) { &format!("## Objective\n{PROMPT}") } else { "Finished." };
         let mut message = json!({ "role": "assistant", "content": step.map_or(words, |_| "") });
@@ -42,8 +44,13 @@ impl Wire for Chat {
         }
         let reason = step.map_or("stop", |_| "tool_calls");
         let id = format!("chatcmpl-{}", fastrand::u64(..));
-        let tokens = if step.is_some_and(|step| step.name == OVERFLOWING_STEP) { 990_000 } else { 10 };
-        let usage = json!({ "prompt_tokens": tokens, "completion_tokens": 10, "total_tokens": tokens + 10 });
+        let usage = json!({
+            "prompt_tokens": usage.whole_input(),
+            "prompt_tokens_details": { "cached_tokens": usage.cache_read, "cache_write_tokens": usage.cache_write },
+            "completion_tokens": usage.output,
+            "completion_tokens_details": { "reasoning_tokens": usage.reasoning },
+            "total_tokens": usage.whole_input() + usage.output,
+        });
         let envelope = |object: &str, choice: Value| json!({ "id": id, "object": object, "created": 1, "model": body["model"], "choices": [choice], "usage": usage });
         if body["stream"] != true {
             let choice = json!({ "index": 0, "message": message, "finish_reason": reason });

@@ -286,3 +286,33 @@ fn rgt_tells_of_a_total_gone_stale() {
         drive(sandbox, &[], steps)
     });
 }
+
+#[test]
+fn the_bill_is_what_the_model_reported() {
+    let sandbox = installed();
+    sandbox.write(sandbox.home.join(".codex/config.toml"), "model_auto_compact_token_limit = 100000\n");
+    let client = crate::bill::Client {
+        shell,
+        has_subagents: true,
+        records_cache_writes: true,
+        records_titles: true,
+        records_summaries: true,
+    };
+    crate::bill::assert_equals_the_models(&sandbox, &client, |mut run| {
+        let input = json!({ "message": SUBAGENT_PROMPT });
+        run.steps.extend((!run.resumes).then_some(Step {
+            name: "delegate",
+            tool: "multi_agent_v1.spawn_agent",
+            input,
+        }));
+        // A subagent works beside the main agent, and ends with it.
+        run.steps.extend((!run.resumes).then(|| shell("wait", "sleep 8")));
+        let conversations = vec![
+            Conversation { prompt: PROMPT, steps: run.steps },
+            Conversation { prompt: SUBAGENT_PROMPT, steps: run.subagent_steps },
+        ];
+        let resuming: &[&str] = if run.resumes { &["resume", "--last"] } else { &[] };
+        let flags = [&[TRUSTING, "--model", "scripted"], resuming].concat();
+        launch_with(&sandbox, &flags, &Model::start(Responses, conversations))
+    });
+}

@@ -4,8 +4,8 @@ use serde_json::json;
 
 use crate::client::{self, PROMPT, Shown, assert_short};
 use crate::generate_content::GenerateContent;
-use crate::model::{LAST_REQUEST, Step};
-use crate::native_tools::{self, Client};
+use crate::model::{Conversation, LAST_REQUEST, Model, Step};
+use crate::native_tools::{self, Client, SUBAGENT_PROMPT};
 use crate::sandbox::{Sandbox, assert_has};
 use crate::{resume, scenario};
 
@@ -47,11 +47,14 @@ fn sandbox(policy_file: &str) -> Sandbox {
 }
 
 fn drive(sandbox: &Sandbox, flags: &[&str], steps: Vec<Step>) -> Shown {
-    let model = client::scripted(GenerateContent, steps);
+    launch(sandbox, flags, &client::scripted(GenerateContent, steps))
+}
+
+fn launch(sandbox: &Sandbox, flags: &[&str], model: &Model) -> Shown {
     let mut command = client::command(sandbox, "gemini");
     command.args(["--prompt", PROMPT, "--model", "gemini-2.5-pro", "--skip-trust"]).args(flags);
     command.env("GOOGLE_GEMINI_BASE_URL", &model.url).env("GEMINI_API_KEY", "scripted");
-    client::finish(sandbox, &mut command, &model)
+    client::finish(sandbox, &mut command, model)
 }
 
 #[test]
@@ -170,5 +173,27 @@ fn other_tools_results_are_replaced_only_to_hide_a_secret() {
         let errors = shown[LAST_REQUEST].matches(r#""response":{"error""#).count();
         assert_eq!(errors, 3, "only the read, the search and the MCP result with the secret");
         shown
+    });
+}
+
+#[test]
+fn the_bill_is_what_the_model_reported() {
+    let sandbox = sandbox(".gemini/policies/mine.toml");
+    let client = crate::bill::Client {
+        shell,
+        has_subagents: true,
+        records_cache_writes: true,
+        records_titles: true,
+        records_summaries: false,
+    };
+    crate::bill::assert_equals_the_models(&sandbox, &client, |mut run| {
+        let input = json!({ "agent_name": "generalist", "prompt": SUBAGENT_PROMPT });
+        run.steps.extend((!run.resumes).then_some(Step { name: "delegate", tool: "invoke_agent", input }));
+        let conversations = vec![
+            Conversation { prompt: PROMPT, steps: run.steps },
+            Conversation { prompt: SUBAGENT_PROMPT, steps: run.subagent_steps },
+        ];
+        let flags: &[&str] = if run.resumes { &["--yolo", "--resume", "latest"] } else { &["--yolo"] };
+        launch(&sandbox, flags, &Model::start(GenerateContent, conversations))
     });
 }

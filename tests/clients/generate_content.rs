@@ -2,11 +2,16 @@
 
 use serde_json::{Value, json};
 
-use crate::model::{Request, Step, Wire, items, text};
+use crate::client::PROMPT;
+use crate::model::{Request, Step, Usage, Wire, items, text};
 
 pub struct GenerateContent;
 
 const CALL_ID_PREFIX: &str = "call_";
+
+fn wants_summary(body: &Value) -> bool {
+    text(&body["systemInstruction"]["parts"]).contains("<state_snapshot>")
+}
 
 impl Wire for GenerateContent {
     fn read(&self, path: &str, body: &Value) -> Option<Request> {
@@ -17,18 +22,36 @@ impl Wire for GenerateContent {
             let shown = ["output", "error"].map(|key| text(&result["response"][key]));
             Some((name.to_owned(), shown.concat()))
         });
-        path.ends_with(":streamGenerateContent").then(|| Request {
+        (path.ends_with(":streamGenerateContent") || wants_summary(body)).then(|| Request {
             opening: said().map(|content| text(&content["parts"])).collect(),
             offers_tools: items(&body["tools"]).next().is_some(),
             results: results.collect(),
         })
     }
 
-    fn write(&self, _: &Value, step: Option<&Step>) -> (&'static str, String) {
-        let part = step.map_or(json!({ "text": "Finished." }), |Step { name, tool, input }| {
+    fn write(&self, body: &Value, step: Option<&Step>, usage: Usage) -> (&'static str, String) {
+        // A summary repeats the prompt, by which the script is found.
+        let words = if wants_summary(body) { PROMPT } else { "Finished." };
+        let part = step.map_or(json!({ "text": words }), |Step { name, tool, input }| {
             json!({ "functionCall": { "id": format!("{CALL_ID_PREFIX}{name}"), "name": tool, "args": input } })
         });
         let candidate = json!({ "content": { "role": "model", "parts": [part] }, "finishReason": "STOP" });
-        ("text/event-stream", format!("data: {}\n\n", json!({ "candidates": [candidate] })))
+        let usage = json!({
+            "promptTokenCount": usage.whole_input(),
+            "cachedContentTokenCount": usage.cache_read,
+            "candidatesTokenCount": usage.output - usage.reasoning,
+            "thoughtsTokenCount": usage.reasoning,
+            "totalTokenCount": usage.whole_input() + usage.output,
+        });
+        let reply = json!({ "candidates": [candidate], "usageMetadata": usage });
+        if wants_summary(body) {
+            ("application/json", reply.to_string())
+        } else {
+            ("text/event-stream", format!("data: {reply}\n\n"))
+        }
+    }
+
+    fn has_cache_writes(&self) -> bool {
+        false
     }
 }

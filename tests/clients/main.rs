@@ -1,6 +1,7 @@
 //! Real agent clients, driven by a scripted model. `scripts/test-clients` installs them and runs this.
 
 mod anthropic;
+mod bill;
 mod chat;
 mod claude;
 mod claude_hand_over;

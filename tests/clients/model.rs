@@ -1,5 +1,6 @@
 //! A scripted stand-in for a model, on loopback. It asks for each step in turn, and keeps what comes back.
 
+use std::cell::RefCell;
 use std::collections::HashMap;
 use std::io::{self, BufRead, BufReader, Read, Write};
 use std::net::{TcpListener, TcpStream};
@@ -46,7 +47,59 @@ pub trait Wire: Send + Sync + 'static {
     /// `None` for a path that is not the conversation's.
     fn read(&self, path: &str, body: &Value) -> Option<Request>;
     /// The content type and body of a reply that calls `step`, or else ends the turn.
-    fn write(&self, body: &Value, step: Option<&Step>) -> (&'static str, String);
+    fn write(&self, body: &Value, step: Option<&Step>, usage: Usage) -> (&'static str, String);
+    /// Whether the API reports tokens written to the cache.
+    fn has_cache_writes(&self) -> bool {
+        true
+    }
+}
+
+/// What the model reports for one request.
+#[derive(Debug, Clone, Copy, Default)]
+pub struct Usage {
+    /// Neither read from the cache nor written to it.
+    pub input: u64,
+    pub cache_read: u64,
+    pub cache_write: u64,
+    /// With `reasoning`.
+    pub output: u64,
+    pub reasoning: u64,
+    /// The request was for a title or a summary.
+    pub is_aside: bool,
+    pub overflows: bool,
+}
+
+impl Usage {
+    pub fn whole_input(self) -> u64 {
+        self.input + self.cache_read + self.cache_write
+    }
+}
+
+/// While it lives, the models that this thread starts report other figures for each request, and note them here.
+pub struct Meter(Readings);
+
+type Readings = Arc<Mutex<Vec<Usage>>>;
+
+thread_local! {
+    static READINGS: RefCell<Option<Readings>> = const { RefCell::new(None) };
+}
+
+impl Meter {
+    pub fn start() -> Self {
+        let readings = Readings::default();
+        READINGS.set(Some(Arc::clone(&readings)));
+        Self(readings)
+    }
+
+    pub fn requests(&self) -> Vec<Usage> {
+        self.0.lock().unwrap().clone()
+    }
+}
+
+impl Drop for Meter {
+    fn drop(&mut self) {
+        READINGS.set(None);
+    }
 }
 
 pub fn items(value: &Value) -> impl Iterator<Item = &Value> {
@@ -66,6 +119,7 @@ pub struct Model {
 
 struct State {
     wire: Box<dyn Wire>,
+    readings: Option<Readings>,
     conversations: Vec<Conversation>,
     results: Mutex<HashMap<String, String>>,
     /// The whole of each conversation's first request, by its prompt.
@@ -79,6 +133,7 @@ impl Model {
         let url = format!("http://{}", listener.local_addr().unwrap());
         let state = Arc::new(State {
             wire: Box::new(wire),
+            readings: READINGS.with_borrow(Clone::clone),
             conversations,
             results: Mutex::default(),
             first_requests: Mutex::default(),
@@ -116,11 +171,32 @@ impl State {
 
         let body = serde_json::from_slice(&body).unwrap_or_default();
         let (status, (kind, reply)) = match self.wire.read(path, &body) {
-            Some(request) => ("200 OK", self.wire.write(&body, self.next_step(request, &body))),
+            Some(request) => {
+                let is_aside = !request.offers_tools;
+                let step = self.next_step(request, &body);
+                ("200 OK", self.wire.write(&body, step, self.usage(step, is_aside)))
+            }
             None => ("404 Not Found", ("text/plain", String::new())),
         };
         let headers = format!("content-type: {kind}\r\ncontent-length: {}\r\nconnection: close", reply.len());
         stream.write_all(format!("HTTP/1.1 {status}\r\n{headers}\r\n\r\n{reply}").as_bytes())
+    }
+
+    fn usage(&self, step: Option<&Step>, is_aside: bool) -> Usage {
+        let overflows = step.is_some_and(|step| step.name == OVERFLOWING_STEP);
+        let input = if overflows { 990_000 } else { 10 };
+        let mut usage = Usage { input, output: 10, is_aside, overflows, ..Usage::default() };
+        if let Some(readings) = &self.readings {
+            let mut readings = readings.lock().unwrap();
+            let mut random = fastrand::Rng::with_seed(readings.len() as u64);
+            usage.input += random.u64(1..500);
+            usage.cache_read = random.u64(1_000..9_000);
+            usage.cache_write = if self.wire.has_cache_writes() { random.u64(100..900) } else { 0 };
+            usage.reasoning = random.u64(1..90);
+            usage.output += usage.reasoning + random.u64(1..200);
+            readings.push(usage);
+        }
+        usage
     }
 
     fn next_step(&self, request: Request, body: &Value) -> Option<&Step> {

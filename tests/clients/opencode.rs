@@ -183,3 +183,22 @@ fn a_pruned_result_is_not_referred_to() {
         drive(&sandbox, json!({}), steps, Vec::new())
     });
 }
+
+#[test]
+fn the_bill_is_what_the_model_reported() {
+    let sandbox = scenario::installed("opencode");
+    let client = crate::bill::Client {
+        shell: bash,
+        has_subagents: true,
+        records_cache_writes: false,
+        records_titles: false,
+        records_summaries: true,
+    };
+    crate::bill::assert_equals_the_models(&sandbox, &client, |mut run| {
+        let input =
+            json!({ "description": "Scripted", "prompt": SUBAGENT_PROMPT, "subagent_type": "general" });
+        run.steps.extend((!run.resumes).then_some(Step { name: "delegate", tool: "task", input }));
+        let flags: &[_] = if run.resumes { &["--continue"] } else { &[] };
+        launch(&sandbox, "opencode", flags, json!({}), run.steps, run.subagent_steps)
+    });
+}

@@ -193,3 +193,20 @@ fn a_result_that_another_extension_prunes_is_not_referred_to() {
     let read = |name| Step { name, tool: "read", input: json!({ "path": "wheel.rs" }) };
     native_tools::assert_pruned_result_is_forgotten(&sandbox, read, bash, |steps| drive(&sandbox, steps));
 }
+
+#[test]
+fn the_bill_is_what_the_model_reported() {
+    let sandbox = scenario::installed("pi");
+    let settings = json!({ "compaction": { "keepRecentTokens": 1 } });
+    sandbox.write(sandbox.home.join(".pi/agent/settings.json"), settings.to_string());
+    let client = crate::bill::Client {
+        shell: bash,
+        has_subagents: false,
+        records_cache_writes: true,
+        records_titles: true,
+        records_summaries: true,
+    };
+    crate::bill::assert_equals_the_models(&sandbox, &client, |run| {
+        drive_with(&sandbox, if run.resumes { &["--continue"] } else { &[] }, run.steps)
+    });
+}

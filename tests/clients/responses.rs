@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::model::{OVERFLOWING_STEP, Request, Step, Wire, items, text};
+use crate::model::{Request, Step, Usage, Wire, items, text};
 
 pub struct Responses;
 
@@ -23,7 +23,7 @@ impl Wire for Responses {
         })
     }
 
-    fn write(&self, _: &Value, step: Option<&Step>) -> (&'static str, String) {
+    fn write(&self, _: &Value, step: Option<&Step>, usage: Usage) -> (&'static str, String) {
         let item = match step {
             Some(Step { name, tool: SCRIPT_TOOL, input }) => {
                 json!({ "type": "custom_tool_call", "call_id": name, "name": SCRIPT_TOOL, "input": input })
@@ -38,8 +38,13 @@ impl Wire for Responses {
                 json!({ "type": "message", "role": "assistant", "content": content })
             }
         };
-        let tokens = if step.is_some_and(|step| step.name == OVERFLOWING_STEP) { 990_000 } else { 10 };
-        let usage = json!({ "input_tokens": tokens, "output_tokens": 10, "total_tokens": tokens + 10 });
+        let usage = json!({
+            "input_tokens": usage.whole_input(),
+            "input_tokens_details": { "cached_tokens": usage.cache_read, "cache_write_tokens": usage.cache_write },
+            "output_tokens": usage.output,
+            "output_tokens_details": { "reasoning_tokens": usage.reasoning },
+            "total_tokens": usage.whole_input() + usage.output,
+        });
         let response = json!({ "id": format!("resp_{}", fastrand::u64(..)), "usage": usage });
         let events = [
             json!({ "type": "response.created", "response": response }),
