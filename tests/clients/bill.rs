@@ -38,10 +38,30 @@ pub fn assert_equals_the_models(sandbox: &Sandbox, client: &Client, drive: impl 
             || if is_summary(number) { client.records_summaries } else { client.records_titles }
     };
     let recorded: Vec<_> = (0..requests.len()).filter(is_recorded).map(|number| requests[number]).collect();
-    let sum = |figure: fn(&Usage) -> u64| recorded.iter().map(figure).sum::<u64>();
+    let conversations = assert_total(sandbox, &recorded, client.records_cache_writes);
+    assert_eq!(conversations.len(), 1, "{conversations:#?}");
+    assert_eq!(items(&conversations[0]["subagents"]).count(), usize::from(client.has_subagents));
+}
+
+/// `drive` takes the steps in a fork of the last conversation, if it is told to. Cache writes must be recorded.
+pub fn assert_fork_is_counted_once(
+    sandbox: &Sandbox,
+    shell: fn(&'static str, &str) -> Step,
+    drive: impl Fn(bool, Vec<Step>) -> Shown,
+) {
+    let meter = Meter::start();
+    drive(false, vec![shell("first", "git stash")]);
+    let forked = drive(true, vec![shell("forked", "git stash")]);
+    assert!(forked.contains_key("first"), "the fork does not hold the conversation");
+    assert_eq!(assert_total(sandbox, &meter.requests(), true).len(), 2);
+}
+
+/// Gives the bill's conversations.
+fn assert_total(sandbox: &Sandbox, requests: &[Usage], has_cache_writes: bool) -> Vec<Value> {
+    let sum = |figure: fn(&Usage) -> u64| requests.iter().map(figure).sum::<u64>();
 
     let writes = sum(|usage| usage.cache_write);
-    let known_writes = if client.records_cache_writes { writes } else { 0 };
+    let known_writes = if has_cache_writes { writes } else { 0 };
     let bill: Value = serde_json::from_str(&sandbox.rtk(&["bill", "--format", "json"]).succeeded()).unwrap();
     for (name, expected) in [
         ("input_tokens", sum(|usage| usage.input) + writes - known_writes),
@@ -51,8 +71,7 @@ pub fn assert_equals_the_models(sandbox: &Sandbox, client: &Client, drive: impl 
     ] {
         assert_eq!(bill["total"][name], expected, "{name} of {requests:#?}");
     }
-    let conversations: Vec<_> = items(&bill["by_conversation"]).collect();
-    assert_eq!(conversations.len(), 1, "{conversations:#?}");
-    assert_eq!(items(&conversations[0]["subagents"]).count(), usize::from(client.has_subagents));
+
     assert!(bill["skipped_records"].as_object().unwrap().values().all(|count| count == 0), "{bill:#}");
+    items(&bill["by_conversation"]).cloned().collect()
 }

@@ -299,3 +299,12 @@ fn the_bill_is_what_the_model_reported() {
         drive_with(&sandbox, flags, "/bin/bash", run.steps, run.subagent_steps)
     });
 }
+
+#[test]
+fn the_bill_counts_a_fork_once() {
+    let sandbox = installed(|_| json!({ "permissions": { "allow": ["Bash"] } }));
+    crate::bill::assert_fork_is_counted_once(&sandbox, bash, |forks, steps| {
+        let flags: &[_] = if forks { &["--continue", "--fork-session"] } else { &[] };
+        drive_with(&sandbox, flags, "/bin/bash", steps, Vec::new())
+    });
+}

@@ -151,3 +151,12 @@ fn the_bill_is_what_the_model_reported() {
         launch(&sandbox, "opencode2", flags, json!({}), run.steps, run.subagent_steps)
     });
 }
+
+#[test]
+fn the_bill_counts_a_fork_once() {
+    let sandbox = installed();
+    crate::bill::assert_fork_is_counted_once(&sandbox, shell, |forks, steps| {
+        let flags: &[_] = if forks { &[ALONE, "--continue", "--fork"] } else { &[ALONE] };
+        launch(&sandbox, "opencode2", flags, json!({}), steps, Vec::new())
+    });
+}
