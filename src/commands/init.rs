@@ -57,7 +57,7 @@ struct Args {
     /// Say what is installed
     #[arg(long, conflicts_with = "uninstall")]
     show: bool,
-    /// Remove all that `rtk init` added, and nothing else
+    /// Remove all that `rtk init` and `rtk tune` added, and nothing else
     #[arg(long)]
     uninstall: bool,
 }
@@ -248,7 +248,10 @@ impl Init<'_> {
                 if !init.args.dry_run {
                     init.installs.release_sessions(agent, init.scope)?;
                 }
-                init.remove(agent.title, init.installs.uninstall(agent, init.scope)?)
+                let was_tuned = agent.id == claude::AGENT.id
+                    && init.args.global
+                    && super::tune::undo(init.app, init.installs, init.args.dry_run)?;
+                Ok(init.remove(agent.title, init.installs.uninstall(agent, init.scope)?)? || was_tuned)
             };
             if self.attempt(agent.title, remove) == Some(true) {
                 has_changed = true;

@@ -44,6 +44,7 @@ mod telemetry;
 mod think;
 mod trace;
 mod trust;
+mod tune;
 mod write;
 
 use crate::cli::Command;
@@ -62,7 +63,7 @@ pub static GROUPS: &[(&str, &[Command])] = &[
     ]),
     ("Remember", &[memory::COMMAND, think::COMMAND, context::COMMAND]),
     ("See what it costs", &[
-        dashboard::COMMAND, budget::COMMAND, estimate::COMMAND, audit::COMMAND, telemetry::COMMAND,
+        tune::COMMAND, dashboard::COMMAND, budget::COMMAND, estimate::COMMAND, audit::COMMAND, telemetry::COMMAND,
     ]),
     ("Set up and maintain", &[
         status::COMMAND, config::COMMAND, trust::TRUST, trust::UNTRUST, index::COMMAND, model::COMMAND,

@@ -12,6 +12,7 @@ mod claude_mod;
 mod claude_permissions;
 mod claude_repeats;
 mod claude_surroundings;
+mod claude_tune;
 mod client;
 mod cline;
 mod codex;

@@ -75,6 +75,7 @@ mod surroundings;
 mod sync_rules;
 mod trace;
 mod transcripts;
+mod tune;
 mod update;
 mod write;
 mod write_encodings;

@@ -49,7 +49,7 @@ export interface Engine {
     set(name: string, value: string | undefined): Promise<{ deny?: string }>;
   };
   state: { get(name: { plugin: "engine"; key: "rules" }): Promise<{ value?: RulesInForce }> };
-  tool: { check(call: { tool: string; input: object }): Promise<Verdict> };
+  tool: { check(call: { tool: string; input: object }): Promise<Verdict>; list(): Promise<{ name: string }[]> };
   fs: { exists(path: string): Promise<boolean> };
   process: {
     run(
@@ -75,5 +75,6 @@ export interface On {
   (event: "classic.PostToolUse" | "classic.PostToolBatch", handler: Handler<object, unknown>): void;
   (event: "classic.PreToolUse", handler: Handler<{ tool: string; command?: string }, unknown>): void;
   (event: "tool.check", matcher: { tool: "Bash" }, handler: Handler<{ input: { command: string } }, Verdict>): void;
+  (event: "tool.describe", handler: Handler<{ tool: string }, { isDeferred?: boolean }>): void;
   (event: "session.compact" | "session.load", handler: Handler<{ agentId?: string }, unknown>): void;
 }

@@ -53,6 +53,7 @@ pub const OWN_COMMANDS: &[&str] = &[
     "think",
     "trace",
     "trust",
+    "tune",
     "untrust",
     "update",
     "validate",

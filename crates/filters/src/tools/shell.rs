@@ -7,6 +7,7 @@ use crate::tool::{Call, Family, Prints, Tool};
 const RTK_QUERIES: &[&str] = &[
     "bill",
     "discover",
+    "tune",
     "read",
     "pack",
     "rgai",

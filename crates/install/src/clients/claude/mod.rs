@@ -3,6 +3,7 @@
 mod sandbox;
 mod setup;
 mod the_mod;
+pub mod tuning;
 
 use std::path::PathBuf;
 

@@ -158,7 +158,7 @@ pub fn installed_prefix(setup: &Setup) -> Option<PathBuf> {
 /// value from the settings, but keep one that is no longer there. It also clears away what they wrote beside the mod.
 pub fn release_sessions(environment: &Environment, setup: &Setup) -> Result<(), Error> {
     if installed_prefix(setup).is_some() {
-        super::the_mod::remove_generated(&setup.site.settings.with_file_name(""));
+        super::the_mod::remove_generated(&setup.site.settings.with_file_name(super::the_mod::FOLDER));
     }
     let sessions = config_folder(environment).join("sessions");
     if installed_prefix(setup).is_none() || !sessions.read_dir().is_ok_and(|mut files| files.next().is_some())
