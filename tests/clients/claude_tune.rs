@@ -67,6 +67,18 @@ fn a_resumed_conversation_keeps_its_opening() {
 }
 
 #[test]
+fn a_running_conversation_keeps_its_opening() {
+    let sandbox = scenario::sandbox();
+    for change in ["rtk tune --apply --yes", "rtk tune --undo"] {
+        // The client loads its settings about a second after they change.
+        let steps = vec![bash("change", change), bash("settle", "sleep 3"), bash("later", "echo ready")];
+        let shown = drive_with(&sandbox, &["--allowedTools=Bash"], "/bin/bash", steps, Vec::new());
+        assert_has(&shown["change"], &["keeps its opening"]);
+        assert_each_extends_the_last(&shown[REQUESTS]);
+    }
+}
+
+#[test]
 fn without_the_tool_search_every_tool_stays() {
     let sandbox = scenario::sandbox();
     tune(&sandbox, "--apply");
