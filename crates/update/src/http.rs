@@ -23,7 +23,7 @@ pub(crate) struct Client {
     token: Option<String>,
 }
 
-/// An HTTP client for downloading from `url`. `certificates`, in PEM, replace the built-in roots.
+/// An HTTP client for downloading from `url`. `certificates`, in PEM, replace the default roots.
 #[allow(
     deprecated,
     reason = "ring has no post-quantum key exchange, which a public, verified file does not need"
@@ -31,7 +31,7 @@ pub(crate) struct Client {
 pub fn http_agent(url: &str, certificates: Option<&[u8]>) -> Agent {
     let tls = TlsConfig::builder()
         .unversioned_rustls_crypto_provider(Arc::new(rustls::crypto::ring::default_provider()))
-        .root_certs(certificates.map_or(RootCerts::WebPki, roots_in));
+        .root_certs(certificates.map_or_else(default_roots, roots_in));
     let config = Agent::config_builder()
         .user_agent(concat!("rtk/", env!("CARGO_PKG_VERSION")))
         .proxy(Proxy::try_from_env().filter(|_| !Url::parse(url).is_ok_and(|url| is_loopback(&url))))
@@ -118,6 +118,15 @@ fn read(
     };
     progress(announced as usize, announced as usize);
     result
+}
+
+/// A company's proxy is trusted through the system's store. A small container may have no store at all.
+fn default_roots() -> RootCerts {
+    #[cfg(target_os = "linux")]
+    if let roots @ [_, ..] = &rustls_native_certs::load_native_certs().certs[..] {
+        return roots.iter().map(|root| ureq::tls::Certificate::from_der(root).to_owned()).into();
+    }
+    RootCerts::WebPki
 }
 
 fn roots_in(pem: &[u8]) -> RootCerts {
