@@ -271,7 +271,7 @@ mod tests {
                     line += &format!(" {flag} {value}");
                     let is_path = argument.get_value_parser().type_id()
                         == clap::value_parser!(PathBuf).type_id()
-                        || argument.get_value_names().is_some_and(|names| names == ["PATH"]);
+                        || argument.get_value_names().is_some_and(|names| names[0].ends_with("PATH"));
                     paths.extend(is_path.then_some(value));
                 }
             }
