@@ -9,7 +9,24 @@ use rtk_transcripts::{Call, Listener, READERS, Skip, Start, TranscriptReader};
 use crate::input::joined;
 use crate::seeds;
 
-const DATABASE_AGENT: &str = "opencode";
+/// The clients whose transcript is a database: its tables, and the statement that adds a record.
+const DATABASES: [(&str, &str, &str); 2] = [
+    (
+        "opencode",
+        "CREATE TABLE session (id, directory, time_created); INSERT INTO session VALUES ('s', '/project', 0);
+         CREATE TABLE part (session_id, data, time_created);",
+        "INSERT INTO part VALUES ('s', ?1, 0)",
+    ),
+    (
+        "hermes",
+        "CREATE TABLE sessions (id, cwd, started_at); INSERT INTO sessions VALUES ('s', '/project', 0);
+         CREATE TABLE messages (id INTEGER PRIMARY KEY, session_id, role, content, tool_calls, tool_call_id, timestamp);",
+        "INSERT INTO messages VALUES (NULL, 's', 'assistant', NULL, CAST(?1 AS TEXT), NULL, 0),
+                                     (NULL, 's', 'tool', CAST(?1 AS TEXT), NULL, 'call', 0)",
+    ),
+];
+/// These keep one JSON document, which damage loses whole.
+const DOCUMENT_AGENTS: [&str; 2] = ["cline", "vibe"];
 /// Enough for a call and its result.
 const RECORDS_PER_SEED: usize = 4;
 const MAX_SEED_RECORD_BYTES: usize = 2_000;
@@ -40,23 +57,22 @@ pub fn check(agent: &[u8], text: &[u8]) {
         calls.0
     };
     let damaged = [b"{\"type\":\n", text].concat();
-    assert_eq!(read("plain", text), read("damaged", &damaged), "a damaged record changed the calls after it");
+    let (plain, damaged) = (read("plain", text), read("damaged", &damaged));
+    if !DOCUMENT_AGENTS.contains(&reader.agent.name) {
+        assert_eq!(plain, damaged, "a damaged record changed the calls after it");
+    }
 }
 
 fn write(reader: &TranscriptReader, file: &Path, text: &[u8]) -> PathBuf {
-    if reader.agent.name != DATABASE_AGENT {
+    let Some((_, tables, insert)) = DATABASES.iter().find(|(agent, ..)| *agent == reader.agent.name) else {
         fs::write(file, text).expect("a scratch file");
         return file.into();
-    }
+    };
     let fill = || {
         let database = rusqlite::Connection::open(file)?;
-        database.execute_batch(
-            "PRAGMA synchronous = OFF; BEGIN;
-             CREATE TABLE session (id, directory, time_created); INSERT INTO session VALUES ('s', '/project', 0);
-             CREATE TABLE part (session_id, data, time_created);",
-        )?;
+        database.execute_batch(&format!("PRAGMA synchronous = OFF; BEGIN; {tables}"))?;
         for record in text.split(|&byte| byte == b'\n') {
-            database.execute("INSERT INTO part VALUES ('s', ?1, 0)", [record])?;
+            database.execute(insert, [record])?;
         }
         database.execute_batch("COMMIT")
     };
