@@ -45,7 +45,7 @@ fn a_writer_killed_in_its_transaction_stores_all_or_nothing() {
         open(&sandbox).verify().unwrap();
     }
     assert_eq!(json(&sandbox, &["query", &profit])["value"], "60000");
-    assert_eq!(ids(sandbox.rgt(&["record", "large.csv"])).len(), ROWS);
+    assert_eq!(ids(sandbox.rgt(&["record", "--all", "large.csv"])).len(), ROWS);
 }
 
 #[test]

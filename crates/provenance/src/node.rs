@@ -151,7 +151,10 @@ fn read(row: &Row) -> rusqlite::Result<Option<Node>> {
         None => {
             let names = match (text(8)?, text(9)?, text(12)?) {
                 (Some(words), ..) => Names::Words(words),
-                (_, Some(path), _) => Names::Path(path),
+                (_, Some(path), _) => match text(10)? {
+                    Some(name) => Names::Record { name, path },
+                    None => Names::Path(path),
+                },
                 (.., Some(sheet)) => {
                     Names::Sheet { sheet, cell: row.get(13)?, row: row.get(10)?, column: row.get(11)? }
                 }

@@ -240,6 +240,7 @@ fn columns_of(names: &Names) -> [Option<&String>; 6] {
     match names {
         Names::Words(words) => [Some(words), None, None, None, None, None],
         Names::Path(path) => [None, Some(path), None, None, None, None],
+        Names::Record { name, path } => [None, Some(path), Some(name), None, None, None],
         Names::Table { row, column } => [None, None, Some(row), Some(column), None, None],
         Names::Sheet { sheet, cell, row, column } => {
             [None, None, Some(row), Some(column), Some(sheet), Some(cell)]

@@ -1,7 +1,7 @@
 //! Keeps secrets out of the store, whether they are a value or stand beside one.
 
 use std::borrow::Cow;
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use rtk_redact::{Mode, Redactor};
 use rtk_values::{Extraction, Names, Warning};
@@ -13,6 +13,7 @@ const MARKER: &str = "[REDACTED]";
 pub(crate) fn remove(redactor: &Redactor, bytes: &[u8], extraction: &mut Extraction) {
     let decoded = rtk_text::decode(bytes);
     let lines = changed_lines(redactor, decoded.as_ref().map_or(bytes, |decoded| decoded.text.as_bytes()));
+    hide_in_record_names(&lines, extraction);
     let mut named = String::new();
     for found in &extraction.values {
         let sheet = if let Names::Sheet { sheet, .. } = &found.place.names { sheet.as_str() } else { "" };
@@ -43,6 +44,27 @@ pub(crate) fn remove(redactor: &Redactor, bytes: &[u8], extraction: &mut Extract
         }
         !is_secret
     });
+}
+
+/// A JSON record's name may come from any line, so it is checked against all that the file's redaction hides.
+fn hide_in_record_names(lines: &HashMap<usize, Changed>, extraction: &mut Extraction) {
+    fn words(text: &str) -> impl Iterator<Item = &str> {
+        text.split(|letter: char| !letter.is_alphanumeric()).filter(|word| !word.is_empty())
+    }
+    let mut hidden = HashSet::new();
+    for Changed { before, after } in lines.values() {
+        let kept: HashSet<_> = words(after).collect();
+        hidden.extend(words(before).filter(|word| !kept.contains(word)));
+    }
+    let values = extraction.values.iter_mut().map(|found| &mut found.place);
+    for place in values.chain(extraction.warnings.iter_mut().map(|warning| &mut warning.place)) {
+        if let Names::Record { name, .. } = &mut place.names
+            && words(name).any(|word| hidden.contains(word))
+        {
+            let shown = |label| if words(label).any(|word| hidden.contains(word)) { MARKER } else { label };
+            *name = name.split(", ").map(shown).collect::<Vec<_>>().join(", ");
+        }
+    }
 }
 
 struct Changed {
@@ -81,6 +103,7 @@ fn changed_lines(redactor: &Redactor, bytes: &[u8]) -> HashMap<usize, Changed> {
 fn texts(names: &mut Names) -> Vec<&mut String> {
     match names {
         Names::Words(text) | Names::Path(text) => vec![text],
+        Names::Record { name, path } => vec![name, path],
         Names::Table { row, column } => vec![row, column],
         Names::Sheet { sheet, row, column, .. } => vec![sheet, row, column],
     }

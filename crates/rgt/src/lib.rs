@@ -11,6 +11,7 @@ macro_rules! command {
     };
 }
 
+mod account;
 mod derive;
 mod doctor;
 mod find;

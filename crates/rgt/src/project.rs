@@ -38,12 +38,14 @@ pub fn open_or_create(host: &Host) -> anyhow::Result<Store> {
     Ok(store)
 }
 
-pub fn open(host: &Host) -> anyhow::Result<Store> {
+/// A copy that can be restored counts too.
+pub fn has_store(host: &Host) -> anyhow::Result<bool> {
     let root = root(host)?;
-    anyhow::ensure!(
-        find_root(&root).is_some() || copy_of(host, &root).is_some_and(|copy| copy.exists()),
-        "this project has no store: `rgt init` or `rgt record FILE` makes one"
-    );
+    Ok(find_root(&root).is_some() || copy_of(host, &root).is_some_and(|copy| copy.exists()))
+}
+
+pub fn open(host: &Host) -> anyhow::Result<Store> {
+    anyhow::ensure!(has_store(host)?, "this project has no store: `rgt init` or `rgt record FILE` makes one");
     open_or_create(host)
 }
 

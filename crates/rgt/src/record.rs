@@ -10,9 +10,12 @@ use rtk_run::Exit;
 use rtk_values::{MAX_BYTES, NumberFormat};
 use serde_json::json;
 
-use super::{Command, project, view};
+use super::{Command, account, project, view};
 
 pub const COMMAND: Command = command!("record", Args, run);
+
+/// The most values that one call lists without `--all`.
+const MAX_LISTED: usize = 200;
 
 /// Records the numbers and dates in files, and prints each one's id, value and place
 #[derive(Parser)]
@@ -30,6 +33,9 @@ struct Args {
     /// us (1,234.5), eu (1.234,5) or auto [default: as given to `rgt init`, else auto]
     #[arg(long, value_name = "FORMAT")]
     number_format: Option<NumberFormat>,
+    /// List every value, even of a large file
+    #[arg(long)]
+    all: bool,
     /// Print JSON
     #[arg(long)]
     json: bool,
@@ -58,7 +64,7 @@ fn run(host: &Host, args: Args) -> anyhow::Result<Exit> {
             errors: &errors,
         })?;
     } else {
-        view::print_lines(nodes.map(view::line))?;
+        view::print_lines(listing(&recorded, if args.all { usize::MAX } else { MAX_LISTED }))?;
         for Recorded { source, nodes, warnings } in &recorded {
             view::warn_of_skipped(source, warnings);
             if nodes.is_empty() {
@@ -67,6 +73,23 @@ fn run(host: &Host, args: Args) -> anyhow::Result<Exit> {
         }
     }
     Ok(Exit::Code(i32::from(!errors.is_empty())))
+}
+
+/// Lists the sources whose values fit in `room` lines, and gives an account of the others.
+fn listing(recorded: &[Recorded], mut room: usize) -> Vec<String> {
+    let (mut lines, mut is_whole) = (Vec::new(), true);
+    for Recorded { source, nodes, .. } in recorded {
+        if nodes.len() <= room {
+            room -= nodes.len();
+            lines.extend(nodes.iter().map(view::line));
+        } else {
+            is_whole = false;
+            lines.extend(account::lines(source, nodes));
+        }
+    }
+    let hint = "For ids: `rgt find VALUE` or `rgt find ROW COLUMN`. `rgt record --all` lists every value";
+    lines.extend((!is_whole).then(|| hint.into()));
+    lines
 }
 
 /// A file that fails does not stop the others.

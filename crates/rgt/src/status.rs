@@ -2,7 +2,7 @@
 
 use clap::Parser;
 use rtk_cli::Host;
-use rtk_provenance::{Counts, FailedCheck, Node};
+use rtk_provenance::{Counts, FailedCheck, Node, Store};
 use rtk_run::Exit;
 use serde_json::json;
 
@@ -26,12 +26,14 @@ struct Args {
 }
 
 fn run(host: &Host, args: Args) -> anyhow::Result<Exit> {
-    let store = project::open(host)?;
-    let failed = store.check()?;
-    let mut status = store.status()?;
+    // Asking for the status makes no store, since a store turns on recording by global hooks.
+    let store = project::has_store(host)?.then(|| project::open(host)).transpose()?;
+    let failed = store.as_ref().map(Store::check).transpose()?.unwrap_or_default();
+    let mut status = store.as_ref().map(Store::status).transpose()?.unwrap_or_default();
     status.sources.retain(|source| !args.stale_only || source.counts.stale > 0);
-    let stale = store.stale_nodes(args.limit.unwrap_or(if args.json { 1000 } else { 20 }) as usize)?;
-    let unreplaced = store.unreplaced()?;
+    let limit = args.limit.unwrap_or(if args.json { 1000 } else { 20 }) as usize;
+    let stale = store.as_ref().map(|store| store.stale_nodes(limit)).transpose()?.unwrap_or_default();
+    let unreplaced = store.as_ref().map(Store::unreplaced).transpose()?.unwrap_or_default();
     drop(store);
     let Counts { total, active, stale: stale_count } = status.all;
     if args.json {

@@ -91,6 +91,7 @@ pub struct PlaceJson<'a> {
 enum NamesJson<'a> {
     Words { words: &'a str },
     Path { path: &'a str },
+    Record { path: &'a str, record_name: &'a str },
     Table { row_name: &'a str, column_name: &'a str },
     Sheet { sheet: &'a str, cell: &'a str, row_name: &'a str, column_name: &'a str },
 }
@@ -124,6 +125,7 @@ pub fn place_json(place: &Place) -> PlaceJson<'_> {
     let names = match &place.names {
         Names::Words(words) => NamesJson::Words { words },
         Names::Path(path) => NamesJson::Path { path },
+        Names::Record { name, path } => NamesJson::Record { path, record_name: name },
         Names::Table { row, column } => NamesJson::Table { row_name: row, column_name: column },
         Names::Sheet { sheet, cell, row, column } => {
             NamesJson::Sheet { sheet, cell, row_name: row, column_name: column }

@@ -43,6 +43,8 @@ pub enum Names {
     Table { row: String, column: String },
     /// In JSON.
     Path(String),
+    /// In JSON, inside a record that has a name.
+    Record { name: String, path: String },
     /// In a workbook; `cell` is like `B3`.
     Sheet { sheet: String, cell: String, row: String, column: String },
 }
@@ -72,6 +74,7 @@ impl fmt::Display for Names {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
         match self {
             Self::Words(text) | Self::Path(text) => out.write_str(text),
+            Self::Record { name, path } => write!(out, "{name} / {path}"),
             Self::Table { row, column } | Self::Sheet { row, column, .. } => {
                 let between = if row.is_empty() || column.is_empty() { "" } else { " / " };
                 write!(out, "{row}{between}{column}")

@@ -8,11 +8,12 @@ use rtk_data::table::{date, number};
 
 use super::collector::{Collector, Group};
 use super::convention::Hint;
+use super::json_records;
 use super::locator::Locator;
 use super::prose::surrounding_words;
 use super::tidy_name;
 use crate::scan::{Candidate, Setting, names_identifier, plain_reading};
-use crate::{ExtractError, Names, Place};
+use crate::{ExtractError, Place};
 
 const NAMING_FIELDS: [&str; 8] = ["name", "title", "label", "key", "item", "category", "year", "month"];
 const MAX_LABELS: usize = 4;
@@ -25,6 +26,7 @@ pub(super) fn read(text: &str, documents: &[Node], collector: &mut Collector) ->
         path: "$".into(),
         key: "$".into(),
         groups: HashMap::new(),
+        labels: Vec::new(),
     };
     match documents {
         [only] => walk.node(only, ""),
@@ -39,6 +41,8 @@ struct Walk<'a> {
     key: String,
     /// The group for each field name.
     groups: HashMap<&'a str, Group>,
+    /// The names of the records around the current node.
+    labels: Vec<String>,
 }
 
 impl<'a> Walk<'a> {
@@ -78,7 +82,10 @@ impl<'a> Walk<'a> {
         let lengths = (self.path.len(), self.key.len());
         self.path += step;
         self.key += key_step;
+        let outer = self.labels.len();
+        self.labels.extend(json_records::labels(node, step.starts_with('[') && !step.starts_with("[\"")));
         self.node(node, field)?;
+        self.labels.truncate(outer);
         self.path.truncate(lengths.0);
         self.key.truncate(lengths.1);
         Ok(())
@@ -113,7 +120,7 @@ impl<'a> Walk<'a> {
             self.collector.add(
                 reading,
                 &text[span],
-                Place { line, column, names: Names::Path(self.path.clone()) },
+                Place { line, column, names: json_records::names(&self.labels, &self.path) },
                 key,
                 group,
             )?;

@@ -5,11 +5,13 @@ mod convention;
 mod csv;
 mod grid;
 mod json;
+mod json_records;
 mod locator;
 mod prose;
 mod row_names;
 mod workbook;
 mod workbook_limits;
+mod workbook_parts;
 
 use std::borrow::Cow;
 

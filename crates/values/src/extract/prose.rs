@@ -7,7 +7,7 @@ use super::convention::Hint;
 use super::grid::{Grid, Source};
 use super::locator::Locator;
 use super::{key_of, tidy_name};
-use crate::scan::{Candidate, Setting};
+use crate::scan::{Candidate, Reading, Setting};
 use crate::{ExtractError, Names, Place};
 
 const MAX_WORDS_BEFORE: usize = 6;
@@ -35,7 +35,8 @@ pub(super) fn read(text: &str, collector: &mut Collector) -> Result<(), ExtractE
         }
         let title = line.strip_prefix('#').and_then(|rest| rest.trim_start_matches('#').strip_prefix(' '));
         let scope = if title.is_some() { "" } else { &heading };
-        let candidates = collector.scan(line, Setting::Prose);
+        let mut candidates = collector.scan(line, Setting::Prose);
+        doubt_lone_dash(&lines, at, &mut candidates);
         let names = surrounding_words(line, &candidates);
         for (Candidate { span, reading }, words) in candidates.into_iter().zip(names) {
             let (line_number, column) = locator.locate(locator.offset_of(line) + span.start);
@@ -54,6 +55,21 @@ pub(super) fn read(text: &str, collector: &mut Collector) -> Result<(), ExtractE
         at += 1;
     }
     Ok(())
+}
+
+/// A line that is only `- $500` is a list item if it has others beside it. Alone, it may be a negative amount.
+fn doubt_lone_dash(lines: &[&str], at: usize, candidates: &mut [Candidate]) {
+    let ([only], line) = (candidates, lines[at]) else { return };
+    if line.trim().strip_prefix("- ") != Some(&line[only.span.clone()])
+        || matches!(only.reading, Reading::Sure(crate::Value::Date(_)) | Reading::NumericDate { .. })
+    {
+        return;
+    }
+    let near = at.saturating_sub(2)..lines.len().min(at + 3);
+    if lines[near].iter().filter(|line| line.trim_start().starts_with("- ")).count() == 1 {
+        only.reading =
+            Reading::Skipped("its dash may be a bullet or a minus; join it to the number, or drop it");
+    }
 }
 
 fn words(text: &str) -> impl DoubleEndedIterator<Item = &str> {

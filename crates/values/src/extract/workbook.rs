@@ -13,6 +13,7 @@ use super::collector::Collector;
 use super::grid::{ERROR_CELL, Grid, Source};
 use super::tidy_name;
 use super::workbook_limits::{self, Budget, Package};
+use super::workbook_parts::{self, Repacked};
 use crate::scan::{Reading, plain_reading};
 use crate::{ExtractError, Names, Place, Value};
 
@@ -80,7 +81,7 @@ pub(super) fn read(
     let mut budget = Budget::default();
     let read = || match container {
         Container::Zip => match workbook_limits::check_package(bytes)? {
-            Package::Xlsx => read_xlsx(bytes, &mut budget, collector),
+            Package::Other => read_xlsx(bytes, &mut budget, collector),
             Package::Ods => {
                 read_whole(Ods::new(Cursor::new(bytes)).map_err(damaged)?, &mut budget, collector)
             }
@@ -104,6 +105,16 @@ pub(super) fn read(
 
 /// Streams the cells, so that memory depends on how many there are and not on how far apart.
 fn read_xlsx(bytes: &[u8], budget: &mut Budget, collector: &mut Collector) -> Result<(), ExtractError> {
+    let Repacked { bytes, is_uncalculated } = workbook_parts::repack(bytes)?.ok_or_else(|| {
+        ExtractError::Unsupported("a ZIP archive or Office document that is no xlsx or ods workbook".into())
+    })?;
+    // Writers that cannot calculate save 0 as each formula's result.
+    let is_missing = |value: &DataRef| match value {
+        DataRef::Empty => true,
+        DataRef::Float(number) => is_uncalculated && *number == 0.0,
+        DataRef::String(text) => is_uncalculated && text == "0",
+        _ => false,
+    };
     let mut book = Xlsx::new(Cursor::new(bytes)).map_err(damaged)?;
     let sheets = book.sheets_metadata().iter().filter(|sheet| sheet.typ == calamine::SheetType::WorkSheet);
     for name in sheets.map(|sheet| sheet.name.clone()).collect::<Vec<_>>() {
@@ -111,7 +122,7 @@ fn read_xlsx(bytes: &[u8], budget: &mut Budget, collector: &mut Collector) -> Re
         let mut cells = Vec::new();
         while let Some(next) = reader.next_cell_with_formula().map_err(damaged)? {
             let cell = match (next.value, next.formula) {
-                (DataRef::Empty, Some(formula)) => Some(Cell {
+                (value, Some(formula)) if is_missing(&value) => Some(Cell {
                     at: next.pos,
                     text: format!("={formula}"),
                     reading: Some(Reading::Skipped(NOT_CALCULATED)),

@@ -13,8 +13,8 @@ const MAX_UNPACKED: u64 = 256 << 20;
 const MAX_AREA: usize = 10_000_000;
 
 pub(super) enum Package {
-    Xlsx,
     Ods,
+    Other,
 }
 
 /// What the sheets of one workbook have used of the limits so far.
@@ -56,15 +56,7 @@ pub(super) fn check_package(bytes: &[u8]) -> Result<Package, ExtractError> {
     if let Ok(entry) = archive.by_name("mimetype") {
         entry.take(100).read_to_string(&mut kind).map_err(damaged)?;
     }
-    let package = match archive.index_for_name("xl/workbook.xml") {
-        Some(_) => Package::Xlsx,
-        None if kind.contains("opendocument.spreadsheet") => Package::Ods,
-        None => {
-            return Err(ExtractError::Unsupported(
-                "a ZIP archive or Office document that is no xlsx or ods workbook".into(),
-            ));
-        }
-    };
+    let package = if kind.contains("opendocument.spreadsheet") { Package::Ods } else { Package::Other };
     if archive.decompressed_size().is_some_and(|size| size > MAX_UNPACKED.into()) {
         return Err(too_large());
     }

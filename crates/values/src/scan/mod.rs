@@ -4,6 +4,7 @@ mod dates;
 mod identifiers;
 mod line;
 mod numbers;
+mod ranges;
 mod signs;
 
 use std::ops::Range;

@@ -7,7 +7,7 @@ use rtk_data::table::number::{self, MAX_DIGITS};
 
 use super::line::{Line, is_space};
 use super::signs::{self, Affixed};
-use super::{Reading, Step};
+use super::{Reading, Step, ranges};
 use crate::value::scaled;
 use crate::{NumberFormat, Value};
 
@@ -122,9 +122,11 @@ fn spaced_groups_end(line: &Line, token: &Range<usize>) -> usize {
 
 fn read_joined(line: &Line, token: Range<usize>) -> Step {
     let text = line.text(token.clone()).replace('−', "-");
-    let (core, suffix) = text.split_at(core_length(&text));
+    let (core, suffix) = text.split_at(if is_underscored(&text) { text.len() } else { core_length(&text) });
     let span = token.start..token.start + core.chars().count();
-    let affixed = signs::with_affixes(line, span.clone());
+    let core = &core.replace('_', "");
+    let mut affixed = signs::with_affixes(line, span.clone());
+    ranges::share_multiplier(line, span, &mut affixed);
     if affixed.span.end < token.end {
         match judge_suffix(core, suffix) {
             Suffix::Unit => {}
@@ -148,6 +150,18 @@ fn read_joined(line: &Line, token: Range<usize>) -> Step {
         (None, _) if !has_unit && !core.contains([',', '\'', '’', 'e', 'E']) => Step::nothing(token.end),
         (None, _) => Step::skipped(span, BAD_MARKS),
     }
+}
+
+/// `1_000_000`, as in TOML and in programs.
+fn is_underscored(text: &str) -> bool {
+    let (whole, fraction) = text.split_once('.').unwrap_or((text, ""));
+    let is_digits = |part: &str| part.bytes().all(|byte| byte.is_ascii_digit());
+    whole.split_once('_').is_some_and(|(first, rest)| {
+        first.len() <= 3
+            && is_digits(first)
+            && is_digits(fraction)
+            && rest.split('_').all(|group| group.len() == 3 && is_digits(group))
+    })
 }
 
 /// How much of the text is digits, marks and an exponent.
@@ -188,7 +202,7 @@ fn judge_suffix(core: &str, suffix: &str) -> Suffix {
         (Some('/'), rest) if is_number(rest) => Suffix::Doubtful(FRACTION),
         (Some('^'), _) => Suffix::Doubtful(POWER),
         (Some('-' | '/'), rest) if is_words(rest) => Suffix::Unit,
-        _ if ["m", "M", "B", "K", "MM"].contains(&unit) => Suffix::Doubtful(SCALE),
+        _ if ["m", "M", "b", "B", "T", "K", "MM"].contains(&unit) => Suffix::Doubtful(SCALE),
         // `1990s` is a decade, and `5G` a name.
         _ if unit == "G" || (unit == "s" && core.len() == 4 && core.ends_with('0')) => Suffix::Identifier,
         _ if is_words(per)

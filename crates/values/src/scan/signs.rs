@@ -8,6 +8,8 @@ use super::line::{EDGE, Line, is_space, is_word_char};
 
 const PARENTHESES: &str = "its parentheses may be an aside or a minus; write a minus sign, or drop them";
 const TRAILING: &str = "the dash after it may be a minus; put the minus first, or drop it";
+const MULTIPLE: &str = "what follows it may be a unit or a multiple; write the number in full";
+const DASH: &str = "the dash before it may be a minus; join it to the number, or drop it";
 /// An amount in parentheses right after one of these words is negative, not an aside.
 const LINKING: &[&str] = &["of", "is", "was", "are", "were", "to", "at", "by", "from", "and"];
 
@@ -51,27 +53,53 @@ pub(super) fn has_currency(line: &Line, digits: Range<usize>) -> bool {
 }
 
 /// The end of the percent sign or multiplier that follows, and its power of ten.
-fn multiple_after(line: &Line, at: usize, is_money: bool) -> Option<(usize, i32)> {
+pub(super) fn multiple_after(line: &Line, at: usize, is_money: bool) -> Option<(usize, i32)> {
     let (word, end) = line.word_after(at);
     let start = line.after_space(at);
     let is_joined = start == at;
+    // The case of a single letter matters: `5k` is 5000, and `5K` may be a temperature.
+    let word = if word.len() > 1 { word.to_lowercase() } else { word };
     let shift = match (line.at(start), word.as_str()) {
         ('%', _) => return Some((start + 1, -2)),
         ('‰', _) => return Some((start + 1, -3)),
-        (_, "percent" | "Prozent") => -2,
-        (_, "thousand" | "Thousand" | "Tsd") => 3,
-        (_, "k") if is_joined => 3,
+        (_, "per" | "pour" | "por") => {
+            let (next, end) = line.word_after(end + usize::from(line.at(end) == '-'));
+            return ["cent", "cento", "ciento"].contains(&next.to_lowercase().as_str()).then_some((end, -2));
+        }
+        (_, "percent" | "pct" | "prozent" | "procent") => -2,
+        (_, "thousand" | "thousands" | "tsd" | "tausend") => 3,
+        (_, "k") if is_joined || is_money => 3,
         (_, "K") if is_money => 3,
         (_, "lakh" | "lakhs") => 5,
-        (_, "million" | "Million" | "millions" | "Millionen" | "Mio" | "mn") => 6,
-        (_, "M" | "m" | "MM") if is_money => 6,
+        (_, "million" | "millions" | "millionen" | "millones" | "milioni" | "miljoen" | "mio" | "mln") => 6,
+        // `MN` is also a state, and `TN` another.
+        (_, "mn") if is_joined || line.at(start + 1) == 'n' => 6,
+        (_, "M" | "m") if is_money => 6,
+        (_, "mm") if is_money && (is_joined || line.at(start) == 'M') => 6,
         (_, "crore" | "crores") => 7,
-        (_, "billion" | "Billion" | "bn" | "Mrd" | "Milliarden" | "milliards") => 9,
+        (_, "billion" | "billions" | "bn" | "bln" | "mrd" | "mld") => 9,
+        (_, "milliarde" | "milliarden" | "milliard" | "milliards" | "miliardi" | "miljard") => 9,
         (_, "B") if is_money => 9,
-        (_, "trillion" | "Trillion") => 12,
+        (_, "b") if is_money && is_joined => 9,
+        (_, "trillion" | "trillions" | "trn" | "trln" | "billionen") => 12,
+        (_, "tn") if is_money && (is_joined || line.at(start + 1) == 'n') => 12,
+        (_, "T" | "t") if is_money && is_joined => 12,
         _ => return None,
     };
     Some((end, shift))
+}
+
+/// Whether what follows may be a multiplier, but has other meanings too: `mil` is a million or a thousand.
+fn may_be_multiple(line: &Line, digits: &Range<usize>, is_money: bool) -> bool {
+    let (word, end) = line.word_after(digits.end);
+    let is_amount = is_money || line.text(digits.clone()).contains(['.', ',']);
+    match word.as_str() {
+        "" => "万萬億亿兆".contains(line.at(end)),
+        _ if matches!(line.at(end), '-' | '&' | '/') => false,
+        "M" | "mil" | "bil" | "tn" | "Bio" | "hundred" => true,
+        "B" | "b" | "T" | "mill" => is_amount && end > digits.end + word.len(),
+        _ => false,
+    }
 }
 
 pub(super) fn with_affixes(line: &Line, digits: Range<usize>) -> Affixed {
@@ -80,7 +108,11 @@ pub(super) fn with_affixes(line: &Line, digits: Range<usize>) -> Affixed {
     affixed.take_sign(line);
     affixed.take_currency_before(line);
     affixed.take_sign(line);
+    affixed.take_spaced_minus(line);
     affixed.take_ending(line);
+    if affixed.shift == 0 && may_be_multiple(line, &digits, affixed.has_unit) {
+        affixed.doubt = Some(MULTIPLE);
+    }
     affixed.take_parentheses(line, &digits);
     affixed.take_trailing_minus(line);
     affixed
@@ -108,6 +140,25 @@ impl Affixed {
             !is_bound || currency_before(line, at).is_some() || (line.at(at) == '−' && at != line.taken);
         if is_free && !self.is_negative && (is_minus(line.at(at)) || line.at(at) == '+') {
             (self.span.start, self.is_negative) = (at, line.at(at) != '+');
+        }
+    }
+
+    /// `Loss: - $500`. After a name, as in `Rent - $500`, the dash only separates.
+    fn take_spaced_minus(&mut self, line: &Line) {
+        let Some(at) = self.span.start.checked_sub(2).filter(|at| *at >= line.taken) else { return };
+        if self.is_negative || !is_minus(line.at(at)) || !is_space(line.at(at + 1)) {
+            return;
+        }
+        let gap = line.run_back(at, |sign| is_space(sign) || sign == '*');
+        let follows_value = gap > 0 && gap == line.taken;
+        let is_sure = (line.at(at) == '−' && !follows_value)
+            || matches!(line.before(gap), '=' | '(')
+            || (gap < at && LINKING.contains(&line.word_before(gap).as_str()));
+        let follows_label = line.before(gap) == ':';
+        if is_sure || (follows_label && self.has_unit) {
+            (self.span.start, self.is_negative) = (at, true);
+        } else if follows_label {
+            self.doubt = Some(DASH);
         }
     }
 
