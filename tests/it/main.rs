@@ -62,6 +62,7 @@ mod repeats;
 mod repeats_places;
 mod rewrite;
 mod rgai;
+mod rgt_column;
 mod rgt_derive;
 mod rgt_graph;
 mod rgt_hook;

@@ -11,6 +11,8 @@ pub enum Error {
     UnknownId(String),
     #[error("{0} is stale")]
     StaleParent(String),
+    #[error("{0}")]
+    Selection(String),
     #[error("{name}: {cause}")]
     Unreadable { name: String, cause: rtk_values::ExtractError },
     #[error("{} is not a regular file: pipe its text to `rgt record --stdin`", .0.display())]
@@ -65,6 +67,13 @@ impl Error {
 
     /// Whether the error concerns only one source, so that others can still be recorded.
     pub fn is_about_source(&self) -> bool {
-        matches!(self, Self::Unreadable { .. } | Self::NotAFile(_) | Self::BadName(_) | Self::Io { .. })
+        matches!(
+            self,
+            Self::Unreadable { .. }
+                | Self::NotAFile(_)
+                | Self::BadName(_)
+                | Self::Selection(_)
+                | Self::Io { .. }
+        )
     }
 }

@@ -6,6 +6,8 @@
 
 mod check;
 mod collect;
+mod column;
+mod column_refresh;
 mod copy;
 mod derive;
 mod error;
@@ -22,6 +24,8 @@ mod store;
 
 pub use check::FailedCheck;
 pub use collect::Collected;
+pub use column::Column;
+pub use column_refresh::Note;
 pub use copy::{copy_file, set_copy_aside};
 pub use derive::NewDerivation;
 pub use error::{Error, Result};

@@ -105,7 +105,7 @@ impl Store {
 
     /// A file's name in the store: relative to the root, so that the project can move. A symbolic link to a file is not
     /// resolved, since it may later point elsewhere.
-    fn name_of(&self, path: &Path) -> Result<String> {
+    pub(crate) fn name_of(&self, path: &Path) -> Result<String> {
         let absolute = std::path::absolute(path).map_err(Error::on(path))?;
         let (Some(folder), Some(file)) = (absolute.parent(), absolute.file_name()) else {
             return Err(Error::NotAFile(path.to_owned()));

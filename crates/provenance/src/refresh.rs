@@ -17,6 +17,7 @@ pub struct Refreshed {
     /// The updated derived values and the raw values that they depend on, parents first.
     pub updates: Vec<Update>,
     pub unrefreshed: Vec<Unrefreshed>,
+    pub notes: Vec<crate::Note>,
 }
 
 #[derive(Debug)]
@@ -55,6 +56,7 @@ impl Store {
         let mut report = Refreshed { failed: self.check()?, ..Refreshed::default() };
         self.record_changed(&mut report)?;
         self.atomically(|| self.recompute_stale(&mut report))?;
+        self.note_missed_rows(&mut report)?;
         Ok(report)
     }
 
@@ -94,6 +96,14 @@ impl Store {
         let (mut current, mut reported) = (Current::new(), HashSet::new());
         for (row, is_latest) in due {
             let old = self.node_at(row)?;
+            let mut notes = Vec::new();
+            if let Some(matched) = self.refresh_column(&old, &mut notes)? {
+                if is_latest {
+                    report.add(old, matched);
+                    report.notes.extend(notes);
+                }
+                continue;
+            }
             let mut parents = Vec::new();
             for parent in self.parent_rows(row)? {
                 let parent = self.node_at(parent)?;

@@ -31,4 +31,6 @@ const MIGRATIONS: &[&str] = &["
         child INTEGER NOT NULL, position INTEGER NOT NULL, parent INTEGER NOT NULL,
         PRIMARY KEY (child, position)) WITHOUT ROWID;
     -- Who has been told that a derived value is stale.
-    CREATE TABLE told (node INTEGER NOT NULL, conversation TEXT NOT NULL, PRIMARY KEY (node, conversation)) WITHOUT ROWID;"];
+    CREATE TABLE told (node INTEGER NOT NULL, conversation TEXT NOT NULL, PRIMARY KEY (node, conversation)) WITHOUT ROWID;",
+    // The column and rows that a derivation was made from, if it was.
+    "ALTER TABLE derivations ADD COLUMN selection TEXT;"];

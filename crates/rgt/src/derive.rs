@@ -1,14 +1,15 @@
 //! `rgt derive`, and `rgt verify`, which does the same without recording.
 
 use std::ffi::OsString;
+use std::path::PathBuf;
 
 use anyhow::bail;
 use clap::{CommandFactory, Parser};
 use rtk_cli::Host;
-use rtk_provenance::{NewDerivation, Node, Store};
+use rtk_provenance::{Column, NewDerivation, Node, Store};
 use rtk_run::Exit;
-use rtk_values::Value;
 use rtk_values::arithmetic::{self, Claim, Operation, Verdict, letter};
+use rtk_values::{Selection, Value};
 use serde_json::json;
 
 use super::{Command, project, view};
@@ -42,11 +43,23 @@ struct VerifyArgs {
 #[derive(clap::Args)]
 struct Calculation {
     /// The values used, which an expression calls a to z in this order
-    #[arg(long, required = true, value_delimiter = ',', value_name = "ID,ID…")]
+    #[arg(long, required_unless_present = "from", value_delimiter = ',', value_name = "ID,ID…")]
     parents: Vec<String>,
-    /// EXPRESSION, or DATE_DIFF for the days from the first date to the second
-    #[arg(long, value_name = "OP")]
-    operation: String,
+    /// Use a column of this table instead of --parents
+    #[arg(long, value_name = "FILE", requires = "column", conflicts_with_all = ["parents", "expression"])]
+    from: Option<PathBuf>,
+    /// The column's header
+    #[arg(long, value_name = "NAME", requires = "from", conflicts_with = "parents")]
+    column: Option<String>,
+    /// The sheet, or the heading above a Markdown table
+    #[arg(long, value_name = "NAME", requires = "from", conflicts_with = "parents")]
+    sheet: Option<String>,
+    /// Only rows with COLUMN=VALUE; may be repeated
+    #[arg(long = "where", value_name = "C=V", requires = "from", conflicts_with = "parents", value_parser = condition)]
+    conditions: Vec<(String, String)>,
+    /// SUM, MEAN, MEDIAN, MIN, MAX, COUNT, DATE_DIFF (days from first to second) or EXPRESSION
+    #[arg(long, value_name = "OP", required_unless_present = "expression")]
+    operation: Option<String>,
     /// Letters, numbers, + - * / % ^ and parentheses, such as '(a - b) / a'
     #[arg(long, allow_hyphen_values = true, value_name = "E")]
     expression: Option<String>,
@@ -56,6 +69,11 @@ struct Calculation {
     /// Print JSON
     #[arg(long)]
     json: bool,
+}
+
+fn condition(text: &str) -> Result<(String, String), &'static str> {
+    let (column, value) = text.split_once('=').ok_or("write COLUMN=VALUE, such as region=North")?;
+    Ok((column.trim().to_owned(), value.trim().to_owned()))
 }
 
 enum Purpose {
@@ -69,6 +87,7 @@ struct Outcome {
     verdict: Verdict,
     recorded: Option<Node>,
     unused_parents: Vec<usize>,
+    notes: Vec<String>,
 }
 
 fn derive(args: &[OsString]) -> anyhow::Result<Exit> {
@@ -101,14 +120,25 @@ impl Calculation {
     }
 
     fn outcome(&self, purpose: &Purpose) -> anyhow::Result<Outcome> {
-        let operation: Operation = self.operation.parse()?;
+        let operation = self.operation.as_deref().map_or(Ok(Operation::Expression), str::parse)?;
+        let is_aggregate = matches!(operation, Operation::Aggregate(_));
+        if is_aggregate && self.expression.is_some() {
+            bail!("{operation} takes no --expression");
+        }
         let claim: Claim = self.result.parse()?;
-        if self.parents.len() > arithmetic::MAX_PARENTS {
+        if !is_aggregate && self.parents.len() > arithmetic::MAX_PARENTS {
             bail!(arithmetic::Invalid::ParentCount(self.parents.len()));
         }
         let host = Host::load();
+        if self.from.is_some() {
+            project::open_or_create(&host)?;
+        }
         let store = project::open_checked(&host)?;
-        let parents = self.fresh_parents(&store)?;
+        let (named, column) = (self.fresh_parents(&store)?, self.column(&store, operation)?);
+        let parents = column.as_ref().map_or(&named, |column| &column.nodes);
+        let totals = named.iter().filter(|parent| is_aggregate && parent.is_in_total_row());
+        let totals = totals.map(|total| format!("taken in, though it may be a total: {}", view::line(total)));
+        let notes = column.as_ref().map_or_else(|| totals.collect(), |column| column.notes.clone());
         let values: Vec<Value> = parents.iter().map(|parent| parent.value.clone()).collect();
         let exact = arithmetic::compute(operation, self.expression.as_deref(), &values)?;
         let verdict = claim.judge(&exact);
@@ -117,14 +147,18 @@ impl Calculation {
             self.expression.as_deref().map(str::trim).filter(|_| operation == Operation::Expression);
         let recorded = match purpose {
             Purpose::Record { label } if verdict != Verdict::Mismatch => {
-                Some(store.add_derivation(&NewDerivation {
+                let new = NewDerivation {
                     operation: operation.name(),
-                    expression,
-                    parents: &parents,
+                    expression: column.as_ref().map(|column| column.formula.as_str()).or(expression),
+                    parents,
                     exact: &exact,
                     stated: self.result.trim(),
                     label: label.as_deref().filter(|label| !label.trim().is_empty()),
-                })?)
+                };
+                Some(match &column {
+                    Some(column) => store.add_column_derivation(&new, column)?,
+                    None => store.add_derivation(&new)?,
+                })
             }
             _ => None,
         };
@@ -132,7 +166,23 @@ impl Calculation {
             project::save_copy(&host, &store);
         }
         let unused_parents = expression.map(|text| arithmetic::unused_parents(text, parents.len()));
-        Ok(Outcome { claim, exact, verdict, recorded, unused_parents: unused_parents.unwrap_or_default() })
+        Ok(Outcome {
+            claim,
+            exact,
+            verdict,
+            recorded,
+            unused_parents: unused_parents.unwrap_or_default(),
+            notes,
+        })
+    }
+
+    fn column(&self, store: &Store, operation: Operation) -> anyhow::Result<Option<Column>> {
+        let (Some(file), Some(column)) = (&self.from, self.column.clone()) else { return Ok(None) };
+        let Operation::Aggregate(aggregate) = operation else {
+            bail!("--from takes SUM, MEAN, MEDIAN, MIN, MAX or COUNT, not {operation}");
+        };
+        let selection = Selection { column, sheet: self.sheet.clone(), conditions: self.conditions.clone() };
+        Ok(Some(store.column(file, &selection, aggregate)?))
     }
 
     /// Names every stale parent at once, so that one more try is enough.
@@ -159,19 +209,24 @@ impl Calculation {
     }
 
     fn report(&self, outcome: &Outcome) -> anyhow::Result<()> {
-        let Outcome { claim, exact, verdict, recorded, unused_parents } = outcome;
+        let Outcome { claim, exact, verdict, recorded, unused_parents, notes } = outcome;
+        notes.iter().for_each(|note| super::warn(view::printable(note)));
         for &index in unused_parents {
             let id = self.parents[index].trim();
             super::warn(format_args!("the expression does not use `{}` ({id})", letter(index)));
         }
         let stated = self.result.trim();
         if self.json {
-            return view::print_json(&json!({
+            let mut report = json!({
                 "verdict": verdict.name(),
                 "id": recorded.as_ref().map(|node| &node.id),
                 "value": exact.canonical(),
                 "claimed": claim.value().canonical(),
-            }));
+            });
+            if !notes.is_empty() {
+                report["notes"] = json!(notes);
+            }
+            return view::print_json(&report);
         }
         if *verdict == Verdict::Mismatch {
             let corrected = claim.corrected(exact);

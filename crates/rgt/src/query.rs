@@ -6,6 +6,7 @@ use clap::Parser;
 use rtk_cli::Host;
 use rtk_provenance::Node;
 use rtk_run::Exit;
+use rtk_values::arithmetic::MAX_PARENTS;
 
 use super::{Command, project, view};
 
@@ -24,6 +25,8 @@ struct Args {
 
 /// Past this depth a line says how deep it is, so that a long chain's text grows linearly.
 const DEEPEST_INDENT: usize = 12;
+/// How many parents are shown of a value that has more than there are letters.
+const FIRST_PARENTS: usize = 10;
 
 #[derive(serde::Serialize)]
 struct Report<'a> {
@@ -65,7 +68,12 @@ fn tree(top: &Node, ancestors: &[Node]) -> Vec<String> {
         let is_repeat = !unfolded.insert(&node.id) && !node.parents().is_empty();
         let note = if is_repeat { "  (see above)" } else { "" };
         lines.push(format!("{indent}{deep}{letter}{}{note}", view::line(node)));
-        if !is_repeat {
+        if !is_repeat && node.parents().len() > MAX_PARENTS {
+            let (first, count) = (&node.parents()[..FIRST_PARENTS], node.parents().len());
+            lines.push(format!("{indent}  (the first {FIRST_PARENTS} of {count} parents; --json lists all)"));
+            let first = first.iter().rev().filter_map(|id| by_id.get(id));
+            waiting.extend(first.map(|parent| (*parent, depth + 1, String::new())));
+        } else if !is_repeat {
             let parents: Vec<_> = ('a'..).zip(node.parents()).collect();
             let parents =
                 parents.into_iter().rev().filter_map(|(letter, id)| Some((letter, *by_id.get(id)?)));

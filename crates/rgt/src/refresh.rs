@@ -52,7 +52,9 @@ fn text(report: &Refreshed) -> Vec<String> {
         } else {
             format!("was {}, is {}", old.value, new.value)
         };
-        format!("{} {change}  {} -> {}", name(new), old.id, new.id)
+        let notes = report.notes.iter().filter(|note| note.id == new.id);
+        let notes: String = notes.map(|note| "\n  ".to_owned() + &view::printable(&note.text)).collect();
+        format!("{} {change}  {} -> {}{notes}", name(new), old.id, new.id)
     }));
     lines.extend(last_lines(&report.unrefreshed, |Unrefreshed { node, why }| {
         format!("{} was {}, and stays stale: {why}  {}", name(node), node.value, node.id)
@@ -86,6 +88,7 @@ fn print_json(report: &Refreshed) -> anyhow::Result<()> {
         "sources": sources.collect::<Vec<_>>(),
         "updated": updates.collect::<Vec<_>>(),
         "still_stale": stale.collect::<Vec<_>>(),
+        "notes": report.notes,
         "failed": report.failed,
     }))
 }

@@ -1,5 +1,6 @@
 //! Derivations: the exact result of an operation on its parents, and whether a claimed result is right.
 
+mod aggregate;
 mod claim;
 mod evaluate;
 mod parse;
@@ -11,6 +12,7 @@ use std::str::FromStr;
 
 use num_rational::BigRational;
 
+pub use self::aggregate::Aggregate;
 pub use self::claim::{Claim, Verdict};
 use self::parse::Step;
 use crate::Value;
@@ -23,15 +25,20 @@ pub const MAX_LEVELS: usize = 256;
 pub enum Operation {
     Expression,
     DateDiff,
+    Aggregate(Aggregate),
 }
 
 /// Why a derivation has no result.
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
 pub enum Invalid {
-    #[error("unknown operation {0:?}: use EXPRESSION or DATE_DIFF, in capitals")]
+    #[error(
+        "unknown operation {0:?}: use EXPRESSION, DATE_DIFF, SUM, MEAN, MEDIAN, MIN, MAX or COUNT, in capitals"
+    )]
     UnknownOperation(String),
     #[error("EXPRESSION needs an expression, such as 'a + b'")]
     NoExpression,
+    #[error("{0} takes one or more numbers, and no dates")]
+    NotNumbers(&'static str),
     #[error("{0} parents given: a derivation has 1 to {MAX_PARENTS}, which are `a` to `z`")]
     ParentCount(usize),
     #[error("the expression is {0} bytes long, and the limit is {MAX_EXPRESSION_BYTES}")]
@@ -71,6 +78,7 @@ impl Operation {
         match self {
             Self::Expression => "EXPRESSION",
             Self::DateDiff => "DATE_DIFF",
+            Self::Aggregate(aggregate) => aggregate.name(),
         }
     }
 }
@@ -85,8 +93,9 @@ impl FromStr for Operation {
     type Err = Invalid;
 
     fn from_str(name: &str) -> Result<Self, Invalid> {
-        let known = [Self::Expression, Self::DateDiff].into_iter().find(|known| known.name() == name);
-        known.ok_or_else(|| Invalid::UnknownOperation(name.to_owned()))
+        let mut all =
+            [Self::Expression, Self::DateDiff].into_iter().chain(Aggregate::ALL.map(Self::Aggregate));
+        all.find(|known| known.name() == name).ok_or_else(|| Invalid::UnknownOperation(name.to_owned()))
     }
 }
 
@@ -94,6 +103,7 @@ impl FromStr for Operation {
 pub fn compute(operation: Operation, expression: Option<&str>, parents: &[Value]) -> Result<Value, Invalid> {
     let result = match operation {
         Operation::Expression => expression_value(expression.ok_or(Invalid::NoExpression)?, parents),
+        Operation::Aggregate(aggregate) => aggregate.of(parents),
         Operation::DateDiff => days_between(expression, parents),
     };
     result.map(Value::Number)

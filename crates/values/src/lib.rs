@@ -8,6 +8,7 @@ mod scan;
 mod value;
 
 pub use extract::extract;
+pub use extract::selection::{RowLabel, SelectError, SelectedCell, SelectedColumn, Selection, select};
 pub use format::{NumberFormat, UnknownFormat};
 pub use found::{ExtractError, Extraction, Found, Names, Place, Warning};
 pub use jiff::civil::Date;

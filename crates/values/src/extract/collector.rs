@@ -1,6 +1,7 @@
 //! Collects candidate values, and resolves the ambiguous ones once the whole file has been read.
 
 use super::convention::{Convention, Evidence, Hint};
+use super::selection::Picker;
 use super::tidy_name;
 use crate::scan::{self, Candidate, Reading, Setting};
 use crate::{ExtractError, Extraction, Found, MAX_VALUES, NumberFormat, Place, Warning};
@@ -23,6 +24,8 @@ pub(super) struct Collector {
     convention: Convention,
     groups: Vec<Evidence>,
     entries: Vec<Entry>,
+    /// If set, tables go to it, and their values are not collected.
+    pub picker: Option<Picker>,
 }
 
 pub(super) fn too_many() -> ExtractError {
@@ -32,7 +35,7 @@ pub(super) fn too_many() -> ExtractError {
 impl Collector {
     pub fn new(format: NumberFormat) -> Self {
         let convention = Convention { format, hint: Hint::None, file: Evidence::default() };
-        Self { convention, groups: vec![Evidence::default()], entries: Vec::new() }
+        Self { convention, groups: vec![Evidence::default()], entries: Vec::new(), picker: None }
     }
 
     pub fn hint(&mut self, hint: Hint) {

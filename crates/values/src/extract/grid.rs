@@ -26,7 +26,7 @@ pub(super) enum Source<'a, 'b> {
 }
 
 impl Source<'_, '_> {
-    fn place(&mut self, row: &Row, index: usize, offset: usize, [name, column]: [&str; 2]) -> Place {
+    pub fn place(&mut self, row: &Row, index: usize, offset: usize, [name, column]: [&str; 2]) -> Place {
         let (name, column) = (name.to_owned(), column.to_owned());
         match self {
             Self::Sheet(sheet) => sheet.place(row.line, index, name, column),
@@ -78,6 +78,10 @@ impl<'a> Grid<'a> {
     }
 
     pub fn read(&self, source: &mut Source, collector: &mut Collector) -> Result<(), ExtractError> {
+        if let Some(picker) = &mut collector.picker {
+            picker.pick(self, source);
+            return Ok(());
+        }
         for row in self.titles {
             let label = row.cells.iter().find(|cell| !cell.is_empty() && !cell.contains(char::is_numeric));
             let name = label.map(|label| tidy_name(label)).unwrap_or_default();
@@ -142,7 +146,7 @@ impl<'a> Grid<'a> {
     }
 
     /// Where names repeat, as `Plan` does under `Q1` and `Q2`, the row above tells them apart.
-    fn column_names(&self) -> Vec<String> {
+    pub fn column_names(&self) -> Vec<String> {
         let width = self.rows.iter().map(|row| row.cells.len()).max().unwrap_or(0);
         let names: Vec<_> =
             (0..width).map(|index| tidy_name(self.header.map_or("", |row| row.cell(index)))).collect();

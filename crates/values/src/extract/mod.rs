@@ -9,6 +9,7 @@ mod json_records;
 mod locator;
 mod prose;
 mod row_names;
+pub(crate) mod selection;
 mod workbook;
 mod workbook_limits;
 mod workbook_parts;
@@ -26,20 +27,24 @@ const MAX_NAME_CHARS: usize = 80;
 
 /// Extracts a file's values. The extension of `name` decides the format, or else the content does.
 pub fn extract(name: &str, bytes: &[u8], format: NumberFormat) -> Result<Extraction, ExtractError> {
+    let mut collector = Collector::new(format);
+    read(name, bytes, &mut collector)?;
+    Ok(collector.finish())
+}
+
+fn read(name: &str, bytes: &[u8], collector: &mut Collector) -> Result<(), ExtractError> {
     if bytes.len() > MAX_BYTES {
         return Err(ExtractError::TooLarge(format!("more than {} MiB", MAX_BYTES >> 20)));
     }
     let extension = name.rsplit_once('.').map(|(_, end)| end.to_ascii_lowercase()).unwrap_or_default();
-    let mut collector = Collector::new(format);
     if let Some(container) = workbook::Container::of(bytes) {
-        workbook::read(container, bytes, &extension, &mut collector)?;
+        workbook::read(container, bytes, &extension, collector)
     } else {
         let bytes = &without_padding(bytes, &extension);
         let decoded =
             rtk_text::decode(bytes).map_err(|binary| ExtractError::Unsupported(binary.kind.into()))?;
-        read_text(&with_line_feeds(&decoded.text), &extension, &mut collector)?;
+        read_text(&with_line_feeds(&decoded.text), &extension, collector)
     }
-    Ok(collector.finish())
 }
 
 fn read_text(text: &str, extension: &str, collector: &mut Collector) -> Result<(), ExtractError> {

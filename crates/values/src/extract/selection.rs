@@ -1,0 +1,176 @@
+//! Finds the cells of one column of a table, in the rows that meet some conditions.
+
+use std::fmt;
+use std::ops::RangeInclusive;
+
+use rtk_data::table::Row;
+
+use super::collector::Collector;
+use super::grid::{Grid, Source};
+use super::tidy_name;
+use crate::{ExtractError, NumberFormat};
+
+const TOTALS: [&str; 9] =
+    ["total", "totals", "subtotal", "subtotals", "summe", "zwischensumme", "gesamt", "totale", "totaal"];
+/// These mark a total only as a whole label, unlike in `Dim sum`.
+const SUMMARIES: [&str; 6] = ["sum", "average", "mean", "median", "gesamtsumme", "insgesamt"];
+
+/// Displays as `amount in sheet Costs where region=North`. Names and values match in any case.
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+pub struct Selection {
+    pub column: String,
+    /// A sheet, or the heading above a Markdown table.
+    pub sheet: Option<String>,
+    /// Each is a column, and the text that a row must have in it.
+    pub conditions: Vec<(String, String)>,
+}
+
+/// What a row's labels say about whether it sums up other rows.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum RowLabel {
+    Missing,
+    Ordinary,
+    /// Such as `Total costs`, but also `Total Energies`.
+    PerhapsTotal,
+    Total,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct SelectedCell {
+    pub line: usize,
+    /// The lines and columns that the cell's values can have. `None` if it is blank.
+    pub span: Option<RangeInclusive<(usize, usize)>>,
+    pub text: String,
+    /// The first other cell of its row that is filled.
+    pub row: String,
+    pub label: RowLabel,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct SelectedColumn {
+    pub sheet: String,
+    pub cells: Vec<SelectedCell>,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
+pub enum SelectError {
+    #[error(transparent)]
+    Unreadable(#[from] ExtractError),
+    #[error("it has no table with a header: give the values as --parents")]
+    NoTable,
+    #[error("no table has {wanted}; there are {found}")]
+    NoColumn { wanted: String, found: String },
+    #[error(
+        "more than one column fits, in {0}: choose a table with --sheet, or give the values as --parents"
+    )]
+    Ambiguous(String),
+}
+
+/// Takes the collector's place while a file is read.
+pub(super) struct Picker {
+    selection: Selection,
+    /// Each table's sheet and columns, for an error.
+    tables: Vec<String>,
+    found: Vec<SelectedColumn>,
+}
+
+pub fn select(name: &str, bytes: &[u8], selection: &Selection) -> Result<SelectedColumn, SelectError> {
+    let mut collector = Collector::new(NumberFormat::default());
+    collector.picker = Some(Picker { selection: selection.clone(), tables: Vec::new(), found: Vec::new() });
+    super::read(name, bytes, &mut collector)?;
+    let Picker { tables, mut found, .. } = collector.picker.expect("it was set above");
+    match found.len() {
+        1 => Ok(found.remove(0)),
+        0 if tables.is_empty() => Err(SelectError::NoTable),
+        0 => Err(SelectError::NoColumn { wanted: selection.to_string(), found: tables.join("; ") }),
+        _ => {
+            let sheets: Vec<_> = found.iter().map(|column| format!("{:?}", column.sheet)).collect();
+            Err(SelectError::Ambiguous(sheets.join(" and ")))
+        }
+    }
+}
+
+impl Picker {
+    pub fn pick(&mut self, grid: &Grid, source: &mut Source) {
+        if grid.header.is_none() {
+            return;
+        }
+        let names = grid.column_names();
+        let sheet = if grid.scope.is_empty() { String::new() } else { format!(" in sheet {}", grid.scope) };
+        self.tables.push(names.join(", ") + &sheet);
+        if self.selection.sheet.as_ref().is_some_and(|sheet| folded(sheet) != folded(grid.scope)) {
+            return;
+        }
+        let named = |name: &str| -> Vec<usize> {
+            let name = folded(&tidy_name(name));
+            (0..names.len()).filter(|&index| folded(&names[index]) == name).collect()
+        };
+        let condition = |(name, value): &(String, String)| match named(name)[..] {
+            [index] => Some((index, folded(value))),
+            _ => None,
+        };
+        let conditions: Option<Vec<_>> = self.selection.conditions.iter().map(condition).collect();
+        let Some(conditions) = conditions else { return };
+        for index in named(&self.selection.column) {
+            let meets = |row: &&&Row| conditions.iter().all(|(at, value)| folded(row.cell(*at)) == *value);
+            let cells = grid.rows.iter().filter(meets).map(|row| cell(row, index, &conditions, source));
+            self.found.push(SelectedColumn { sheet: grid.scope.to_owned(), cells: cells.collect() });
+        }
+    }
+}
+
+fn cell(row: &Row, index: usize, conditions: &[(usize, String)], source: &mut Source) -> SelectedCell {
+    let text = row.cell(index);
+    let mut at = |offset| {
+        let place = source.place(row, index, offset, ["", ""]);
+        (place.line, place.column)
+    };
+    let span = (!text.is_empty()).then(|| at(0)..=at(text.len()));
+    let others = (0..row.cells.len()).filter(|&other| other != index && !row.cell(other).is_empty());
+    let first = others.clone().next();
+    // Cells further right are often notes, and a row that was asked for by its label is wanted.
+    let label = |other: usize| {
+        let is_asked_for = conditions.iter().any(|(at, _)| *at == other);
+        if is_asked_for { RowLabel::Ordinary } else { RowLabel::of(row.cell(other)) }
+    };
+    let labels = others.filter(|&other| other < index || Some(other) == first).map(label);
+    SelectedCell {
+        line: row.line,
+        span,
+        text: text.to_owned(),
+        row: first.map(|first| tidy_name(row.cell(first))).unwrap_or_default(),
+        label: labels.max().unwrap_or(RowLabel::Missing),
+    }
+}
+
+impl RowLabel {
+    pub fn of(label: &str) -> Self {
+        let label = label.to_lowercase();
+        let words: Vec<_> =
+            label.split(|sign: char| !sign.is_alphanumeric()).filter(|it| !it.is_empty()).collect();
+        match words[..] {
+            [only] if SUMMARIES.contains(&only) => Self::Total,
+            ["subtotal", ..] | ["grand" | "sub", "total", ..] => Self::Total,
+            [last] | [_, last] | [_, _, last] if TOTALS.contains(&last) => Self::Total,
+            _ if words.iter().any(|word| TOTALS.contains(word)) => Self::PerhapsTotal,
+            _ => Self::Ordinary,
+        }
+    }
+}
+
+fn folded(text: &str) -> String {
+    text.split_whitespace().collect::<Vec<_>>().join(" ").to_lowercase()
+}
+
+impl fmt::Display for Selection {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        out.write_str(&self.column)?;
+        if let Some(sheet) = &self.sheet {
+            write!(out, " in sheet {sheet}")?;
+        }
+        for (index, (column, value)) in self.conditions.iter().enumerate() {
+            write!(out, " {} {column}={value}", if index == 0 { "where" } else { "and" })?;
+        }
+        Ok(())
+    }
+}
