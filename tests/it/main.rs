@@ -67,6 +67,7 @@ mod rgt_derive;
 mod rgt_graph;
 mod rgt_hook;
 mod rgt_init;
+mod rgt_reading;
 mod rgt_safety;
 mod rgt_store;
 mod run;
