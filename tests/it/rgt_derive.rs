@@ -11,7 +11,7 @@ pub fn ids(text: &str, prefix: &str) -> Vec<String> {
 
 pub fn record(sandbox: &Sandbox, file: &str, content: &str) -> Vec<String> {
     sandbox.write(file, content);
-    ids(&sandbox.rgt(&["record", file]).succeeded(), "node_raw_")
+    ids(&sandbox.rgt(&["record", "--all", file]).succeeded(), "node_raw_")
 }
 
 /// `command` may hold more flags.
