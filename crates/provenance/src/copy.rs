@@ -6,8 +6,9 @@ use std::path::{Path, PathBuf};
 use crate::schema::FORMAT;
 use crate::{Result, Store};
 
-const TABLES: [(&str, &str); 6] = [
+const TABLES: [(&str, &str); 7] = [
     ("meta", "1"),
+    ("rebindings", "1"),
     ("sources", "1"),
     ("readings", "1"),
     ("nodes", "id IN (SELECT child FROM main.edges UNION SELECT parent FROM main.edges)"),

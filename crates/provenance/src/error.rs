@@ -13,6 +13,8 @@ pub enum Error {
     StaleParent(String),
     #[error("{0}")]
     Selection(String),
+    #[error("{id} {why}")]
+    CannotRebind { id: String, why: &'static str },
     #[error("{name}: {cause}")]
     Unreadable { name: String, cause: rtk_values::ExtractError },
     #[error("{} is not a regular file: pipe its text to `rgt record --stdin`", .0.display())]

@@ -14,6 +14,7 @@ mod error;
 mod excerpt;
 mod export;
 mod find;
+mod matching;
 mod node;
 mod record;
 mod refresh;
@@ -21,6 +22,9 @@ mod schema;
 mod secrets;
 mod status;
 mod store;
+mod successor;
+#[cfg(test)]
+mod successor_tests;
 
 pub use check::FailedCheck;
 pub use collect::Collected;
@@ -37,3 +41,4 @@ pub use record::{Capture, Recorded};
 pub use refresh::{Refreshed, Unrefreshed, Update};
 pub use status::{Counts, SourceStatus, Status};
 pub use store::{LOCK_TIMEOUT, MAX_NODES, Store, find_root, store_file};
+pub use successor::Rebinding;

@@ -99,7 +99,7 @@ impl Store {
     pub(crate) fn has_whole_reading(&self, name: &str, hash: &str) -> Result<bool> {
         let sql = "SELECT 1 FROM readings r JOIN sources s ON s.id = source
             WHERE name = ? AND is_file AND r.hash = ? AND NOT piped AND NOT superseded
-            AND count = (SELECT count(*) FROM nodes WHERE reading = r.id)";
+            AND count = (SELECT count(identity) FROM nodes WHERE reading = r.id)";
         Ok(self.one(sql, (name, hash), |_| Ok(()))?.is_some())
     }
 
@@ -149,12 +149,16 @@ impl Store {
                 Ok((row.get(0)?, row.get(1)?))
             })?;
         let mut insert =
-            self.db.prepare("INSERT INTO nodes VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)")?;
+            self.db.prepare("INSERT INTO nodes VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)")?;
         let mut nodes = Vec::with_capacity(values.len());
-        for (index, Found { value, text, place, .. }) in values.into_iter().enumerate() {
+        for (index, Found { value, text, place, identity, .. }) in values.into_iter().enumerate() {
             let id = raw_id(&digest, index);
             let row = match stored.get(&id) {
-                Some(&row) => row,
+                Some(&row) => {
+                    let sql = "UPDATE nodes SET identity = ? WHERE id = ? AND identity IS NULL";
+                    self.run(sql, (identity.to_bytes(), row))?;
+                    row
+                }
                 None => {
                     let key = Some(keys[index]).filter(|key| !shared.contains(key));
                     let [words, path, row_name, column_name, sheet, cell] = columns_of(&place.names);
@@ -172,7 +176,8 @@ impl Store {
                         row_name,
                         column_name,
                         sheet,
-                        cell
+                        cell,
+                        identity.to_bytes()
                     ])?
                 }
             };
@@ -224,7 +229,7 @@ fn raw_id(digest: &str, index: usize) -> String {
     format!("{id}{:02x}", blake3::hash(id.as_bytes()).as_bytes()[0])
 }
 
-/// The key by which a refresh matches a value. It includes the type, so that a number never replaces a date.
+/// The hash of a value's nearest names. It includes the type, so that a number never replaces a date.
 fn key_of(found: &Found) -> i64 {
     let kind = if found.value.as_date().is_some() { "date" } else { "number" };
     i64::from_le_bytes(*hash_of([kind, &found.key]).as_bytes().first_chunk().expect("a hash has 32 bytes"))

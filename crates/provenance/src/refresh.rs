@@ -1,13 +1,13 @@
 //! Records changed files again and recomputes the derived values. It never guesses: an old value is matched to a new
-//! one only if its names are unique both before and after the change.
+//! one only if it certainly states the same fact.
 
-use std::collections::hash_map::Entry;
-use std::collections::{HashMap, HashSet};
+use std::collections::HashSet;
 
 use rtk_values::Warning;
 use rtk_values::arithmetic::compute;
 
-use crate::{Error, FailedCheck, NewDerivation, Node, Origin, Reason, Result, Store};
+use crate::successor::{Current, Doubt, Match};
+use crate::{Error, FailedCheck, NewDerivation, Node, Origin, Result, Store};
 
 #[derive(Debug, Default)]
 pub struct Refreshed {
@@ -30,23 +30,21 @@ pub struct Update {
 pub struct Unrefreshed {
     pub node: Node,
     pub why: String,
+    /// Active values that may state the same fact, the likeliest first.
+    pub candidates: Vec<Node>,
 }
-
-/// A node's successor, or why it has none.
-type Match = std::result::Result<Node, String>;
-
-/// The active nodes' rows by key, for each source and whether it was piped. `None` where several share a key.
-type Current = HashMap<(i64, bool), HashMap<i64, Option<i64>>>;
 
 impl Store {
     /// The active node that has taken a stale one's place, if there is one yet.
     pub fn replacement(&self, node: &Node) -> Result<Option<Node>> {
         match node.origin {
             _ if node.stale.is_none() => Ok(None),
-            Origin::Raw(_) => Ok(self.match_raw(node, &mut Current::new())?.ok()),
+            Origin::Raw(_) => Ok(self.match_raw(node, &mut Current::default())?.ok()),
             Origin::Derived(_) => {
                 let condition =
-                    "n.id = (SELECT replaced_by FROM derivations WHERE node = ?) AND d.stale IS NULL";
+                    "n.id IN (WITH RECURSIVE later(id) AS (VALUES (?)
+                        UNION SELECT replaced_by FROM derivations JOIN later ON node = later.id) SELECT id FROM later)
+                    AND d.stale IS NULL";
                 Ok(self.select(condition, [node.row])?.pop())
             }
         }
@@ -55,6 +53,13 @@ impl Store {
     pub fn refresh(&self) -> Result<Refreshed> {
         let mut report = Refreshed { failed: self.check()?, ..Refreshed::default() };
         self.record_changed(&mut report)?;
+        for (path, old_name) in self.moved_files()? {
+            match self.record_file(&path, self.last_format(&old_name)?) {
+                Ok(moved) => report.sources.push((moved.source, moved.nodes.len(), moved.warnings)),
+                Err(error) if error.is_about_source() => {}
+                Err(error) => return Err(error),
+            }
+        }
         self.atomically(|| self.recompute_stale(&mut report))?;
         self.note_missed_rows(&mut report)?;
         Ok(report)
@@ -93,13 +98,13 @@ impl Store {
             [],
             |row| Ok((row.get(0)?, row.get(1)?)),
         )?;
-        let (mut current, mut reported) = (Current::new(), HashSet::new());
+        let (mut current, mut reported) = (Current::default(), HashSet::new());
         for (row, is_latest) in due {
             let old = self.node_at(row)?;
             let mut notes = Vec::new();
             if let Some(matched) = self.refresh_column(&old, &mut notes)? {
                 if is_latest {
-                    report.add(old, matched);
+                    report.add(old, matched.map_err(Doubt::from));
                     report.notes.extend(notes);
                 }
                 continue;
@@ -109,7 +114,7 @@ impl Store {
                 let parent = self.node_at(parent)?;
                 let matched = match parent.origin {
                     _ if parent.stale.is_none() => Ok(parent.clone()),
-                    Origin::Derived(_) => self.replacement(&parent)?.ok_or_else(String::new),
+                    Origin::Derived(_) => self.replacement(&parent)?.ok_or_else(Doubt::default),
                     Origin::Raw(_) => {
                         let matched = self.match_raw(&parent, &mut current)?;
                         if is_latest && reported.insert(parent.row) {
@@ -122,7 +127,7 @@ impl Store {
             }
             let matched = match parents.into_iter().collect::<std::result::Result<Vec<_>, _>>() {
                 Ok(parents) => self.derive_again(&old, &parents)?,
-                Err(why) => Err(why),
+                Err(why) => Err(why.into()),
             };
             if is_latest {
                 report.add(old, matched);
@@ -137,7 +142,7 @@ impl Store {
         let values: Vec<_> = parents.iter().map(|parent| parent.value.clone()).collect();
         let exact = match operation.parse().and_then(|operation| compute(operation, expression, &values)) {
             Ok(exact) => exact,
-            Err(why) => return Ok(Err(why.to_string())),
+            Err(why) => return Ok(Err(why.to_string().into())),
         };
         let stated = if exact == old.value { old.text.clone() } else { exact.to_string() };
         let label = derivation.label.as_deref();
@@ -152,48 +157,15 @@ impl Store {
         self.run("UPDATE derivations SET replaced_by = ? WHERE node = ?", (new.row, old.row))?;
         Ok(Ok(new))
     }
-
-    fn match_raw(&self, node: &Node, current: &mut Current) -> Result<Match> {
-        if node.stale == Some(Reason::FileDeleted) {
-            return Ok(Err("its file is gone".into()));
-        }
-        let sql = "SELECT source, piped, key FROM nodes n JOIN readings r ON r.id = reading WHERE n.id = ?";
-        let found = self.one(sql, [node.row], |row| Ok((row.get(0)?, row.get(1)?, row.get(2)?)))?;
-        let (source, is_piped, key): (i64, bool, Option<i64>) = found.ok_or(Error::Damaged)?;
-        let Some(key) = key else { return Ok(Err("other values had the same names".into())) };
-        let by_key = match current.entry((source, is_piped)) {
-            Entry::Occupied(known) => known.into_mut(),
-            Entry::Vacant(place) => place.insert(self.active_by_key(source, is_piped)?),
-        };
-        Ok(match by_key.get(&key) {
-            Some(&Some(row)) => Ok(self.node_at(row)?),
-            None if is_piped => {
-                Err("it was piped in: record the new text with `rgt record --stdin --source`".into())
-            }
-            _ => Err("no value, or more than one, has its names now".into()),
-        })
-    }
-
-    fn active_by_key(&self, source: i64, is_piped: bool) -> Result<HashMap<i64, Option<i64>>> {
-        let nodes: Vec<(i64, i64)> = self.all(
-            "SELECT key, n.id FROM readings r JOIN nodes n ON reading = r.id
-             WHERE source = ? AND piped = ? AND stale IS NULL AND key IS NOT NULL",
-            (source, is_piped),
-            |row| Ok((row.get(0)?, row.get(1)?)),
-        )?;
-        let mut by_key = HashMap::with_capacity(nodes.len());
-        for (key, row) in nodes {
-            by_key.entry(key).and_modify(|shared| *shared = None).or_insert(Some(row));
-        }
-        Ok(by_key)
-    }
 }
 
 impl Refreshed {
     fn add(&mut self, old: Node, matched: Match) {
         match matched {
             Ok(new) => self.updates.push(Update { old, new }),
-            Err(why) => self.unrefreshed.push(Unrefreshed { node: old, why }),
+            Err(Doubt { why, candidates }) => {
+                self.unrefreshed.push(Unrefreshed { node: old, why, candidates })
+            }
         }
     }
 }

@@ -33,4 +33,8 @@ const MIGRATIONS: &[&str] = &["
     -- Who has been told that a derived value is stale.
     CREATE TABLE told (node INTEGER NOT NULL, conversation TEXT NOT NULL, PRIMARY KEY (node, conversation)) WITHOUT ROWID;",
     // The column and rows that a derivation was made from, if it was.
-    "ALTER TABLE derivations ADD COLUMN selection TEXT;"];
+    "ALTER TABLE derivations ADD COLUMN selection TEXT;",
+    "-- All that names a raw value, as hashes. NULL until a value of an older store is recorded again.
+    ALTER TABLE nodes ADD COLUMN identity BLOB;
+    -- The user's word that one value took another's place. Ids, which outlast `collect`.
+    CREATE TABLE rebindings (old TEXT PRIMARY KEY, new TEXT NOT NULL);"];

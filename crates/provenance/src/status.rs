@@ -69,6 +69,23 @@ impl Store {
         Ok(self.one(sql, [], |row| count(row, 0))?.unwrap_or_default())
     }
 
+    /// The stale values that still need attention, and how many there are: results that nothing has replaced, their
+    /// stale parents, and the values of changed files that were not recorded again.
+    pub fn unsettled(&self, limit: usize) -> Result<(Vec<Node>, usize)> {
+        let rows: Vec<i64> = self.all(
+            "WITH open AS (SELECT node FROM derivations WHERE stale IS NOT NULL AND replaced_by IS NULL)
+             SELECT node, -node FROM open
+             UNION SELECT n.id, n.id FROM open CROSS JOIN edges ON child = node CROSS JOIN nodes n ON n.id = parent
+                 JOIN readings r ON r.id = reading WHERE r.stale IS NOT NULL
+             UNION SELECT n.id, n.id FROM readings r CROSS JOIN nodes n ON reading = r.id WHERE stale = 'FILE_CHANGED'
+                 AND NOT EXISTS (SELECT 1 FROM readings WHERE source = r.source AND (stale IS NULL OR recorded > r.recorded))
+             ORDER BY 2",
+            [],
+            |row| row.get(0),
+        )?;
+        Ok((rows.iter().take(limit).map(|&row| self.node_at(row)).collect::<Result<_>>()?, rows.len()))
+    }
+
     /// The stale derived values, newest first, and then the stale raw values in the order of recording.
     pub fn stale_nodes(&self, limit: usize) -> Result<Vec<Node>> {
         let sql = "n.id IN (SELECT node FROM derivations WHERE stale IS NOT NULL) ORDER BY n.id DESC LIMIT ?";

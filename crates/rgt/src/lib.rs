@@ -22,6 +22,7 @@ mod init;
 mod installs;
 mod project;
 mod query;
+mod rebind;
 mod record;
 mod refresh;
 mod status;
@@ -52,6 +53,7 @@ const COMMANDS: &[Command] = &[
 
     status::COMMAND,
     refresh::COMMAND,
+    rebind::COMMAND,
     query::COMMAND,
     graph::COMMAND,
     gc::COMMAND,

@@ -4,7 +4,7 @@ use std::collections::{HashMap, HashSet};
 
 use clap::Parser;
 use rtk_cli::Host;
-use rtk_provenance::Node;
+use rtk_provenance::{Node, Rebinding};
 use rtk_run::Exit;
 use rtk_values::arithmetic::MAX_PARENTS;
 
@@ -33,6 +33,7 @@ struct Report<'a> {
     #[serde(flatten)]
     node: view::NodeJson<'a>,
     replacement: Option<view::NodeJson<'a>>,
+    rebindings: &'a [Rebinding],
     /// A flat list, as readers of JSON refuse deep nesting.
     lineage: Vec<view::NodeJson<'a>>,
 }
@@ -42,17 +43,20 @@ fn run(host: &Host, args: Args) -> anyhow::Result<Exit> {
     let lineage = store.lineage(&args.id)?;
     let (node, ancestors) = lineage.split_last().expect("a lineage ends with its node");
     let replacement = store.replacement(node)?;
+    let rebindings = store.rebindings(&lineage)?;
     drop(store);
     if args.json {
         let replacement = replacement.as_ref().map(view::json);
         view::print_json(&Report {
             node: view::json(node),
             replacement,
+            rebindings: &rebindings,
             lineage: view::json_list(ancestors),
         })?;
     } else {
         let replaced = replacement.map(|new| format!("replaced by {}", view::line(&new)));
-        view::print_lines(tree(node, ancestors).into_iter().chain(replaced))?;
+        let rebound = rebindings.iter().map(|it| format!("rebound by hand: {} -> {}", it.old, it.new));
+        view::print_lines(tree(node, ancestors).into_iter().chain(replaced).chain(rebound))?;
     }
     Ok(Exit::SUCCESS)
 }

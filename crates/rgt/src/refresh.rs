@@ -2,7 +2,7 @@
 
 use clap::Parser;
 use rtk_cli::Host;
-use rtk_provenance::{FailedCheck, Node, Origin, Refreshed, Unrefreshed, Update};
+use rtk_provenance::{FailedCheck, Node, Origin, Refreshed, Store, Unrefreshed, Update};
 use rtk_run::Exit;
 use serde_json::json;
 
@@ -23,7 +23,10 @@ struct Args {
 const MAX_LINES: usize = 100;
 
 fn run(host: &Host, args: Args) -> anyhow::Result<Exit> {
-    let store = project::open(host)?;
+    refresh(host, project::open(host)?, args.json)
+}
+
+pub fn refresh(host: &Host, store: Store, as_json: bool) -> anyhow::Result<Exit> {
     let report = store.refresh()?;
     project::save_copy(host, &store);
     drop(store);
@@ -33,7 +36,7 @@ fn run(host: &Host, args: Args) -> anyhow::Result<Exit> {
     for FailedCheck { source, cause } in &report.failed {
         super::warn(view::printable(&format!("{source} could not be read: {cause}")));
     }
-    if args.json {
+    if as_json {
         print_json(&report)?;
     } else {
         view::print_lines(text(&report))?;
@@ -56,8 +59,16 @@ fn text(report: &Refreshed) -> Vec<String> {
         let notes: String = notes.map(|note| "\n  ".to_owned() + &view::printable(&note.text)).collect();
         format!("{} {change}  {} -> {}{notes}", name(new), old.id, new.id)
     }));
-    lines.extend(last_lines(&report.unrefreshed, |Unrefreshed { node, why }| {
-        format!("{} was {}, and stays stale: {why}  {}", name(node), node.value, node.id)
+    lines.extend(last_lines(&report.unrefreshed, |Unrefreshed { node, why, candidates }| {
+        let mut text = format!("{} was {}, and stays stale: {why}  {}", name(node), node.value, node.id);
+        for new in candidates {
+            let (value, origin) = (&new.value, view::origin(new));
+            text += &format!("\n  if it is now {value} at {origin}: rgt rebind {} {}", node.id, new.id);
+        }
+        if candidates.is_empty() && matches!(node.origin, Origin::Raw(_)) {
+            text += &format!("\n  if another value has taken its place: rgt rebind {} NEW_ID", node.id);
+        }
+        text
     }));
     if lines.is_empty() {
         lines.push("nothing to refresh".into());
@@ -83,7 +94,7 @@ fn print_json(report: &Refreshed) -> anyhow::Result<()> {
     let sources = report.sources.iter().map(|(source, count, _)| json!({"source": source, "values": count}));
     let updates =
         report.updates.iter().map(|it| json!({"old": view::json(&it.old), "new": view::json(&it.new)}));
-    let stale = report.unrefreshed.iter().map(|it| json!({"old": view::json(&it.node), "why": it.why}));
+    let stale = report.unrefreshed.iter().map(|it| json!({"old": view::json(&it.node), "why": it.why, "candidates": view::json_list(&it.candidates)}));
     view::print_json(&json!({
         "sources": sources.collect::<Vec<_>>(),
         "updated": updates.collect::<Vec<_>>(),

@@ -2,7 +2,7 @@
 
 use clap::Parser;
 use rtk_cli::Host;
-use rtk_provenance::{Counts, FailedCheck, Node, Store};
+use rtk_provenance::{Counts, FailedCheck, Node, Origin, Store};
 use rtk_run::Exit;
 use serde_json::json;
 
@@ -14,7 +14,7 @@ pub const COMMAND: Command = command!("status", Args, run);
 #[derive(Parser)]
 #[command(name = "status")]
 struct Args {
-    /// Leave out the sources that have nothing stale
+    /// List only what still needs attention
     #[arg(long)]
     stale_only: bool,
     /// The most stale values to list [default: 20, or 1000 in JSON]
@@ -30,9 +30,17 @@ fn run(host: &Host, args: Args) -> anyhow::Result<Exit> {
     let store = project::has_store(host)?.then(|| project::open(host)).transpose()?;
     let failed = store.as_ref().map(Store::check).transpose()?.unwrap_or_default();
     let mut status = store.as_ref().map(Store::status).transpose()?.unwrap_or_default();
-    status.sources.retain(|source| !args.stale_only || source.counts.stale > 0);
     let limit = args.limit.unwrap_or(if args.json { 1000 } else { 20 }) as usize;
-    let stale = store.as_ref().map(|store| store.stale_nodes(limit)).transpose()?.unwrap_or_default();
+    let (stale, listed) = match &store {
+        Some(store) if args.stale_only => store.unsettled(limit)?,
+        Some(store) => (store.stale_nodes(limit)?, status.all.stale),
+        None => (Vec::new(), 0),
+    };
+    let is_listed = |name: &str| {
+        listed > stale.len()
+            || stale.iter().any(|node| matches!(&node.origin, Origin::Raw(raw) if raw.source == name))
+    };
+    status.sources.retain(|source| !args.stale_only || source.counts.stale > 0 && is_listed(&source.source));
     let unreplaced = store.as_ref().map(Store::unreplaced).transpose()?.unwrap_or_default();
     drop(store);
     let Counts { total, active, stale: stale_count } = status.all;
@@ -50,14 +58,19 @@ fn run(host: &Host, args: Args) -> anyhow::Result<Exit> {
         let reason = source.reason.map(|reason| format!(" ({reason})")).unwrap_or_default();
         lines.push(format!("  {}: {}{reason}", view::printable(&source.source), counts(source.counts)));
     }
-    if status.derived.stale > 0 || (status.derived.total > 0 && !args.stale_only) {
+    if unreplaced > 0 || (status.derived.total > 0 && !args.stale_only) {
         lines.push(format!("  derived: {}", counts(status.derived)));
     }
     for FailedCheck { source, cause } in &failed {
         lines
             .push(format!("CHECK_FAILED {}: {cause}; its values stay as they were", view::printable(source)));
     }
-    lines.extend(listing(&stale, stale_count));
+    lines.extend(listing(&stale, listed));
+    if args.stale_only && listed == 0 && stale_count > 0 {
+        lines.push(
+            "nothing needs attention: no result rests on the stale values, or it has been replaced".into(),
+        );
+    }
     if unreplaced > 0 {
         lines.push("`rgt refresh` recomputes what was derived".into());
     }

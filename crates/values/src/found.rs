@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use crate::Value;
+use crate::{Identity, Value};
 
 /// Both lists are in the order of the file.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
@@ -19,9 +19,10 @@ pub struct Found {
     pub text: String,
     /// No two values of a file have the same line, column and names.
     pub place: Place,
-    /// The value's names, used to find it again in an edited file. It has no position, so values with the same names
+    /// The nearest names, which suggest candidates in an edited file. It has no position, so values with the same names
     /// share a key.
     pub key: String,
+    pub identity: Identity,
 }
 
 /// Displays as `line 3, column 7 (Rent / Q1)`, `line 3, column 7 ($.costs[0].rent)` or `Budget!B3 (Rent / Q1)`.

@@ -4,6 +4,7 @@ pub mod arithmetic;
 mod extract;
 mod format;
 mod found;
+mod identity;
 mod scan;
 mod value;
 
@@ -11,6 +12,7 @@ pub use extract::extract;
 pub use extract::selection::{RowLabel, SelectError, SelectedCell, SelectedColumn, Selection, select};
 pub use format::{NumberFormat, UnknownFormat};
 pub use found::{ExtractError, Extraction, Found, Names, Place, Warning};
+pub use identity::{Identity, Label, Role};
 pub use jiff::civil::Date;
 pub use num_bigint::BigInt;
 pub use num_rational::BigRational;

@@ -4,7 +4,7 @@ use super::convention::{Convention, Evidence, Hint};
 use super::selection::Picker;
 use super::tidy_name;
 use crate::scan::{self, Candidate, Reading, Setting};
-use crate::{ExtractError, Extraction, Found, MAX_VALUES, NumberFormat, Place, Warning};
+use crate::{ExtractError, Extraction, Found, Identity, MAX_VALUES, NumberFormat, Place, Warning};
 
 /// Values that are expected to share a notation: those of a column, of a JSON field, or of all the prose.
 #[derive(Debug, Clone, Copy)]
@@ -17,6 +17,7 @@ struct Entry {
     text: String,
     place: Place,
     key: String,
+    identity: Identity,
     group: Group,
 }
 
@@ -56,7 +57,7 @@ impl Collector {
         reading: Reading,
         text: &str,
         place: Place,
-        key: String,
+        (key, identity): (String, Identity),
         group: Group,
     ) -> Result<(), ExtractError> {
         if self.entries.len() == MAX_VALUES {
@@ -64,15 +65,15 @@ impl Collector {
         }
         self.convention.file.count(&reading, text);
         self.groups[group.0].count(&reading, text);
-        self.entries.push(Entry { reading, text: text.to_owned(), place, key, group });
+        self.entries.push(Entry { reading, text: text.to_owned(), place, key, identity, group });
         Ok(())
     }
 
     pub fn finish(self) -> Extraction {
         let mut found = Extraction { values: Vec::with_capacity(self.entries.len()), warnings: Vec::new() };
-        for Entry { reading, text, place, key, group } in self.entries {
+        for Entry { reading, text, place, key, identity, group } in self.entries {
             match self.convention.settle(reading, &text, &self.groups[group.0]) {
-                Ok(value) => found.values.push(Found { value, text, place, key }),
+                Ok(value) => found.values.push(Found { value, text, place, key, identity }),
                 Err(reason) => {
                     found.warnings.push(Warning { place, text: tidy_name(&text), reason: reason.into() })
                 }

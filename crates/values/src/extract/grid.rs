@@ -4,12 +4,14 @@ use std::collections::HashSet;
 
 use rtk_data::table::{Row, Table, is_missing};
 
+use super::cell_identity::CellIdentities;
 use super::collector::{Collector, Group, PROSE};
 use super::locator::Locator;
 use super::prose::surrounding_words;
 use super::row_names::{Kind, RowNames, kind_of};
 use super::workbook::Sheet;
 use super::{csv, key_of, tidy_name};
+use crate::identity::{Identity, Label, Role, mix};
 use crate::scan::{Candidate, Reading, Setting};
 use crate::{ExtractError, Names, Place};
 
@@ -56,6 +58,8 @@ fn is_error(cell: &str) -> bool {
 pub(super) struct Grid<'a> {
     /// The sheet or heading, which starts each key.
     pub scope: &'a str,
+    /// The hash of the sheet, or of all the headings.
+    pub outline: u64,
     pub titles: &'a [Row<'a>],
     pub header: Option<&'a Row<'a>>,
     /// In the order of the file.
@@ -74,7 +78,7 @@ impl<'a> Grid<'a> {
         let asides = table.asides.iter().filter(|row| header.is_none_or(|header| header.cells != row.cells));
         let mut rows: Vec<_> = table.rows.iter().chain(asides).collect();
         rows.sort_by_key(|row| row.line);
-        Self { scope, titles: &table.titles, header, rows }
+        Self { scope, outline: Identity::scope_of_sheet(scope), titles: &table.titles, header, rows }
     }
 
     pub fn read(&self, source: &mut Source, collector: &mut Collector) -> Result<(), ExtractError> {
@@ -90,7 +94,7 @@ impl<'a> Grid<'a> {
                     row,
                     index,
                     source.candidates(row, index, collector),
-                    [&name, ""],
+                    ([&name, ""], self.above_body(&name)),
                     PROSE,
                     source,
                     collector,
@@ -103,7 +107,7 @@ impl<'a> Grid<'a> {
         {
             let mut found = source.candidates(row, index, collector);
             found.retain(|candidate| candidate.span.len() == row.cell(index).len());
-            self.add(row, index, found, ["", ""], PROSE, source, collector)?;
+            self.add(row, index, found, (["", ""], self.above_body("")), PROSE, source, collector)?;
         }
         self.read_body(source, collector)
     }
@@ -117,11 +121,13 @@ impl<'a> Grid<'a> {
         let columns: Vec<_> = self.column_names().into_iter().enumerate().map(column).collect();
         let names = RowNames::new(&self.rows, &columns.iter().map(|column| column.kind).collect::<Vec<_>>());
         let usual_reach = self.rows.iter().map(|row| row.reach()).min().unwrap_or(0);
+        let mut identities = CellIdentities::new(self, columns.iter().map(|column| column.kind).collect());
         for (number, row) in self.rows.iter().enumerate() {
+            identities.enter(row);
             let row_name = names.name(number, row, None);
             if self.header.is_some_and(|header| csv::is_split_by_comma(row, header, usual_reach)) {
                 let place = source.place(row, 0, 0, [&row_name, ""]);
-                collector.add(Reading::Skipped(SPLIT_ROW), row.text, place, String::new(), PROSE)?;
+                collector.add(Reading::Skipped(SPLIT_ROW), row.text, place, Default::default(), PROSE)?;
                 continue;
             }
             for (index, (cell, column)) in row.cells.iter().zip(&columns).enumerate() {
@@ -139,10 +145,24 @@ impl<'a> Grid<'a> {
                 let own_name = (!found.is_empty() && names.is_label(number, index))
                     .then(|| names.name(number, row, Some(index)));
                 let name = own_name.as_ref().unwrap_or(&row_name);
-                self.add(row, index, found, [name, &column.name], column.group, source, collector)?;
+                self.add(
+                    row,
+                    index,
+                    found,
+                    ([name, &column.name], identities.of(index)),
+                    column.group,
+                    source,
+                    collector,
+                )?;
             }
         }
         Ok(())
+    }
+
+    /// The identity of a value in a title or in the header.
+    fn above_body(&self, name: &str) -> Identity {
+        let label = Label { field: 0, text: mix(0, name), role: Role::Name };
+        Identity { scope: self.outline, column: 0, labels: [label].into() }
     }
 
     /// Where names repeat, as `Plan` does under `Q1` and `Q2`, the row above tells them apart.
@@ -172,7 +192,7 @@ impl<'a> Grid<'a> {
         row: &Row,
         index: usize,
         found: Vec<Candidate>,
-        names: [&str; 2],
+        (names, identity): ([&str; 2], Identity),
         group: Group,
         source: &mut Source,
         collector: &mut Collector,
@@ -192,12 +212,13 @@ impl<'a> Grid<'a> {
                 span.start,
                 [row_name, numbered.as_deref().map_or(names[1], str::trim)],
             );
+            let column = if is_alone { identity.column } else { mix(identity.column, words) };
             let parts = [self.scope, names[0], names[1], words];
             collector.add(
                 reading,
                 &cell[span],
                 place,
-                key_of(&parts[..3 + usize::from(!is_alone)]),
+                (key_of(&parts[..3 + usize::from(!is_alone)]), Identity { column, ..identity.clone() }),
                 group,
             )?;
         }

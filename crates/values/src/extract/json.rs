@@ -12,6 +12,7 @@ use super::json_records;
 use super::locator::Locator;
 use super::prose::surrounding_words;
 use super::tidy_name;
+use crate::identity::{Identity, Label, Role, is_year, mix};
 use crate::scan::{Candidate, Setting, names_identifier, plain_reading};
 use crate::{ExtractError, Place};
 
@@ -26,6 +27,8 @@ pub(super) fn read(text: &str, documents: &[Node], collector: &mut Collector) ->
         path: "$".into(),
         key: "$".into(),
         groups: HashMap::new(),
+        scope: 0,
+        naming: Vec::new(),
         labels: Vec::new(),
     };
     match documents {
@@ -39,6 +42,10 @@ struct Walk<'a> {
     collector: &'a mut Collector,
     path: String,
     key: String,
+    /// The hash of the key path, without indexes.
+    scope: u64,
+    /// The labels of the records that the walk is in.
+    naming: Vec<Label>,
     /// The group for each field name.
     groups: HashMap<&'a str, Group>,
     /// The names of the records around the current node.
@@ -47,6 +54,16 @@ struct Walk<'a> {
 
 impl<'a> Walk<'a> {
     fn node(&mut self, node: &'a Node, field: &'a str) -> Result<(), ExtractError> {
+        let (scope, count) = (self.scope, self.naming.len());
+        self.scope = mix(scope, field);
+        self.naming.extend(labels_of(node, self.scope, self.path.ends_with(']')));
+        self.content(node, field)?;
+        self.scope = scope;
+        self.naming.truncate(count);
+        Ok(())
+    }
+
+    fn content(&mut self, node: &'a Node, field: &'a str) -> Result<(), ExtractError> {
         match node {
             Node::Array(items) => self.items(items, field),
             Node::Object(fields) => fields.iter().try_for_each(|(name, node)| {
@@ -117,6 +134,9 @@ impl<'a> Walk<'a> {
             if let Some(words) = words.get(nth) {
                 write!(key, " / {words}").expect("a string takes any text");
             }
+            let labels = self.naming.iter().filter(|label| label.field != self.scope).copied().collect();
+            let beside = words.get(nth).map_or(0, |words| mix(0, words));
+            let key = (key, Identity { scope: self.scope, column: beside, labels });
             self.collector.add(
                 reading,
                 &text[span],
@@ -127,6 +147,36 @@ impl<'a> Walk<'a> {
         }
         Ok(())
     }
+}
+
+/// What names the values in a record: any text of an array's item, and elsewhere only names and periods.
+fn labels_of(node: &Node, scope: u64, is_item: bool) -> Vec<Label> {
+    let label = |field: &str, hash: u64, node: &Node| {
+        let lower = field.to_lowercase();
+        let is_naming = NAMING_FIELDS.contains(&&*lower)
+            || ["period", "quarter", "week", "currency", "unit"].contains(&&*lower)
+            || is_item && names_identifier(field) && field != "version";
+        let text = match node {
+            Node::Number { text, .. } if is_naming || lower.contains("year") && is_year(text) => *text,
+            Node::String { text, .. } if is_naming || is_item && number::read(text).is_none() => {
+                text.as_str()
+            }
+            _ => return None,
+        };
+        Some(Label { field: hash, text: mix(0, text), role: Role::of(field) })
+    };
+    let mut labels: Vec<_> = match node {
+        Node::Object(fields) => {
+            fields.iter().filter_map(|(name, node)| label(name, mix(scope, name), node)).collect()
+        }
+        Node::Array(cells) if is_item => {
+            let cells = (1..).zip(cells.iter().take(MAX_LABELS));
+            cells.filter_map(|(nth, cell)| label("", scope.wrapping_add(nth), cell)).collect()
+        }
+        _ => Vec::new(),
+    };
+    labels.sort_unstable();
+    labels
 }
 
 /// Names an array item by its identifier and name fields, or else its texts, or else its dates. `by_all` uses all three

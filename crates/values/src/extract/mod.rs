@@ -1,5 +1,6 @@
 //! Finds the values in a file: detects its format, and passes it to that format's reader.
 
+mod cell_identity;
 mod collector;
 mod convention;
 mod csv;
@@ -7,6 +8,7 @@ mod grid;
 mod json;
 mod json_records;
 mod locator;
+mod outline;
 mod prose;
 mod row_names;
 pub(crate) mod selection;

@@ -6,9 +6,10 @@ use super::collector::{Collector, PROSE};
 use super::convention::Hint;
 use super::grid::{Grid, Source};
 use super::locator::Locator;
+use super::outline::Outline;
 use super::{key_of, tidy_name};
 use crate::scan::{Candidate, Reading, Setting};
-use crate::{ExtractError, Names, Place};
+use crate::{ExtractError, Identity, Names, Place};
 
 const MAX_WORDS_BEFORE: usize = 6;
 const MAX_WORDS_AFTER: usize = 2;
@@ -22,13 +23,20 @@ pub(super) fn read(text: &str, collector: &mut Collector) -> Result<(), ExtractE
     let lines: Vec<_> = text.lines().collect();
     let mut locator = Locator::new(text);
     let (mut heading, mut at) = (String::new(), 0);
+    let mut outline = Outline::default();
     while let Some(&line) = lines.get(at) {
+        let under = outline.enter(&lines, at);
         if line.contains('|') && lines.get(at + 1).is_some_and(|next| is_rule(next)) {
             let end = at + 2 + lines[at + 2..].iter().take_while(|line| line.contains('|')).count();
             let header = table_row(at, line);
             let rows: Vec<_> = (at + 2..end).map(|at| table_row(at, lines[at])).collect();
-            let grid =
-                Grid { scope: &heading, titles: &[], header: Some(&header), rows: rows.iter().collect() };
+            let grid = Grid {
+                scope: &heading,
+                outline: under,
+                titles: &[],
+                header: Some(&header),
+                rows: rows.iter().collect(),
+            };
             grid.read(&mut Source::Text(&mut locator), collector)?;
             at = end;
             continue;
@@ -38,9 +46,13 @@ pub(super) fn read(text: &str, collector: &mut Collector) -> Result<(), ExtractE
         let mut candidates = collector.scan(line, Setting::Prose);
         doubt_lone_dash(&lines, at, &mut candidates);
         let names = surrounding_words(line, &candidates);
-        for (Candidate { span, reading }, words) in candidates.into_iter().zip(names) {
+        let sentences = outline.sentences(&lines, at, &candidates);
+        for ((Candidate { span, reading }, words), sentence) in
+            candidates.into_iter().zip(names).zip(sentences)
+        {
             let (line_number, column) = locator.locate(locator.offset_of(line) + span.start);
-            let key = key_of(&[scope, &words]);
+            let identity = Identity { scope: under, column: sentence, labels: Box::default() };
+            let key = (key_of(&[scope, &words]), identity);
             collector.add(
                 reading,
                 &line[span],

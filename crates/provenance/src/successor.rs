@@ -1,0 +1,234 @@
+//! Finds the active value that has taken a stale raw one's place: as the user said, or else by its identity.
+
+use std::collections::HashMap;
+use std::collections::hash_map::Entry;
+use std::fs::read_dir;
+use std::path::PathBuf;
+
+use rtk_values::{Identity, Names, Value};
+
+use crate::matching::{Fact, Facts, Verdict};
+use crate::{Error, Node, Origin, Reason, Result, Store};
+
+const MAX_CANDIDATES: usize = 3;
+/// How many of a project's files and folders are looked at to find a moved file.
+const MAX_ENTRIES: usize = 50_000;
+
+/// A node's successor, or why it has none.
+pub(crate) type Match = std::result::Result<Node, Doubt>;
+
+#[derive(Debug, Clone, Default)]
+pub(crate) struct Doubt {
+    pub why: String,
+    pub candidates: Vec<Node>,
+}
+
+impl From<String> for Doubt {
+    fn from(why: String) -> Self {
+        Self { why, candidates: Vec::new() }
+    }
+}
+
+/// What has been loaded: the active values of each source, read or piped, and the values of each whole reading.
+#[derive(Default)]
+pub(crate) struct Current {
+    active: HashMap<(i64, bool), Facts>,
+    readings: HashMap<i64, Option<Facts>>,
+}
+
+/// A user's word that `new` states the fact that `old` did.
+#[derive(Debug, Clone, PartialEq, Eq, serde::Serialize)]
+pub struct Rebinding {
+    pub old: String,
+    pub new: String,
+}
+
+impl Store {
+    /// Makes `new` the successor of the stale raw value `old`, for the next refresh.
+    pub fn rebind(&self, old: &str, new: &str) -> Result<()> {
+        let (old, new) = (self.node(old)?, self.node(new)?);
+        let refuse = |node: &Node, why| Err(Error::CannotRebind { id: node.id.clone(), why });
+        if let Some(node) = [&old, &new].into_iter().find(|node| matches!(node.origin, Origin::Derived(_))) {
+            refuse(node, "is derived: rebind the recorded value that it rests on")
+        } else if old.stale.is_none() {
+            refuse(&old, "is not stale, so nothing takes its place")
+        } else if new.stale.is_some() {
+            refuse(&new, "is stale: `rgt refresh` and `rgt find` give the current ids")
+        } else if old.value.as_date().is_some() != new.value.as_date().is_some() {
+            refuse(&new, "is of another type: a date and a number cannot replace each other")
+        } else {
+            self.atomically(|| {
+                self.run("INSERT OR REPLACE INTO rebindings VALUES (?, ?)", (&old.id, &new.id))?;
+                // What an earlier choice led to is worked out again.
+                let sql = "WITH RECURSIVE under(node) AS (VALUES (?) UNION SELECT child FROM edges JOIN under ON parent = node)
+                    UPDATE derivations SET replaced_by = NULL WHERE node IN under";
+                self.run(sql, [old.row]).map(drop)
+            })
+        }
+    }
+
+    /// The rebindings to or from any of these nodes, oldest first.
+    pub fn rebindings(&self, nodes: &[Node]) -> Result<Vec<Rebinding>> {
+        let mut all: Vec<Rebinding> =
+            self.all("SELECT old, new FROM rebindings ORDER BY rowid", [], |row| {
+                Ok(Rebinding { old: row.get(0)?, new: row.get(1)? })
+            })?;
+        all.retain(|it| nodes.iter().any(|node| node.id == it.old || node.id == it.new));
+        Ok(all)
+    }
+
+    pub(crate) fn match_raw(&self, node: &Node, current: &mut Current) -> Result<Match> {
+        let (mut node, mut seen) = (node.clone(), vec![node.row]);
+        while let Some(next) =
+            self.select("n.name = (SELECT new FROM rebindings WHERE old = ?)", [&node.id])?.pop()
+            && !seen.contains(&next.row)
+        {
+            if next.stale.is_none() {
+                return Ok(Ok(next));
+            }
+            seen.push(next.row);
+            node = next;
+        }
+        self.match_by_identity(&node, current)
+    }
+
+    fn match_by_identity(&self, node: &Node, current: &mut Current) -> Result<Match> {
+        let sql = "SELECT source, piped, key, reading FROM nodes n JOIN readings r ON r.id = reading WHERE n.id = ?";
+        let found =
+            self.one(sql, [node.row], |row| Ok((row.get(0)?, row.get(1)?, row.get(2)?, row.get(3)?)))?;
+        let (mut source, is_piped, key, reading): (i64, bool, Option<i64>, i64) =
+            found.ok_or(Error::Damaged)?;
+        if node.stale == Some(Reason::FileDeleted) {
+            let sql = "SELECT s.id FROM sources s JOIN readings r ON r.hash = s.hash WHERE r.id = ?";
+            let copies: Vec<i64> = self.all(sql, [reading], |row| row.get(0))?;
+            let [moved] = copies[..] else {
+                let candidates = self.select(
+                    "r.stale IS NULL AND n.key = ? ORDER BY n.id DESC LIMIT ?",
+                    (key, MAX_CANDIDATES as i64),
+                )?;
+                return Ok(Err(Doubt { why: "its file is gone".into(), candidates }));
+            };
+            source = moved;
+        }
+        let active = "source = ?1 AND piped = ?2 AND r.stale IS NULL";
+        let same_key = || self.select(&format!("{active} AND n.key = ?3"), (source, is_piped, key));
+        let verdict = match self.facts::<Vec<_>>("n.id = ?", [node.row])?.pop() {
+            Some(old) => {
+                if let Entry::Vacant(place) = current.active.entry((source, is_piped)) {
+                    place.insert(self.facts(active, (source, is_piped))?);
+                }
+                if let Entry::Vacant(place) = current.readings.entry(reading) {
+                    place.insert(self.whole_reading(reading)?);
+                }
+                let before = current.readings[&reading].as_ref();
+                match current.active[&(source, is_piped)].find(&old, before) {
+                    // Without the values that stood beside it, only its key shows that it had no twin.
+                    Ok(row) if before.is_none() && key.is_none() => Err(vec![row]),
+                    verdict => verdict,
+                }
+            }
+            None => self.match_without_identity(node, &same_key()?)?,
+        };
+        let mut rows = match verdict {
+            Ok(row) => return Ok(Ok(self.node_at(row)?)),
+            Err(rows) => rows,
+        };
+        if rows.is_empty() {
+            let sql = format!(
+                "SELECT n.id FROM nodes n JOIN readings r ON r.id = n.reading, nodes old WHERE old.id = ?3 AND {active}
+                 AND (n.key = old.key OR n.value = old.value OR n.words = old.words OR n.path = old.path
+                     OR n.row_name = old.row_name AND n.column_name = old.column_name OR n.line = old.line)
+                 ORDER BY n.key IS NOT old.key, n.value != old.value, n.id LIMIT ?4"
+            );
+            rows = self.all(&sql, (source, is_piped, node.row, MAX_CANDIDATES as i64), |row| row.get(0))?;
+        }
+        let why = match rows.len() {
+            0 if is_piped => "it was piped in: record the new text with `rgt record --stdin --source`",
+            0 => "no value has its names now",
+            _ => "no value is certainly the same fact",
+        };
+        let candidates =
+            rows.iter().take(MAX_CANDIDATES).map(|&row| self.node_at(row)).collect::<Result<_>>()?;
+        Ok(Err(Doubt { why: why.into(), candidates }))
+    }
+
+    /// A value stored before identities were has only its key. That is enough if the value is the same, or if the
+    /// key holds all that names the new one.
+    fn match_without_identity(&self, old: &Node, same_key: &[Node]) -> Result<Verdict> {
+        let doubt = Err(same_key.iter().map(|node| node.row).collect());
+        let ([new], Origin::Raw(was)) = (same_key, &old.origin) else { return Ok(doubt) };
+        let Some(fact) = self.facts::<Vec<_>>("n.id = ?", [new.row])?.pop() else { return Ok(doubt) };
+        let Identity { scope, labels, .. } = &fact.identity;
+        let count = |sql| self.one(sql, [old.row], |row| row.get::<_, i64>(0));
+        let is_all_in_key = match &was.place.names {
+            Names::Table { row, .. } => *scope == 0 && labels.len() <= row.split(", ").count(),
+            Names::Sheet { sheet, row, .. } => {
+                *scope == Identity::scope_of_sheet(sheet) && labels.len() <= row.split(", ").count()
+            }
+            Names::Path(_) | Names::Record { .. } => labels.len() <= 1,
+            // A second value on the line may have been its period.
+            Names::Words(_) => {
+                let sql = "SELECT count(*) FROM nodes a JOIN nodes b USING (reading, line) WHERE a.id = ?";
+                let beside_new = self.one(sql, [new.row], |row| row.get::<_, i64>(0))?;
+                *scope == 0 && count(sql)? == Some(1) && beside_new == Some(1)
+            }
+        };
+        Ok(if is_all_in_key || old.value == new.value { Ok(new.row) } else { doubt })
+    }
+
+    fn whole_reading(&self, reading: i64) -> Result<Option<Facts>> {
+        let sql = "SELECT 1 FROM readings WHERE id = ?1 AND count = (SELECT count(identity) FROM nodes WHERE reading = ?1)";
+        self.one(sql, [reading], |_| Ok(()))?.map(|()| self.facts("reading = ?", [reading])).transpose()
+    }
+
+    fn facts<All: FromIterator<Fact>>(
+        &self,
+        condition: &str,
+        parameters: impl rusqlite::Params,
+    ) -> Result<All> {
+        let sql = format!(
+            "SELECT n.id, value, coalesce(column_name, ''), identity FROM readings r JOIN nodes n ON reading = r.id
+             WHERE identity IS NOT NULL AND {condition} ORDER BY n.id"
+        );
+        let facts: Option<All> = self.all(&sql, parameters, |row| {
+            let (id, value, header): (i64, String, String) = (row.get(0)?, row.get(1)?, row.get(2)?);
+            let is_date = value.parse().is_ok_and(|value: Value| value.as_date().is_some());
+            let identity = Identity::from_bytes(&row.get::<_, Vec<u8>>(3)?);
+            Ok(identity.map(|identity| Fact { row: id, value, is_date, header, identity }))
+        })?;
+        facts.ok_or(Error::Damaged)
+    }
+
+    /// The project's files that have the bytes of a missing file which a stale result rests on, each with that
+    /// file's name.
+    pub(crate) fn moved_files(&self) -> Result<Vec<(PathBuf, String)>> {
+        let missing: Vec<(i64, String, String)> = self.all(
+            "SELECT DISTINCT s.size, r.hash, s.name FROM derivations d CROSS JOIN edges ON child = d.node
+             CROSS JOIN nodes n ON n.id = parent JOIN readings r ON r.id = n.reading JOIN sources s ON s.id = r.source
+             WHERE replaced_by IS NULL AND r.stale = 'FILE_DELETED' AND NOT piped
+             AND NOT EXISTS (SELECT 1 FROM sources WHERE hash = r.hash)",
+            [],
+            |row| Ok((row.get(0)?, row.get(1)?, row.get(2)?)),
+        )?;
+        let mut folders = Vec::from_iter((!missing.is_empty()).then(|| self.root.clone()));
+        let (mut moved, mut visited) = (Vec::new(), 0);
+        while let Some(folder) = folders.pop().filter(|_| visited < MAX_ENTRIES) {
+            for entry in read_dir(folder).into_iter().flatten().flatten() {
+                visited += 1;
+                let (name, path) = (entry.file_name().to_string_lossy().into_owned(), entry.path());
+                let is_skipped = name.starts_with('.') || ["node_modules", "target"].contains(&&*name);
+                let Some(metadata) = entry.metadata().ok().filter(|_| !is_skipped) else { continue };
+                if metadata.is_dir() {
+                    folders.push(path);
+                } else if metadata.is_file()
+                    && missing.iter().any(|(size, ..)| *size == metadata.len().cast_signed())
+                    && let Ok(Some(seen)) = self.file_state(&path.to_string_lossy(), None)
+                    && let Some((.., name)) = missing.iter().find(|(_, hash, _)| *hash == seen.hash)
+                {
+                    moved.push((path, name.clone()));
+                }
+            }
+        }
+        Ok(moved)
+    }
+}

@@ -1,0 +1,121 @@
+//! What names a table's cell: the titles, every header row, the section, and every label of its row.
+
+use rtk_data::table::{Row, is_missing, number};
+
+use super::grid::Grid;
+use super::row_names::Kind;
+use crate::identity::{Identity, Label, Role, is_year, join, mix};
+
+/// A title that starts so says when the file was written, and not what it is about.
+const STAMPS: [&str; 5] = ["exported", "generated", "printed", "updated", "last updated"];
+
+/// Follows a table's rows from the top.
+pub(super) struct CellIdentities {
+    kinds: Vec<Kind>,
+    /// For each column: what stands above its header, the header, and the header rows among the body's.
+    above: Vec<u64>,
+    headers: Vec<u64>,
+    below: Vec<u64>,
+    sections: Vec<u64>,
+    /// The section rows that have followed each other since the last row of values.
+    opening: Vec<u64>,
+    is_in_header: bool,
+    /// Each label column, with the current row's label.
+    labels: Vec<(usize, Label)>,
+}
+
+/// A row's cells, where a blank one repeats the one on its left, as under a merged cell.
+fn spread<'a>(row: &'a Row, width: usize) -> impl Iterator<Item = &'a str> {
+    (0..width).scan("", |last, index| {
+        *last = Some(row.cell(index)).filter(|cell| !cell.is_empty()).unwrap_or(last);
+        Some(*last)
+    })
+}
+
+fn is_amount(cell: &str) -> bool {
+    number::read(cell).is_some() && !is_year(cell)
+}
+
+impl CellIdentities {
+    pub fn new(grid: &Grid, kinds: Vec<Kind>) -> Self {
+        let width = kinds.len();
+        let mut above = vec![grid.outline; width];
+        for title in grid.titles {
+            let first = title.cell(0).trim_start_matches(['#', ' ']).to_lowercase();
+            if !STAMPS.iter().any(|stamp| first.starts_with(stamp)) {
+                for (hash, cell) in above.iter_mut().zip(spread(title, width)) {
+                    *hash = if is_amount(cell) { *hash } else { mix(*hash, cell) };
+                }
+            }
+        }
+        let names: Vec<_> = grid.header.map_or_else(|| vec![""; width], |row| spread(row, width).collect());
+        let is_label = |index: &usize| match kinds[*index] {
+            Kind::Empty => false,
+            Kind::Number => {
+                let name = names[*index].to_lowercase();
+                let mut words = name.split(|sign: char| !sign.is_alphabetic());
+                Role::of(&name) == Role::Identifier
+                    || words.any(|word| ["year", "fy", "period"].contains(&word))
+                        && grid.rows.first().is_some_and(|row| is_year(row.cell(*index)))
+            }
+            _ => true,
+        };
+        let mut labels: Vec<(usize, Label)> = Vec::new();
+        for index in (0..width).filter(is_label) {
+            let namesakes = labels.iter().filter(|(other, _)| names[*other] == names[index]).count();
+            let field = mix(namesakes as u64, names[index]);
+            labels.push((index, Label { field, text: 0, role: Role::of(names[index]) }));
+        }
+        let headers = names.iter().map(|name| mix(0, name)).collect();
+        let (below, sections, opening) = (vec![0; width], Vec::new(), Vec::new());
+        Self { kinds, above, headers, below, sections, opening, is_in_header: true, labels }
+    }
+
+    pub fn enter(&mut self, row: &Row) {
+        let is_header = self.is_header(row);
+        let mut filled = row.cells.iter().enumerate().filter(|(_, cell)| !cell.is_empty());
+        if is_header {
+            for (hash, cell) in self.below.iter_mut().zip(spread(row, self.kinds.len())) {
+                *hash = mix(if self.is_in_header { *hash } else { mix(0, row.cell(0)) }, cell);
+            }
+        } else if let (Some((0, cell)), None) = (filled.next(), filled.next())
+            && self.kinds.len() > 1
+            && !is_amount(cell)
+        {
+            self.opening.push(mix(0, cell));
+        } else {
+            // Two section rows in a row open two levels, and one alone replaces the innermost.
+            self.sections.truncate(self.sections.len().saturating_sub(self.opening.len()));
+            self.sections.append(&mut self.opening);
+        }
+        self.is_in_header = is_header;
+        let mut is_under_merged = self.labels.len() > 1;
+        for (nth, (index, label)) in self.labels.iter_mut().enumerate() {
+            is_under_merged &= nth == *index && row.cell(*index).is_empty();
+            if !is_under_merged {
+                label.text = mix(0, row.cell(*index));
+            }
+        }
+    }
+
+    /// Whether the row has names where the others have amounts.
+    fn is_header(&self, row: &Row) -> bool {
+        let cells = row.cells.iter().zip(&self.kinds).skip(1);
+        let mut cells = cells.filter(|(cell, kind)| **kind == Kind::Number && !cell.is_empty());
+        let is_unnamed = row.cell(0).is_empty() && self.is_in_header;
+        let is_name = |cell: &str| {
+            !is_missing(cell)
+                && (cell.starts_with(char::is_alphabetic) || is_unnamed && is_year(cell))
+                && !is_amount(cell)
+        };
+        cells.clone().all(|(cell, _)| is_name(cell))
+            && cells.next().is_some_and(|(first, _)| is_unnamed || cells.any(|(cell, _)| cell != first))
+    }
+
+    /// Of a cell in the current row. Its own text is left out, or the identity would change with the value.
+    pub fn of(&self, index: usize) -> Identity {
+        let scope = self.sections.iter().copied().fold(join(self.above[index], self.below[index]), join);
+        let others = self.labels.iter().filter(|(other, _)| *other != index);
+        Identity { scope, column: self.headers[index], labels: others.map(|(_, label)| *label).collect() }
+    }
+}

@@ -1,0 +1,178 @@
+//! What names a value in text: the headings, sections and keys that its line is under, and its sentence.
+
+use crate::Value;
+use crate::identity::{Role, is_year, join, mix};
+use crate::scan::{Candidate, Reading};
+
+/// A number after one of these says which, and not how many.
+const NUMBERED: [&str; 12] =
+    ["week", "month", "quarter", "day", "year", "period", "phase", "store", "site", "room", "no", "id"];
+const PRONOUNS: [&str; 10] = ["it", "its", "they", "their", "this", "that", "he", "she", "his", "her"];
+const MAX_RECORD_LINES: usize = 50;
+const MAX_CAPTION_WORDS: usize = 6;
+
+/// Follows a text's lines from the top.
+#[derive(Default)]
+pub(super) struct Outline {
+    /// Markdown headings, with their levels.
+    headings: Vec<(usize, u64)>,
+    /// A TOML table, or a line that introduces those below it.
+    section: u64,
+    /// The table that the last `[[name]]` opened, to which `[name.part]` belongs.
+    record: (String, u64),
+    /// The lines that are indented less than the current one, with their indents.
+    parents: Vec<(usize, u64)>,
+    last_sentence: u64,
+}
+
+fn words(text: &str) -> impl DoubleEndedIterator<Item = &str> {
+    text.split(|sign: char| !sign.is_alphanumeric()).filter(|word| !word.is_empty())
+}
+
+fn is_amount(word: &str) -> bool {
+    word.starts_with(char::is_numeric) && !is_year(word)
+}
+
+/// Of the words and years, without the amounts.
+fn gist(text: &str) -> u64 {
+    words(text).filter(|word| !is_amount(word)).fold(0, mix)
+}
+
+/// A list's dash counts, since YAML may put it level with its key.
+fn indent(line: &str) -> usize {
+    2 * (line.len() - line.trim_start().len()) + usize::from(line.trim_start().starts_with("- "))
+}
+
+/// Whether a sentence goes on from one line to the next.
+fn wraps(line: &str, next: &str) -> bool {
+    let is_prose = |line: &str| !line.contains([':', '=', '|']) && !line.starts_with(['#', '[']);
+    is_prose(line)
+        && is_prose(next)
+        && line.trim_end().ends_with(|sign: char| sign.is_alphanumeric() || sign == ',')
+        && words(line).count() > 3
+        && next.trim_start().starts_with(char::is_alphanumeric)
+        && (!next.trim_start().starts_with(char::is_uppercase)
+            || line.ends_with(char::is_lowercase) && line.len() > 60)
+}
+
+/// Of the fields that name a record of YAML or TOML, in any order. A field's own value is never among them.
+fn record_names<'a>(lines: impl Iterator<Item = &'a &'a str>) -> u64 {
+    let name = |line: &&str| {
+        let (field, text) = line.split_once([':', '='])?;
+        let (field, text) = (field.trim_matches([' ', '-']), text.trim().trim_matches(['"', '\'']));
+        let is_name = text.starts_with(char::is_alphabetic) || NUMBERED.contains(&field) || field == "date";
+        (is_name && !field.contains(' ') && Role::of(field) != Role::Status).then(|| mix(mix(0, field), text))
+    };
+    lines.take(MAX_RECORD_LINES).filter_map(name).fold(0, u64::wrapping_add)
+}
+
+impl Outline {
+    pub fn scope(&self) -> u64 {
+        let headings = self.headings.iter().map(|heading| heading.1);
+        headings.chain([self.section]).chain(self.parents.iter().map(|parent| parent.1)).fold(0, join)
+    }
+
+    /// Moves to a line, and returns its scope.
+    pub fn enter(&mut self, lines: &[&str], at: usize) -> u64 {
+        let (line, rest) = (lines[at].trim(), &lines[at + 1..]);
+        if line.is_empty() {
+            return 0;
+        }
+        let depth = indent(lines[at]);
+        self.parents.retain(|parent| parent.0 < depth);
+        let level = line.len() - line.trim_start_matches('#').len();
+        if level > 0 && line[level..].starts_with(' ') {
+            self.headings.retain(|heading| heading.0 < level);
+            let scope = self.scope();
+            self.headings.push((level, mix(0, &line[level..])));
+            // In TOML this is a comment, which does not end a table.
+            self.section = if self.record.0.is_empty() { 0 } else { self.section };
+            return scope;
+        }
+        let bare = line.split(" #").next().unwrap_or(line).trim_end();
+        if depth == 0 && bare.starts_with('[') && bare.ends_with(']') {
+            let name = bare.trim_matches(['[', ']']);
+            let is_part = name.strip_prefix(&self.record.0).is_some_and(|rest| rest.starts_with('.'));
+            self.section = mix(if is_part { self.record.1 } else { 0 }, name);
+            if bare.starts_with("[[") {
+                let fields = rest.iter().take_while(|line| !line.starts_with('['));
+                self.section = join(self.section, record_names(fields));
+            }
+            if !is_part {
+                self.record = (name.to_owned(), self.section);
+            }
+            return self.scope();
+        }
+        let has_children =
+            rest.iter().find(|line| !line.trim().is_empty()).is_some_and(|next| indent(next) > depth);
+        let stands_apart = at == 0 || lines[at - 1].trim().is_empty();
+        let is_caption = line.ends_with(':')
+            || stands_apart
+                && !line.contains([':', '=', '.', '|'])
+                && words(line).count() <= MAX_CAPTION_WORDS
+                && !words(line).any(is_amount)
+                && (words(line).count() == 1 || !has_children);
+        if depth == 0 && is_caption && !has_children {
+            self.section = 0;
+            let scope = self.scope();
+            self.section = mix(0, line);
+            return scope;
+        }
+        if line.starts_with("- ") && has_children {
+            let fields = rest.iter().take_while(|line| indent(line) > depth).take(MAX_RECORD_LINES);
+            let names =
+                record_names([&lines[at]].into_iter().chain(fields.filter(|it| indent(it) <= depth + 3)));
+            self.parents.push((depth, names));
+        }
+        let scope = self.scope();
+        if has_children {
+            self.parents.push((depth, if bare.ends_with(':') { mix(0, bare) } else { gist(bare) }));
+        }
+        scope
+    }
+
+    /// For each value of a line, the hash of its sentence: the words, the periods, and which of its values it is.
+    pub fn sentences(&mut self, lines: &[&str], at: usize, values: &[Candidate]) -> Vec<u64> {
+        let line = lines[at];
+        let is_end = |at: &usize| line[at + 2..].trim_start().starts_with(char::is_uppercase);
+        let ends = line.match_indices(". ").map(|(at, _)| at).filter(is_end).chain([line.len()]);
+        let (mut hashes, mut from) = (Vec::with_capacity(values.len()), 0);
+        let mut values = values.iter().peekable();
+        for end in ends {
+            if end < from {
+                continue;
+            }
+            let refers_back = words(&line[from..end])
+                .next()
+                .is_some_and(|first| PRONOUNS.iter().any(|pronoun| first.eq_ignore_ascii_case(pronoun)));
+            let is_continued = from == 0 && at > 0 && wraps(lines[at - 1], line);
+            let mut hash = if refers_back || is_continued { self.last_sentence } else { 0 };
+            let mut periods = Vec::new();
+            while let Some(Candidate { span, reading }) = values.next_if(|value| value.span.start < end) {
+                let (before, text) = (&line[from..span.start], &line[span.clone()]);
+                let is_period = is_year(text)
+                    || matches!(reading, Reading::Sure(Value::Date(_)))
+                    || text.len() <= 4
+                        && before.ends_with(' ')
+                        && !before.contains([':', '='])
+                        && words(before)
+                            .next_back()
+                            .is_some_and(|word| NUMBERED.contains(&&*word.to_lowercase()));
+                periods.push(if is_period { mix(periods.len() as u64, text) } else { 0 });
+                hash = mix(words(before).fold(hash, mix), "");
+                from = span.end;
+            }
+            hash = words(&line[from.min(end)..end]).fold(hash, mix);
+            let all = periods.iter().copied().fold(0, u64::wrapping_add);
+            if end > 0 {
+                self.last_sentence = join(hash, all);
+            }
+            if let Some(next) = lines.get(at + 1).filter(|next| end == line.len() && wraps(line, next)) {
+                hash = join(hash, gist(next.split(". ").next().unwrap_or(next)));
+            }
+            hashes.extend((1..).zip(periods).map(|(nth, own)| join(join(hash, all.wrapping_sub(own)), nth)));
+            from = from.max(end);
+        }
+        hashes
+    }
+}
