@@ -2,6 +2,7 @@
 
 use rtk_values::Value;
 
+use crate::node::APPROXIMATE;
 use crate::store::hash_of;
 use crate::{Error, Node, Result, Store};
 
@@ -13,6 +14,25 @@ pub struct NewDerivation<'a> {
     /// The result as it was given, which may be rounded.
     pub stated: &'a str,
     pub label: Option<&'a str>,
+}
+
+impl NewDerivation<'_> {
+    fn text(&self) -> String {
+        let stated = self.stated.trim_start_matches(APPROXIMATE);
+        if is_approximate(self.expression, self.parents) {
+            format!("{APPROXIMATE}{stated}")
+        } else {
+            stated.to_owned()
+        }
+    }
+}
+
+/// Whether a result is inexact, by its own expression or through a parent.
+pub fn is_approximate(expression: Option<&str>, parents: &[Node]) -> bool {
+    let values = || parents.iter().map(|parent| parent.value.clone()).collect::<Vec<_>>();
+    parents.iter().any(Node::is_approximate)
+        || expression
+            .is_some_and(|text| text.contains('^') && rtk_values::arithmetic::is_approximate(text, &values()))
 }
 
 impl Store {
@@ -27,7 +47,7 @@ impl Store {
         self.atomically(|| {
             let sql = "INSERT INTO nodes (name, value, text) VALUES (?, ?, ?)
                 ON CONFLICT (name) DO UPDATE SET text = excluded.text RETURNING id";
-            let row = self.one(sql, (&id, new.exact.canonical(), new.stated), |row| row.get(0))?;
+            let row = self.one(sql, (&id, new.exact.canonical(), new.text()), |row| row.get(0))?;
             let row: i64 = row.ok_or(Error::Damaged)?;
             self.run(
                 "INSERT INTO derivations (node, operation, expression, label) VALUES (?, ?, ?, ?)

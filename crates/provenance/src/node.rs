@@ -13,7 +13,7 @@ use crate::{Error, Result, Store};
 pub struct Node {
     /// `node_raw_…` or `node_drv_…`.
     pub id: String,
-    /// The exact value, never rounded.
+    /// Exact, unless [`Node::is_approximate`].
     pub value: Value,
     /// As the source wrote it, or as the result was stated.
     pub text: String,
@@ -82,7 +82,20 @@ impl serde::Serialize for Reason {
     }
 }
 
+/// Starts the text of a derived value that is not exact.
+pub(crate) const APPROXIMATE: char = '≈';
+
 impl Node {
+    /// Whether the value rests on a root or a power that no fraction equals.
+    pub fn is_approximate(&self) -> bool {
+        matches!(self.origin, Origin::Derived(_)) && self.text.starts_with(APPROXIMATE)
+    }
+
+    /// The value for people to read. An approximate one is marked, and cut short.
+    pub fn shown_value(&self) -> String {
+        if self.is_approximate() { self.value.approximately() } else { self.value.to_string() }
+    }
+
     /// The parents' ids, in the order of the operands. A raw value has none.
     pub fn parents(&self) -> &[String] {
         match &self.origin {

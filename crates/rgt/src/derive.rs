@@ -84,6 +84,7 @@ enum Purpose {
 struct Outcome {
     claim: Claim,
     exact: Value,
+    is_approximate: bool,
     verdict: Verdict,
     recorded: Option<Node>,
     unused_parents: Vec<usize>,
@@ -141,7 +142,11 @@ impl Calculation {
         let notes = column.as_ref().map_or_else(|| totals.collect(), |column| column.notes.clone());
         let values: Vec<Value> = parents.iter().map(|parent| parent.value.clone()).collect();
         let exact = arithmetic::compute(operation, self.expression.as_deref(), &values)?;
-        let verdict = claim.judge(&exact);
+        let is_approximate = rtk_provenance::is_approximate(self.expression.as_deref(), parents);
+        let verdict = match claim.judge(&exact) {
+            Verdict::Exact if is_approximate => Verdict::Rounded,
+            verdict => verdict,
+        };
         // DATE_DIFF is one derivation, however its expression was spelled.
         let expression =
             self.expression.as_deref().map(str::trim).filter(|_| operation == Operation::Expression);
@@ -169,6 +174,7 @@ impl Calculation {
         Ok(Outcome {
             claim,
             exact,
+            is_approximate,
             verdict,
             recorded,
             unused_parents: unused_parents.unwrap_or_default(),
@@ -209,7 +215,7 @@ impl Calculation {
     }
 
     fn report(&self, outcome: &Outcome) -> anyhow::Result<()> {
-        let Outcome { claim, exact, verdict, recorded, unused_parents, notes } = outcome;
+        let Outcome { claim, exact, is_approximate, verdict, recorded, unused_parents, notes } = outcome;
         notes.iter().for_each(|note| super::warn(view::printable(note)));
         for &index in unused_parents {
             let id = self.parents[index].trim();
@@ -226,20 +232,32 @@ impl Calculation {
             if !notes.is_empty() {
                 report["notes"] = json!(notes);
             }
+            if *is_approximate {
+                report["approximate"] = true.into();
+            }
             return view::print_json(&report);
         }
+        let shown = if *is_approximate { exact.approximately() } else { exact.to_string() };
         if *verdict == Verdict::Mismatch {
             let corrected = claim.corrected(exact);
             let rounded =
                 if corrected == *exact { String::new() } else { format!(" (rounded, {corrected})") };
             let read =
                 if stated.ends_with('%') { format!(", which is {}", claim.value()) } else { String::new() };
-            super::warn(format_args!("mismatch: the right value is {exact}{rounded}, not {stated}{read}"));
+            let coarse =
+                if claim.is_too_coarse(exact) { "; that is too coarse, so give more digits" } else { "" };
+            super::warn(format_args!(
+                "mismatch: the right value is {shown}{rounded}, not {stated}{read}{coarse}"
+            ));
             return Ok(());
         }
-        let line = recorded.as_ref().map_or_else(|| format!("correct: {exact}"), view::line);
-        let rounded =
-            if *verdict == Verdict::Rounded { format!("  (rounds to {stated})") } else { String::new() };
+        let line = recorded.as_ref().map_or_else(|| format!("correct: {shown}"), view::line);
+        let note = if *is_approximate { "approximate; " } else { "" };
+        let rounded = if *verdict == Verdict::Rounded {
+            format!("  ({note}rounds to {stated})")
+        } else {
+            String::new()
+        };
         Ok(view::print_lines([line + &rounded])?)
     }
 }

@@ -12,6 +12,7 @@ macro_rules! command {
 }
 
 mod account;
+mod check;
 mod derive;
 mod doctor;
 mod find;
@@ -51,6 +52,7 @@ const COMMANDS: &[Command] = &[
     derive::DERIVE,
     derive::VERIFY,
 
+    check::COMMAND,
     status::COMMAND,
     refresh::COMMAND,
     rebind::COMMAND,

@@ -51,9 +51,9 @@ fn text(report: &Refreshed) -> Vec<String> {
     let mut lines: Vec<_> = report.sources.iter().map(recorded).collect();
     lines.extend(last_lines(&report.updates, |Update { old, new }| {
         let change = if old.value == new.value {
-            format!("is still {}", new.value)
+            format!("is still {}", new.shown_value())
         } else {
-            format!("was {}, is {}", old.value, new.value)
+            format!("was {}, is {}", old.shown_value(), new.shown_value())
         };
         let notes = report.notes.iter().filter(|note| note.id == new.id);
         let notes: String = notes.map(|note| "\n  ".to_owned() + &view::printable(&note.text)).collect();

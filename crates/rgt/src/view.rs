@@ -19,7 +19,7 @@ pub fn printable(text: &str) -> String {
 /// `ID  VALUE  ORIGIN`, and whether it is stale.
 pub fn line(node: &Node) -> String {
     let stale = node.stale.map(|reason| format!("  STALE: {reason}")).unwrap_or_default();
-    format!("{}  {}  {}{stale}", node.id, node.value, origin(node))
+    format!("{}  {}  {}{stale}", node.id, node.shown_value(), origin(node))
 }
 
 pub fn origin(node: &Node) -> String {
@@ -63,6 +63,8 @@ pub struct NodeJson<'a> {
     id: &'a str,
     value: String,
     r#type: &'static str,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    approximate: bool,
     text: &'a str,
     #[serde(flatten)]
     origin: OriginJson<'a>,
@@ -110,6 +112,7 @@ pub fn json(node: &Node) -> NodeJson<'_> {
         id: &node.id,
         value: node.value.canonical(),
         r#type: if node.value.as_date().is_some() { "date" } else { "number" },
+        approximate: node.is_approximate(),
         text: &node.text,
         origin,
         stale: node.stale.is_some(),

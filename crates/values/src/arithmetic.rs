@@ -1,6 +1,7 @@
 //! Derivations: the exact result of an operation on its parents, and whether a claimed result is right.
 
 mod aggregate;
+mod approximate;
 mod claim;
 mod evaluate;
 mod parse;
@@ -55,7 +56,7 @@ pub enum Invalid {
     DivisionByZero,
     #[error("a power or another step of the expression is too large to work out exactly")]
     TooLarge,
-    #[error("a fractional power has no exact value here: raise the rounded root to check it the other way")]
+    #[error("a root has no exact value here, and the expression loses too many of its digits to be checked")]
     InexactRoot,
     #[error("a negative number has no even root")]
     EvenRootOfNegative,
@@ -99,7 +100,7 @@ impl FromStr for Operation {
     }
 }
 
-/// The exact result, which is always a number.
+/// The result, which is always a number, and exact unless [`is_approximate`].
 pub fn compute(operation: Operation, expression: Option<&str>, parents: &[Value]) -> Result<Value, Invalid> {
     let result = match operation {
         Operation::Expression => expression_value(expression.ok_or(Invalid::NoExpression)?, parents),
@@ -107,6 +108,11 @@ pub fn compute(operation: Operation, expression: Option<&str>, parents: &[Value]
         Operation::DateDiff => days_between(expression, parents),
     };
     result.map(Value::Number)
+}
+
+/// Whether the expression has a root or a power that no fraction equals, so that [`compute`] gives a rounded result.
+pub fn is_approximate(expression: &str, parents: &[Value]) -> bool {
+    value_at(expression, parents, None) == Err(Invalid::InexactRoot)
 }
 
 /// The indexes of the parents that a valid expression does not use.
@@ -122,10 +128,17 @@ pub fn letter(index: usize) -> char {
 }
 
 fn expression_value(expression: &str, parents: &[Value]) -> Result<BigRational, Invalid> {
+    match value_at(expression, parents, None) {
+        Err(Invalid::InexactRoot) => approximate::settle(|bits| value_at(expression, parents, Some(bits))),
+        exact => exact,
+    }
+}
+
+fn value_at(expression: &str, parents: &[Value], precision: Option<u64>) -> Result<BigRational, Invalid> {
     if !(1..=MAX_PARENTS).contains(&parents.len()) {
         return Err(Invalid::ParentCount(parents.len()));
     }
-    evaluate::evaluate(&parse::steps(expression)?, |index| {
+    evaluate::evaluate(&parse::steps(expression)?, precision, |index| {
         let missing = Invalid::NoSuchParent { letter: letter(index), last: letter(parents.len() - 1) };
         parents.get(index).ok_or(missing)?.as_number().ok_or(Invalid::DateInExpression(letter(index)))
     })

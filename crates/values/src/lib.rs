@@ -5,6 +5,7 @@ mod extract;
 mod format;
 mod found;
 mod identity;
+pub mod report;
 mod scan;
 mod value;
 

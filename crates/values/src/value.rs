@@ -34,6 +34,15 @@ impl Value {
         }
     }
 
+    /// `≈1.4142135623…`, for a value that is not exact.
+    pub fn approximately(&self) -> String {
+        let Self::Number(number) = self else { return self.to_string() };
+        let leading_zeros = number.denom().bits().saturating_sub(number.numer().bits()) * 3 / 10;
+        let places = SHOWN_DIGITS + leading_zeros as usize;
+        let is_short = decimal_places(number.denom().magnitude()).is_some_and(|all| all <= places);
+        if is_short { format!("≈{self}") } else { format!("≈{}…", cut_at(number, places)) }
+    }
+
     pub fn as_number(&self) -> Option<&BigRational> {
         if let Self::Number(number) = self { Some(number) } else { None }
     }

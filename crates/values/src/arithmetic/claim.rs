@@ -37,12 +37,31 @@ impl Verdict {
 }
 
 impl Claim {
+    pub(crate) fn rounded(value: BigRational, last_place: Option<i32>) -> Self {
+        Self { value, last_place }
+    }
+
+    /// What one in the last digit is worth.
+    pub(crate) fn unit(&self) -> Option<BigRational> {
+        self.last_place.map(power_of_ten)
+    }
+
     pub fn value(&self) -> Value {
         Value::Number(self.value.clone())
     }
 
-    /// Compares the claim with the exact value. A half may round away from zero, as in a spreadsheet, or to even.
     pub fn judge(&self, exact: &Value) -> Verdict {
+        if self.is_too_coarse(exact) { Verdict::Mismatch } else { self.judge_digits(exact) }
+    }
+
+    /// Whether the claim is a correct rounding that is still off by more than a fifth, as 0 is for 33%.
+    pub fn is_too_coarse(&self, exact: &Value) -> bool {
+        let is_far = |exact: &BigRational| (exact - &self.value).abs() * crate::BigInt::from(5) > exact.abs();
+        self.judge_digits(exact) == Verdict::Rounded && exact.as_number().is_some_and(is_far)
+    }
+
+    /// A half may round away from zero, as in a spreadsheet, or to even.
+    pub(super) fn judge_digits(&self, exact: &Value) -> Verdict {
         let Some(exact) = exact.as_number() else { return Verdict::Mismatch };
         if *exact == self.value {
             return Verdict::Exact;
@@ -57,10 +76,13 @@ impl Claim {
         }
     }
 
-    /// What the claim should have been, at the decimals that it gave.
+    /// What the claim should have been, at the decimals that it gave, unless those are too few.
     pub fn corrected(&self, exact: &Value) -> Value {
         match (exact.as_number(), self.last_place.map(power_of_ten)) {
-            (Some(exact), Some(unit)) => Value::Number((exact / &unit).round() * unit),
+            (Some(number), Some(unit)) => {
+                let rounded = Self { value: (number / &unit).round() * unit, ..*self };
+                if rounded.is_too_coarse(exact) { exact.clone() } else { rounded.value() }
+            }
             _ => exact.clone(),
         }
     }

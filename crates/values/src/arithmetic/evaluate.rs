@@ -5,20 +5,22 @@ use num_rational::BigRational;
 use num_traits::{One, Signed, ToPrimitive, Zero};
 
 use super::parse::{Operator, Step};
-use super::{Invalid, power_of_ten};
+use super::{Invalid, approximate, power_of_ten};
 
 /// The limit for a numerator or a denominator: enough for ten years of daily compound interest.
 const MAX_BITS: u64 = 1 << 16;
-/// The limit for a value's whole part, and for the operand of a root.
+/// The limit for a value's whole part, and for the operand of an exact root.
 const MAX_WHOLE_BITS: u64 = 1 << 12;
 /// The limit for a whole expression, in the units of `Allowance::spend`.
 const MAX_WORK: u64 = 1 << 33;
 
+/// With a `precision`, in bits, a power that cannot be exact is approximated.
 pub fn evaluate<'a>(
     steps: &[Step],
+    precision: Option<u64>,
     parent: impl Fn(usize) -> Result<&'a BigRational, Invalid>,
 ) -> Result<BigRational, Invalid> {
-    let mut allowance = Allowance(MAX_WORK);
+    let mut allowance = Allowance { work: MAX_WORK, precision };
     let mut stack: Vec<BigRational> = Vec::new();
     let pop = |stack: &mut Vec<BigRational>| stack.pop().expect("the parser gives each step its operands");
     for step in steps {
@@ -45,13 +47,16 @@ fn bits(value: &BigRational) -> u64 {
     value.numer().bits().max(value.denom().bits())
 }
 
-/// The work that is left.
-struct Allowance(u64);
+struct Allowance {
+    /// The work that is left.
+    work: u64,
+    precision: Option<u64>,
+}
 
 impl Allowance {
     /// Charges for one operation. Reducing a fraction takes a pass for each bit, and each pass has a fixed cost too.
     fn spend(&mut self, bits: u64) -> Result<(), Invalid> {
-        self.0 = self.0.checked_sub(bits.saturating_mul(bits + 8192)).ok_or(Invalid::TooLarge)?;
+        self.work = self.work.checked_sub(bits.saturating_mul(bits + 8192)).ok_or(Invalid::TooLarge)?;
         Ok(())
     }
 
@@ -91,6 +96,13 @@ impl Allowance {
         if base.abs().is_one() {
             return Ok(if times.bit(0) { base } else { BigRational::one() });
         }
+        let is_long =
+            || bits(&base).saturating_mul(times.abs().to_u64().unwrap_or(u64::MAX)) > MAX_WHOLE_BITS;
+        if let Some(precision) = self.precision.filter(|_| !degree.is_one() || is_long()) {
+            self.spend(8 * precision)?;
+            let size = approximate::power(&base.abs(), exponent, precision)?;
+            return Ok(if base.is_negative() && times.bit(0) { -size } else { size });
+        }
         let base = if degree.is_one() { base } else { self.root(&base, degree)? };
         // Checks a lower bound on the result's bits. The true size is at most twice that.
         let fits = |times: &i32| (bits(&base) - 1) * u64::from(times.unsigned_abs()) <= MAX_BITS;
@@ -99,7 +111,7 @@ impl Allowance {
 
     fn root(&mut self, base: &BigRational, degree: &BigInt) -> Result<BigRational, Invalid> {
         if bits(base) > MAX_WHOLE_BITS {
-            return Err(Invalid::TooLarge);
+            return Err(Invalid::InexactRoot);
         }
         self.spend(4 * bits(base))?;
         let degree = degree.to_u32().filter(|degree| u64::from(*degree) < bits(base));

@@ -33,11 +33,28 @@ fn expressions_have_their_exact_values() {
 }
 
 #[test]
+fn inexact_powers_are_checked_to_the_digits_claimed() {
+    for (expression, right, wrong) in [
+        ("(180/100)^(1/5)-1", "12.47%", "12.48%"),
+        ("2^0.5", "1.414213562373095048801688724210", "1.414213562373095048801688724209"),
+        ("(-2)^(1/3)", "-1.259921", "1.259921"),
+        ("a^-2.5", "316.227766", "316.227767"),
+        ("(1.05^(1/365))^3650", "1.628894627", "1.628894626"),
+        ("(2^0.5)^2 - 2", "0", "0.1"),
+    ] {
+        let value = result(expression).unwrap();
+        assert_ne!(verdict(right, &value), Verdict::Mismatch, "{expression}");
+        assert_eq!(verdict(wrong, &value), Verdict::Mismatch, "{expression}");
+    }
+    assert!(is_approximate("a^0.5", &[value("2")]) && !is_approximate("a^0.5", &[value("1.21")]));
+}
+
+#[test]
 fn what_has_no_value_says_why() {
     for (why, expressions) in [
         ("division by zero", &["a / 0", "a % (b - 0.2)", "0^-1"][..]),
         ("too large", &["9^9^9", "10^2000", "a^999999", "1e9999999999", "2^-2147483648", "(9^999)^999"]),
-        ("no exact value", &["2^0.5", "4^(1/9^99)"]),
+        ("loses too many", &["4^(1/9^99) - 1"]),
         ("no even root", &["c^0.5", "(-1)^0.5"]),
         ("`d` is a date", &["d + 1"]),
         ("uses `e`, but the last parent is `d`", &["a + e"]),
@@ -99,9 +116,9 @@ fn results_are_read_as_people_write_them() {
         ("1234.5", Rounded, &["1,234", "1235", "1.2e3", "1.23E+3"]),
         ("1234.5", Mismatch, &["1230", "1234.0", "1.234", "1e3", "0.1e4", "0.0e9", "-1234.5"]),
         ("-1234567", Exact, &["(1,234,567)", "−12,34,567", "-$1.234.567", "$-1234567", "($1234567)"]),
-        ("1/3", Rounded, &["0.33", ".333", "0,333", "33.3%", "33 %", "0"]),
-        ("1/3", Mismatch, &["0.34", "0.330", "33.3", "1/4"]),
-        ("2/3", Mismatch, &["0.66"]),
+        ("1/3", Rounded, &["0.33", ".333", "0,333", "33.3%", "33 %", "0.3"]),
+        ("1/3", Mismatch, &["0", "0.34", "0.330", "33.3", "1/4"]),
+        ("2/3", Mismatch, &["0.66", "1"]),
         ("-3.5", Rounded, &["-4"]),
         ("-3.5", Mismatch, &["-3"]),
     ] {
@@ -166,13 +183,15 @@ fn python_agrees_on_values_and_roundings() {
         let ours =
             compute(Operation::Expression, Some(expression), &parents.each_ref().map(|text| value(text)));
         let [exact, away, even] = answer.split(' ').collect::<Vec<_>>()[..] else {
-            assert_eq!(format!("{ours:?}"), format!("Err({answer})"), "{case:?}");
+            let exact_only = value_at(expression, &parents.each_ref().map(|text| value(text)), None);
+            assert_eq!(format!("{exact_only:?}"), format!("Err({answer})"), "{case:?}");
             *kinds.entry(answer).or_default() += 1;
             continue;
         };
         let exact = value(exact);
         assert_eq!(ours.as_ref(), Ok(&exact), "{case:?}");
         *kinds.entry(if away == even { "value" } else { "tie" }).or_default() += 1;
+        let verdict = |claim: &str, exact| claim.parse::<Claim>().unwrap().judge_digits(exact);
         assert_ne!(verdict(away, &exact), Verdict::Mismatch, "{away} for {case:?}");
         assert_ne!(verdict(even, &exact), Verdict::Mismatch, "{even} for {case:?}");
         for step in [-1, 1] {
