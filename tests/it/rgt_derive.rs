@@ -128,3 +128,20 @@ fn a_stale_parent_is_refused_with_its_replacement() {
     let replacement = ids(&refused.stderr, "node_drv_").pop().unwrap();
     derive(&sandbox, &[replacement], "a", "55000");
 }
+
+#[test]
+fn check_gives_a_stale_growth_rate_its_current_value() {
+    let sandbox = Sandbox::new();
+    let parents = record(&sandbox, "sales.csv", "period,sales\nfirst,100\nlast,180\n");
+    derive(&sandbox, &parents, "(b/a)^(1/5)-1", "12.47%");
+    sandbox.write("draft.md", "1. In 2024, growth was 12.5% over 7 shops.\n");
+    let lines = sandbox.rgt(&["check", "draft.md"]).succeeded();
+    assert!(lines.contains("12.5%  matches (by value alone) ≈0.1247461131…"), "{lines}");
+    assert!(lines.ends_with("1 current, 1 with no source\n"), "{lines}");
+    assert_eq!(sandbox.rgt(&["check", "--strict", "draft.md"]).code, 1);
+
+    sandbox.write("sales.csv", "period,sales\nfirst,100\nlast,2000\n");
+    let stale = sandbox.rgt(&["check", "draft.md"]);
+    assert_eq!(stale.code, 1);
+    assert!(stale.stdout.contains("is now ≈0.82056"), "{}", stale.stdout);
+}
