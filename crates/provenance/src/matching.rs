@@ -134,7 +134,8 @@ fn is_same_record(old: &Fact, new: &Fact) -> bool {
     let is_kept = |label: &Label| {
         label.role == Role::Status && has_identifier || has_label(old, new, label) == Some(true)
     };
-    old.identity.labels.iter().all(is_kept)
+    let mut sections = names(new).filter(|label| label.role == Role::Section);
+    old.identity.labels.iter().all(is_kept) && sections.all(|section| old.identity.labels.contains(section))
 }
 
 /// Whether a column is an old one under another header: it has all the old values, and names no other period.

@@ -3,11 +3,11 @@
 /// Two values with equal identities state the same fact, unless a file has several with that identity.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Hash)]
 pub struct Identity {
-    /// The sheet, headings, sections, upper header rows and key path.
+    /// The sheet, headings, upper header rows and key path.
     pub scope: u64,
     /// The column's header, or the sentence.
     pub column: u64,
-    /// The other cells of the row, or fields of the record, that are not amounts.
+    /// The sections and the other cells of the row, or fields of the record, that are not amounts.
     pub labels: Box<[Label]>,
 }
 
@@ -25,6 +25,8 @@ pub enum Role {
     Identifier,
     /// Can change while the record stays the same, as a status or a note does.
     Status,
+    /// A row above that has only a name.
+    Section,
 }
 
 const STATUSES: [&str; 12] = [
@@ -32,7 +34,26 @@ const STATUSES: [&str; 12] = [
     "remarks", "updated",
 ];
 
+const STATES: [&str; 8] = ["open", "closed", "paid", "unpaid", "pending", "overdue", "done", "cancelled"];
+/// Fields that say what the values beside them are about.
+const SUBJECTS: [&str; 12] = [
+    "year", "period", "quarter", "month", "week", "company", "entity", "customer", "region", "scenario",
+    "currency", "unit",
+];
+
+pub(crate) fn names_subject(field: &str) -> bool {
+    let last = field.rsplit(['_', ' ', '-']).next().unwrap_or(field);
+    !field.contains("per_")
+        && !field.contains("per ")
+        && SUBJECTS.iter().any(|subject| last.eq_ignore_ascii_case(subject))
+}
+
 impl Role {
+    /// A label such as `paid` is a status, whatever its column is called.
+    pub(crate) fn with_text(self, text: &str) -> Self {
+        if STATES.iter().any(|state| text.eq_ignore_ascii_case(state)) { Self::Status } else { self }
+    }
+
     pub(crate) fn of(field: &str) -> Self {
         let lower = field.to_lowercase();
         if lower.split(|sign: char| !sign.is_alphabetic()).any(|word| STATUSES.contains(&word)) {
@@ -80,7 +101,8 @@ impl Identity {
     pub fn from_bytes(bytes: &[u8]) -> Option<Self> {
         let word = |bytes: &[u8], at: usize| Some(u64::from_le_bytes(*bytes.get(at..)?.first_chunk()?));
         let label = |bytes: &[u8]| {
-            let role = *[Role::Name, Role::Identifier, Role::Status].get(usize::from(*bytes.get(16)?))?;
+            let role = *[Role::Name, Role::Identifier, Role::Status, Role::Section]
+                .get(usize::from(*bytes.get(16)?))?;
             Some(Label { field: word(bytes, 0)?, text: word(bytes, 8)?, role })
         };
         let labels = bytes.get(16..)?.chunks(17).map(label).collect::<Option<_>>()?;

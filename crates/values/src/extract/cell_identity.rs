@@ -22,6 +22,7 @@ pub(super) struct CellIdentities {
     is_in_header: bool,
     /// Each label column, with the current row's label.
     labels: Vec<(usize, Label)>,
+    roles: Vec<Role>,
 }
 
 /// A row's cells, where a blank one repeats the one on its left, as under a merged cell.
@@ -68,7 +69,8 @@ impl CellIdentities {
         }
         let headers = names.iter().map(|name| mix(0, name)).collect();
         let (below, sections, opening) = (vec![0; width], Vec::new(), Vec::new());
-        Self { kinds, above, headers, below, sections, opening, is_in_header: true, labels }
+        let roles = labels.iter().map(|(_, label)| label.role).collect();
+        Self { roles, kinds, above, headers, below, sections, opening, is_in_header: true, labels }
     }
 
     pub fn enter(&mut self, row: &Row) {
@@ -94,6 +96,7 @@ impl CellIdentities {
             is_under_merged &= nth == *index && row.cell(*index).is_empty();
             if !is_under_merged {
                 label.text = mix(0, row.cell(*index));
+                label.role = if nth == 0 { label.role } else { self.roles[nth].with_text(row.cell(*index)) };
             }
         }
     }
@@ -114,8 +117,14 @@ impl CellIdentities {
 
     /// Of a cell in the current row. Its own text is left out, or the identity would change with the value.
     pub fn of(&self, index: usize) -> Identity {
-        let scope = self.sections.iter().copied().fold(join(self.above[index], self.below[index]), join);
+        let scope = join(self.above[index], self.below[index]);
+        let sections =
+            (0..).zip(&self.sections).map(|(field, &text)| Label { field, text, role: Role::Section });
         let others = self.labels.iter().filter(|(other, _)| *other != index);
-        Identity { scope, column: self.headers[index], labels: others.map(|(_, label)| *label).collect() }
+        Identity {
+            scope,
+            column: self.headers[index],
+            labels: others.map(|(_, label)| *label).chain(sections).collect(),
+        }
     }
 }

@@ -12,7 +12,7 @@ use super::json_records;
 use super::locator::Locator;
 use super::prose::surrounding_words;
 use super::tidy_name;
-use crate::identity::{Identity, Label, Role, is_year, mix};
+use crate::identity::{Identity, Label, Role, is_year, mix, names_subject};
 use crate::scan::{Candidate, Setting, names_identifier, plain_reading};
 use crate::{ExtractError, Place};
 
@@ -154,7 +154,7 @@ fn labels_of(node: &Node, scope: u64, is_item: bool) -> Vec<Label> {
     let label = |field: &str, hash: u64, node: &Node| {
         let lower = field.to_lowercase();
         let is_naming = NAMING_FIELDS.contains(&&*lower)
-            || ["period", "quarter", "week", "currency", "unit"].contains(&&*lower)
+            || names_subject(field)
             || is_item && names_identifier(field) && field != "version";
         let text = match node {
             Node::Number { text, .. } if is_naming || lower.contains("year") && is_year(text) => *text,
@@ -163,7 +163,7 @@ fn labels_of(node: &Node, scope: u64, is_item: bool) -> Vec<Label> {
             }
             _ => return None,
         };
-        Some(Label { field: hash, text: mix(0, text), role: Role::of(field) })
+        Some(Label { field: hash, text: mix(0, text), role: Role::of(field).with_text(text) })
     };
     let mut labels: Vec<_> = match node {
         Node::Object(fields) => {

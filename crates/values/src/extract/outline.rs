@@ -1,7 +1,7 @@
 //! What names a value in text: the headings, sections and keys that its line is under, and its sentence.
 
 use crate::Value;
-use crate::identity::{Role, is_year, join, mix};
+use crate::identity::{Role, is_year, join, mix, names_subject};
 use crate::scan::{Candidate, Reading};
 
 /// A number after one of these says which, and not how many.
@@ -66,6 +66,34 @@ fn record_names<'a>(lines: impl Iterator<Item = &'a &'a str>) -> u64 {
     lines.take(MAX_RECORD_LINES).filter_map(name).fold(0, u64::wrapping_add)
 }
 
+/// Of the fields level with a `key: value` line that give its subject or period, such as `year: 2023`.
+fn subjects(lines: &[&str], at: usize) -> u64 {
+    if !lines[at].contains([':', '=']) {
+        return 0;
+    }
+    let depth = indent(lines[at]);
+    let is_inside =
+        |line: &&&str| !line.starts_with(['[', '#']) && (line.is_empty() || indent(line) >= depth);
+    let above = lines[..at].iter().rev().take(MAX_RECORD_LINES).take_while(is_inside);
+    let below = lines[at + 1..].iter().take(MAX_RECORD_LINES).take_while(is_inside);
+    let subject = |line: &&str| {
+        let (field, text) = line.split_once([':', '='])?;
+        let field = field.trim();
+        (indent(line) == depth && names_subject(field) && !text.trim().is_empty())
+            .then(|| mix(mix(0, field), text))
+    };
+    above.chain(below).filter_map(subject).fold(0, u64::wrapping_add)
+}
+
+/// Of the years in the line that introduces a table.
+pub(super) fn years_above(lines: &[&str]) -> u64 {
+    let last = lines
+        .iter()
+        .rfind(|line| !line.trim().is_empty())
+        .filter(|line| !line.contains('|') && !line.starts_with('#'));
+    last.map_or(0, |line| words(line).filter(|word| is_year(word)).fold(0, mix))
+}
+
 impl Outline {
     pub fn scope(&self) -> u64 {
         let headings = self.headings.iter().map(|heading| heading.1);
@@ -124,9 +152,11 @@ impl Outline {
                 record_names([&lines[at]].into_iter().chain(fields.filter(|it| indent(it) <= depth + 3)));
             self.parents.push((depth, names));
         }
-        let scope = self.scope();
+        let subjects = if line.starts_with("- ") { 0 } else { subjects(lines, at) };
+        let scope = join(self.scope(), subjects);
         if has_children {
-            self.parents.push((depth, if bare.ends_with(':') { mix(0, bare) } else { gist(bare) }));
+            let name = if bare.ends_with(':') { mix(0, bare) } else { gist(bare) };
+            self.parents.push((depth, join(name, subjects)));
         }
         scope
     }
@@ -150,7 +180,8 @@ impl Outline {
             let mut periods = Vec::new();
             while let Some(Candidate { span, reading }) = values.next_if(|value| value.span.start < end) {
                 let (before, text) = (&line[from..span.start], &line[span.clone()]);
-                let is_period = is_year(text)
+                let is_period = words(text).any(is_year)
+                    && (is_year(text) || matches!(reading, Reading::Skipped(_)))
                     || matches!(reading, Reading::Sure(Value::Date(_)))
                     || text.len() <= 4
                         && before.ends_with(' ')

@@ -6,8 +6,9 @@ use super::collector::{Collector, PROSE};
 use super::convention::Hint;
 use super::grid::{Grid, Source};
 use super::locator::Locator;
-use super::outline::Outline;
+use super::outline::{Outline, years_above};
 use super::{key_of, tidy_name};
+use crate::identity::join;
 use crate::scan::{Candidate, Reading, Setting};
 use crate::{ExtractError, Identity, Names, Place};
 
@@ -32,7 +33,7 @@ pub(super) fn read(text: &str, collector: &mut Collector) -> Result<(), ExtractE
             let rows: Vec<_> = (at + 2..end).map(|at| table_row(at, lines[at])).collect();
             let grid = Grid {
                 scope: &heading,
-                outline: under,
+                outline: join(under, years_above(&lines[..at])),
                 titles: &[],
                 header: Some(&header),
                 rows: rows.iter().collect(),
