@@ -5,7 +5,7 @@ use std::io::Read;
 use std::path::Path;
 
 use rtk_values::arithmetic::Aggregate;
-use rtk_values::{BigRational, MAX_BYTES, Names, RowLabel, SelectedCell, Selection};
+use rtk_values::{BigRational, MAX_BYTES, Names, RowLabel, SelectedCell, Selection, consume};
 
 use crate::{Error, NewDerivation, Node, Origin, Raw, Result, Store};
 
@@ -55,15 +55,18 @@ impl Store {
         let selected =
             rtk_values::select(&name, &bytes, selection).map_err(|why| refuse(&why.to_string()))?;
         let hash = blake3::hash(&bytes).to_hex();
+        drop(bytes);
         if !self.has_whole_reading(&name, &hash)? {
             self.record_file(path, self.last_format(&name)?)?;
         }
-        let nodes = self.select(
+        let mut nodes = self.select(
             "n.reading = (SELECT r.id FROM readings r JOIN sources s ON s.id = source
                  WHERE name = ? AND is_file AND r.hash = ? AND NOT piped AND NOT superseded)
-             AND coalesce(n.sheet, ?3) = ?3 ORDER BY n.line, n.col",
+             AND coalesce(n.sheet, ?3) = ?3",
             (&name, hash.as_str(), &selected.sheet),
         )?;
+        // SQLite would sort a second copy of every row.
+        nodes.sort_unstable_by_key(|node| (position(node), node.row));
         let (nodes, remarks) = sort_out(&selected.cells, nodes, operation);
         let note = |(kind, words): &(Remark, &str)| {
             let cells: Vec<_> = remarks.iter().filter(|(remark, _)| remark == kind).collect();
@@ -120,9 +123,8 @@ fn sort_out(
     nodes: Vec<Node>,
     operation: Aggregate,
 ) -> (Vec<Node>, Vec<(Remark, &SelectedCell)>) {
-    let position = |node: &Node| raw(node).map_or((0, 0), |raw| (raw.place.line, raw.place.column));
     let last_line = cells.iter().rfind(|cell| cell.span.is_some()).map(|cell| cell.line);
-    let mut nodes = nodes.into_iter().peekable();
+    let mut nodes = consume(nodes).peekable();
     let (mut taken, mut remarks) = (Vec::new(), Vec::new());
     let (mut sum, mut sum_at_total) = (BigRational::default(), BigRational::default());
     for cell in cells {
@@ -166,6 +168,10 @@ fn sort_out(
         taken.push(node);
     }
     (taken, remarks)
+}
+
+fn position(node: &Node) -> (usize, usize) {
+    raw(node).map_or((0, 0), |raw| (raw.place.line, raw.place.column))
 }
 
 /// Whether the cell is the value and at most a unit, as `12 kg` is and `see note 3` is not.

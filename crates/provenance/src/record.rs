@@ -7,7 +7,7 @@ use std::path::{MAIN_SEPARATOR, Path};
 use std::time::SystemTime;
 
 use rtk_redact::Mode;
-use rtk_values::{ExtractError, Found, MAX_BYTES, Names, NumberFormat, Warning};
+use rtk_values::{ExtractError, Found, MAX_BYTES, Names, NumberFormat, Warning, consume};
 use rusqlite::params;
 
 use crate::check::FileState;
@@ -134,12 +134,13 @@ impl Store {
     }
 
     fn insert(&self, reading: &Reading, values: Vec<Found>) -> Result<Vec<Node>> {
-        let canonical: Vec<String> = values.iter().map(|found| found.value.canonical()).collect();
+        // One string takes far less memory than one for each value.
+        let canonical: String = values.iter().map(|found| found.value.canonical() + "\n").collect();
         let content = blake3::hash(reading.bytes).to_hex();
         let file = reading.seen.as_ref().map_or("", |seen| &seen.hash);
         let way = if reading.is_piped { "piped" } else { "read" };
         let identity = [&reading.name, file, &content, way].into_iter();
-        let digest = hash_of(identity.chain(canonical.iter().map(String::as_str))).to_hex();
+        let digest = hash_of(identity.chain(canonical.lines())).to_hex();
         let row = self.insert_reading(reading, &digest, values.len())?;
 
         let keys: Vec<_> = values.iter().map(key_of).collect();
@@ -151,7 +152,8 @@ impl Store {
         let mut insert =
             self.db.prepare("INSERT INTO nodes VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)")?;
         let mut nodes = Vec::with_capacity(values.len());
-        for (index, Found { value, text, place, identity, .. }) in values.into_iter().enumerate() {
+        for (index, (found, canonical)) in consume(values).zip(canonical.lines()).enumerate() {
+            let Found { value, text, place, identity, .. } = found;
             let id = raw_id(&digest, index);
             let row = match stored.get(&id) {
                 Some(&row) => {
@@ -165,7 +167,7 @@ impl Store {
                     let (line, column) = (place.line as i64, place.column as i64);
                     insert.insert(params![
                         id,
-                        canonical[index],
+                        canonical,
                         text,
                         row,
                         key,
@@ -226,7 +228,9 @@ impl Store {
 /// mistyped id is unlikely to name another node.
 fn raw_id(digest: &str, index: usize) -> String {
     let id = format!("node_raw_{}{index:04x}", &digest[..10]);
-    format!("{id}{:02x}", blake3::hash(id.as_bytes()).as_bytes()[0])
+    let checksum = format!("{:02x}", blake3::hash(id.as_bytes()).as_bytes()[0]);
+    // Unlike `format!`, this leaves no spare capacity in each node.
+    [id, checksum].concat()
 }
 
 /// The hash of a value's nearest names. It includes the type, so that a number never replaces a date.

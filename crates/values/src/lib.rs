@@ -1,6 +1,7 @@
 //! Exact numbers and dates, and where they are in a file. Pure: no I/O and no environment.
 
 pub mod arithmetic;
+mod consume;
 mod extract;
 mod format;
 mod found;
@@ -9,6 +10,7 @@ pub mod report;
 mod scan;
 mod value;
 
+pub use consume::consume;
 pub use extract::extract;
 pub use extract::selection::{RowLabel, SelectError, SelectedCell, SelectedColumn, Selection, select};
 pub use format::{NumberFormat, UnknownFormat};
