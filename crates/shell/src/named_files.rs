@@ -86,6 +86,8 @@ const OWN: &[OwnCommand] = &[
     by_flags("rtk build sh", &[("--dir", Access::Write)], "--set-version"),
     by_flags("rtk|rgt completions", &[("--man", Access::Write)], ""),
     OwnCommand { path_flags: &[("--source", Access::Read)], ..reads("rgt record", "--number-format") },
+    reads("rgt check", ""),
+    by_flags("rgt derive|verify", &[("--from", Access::Read)], ""),
 ];
 
 /// The programs whose path arguments Claude Code and other clients check themselves.
